@@ -9,9 +9,9 @@ import torch
 from benchmarks.boxes import box_pairs, overlapping_rotated_boxes
 from benchmarks.results import Figure, Result, table
 from benchmarks.timing import medians
-from boxscore.jobs import MatrixJob, ScoreJob
-from boxscore.options import matrix_options, score_options
-from boxscore_server.startup import build_engine
+from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.options import matrix_options, score_options
+from boxscore_server.engine.startup import build_engine
 
 
 def jobs() -> Iterator[tuple[str, ScoreJob | MatrixJob]]:

@@ -25,8 +25,8 @@ from benchmarks.results import quantity
 from benchmarks.service import COMMAND, Service, service
 from benchmarks.timing import Call, medians, seconds
 from boxscore import AsyncClient, Client
+from boxscore.core.vocabulary import FORMATS, LOSSES, METRICS, width_of
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.vocabulary import FORMATS, LOSSES, METRICS, width_of
 
 Case = tuple[str, Callable[[int], Call]]
 """A name, and what prepares a call on so many items."""

@@ -15,7 +15,7 @@ from benchmarks.processes import FreshProcess, MemoryWatch
 from benchmarks.results import Figure, Result, quantity
 from benchmarks.timing import Effort, Entrant, contest, disagreement, medians, timed
 from boxscore import Client
-from boxscore.readers import read
+from boxscore.qa.formats import read
 
 CROWD = 20_000
 READER_IMAGES = 10_000

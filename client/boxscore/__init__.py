@@ -1,8 +1,6 @@
 """Exact, fast IoU-family scores and losses for bounding boxes."""
 
-from boxscore.annotations import AnnotationSet
-from boxscore.async_client import AsyncClient
-from boxscore.client import Client
+from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
 from boxscore.errors import (
     AnnotationError,
     AuthenticationError,
@@ -15,9 +13,11 @@ from boxscore.errors import (
     TooLargeError,
     UnavailableError,
 )
-from boxscore.readers import read
-from boxscore.report import Agreement, Finding, Report
-from boxscore.results import ScoreResult, ServiceInfo, SparseScores
+from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.formats import read
+from boxscore.qa.report import Agreement, Finding, Report
+from boxscore.sdk.async_client import AsyncClient
+from boxscore.sdk.client import Client
 from boxscore.version import __version__
 
 __all__ = [

@@ -34,7 +34,7 @@ def install(folder: Path) -> None:
 
 
 def bake() -> None:
-    script = "from boxscore_server.cpu.worker import compile_all; compile_all()"
+    script = "from boxscore_server.engine.cpu.worker import compile_all; compile_all()"
     for target in TARGETS if platform.machine() == "x86_64" else ["generic"]:
         variables = os.environ | _variables(target, BAKED / target)
         subprocess.run([sys.executable, "-c", script], env=variables, check=True)

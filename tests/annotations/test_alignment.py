@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from boxscore.alignment import align
-from boxscore.annotations import AnnotationSet
 from boxscore.errors import AnnotationError
-from boxscore.readers import read
+from boxscore.qa.alignment import align
+from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.formats import read
 
 
 def one_box_each(*images, label="car", box=(0, 0, 1, 1), **options):

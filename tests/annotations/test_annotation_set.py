@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from boxscore.annotations import AnnotationSet
 from boxscore.errors import InvalidRequestError
+from boxscore.qa.annotations import AnnotationSet
 
 
 @pytest.mark.parametrize(

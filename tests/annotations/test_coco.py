@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from boxscore.errors import AnnotationError
-from boxscore.readers import json_documents, read
+from boxscore.parsing import json_documents
+from boxscore.qa.formats import read
 
 
 @pytest.fixture(autouse=True, params=[1, 300, 1 << 20], ids="batch-{}".format)

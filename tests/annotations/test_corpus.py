@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from boxscore.alignment import align
 from boxscore.errors import AnnotationError
-from boxscore.readers import read
+from boxscore.qa.alignment import align
+from boxscore.qa.formats import read
 
 
 def in_order(side):

@@ -1,8 +1,8 @@
 import pytest
 
-from boxscore.alignment import align
 from boxscore.errors import AnnotationError
-from boxscore.readers import read
+from boxscore.qa.alignment import align
+from boxscore.qa.formats import read
 
 HEADER = "image,label,xmin,ymin,xmax,ymax"
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from benchmarks import datasets
-from boxscore.alignment import align
 from boxscore.errors import AnnotationError
-from boxscore.readers import files, read
+from boxscore.parsing import files
+from boxscore.qa.alignment import align
+from boxscore.qa.formats import read
 
 
 @pytest.mark.parametrize("format", datasets.WRITERS)

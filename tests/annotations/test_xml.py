@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from boxscore.errors import AnnotationError
-from boxscore.readers import read
+from boxscore.qa.formats import read
 
 BOX = "<bndbox><ymin>2</ymin><xmin>1</xmin><xmax>5,5</xmax><ymax> 8 </ymax></bndbox>"
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from boxscore.alignment import align
 from boxscore.errors import AnnotationError
-from boxscore.readers import read
+from boxscore.qa.alignment import align
+from boxscore.qa.formats import read
 
 UPRIGHT = "0 .25 .25 .75 .25 .75 .5 .25 .5"
 DIAMOND = "0 .5 .25 .75 .5 .5 .75 .25 .5"

@@ -1,6 +1,7 @@
 import pytest
 
-from boxscore import AnnotationError, TooLargeError, limits
+from boxscore import AnnotationError, TooLargeError
+from boxscore.core import limits
 from tests.compare.scenes import set_of
 
 BOX, ELSEWHERE = (0, 0, 10, 10), (50, 50, 60, 60)

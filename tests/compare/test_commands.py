@@ -4,7 +4,8 @@ import socket
 
 import pytest
 
-from boxscore import alignment, readers
+from boxscore.qa import alignment
+from boxscore.qa import formats as readers
 from tests.compare.scenes import PLANTED_IN_SAMPLE, SAMPLE, run, write_coco
 
 GOLD, VENDOR = SAMPLE / "gold.json", SAMPLE / "vendor"

@@ -7,12 +7,12 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from boxscore import TooLargeError
-from boxscore.comparison import Columns, CompareJob, Tally, compare_options
-from boxscore.results import SparseScores
-from boxscore.vocabulary import KINDS
-from boxscore_server import assignment
-from boxscore_server.cpu.worker import CpuWorker
-from boxscore_server.matching import compare
+from boxscore.core.comparison import Columns, CompareJob, Tally, compare_options
+from boxscore.core.results import SparseScores
+from boxscore.core.vocabulary import KINDS
+from boxscore_server.engine.cpu.worker import CpuWorker
+from boxscore_server.engine.matching import assignment
+from boxscore_server.engine.matching.matcher import compare
 
 
 def side(*rows):

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from boxscore import AnnotationSet
-from boxscore.report import gallery, thumbnails
+from boxscore.qa.report.html import gallery, thumbnails
 from tests.browsers import chromium
 from tests.compare.scenes import PLANTED_IN_SAMPLE, SAMPLE, jittered, scattered, set_of
 

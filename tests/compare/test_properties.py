@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boxscore.vocabulary import KINDS
+from boxscore.core.vocabulary import KINDS
 from tests.compare.scenes import set_of
 
 IMAGES = ["a", "b", "c"]

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from boxscore_server.command import OPTIONS
-from boxscore_server.main import CLOSE_SECONDS
-from boxscore_server.service import DRAIN_SECONDS
+from boxscore_server.process.command import OPTIONS
+from boxscore_server.process.main import CLOSE_SECONDS
+from boxscore_server.service.service import DRAIN_SECONDS
 from tests.servers import ROOT
 
 OVERLAYS = [(), ("gpu",), ("replicas",), ("gpu", "replicas")]

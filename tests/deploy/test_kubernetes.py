@@ -5,9 +5,9 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from boxscore_server.command import OPTIONS
-from boxscore_server.main import CLOSE_SECONDS
-from boxscore_server.service import DRAIN_SECONDS
+from boxscore_server.process.command import OPTIONS
+from boxscore_server.process.main import CLOSE_SECONDS
+from boxscore_server.service.service import DRAIN_SECONDS
 from tests.servers import ROOT
 
 VERSIONS = ("1.31", "1.36")

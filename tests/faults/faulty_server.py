@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from boxscore.cli import main
-from boxscore_server import main as server
-from boxscore_server.cpu.worker import CpuWorker
-from boxscore_server.engine import Engine
-from boxscore_server.worker import DeviceError
+from boxscore_server.engine.cpu.worker import CpuWorker
+from boxscore_server.engine.engine import Engine
+from boxscore_server.engine.worker import DeviceError
+from boxscore_server.process import main as server
 
 FAULT = Path(os.environ["FAULT_FILE"])
 

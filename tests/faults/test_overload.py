@@ -12,7 +12,8 @@ import grpc
 import psutil
 import pytest
 
-from boxscore import AsyncClient, Client, limits
+from boxscore import AsyncClient, Client
+from boxscore.core import limits
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
 from tests import boxes

@@ -9,9 +9,9 @@ import atheris
 
 # numba reads the bytecode of what it compiles, so the server is left as it is.
 with atheris.instrument_imports(include=["boxscore"], exclude=["boxscore_server"]):
-    import boxscore.readers
+    import boxscore.qa.formats
 
-    for reader in iter_modules(boxscore.readers.__path__, "boxscore.readers."):
+    for reader in iter_modules(boxscore.qa.formats.__path__, "boxscore.qa.formats."):
         import_module(reader.name)
     from tests.fuzz.targets import TARGETS
 

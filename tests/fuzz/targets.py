@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks import datasets
 from boxscore import BoxScoreError, Client, read
-from boxscore.comparison import Columns, CompareJob, compare_options
-from boxscore.jobs import MatrixJob, ScoreJob
-from boxscore.options import matrix_options, score_options
+from boxscore.core.comparison import Columns, CompareJob, compare_options
+from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.options import matrix_options, score_options
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import compare, matrix, score
-from boxscore_server.engine import Engine
-from boxscore_server.web.operations import OPERATIONS
+from boxscore_server.engine.engine import Engine
+from boxscore_server.fronts.http.operations import OPERATIONS
 from tests import boxes
 
 ENGINE = Engine()

@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 import torch
 
-from boxscore import OverloadedError, TooLargeError, limits
-from boxscore.jobs import MatrixJob, ScoreJob
-from boxscore.options import matrix_options, score_options
-from boxscore_server.cpu.worker import CpuWorker
-from boxscore_server.engine import Engine
-from boxscore_server.gpu import startup, tensors
-from boxscore_server.gpu.staging import Stage
-from boxscore_server.gpu.worker import GpuWorker
-from boxscore_server.worker import DeviceError
+from boxscore import OverloadedError, TooLargeError
+from boxscore.core import limits
+from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.options import matrix_options, score_options
+from boxscore_server.engine.cpu.worker import CpuWorker
+from boxscore_server.engine.engine import Engine
+from boxscore_server.engine.gpu import startup, tensors
+from boxscore_server.engine.gpu.staging import Stage
+from boxscore_server.engine.gpu.worker import GpuWorker
+from boxscore_server.engine.worker import DeviceError
 from tests import boxes
 
 DEVICE = torch.device(os.environ.get("BOXSCORE_TEST_DEVICE", "cpu"))

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from boxscore.vocabulary import LOSSES, METRICS
+from boxscore.core.vocabulary import LOSSES, METRICS
 
 
 class Playground:

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from boxscore import limits
-from boxscore_server.command import serve
+from boxscore.core import limits
+from boxscore_server.process.command import serve
 from tests.servers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from boxscore.vocabulary import FORMATS, LOSSES
+from boxscore.core.vocabulary import FORMATS, LOSSES
 from boxscore_server.geometry.formats import SHAPES
 from boxscore_server.geometry.metrics import FORMULAS
 from tests.servers import ROOT

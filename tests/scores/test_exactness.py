@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from boxscore import InvalidBoxError
-from boxscore.vocabulary import LOSSES, METRICS
+from boxscore.core.vocabulary import LOSSES, METRICS
 from tests import boxes
 from tests.scores import exact
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from boxscore.vocabulary import LOSSES, supported
+from boxscore.core.vocabulary import LOSSES, supported
 from tests import boxes
 
 

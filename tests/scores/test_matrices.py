@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from boxscore import InvalidBoxError
-from boxscore.vocabulary import METRICS, supported
+from boxscore.core.vocabulary import METRICS, supported
 from tests import boxes
 
 

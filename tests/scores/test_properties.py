@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boxscore.vocabulary import LOSSES, METRICS
+from boxscore.core.vocabulary import LOSSES, METRICS
 from tests import boxes
 
 LOWEST = {"giou": -1, "diou": -1, "ciou": -1.5, "eiou": -3, "siou": -1.03}

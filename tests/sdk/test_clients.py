@@ -8,13 +8,8 @@ import pytest
 import torch
 
 import boxscore
-from boxscore import (
-    DeadlineExceededError,
-    InvalidBoxError,
-    InvalidRequestError,
-    TooLargeError,
-    limits,
-)
+from boxscore import DeadlineExceededError, InvalidBoxError, InvalidRequestError, TooLargeError
+from boxscore.core import limits
 from boxscore.sdk import read_ahead, tiling
 from tests import boxes
 

@@ -5,8 +5,8 @@ import time
 import pytest
 
 from boxscore import DeadlineExceededError, OverloadedError
-from boxscore_server import batcher
-from boxscore_server.batcher import Batcher, BatchLimits
+from boxscore_server.service import batcher
+from boxscore_server.service.batcher import Batcher, BatchLimits
 
 
 def on_a_loop(test):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from boxscore import limits
+from boxscore.core import limits
 from boxscore.v1 import boxscore_pb2 as pb
 from tests import boxes
 

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from boxscore import limits
+from boxscore.core import limits
 from tests import boxes
 from tests.servers import Server
 

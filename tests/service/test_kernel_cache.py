@@ -6,10 +6,10 @@ import sys
 import numpy as np
 from numba.core import event
 
-from boxscore.jobs import MatrixJob, ScoreJob
-from boxscore.options import matrix_options, score_options
-from boxscore.vocabulary import LOSSES, METRICS, supported
-from boxscore_server.startup import build_engine
+from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.options import matrix_options, score_options
+from boxscore.core.vocabulary import LOSSES, METRICS, supported
+from boxscore_server.engine.startup import build_engine
 from tests import boxes
 from tests.servers import ROOT
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from boxscore import Client, UnavailableError
-from boxscore_server.settings import Settings
+from boxscore_server.service.settings import Settings
 from tests.servers import Server
 
 

@@ -10,13 +10,13 @@ from boxscore.cli.compare import compare
 from boxscore.cli.inspect import inspect
 from boxscore.cli.score import score
 from boxscore.cli.terminal import printable
-from boxscore.embedding import serve_command
 from boxscore.errors import (
     AuthenticationError,
     BoxScoreError,
     InvalidRequestError,
     MissingExtraError,
 )
+from boxscore.sdk.backends.embedded import serve_command
 from boxscore.version import __version__
 
 BAD_INPUT, UNREACHABLE = 2, 3

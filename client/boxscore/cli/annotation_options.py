@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 import click
 
-from boxscore.annotations import AnnotationSet
 from boxscore.cli.terminal import progress_bar
-from boxscore.comparison import MATCH_IOU
-from boxscore.options import number_between
-from boxscore.readers import FORMATS, read
-from boxscore.report.summary import TOP
+from boxscore.core.comparison import MATCH_IOU
+from boxscore.core.options import number_between
+from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.formats import FORMATS, read
+from boxscore.qa.report.summary import TOP
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

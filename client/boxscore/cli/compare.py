@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from boxscore.alignment import UNLISTED_IMAGES
 from boxscore.cli.annotation_options import (
     ANNOTATIONS,
     FILE_FORMAT,
@@ -25,10 +24,11 @@ from boxscore.cli.summary_output import (
     tally_cells,
 )
 from boxscore.cli.terminal import printable, progress_bar
-from boxscore.client import Client
 from boxscore.errors import InvalidRequestError
-from boxscore.report import Report
-from boxscore.report.wording import MEANINGS, counted
+from boxscore.qa.alignment import UNLISTED_IMAGES
+from boxscore.qa.report import Report
+from boxscore.qa.wording import MEANINGS, counted
+from boxscore.sdk.client import Client
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from boxscore.client import Client
 from boxscore.sdk.base import DEFAULT_TIMEOUT
+from boxscore.sdk.client import Client
 
 _OPTIONS = (
     click.option(

@@ -7,10 +7,10 @@ from typing import Any
 import click
 import numpy as np
 
-from boxscore.annotations import AnnotationSet
 from boxscore.cli.annotation_options import ANNOTATIONS, read_with_progress, summary_options
 from boxscore.cli.summary_output import Printer, print_json, ranking_title
-from boxscore.report.wording import counted
+from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.wording import counted
 
 
 @click.command(short_help="Show what is read from a set of annotations.")

@@ -8,9 +8,9 @@ from functools import partial
 
 import numpy as np
 
-from boxscore.readers.coordinate_names import NUMBERS, SPELLINGS
-from boxscore.readers.table import Table, read_table
-from boxscore.results import Floats, Indices
+from boxscore.core.results import Floats, Indices
+from boxscore.parsing.coordinate_names import NUMBERS, SPELLINGS
+from boxscore.parsing.table import Table, read_table
 
 _SIDES = {"pred": "pred(?:iction|icted)?", "target": "target|gt|true|truth"}
 _NUMBER = re.compile(r"[-+−\d .,']*(?:e[-+]?\d+|nan|inf|infinity)?", re.IGNORECASE)

@@ -7,16 +7,16 @@ from typing import Any, BinaryIO
 import click
 import numpy as np
 
-from boxscore import options
 from boxscore.cli import score_output
 from boxscore.cli.connection import with_client
 from boxscore.cli.pairs_file import read_pairs
 from boxscore.cli.terminal import progress_bar
-from boxscore.client import Client
+from boxscore.core import options
+from boxscore.core.results import Floats
+from boxscore.core.vocabulary import FORMATS, LOSSES, METRICS, ON_INVALID
 from boxscore.errors import InvalidBoxError, InvalidRequestError
-from boxscore.readers.coordinate_names import NUMBERS
-from boxscore.results import Floats
-from boxscore.vocabulary import FORMATS, LOSSES, METRICS, ON_INVALID
+from boxscore.parsing.coordinate_names import NUMBERS
+from boxscore.sdk.client import Client
 
 
 def _box(_: click.Context, __: click.Parameter, text: str | None) -> list[list[float]] | None:

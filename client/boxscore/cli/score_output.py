@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from boxscore.results import ScoreResult
+from boxscore.core.results import ScoreResult
 
 Columns = dict[str, Any]
 

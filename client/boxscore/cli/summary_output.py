@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 from boxscore.cli.terminal import printable
-from boxscore.comparison import Tally
+from boxscore.core.comparison import Tally
 
 Cell: TypeAlias = str | int | float | None
 

@@ -1,1 +1,1 @@
-"""The machinery behind `Client` and `AsyncClient`."""
+"""`Client` and `AsyncClient`, and how their calls become requests."""

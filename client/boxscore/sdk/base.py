@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self, TypedDict
 
-from boxscore.arrays import Boxes, as_sides
+from boxscore.core.arrays import Boxes, as_sides
+from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.options import MatrixOptions, ScoreOptions, matrix_options
+from boxscore.core.results import Progress
 from boxscore.errors import InvalidRequestError
-from boxscore.jobs import MatrixJob, ScoreJob
-from boxscore.options import MatrixOptions, ScoreOptions, matrix_options
-from boxscore.results import Progress
 from boxscore.sdk.call import Backend, Call, checked_timeout
 from boxscore.sdk.session import Session
 
@@ -50,14 +50,14 @@ class BaseClient:
             token: The service's bearer token.
             tls: True to trust the public authorities, or the path of a CA certificate.
         """
-        from boxscore.sdk.remote import Remote  # the embedded engine starts sooner without gRPC
+        from boxscore.sdk.backends.remote import Remote
 
         self._open(Remote([address] if isinstance(address, str) else address, token, tls), timeout)
 
     @classmethod
     def local(cls, *, timeout: float = DEFAULT_TIMEOUT) -> Self:
         """A client of the same engine, run in this process on the CPU."""
-        from boxscore.embedding import Embedded
+        from boxscore.sdk.backends.embedded import Embedded
 
         client = cls.__new__(cls)
         client._open(Embedded(), timeout)

@@ -7,9 +7,9 @@ from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
+from boxscore.core.options import number_between
+from boxscore.core.results import Progress, ServiceInfo
 from boxscore.errors import DeadlineExceededError
-from boxscore.options import number_between
-from boxscore.results import Progress, ServiceInfo
 
 Result = TypeVar("Result")
 

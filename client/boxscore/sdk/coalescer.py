@@ -9,11 +9,11 @@ from operator import attrgetter
 from threading import Lock
 from typing import Any, NamedTuple, TypeAlias
 
-from boxscore.jobs import ScoreJob
-from boxscore.limits import SMALL_PAIRS
-from boxscore.results import ScoreResult
+from boxscore.core.jobs import ScoreJob
+from boxscore.core.limits import SMALL_PAIRS
+from boxscore.core.results import ScoreResult
+from boxscore.core.vocabulary import INVALID
 from boxscore.sdk.call import Backend, Call
-from boxscore.vocabulary import INVALID
 
 
 class Waiter(NamedTuple):

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from boxscore.arrays import Boxes, as_sides
+from boxscore.core.arrays import Boxes, as_sides
+from boxscore.core.jobs import ScoreJob
+from boxscore.core.options import ScoreOptions
 from boxscore.errors import InvalidBoxError, InvalidRequestError
-from boxscore.jobs import ScoreJob
-from boxscore.options import ScoreOptions
 from boxscore.sdk.coalescer import Waiter
 
 MOST_CHUNKS, MOST_PAIRS = 256, 1 << 18

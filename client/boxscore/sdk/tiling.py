@@ -6,10 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
-from boxscore import limits
+from boxscore.core import limits
+from boxscore.core.jobs import USE_SPARSE, MatrixJob, ScoreJob, most_pairs
+from boxscore.core.results import Floats, ScoreResult, SparseScores
 from boxscore.errors import InvalidRequestError
-from boxscore.jobs import USE_SPARSE, MatrixJob, ScoreJob, most_pairs
-from boxscore.results import Floats, ScoreResult, SparseScores
 from boxscore.sdk.call import Call
 from boxscore.sdk.session import Piece, Session
 

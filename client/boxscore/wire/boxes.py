@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.arrays import as_boxes, require_width
+from boxscore.core.arrays import as_boxes, require_width
+from boxscore.core.results import Floats
+from boxscore.core.vocabulary import DTYPES, require_one_of, width_of
 from boxscore.errors import InvalidRequestError
-from boxscore.results import Floats
-from boxscore.vocabulary import DTYPES, require_one_of, width_of
 from boxscore.wire.framing import Data, unpack, unrepeat
 
 

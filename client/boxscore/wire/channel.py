@@ -1,6 +1,6 @@
 """The gRPC settings that both ends of a connection use."""
 
-from boxscore import limits
+from boxscore.core import limits
 
 SHARED_OPTIONS = (
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),

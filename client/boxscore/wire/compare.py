@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.comparison import Columns, CompareJob, Matching, Tally, compare_options
+from boxscore.core.comparison import Columns, CompareJob, Matching, Tally, compare_options
+from boxscore.core.vocabulary import FORMATS, GRADES, KINDS
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.vocabulary import FORMATS, GRADES, KINDS
 from boxscore.wire import framing
-from boxscore.wire.annotations import findings_of, job_from
 from boxscore.wire.boxes import given, packed_dtype, read_packed
 from boxscore.wire.framing import Data, Parts
+from boxscore.wire.unpacked_compare import findings_of, job_from
 
 METHOD = "Compare"
 

@@ -12,7 +12,7 @@ import numpy as np
 from google.protobuf.message import DecodeError, Message
 from numpy.typing import NDArray
 
-from boxscore import limits
+from boxscore.core import limits
 from boxscore.errors import InvalidRequestError
 
 Data: TypeAlias = bytes | memoryview

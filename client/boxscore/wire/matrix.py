@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from boxscore.jobs import MatrixJob
-from boxscore.options import matrix_options
-from boxscore.results import Floats, SparseScores
+from boxscore.core.jobs import MatrixJob
+from boxscore.core.options import matrix_options
+from boxscore.core.results import Floats, SparseScores
+from boxscore.core.vocabulary import DTYPES, FORMATS, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.vocabulary import DTYPES, FORMATS, LOSSES, ON_INVALID
 from boxscore.wire import framing
 from boxscore.wire.boxes import given, packed_dtype, read_sides
 from boxscore.wire.framing import Data, Parts

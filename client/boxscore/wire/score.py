@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.jobs import ScoreJob
-from boxscore.options import ScoreOptions, score_options
-from boxscore.results import ScoreResult
+from boxscore.core.jobs import ScoreJob
+from boxscore.core.options import ScoreOptions, score_options
+from boxscore.core.results import ScoreResult
+from boxscore.core.vocabulary import DTYPES, FORMATS, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.vocabulary import DTYPES, FORMATS, LOSSES, ON_INVALID
 from boxscore.wire import framing
 from boxscore.wire.boxes import given, packed_dtype, read_sides
 from boxscore.wire.framing import Data, Parts

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from boxscore.limits import COORDINATE
+from boxscore.core.limits import COORDINATE
 from boxscore_server.geometry import rotated, upright
 from boxscore_server.geometry.pair import Pair
 from boxscore_server.geometry.primitives import Real, formula

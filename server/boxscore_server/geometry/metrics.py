@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from boxscore.vocabulary import GRADES, INVALID
+from boxscore.core.vocabulary import GRADES, INVALID
 from boxscore_server.geometry.pair import Pair, into_frame, union
 from boxscore_server.geometry.primitives import (
     Real,

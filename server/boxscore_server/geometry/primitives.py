@@ -1,7 +1,7 @@
 """The few operations that formulas need beyond arithmetic.
 
 Each body here is the tensor form. It calls tensor methods only, so that the CPU kernel works
-without torch installed. `boxscore_server.cpu.primitives` holds the compiled form of each.
+without torch installed. `engine.cpu.primitives` holds the compiled form of each.
 """
 
 import math

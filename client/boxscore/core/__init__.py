@@ -1,0 +1,1 @@
+"""What the SDK and the server share: names, limits, options, jobs and results."""

@@ -1,0 +1,80 @@
+"""Turns whatever a caller holds into arrays of boxes."""
+
+import struct
+from contextlib import suppress
+from itertools import starmap
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxscore.core.results import Floats
+from boxscore.core.vocabulary import width_of
+from boxscore.errors import InvalidRequestError
+
+Boxes: TypeAlias = Any
+"""One box or N of them: a list, a NumPy array, a tensor on any device, or the like."""
+
+
+def as_sides(pred: Boxes, target: Boxes, format: str) -> tuple[Floats, Floats]:
+    """Both sides as contiguous arrays: of float32 if both are, and otherwise of float64."""
+    pred, target = as_boxes(pred, "pred", format), as_boxes(target, "target", format)
+    single = pred.dtype.char == target.dtype.char == "f"
+    dtype = np.float32 if single else np.float64
+    return np.ascontiguousarray(pred, dtype), np.ascontiguousarray(target, dtype)
+
+
+def as_boxes(boxes: Boxes, side: str, format: str) -> NDArray[Any]:
+    """An array of numbers with a row for each box."""
+    width = width_of(format)
+    array = boxes
+    if type(boxes) is not np.ndarray or boxes.dtype.kind not in "fiu":
+        array = _as_numbers(boxes, side, format)
+    if array.shape[1:] == (width,):
+        return array  # type: ignore[no-any-return]
+    if array.shape in ((width,), (0,)):
+        return array.reshape(-1, width)  # type: ignore[no-any-return]
+    raise InvalidRequestError(
+        f"{side} has the shape {array.shape}; {format} boxes have the shape (N, {width})"
+    )
+
+
+def require_width(boxes: Any, side: str, format: str) -> None:
+    """Names the first box with the wrong count of numbers."""
+    width = width_of(format)
+    for index, box in enumerate(boxes):
+        if hasattr(box, "__len__") and len(box) != width:
+            raise InvalidRequestError(
+                f"{side}[{index}] has {len(box)} numbers; a {format} box has {width}"
+            )
+
+
+def _plain_lists(boxes: Boxes, width: int) -> Floats | None:
+    """Lists of Python numbers, in half the time that NumPy takes to discover their shape."""
+    with suppress(TypeError, LookupError, struct.error):
+        if type(boxes) is list and type(boxes[0][0]) in (int, float):
+            rows = starmap(struct.Struct(f"{width}d").pack, boxes)
+            return np.fromiter(rows, f"V{8 * width}", len(boxes)).view(float).reshape(-1, width)
+    return None
+
+
+def _as_numbers(boxes: Boxes, side: str, format: str) -> NDArray[Any]:
+    if hasattr(boxes, "detach"):
+        boxes = boxes.detach().cpu()
+        # NumPy has no bfloat16.
+        boxes = boxes if boxes.element_size() >= 4 else boxes.double()
+    elif hasattr(boxes, "filled"):
+        boxes = boxes.astype(np.result_type(boxes, np.float16)).filled(np.nan)
+    elif (plain := _plain_lists(boxes, width_of(format))) is not None:
+        return plain
+    try:
+        array = np.asarray(boxes)
+        if array.dtype.kind == "O":
+            array = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError, RuntimeError) as error:
+        if isinstance(boxes, list | tuple):
+            require_width(boxes, side, format)
+        raise InvalidRequestError(f"{side} is not an array of numbers: {error!s:.200}") from None
+    if array.dtype.kind not in "fiu":
+        raise InvalidRequestError(f"{side} holds {array.dtype.name} values; boxes are numbers")
+    return array

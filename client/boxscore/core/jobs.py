@@ -1,0 +1,119 @@
+"""Requests as arrays: what every front hands to a worker, and what the SDK sends."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from boxscore.core import limits
+from boxscore.core.options import MatrixOptions, ScoreOptions
+from boxscore.core.results import Floats, ScoreResult
+from boxscore.core.vocabulary import width_of
+from boxscore.errors import InvalidRequestError
+
+CELLS_PER_PAIR = 16
+"""Cells of a matrix that weigh as much as a pair which brings boxes of its own."""
+
+USE_SPARSE = "ask for the sparse form, with a threshold or top_k (score_sparse in the SDK)"
+
+
+@dataclass(slots=True, eq=False)
+class ScoreJob:
+    """Pairs of boxes. Both sides are contiguous and of one type; either may be a single box."""
+
+    options: ScoreOptions
+    pred: Floats
+    target: Floats
+    into: ScoreResult | None = None
+    """Where the result goes, if the job is a part of a larger one."""
+    size: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        preds, targets = len(self.pred), len(self.target)
+        if preds != targets and preds != 1 and targets != 1:
+            raise InvalidRequestError(
+                f"pred has {preds:,} boxes and target has {targets:,}; give as many of each or "
+                "a single box on one side, or ask for a matrix to score all against all"
+            )
+        self.size = targets if preds == 1 else preds
+
+    @property
+    def load(self) -> int:
+        """What the job counts as in a queue or a batch."""
+        return self.size
+
+    @property
+    def kind(self) -> Hashable:
+        """Jobs of one kind can be merged."""
+        return self.options, self.pred.dtype
+
+    def check_limits(self) -> None:
+        if self.size > (most := most_pairs(self.options)):
+            advice = "send them in several requests, as the SDK does"
+            limits.require_within(most, self.size, "pairs in a request with these outputs", advice)
+
+    def destination(self) -> ScoreResult:
+        if self.into is not None:
+            return self.into
+        return ScoreResult.allocate(self.options, self.size, self.pred.dtype)
+
+    def part(self, start: int, stop: int, whole: ScoreResult) -> "ScoreJob":
+        """Some of the pairs, to be scored into their place in `whole`."""
+        pred = self.pred if len(self.pred) == 1 else self.pred[start:stop]
+        target = self.target if len(self.target) == 1 else self.target[start:stop]
+        return ScoreJob(self.options, pred, target, whole.part(start, stop))
+
+    def per_pair(self, side: Floats) -> Floats:
+        """One side, with a row for each pair."""
+        return side if len(side) == self.size else np.broadcast_to(side, (self.size, side.shape[1]))
+
+    @staticmethod
+    def merge(jobs: Sequence["ScoreJob"], options: ScoreOptions) -> "ScoreJob":
+        pred = np.concatenate([job.per_pair(job.pred) for job in jobs])
+        target = np.concatenate([job.per_pair(job.target) for job in jobs])
+        # Broadcast boxes can concatenate in column order.
+        return ScoreJob(options, np.ascontiguousarray(pred), np.ascontiguousarray(target))
+
+
+def most_pairs(options: ScoreOptions) -> int:
+    """How many pairs fit in one request."""
+    per_loss = 1 + options.gradients * width_of(options.format)
+    per_pair = len(options.metrics) + len(options.losses) * per_loss
+    return min(limits.REQUEST_PAIRS, limits.REQUEST_VALUES // max(per_pair, 1))
+
+
+@dataclass(slots=True, eq=False)
+class MatrixJob:
+    """Every prediction against every target. Both sides are contiguous and of one type."""
+
+    options: MatrixOptions
+    pred: Floats
+    target: Floats
+    into: Floats | None = None
+    """Where a dense result goes, if the job is a tile of a larger one."""
+
+    @property
+    def size(self) -> int:
+        return len(self.pred) * len(self.target)
+
+    @property
+    def load(self) -> int:
+        return len(self.pred) + len(self.target) + self.size // CELLS_PER_PAIR
+
+    def check_limits(self) -> None:
+        advice = "send it in tiles, as the SDK does"
+        boxes = max(len(self.pred), len(self.target))
+        limits.require_within(limits.REQUEST_PAIRS, boxes, "boxes on a side", advice)
+        if not self.options.is_sparse:
+            limits.require_within(
+                limits.MATRIX_VALUES, self.size, "cells in a request", f"{advice}, or {USE_SPARSE}"
+            )
+            return
+        limits.require_within(limits.SPARSE_PAIRS, self.size, "pairs in a sparse request", advice)
+        entries = len(self.pred) * min(self.options.top_k or 0, len(self.target))
+        limits.require_within(limits.MATRIX_VALUES, entries, "entries in a reply", advice)
+
+    def destination(self) -> Floats:
+        if self.into is not None:
+            return self.into
+        return np.empty((len(self.pred), len(self.target)), self.pred.dtype)

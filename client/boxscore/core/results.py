@@ -1,0 +1,136 @@
+"""What scoring returns."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from boxscore.core.options import ScoreOptions
+from boxscore.core.vocabulary import GRADES, INVALID, width_of
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.signedinteger[Any]]
+Progress: TypeAlias = Callable[[int, int], object]
+"""Takes the work done and the work in all."""
+
+_GRADE_NAMES = np.array(["", *GRADES])
+
+
+class ScoreResult:
+    """The scores, losses, grades and gradients of N pairs."""
+
+    def __init__(
+        self,
+        options: ScoreOptions,
+        values: Floats,
+        grade_codes: NDArray[np.uint8],
+        gradient_values: Floats | None,
+    ) -> None:
+        self.options = options
+        self.values = values
+        """A row of N for each metric, then for each loss."""
+        self.grade_codes = grade_codes
+        """The grades as numbers: 1 poor, 2 good, 3 excellent, 4 invalid."""
+        self.gradient_values = gradient_values
+        """The gradients of all losses, stacked."""
+
+    @classmethod
+    def allocate(cls, options: ScoreOptions, size: int, dtype: DTypeLike) -> Self:
+        values = np.empty((len(options.metrics) + len(options.losses), size), dtype)
+        gradients = None
+        if options.gradients:
+            gradients = np.empty((len(options.losses), size, width_of(options.format)), dtype)
+        return cls(options, values, np.empty(size, np.uint8), gradients)
+
+    @property
+    def scores(self) -> dict[str, Floats]:
+        """N scores for each metric."""
+        return {name: self.values[row] for row, name in enumerate(self.options.metrics)}
+
+    @property
+    def losses(self) -> dict[str, Floats]:
+        """N values for each loss."""
+        first = len(self.options.metrics)
+        return {name: self.values[row] for row, name in enumerate(self.options.losses, first)}
+
+    @property
+    def gradients(self) -> dict[str, Floats]:
+        """For each loss, d loss / d pred in the format of the boxes: N×4, or N×5 if rotated."""
+        if self.gradient_values is None:
+            return {}
+        return dict(zip(self.options.losses, self.gradient_values, strict=True))
+
+    @cached_property
+    def grades(self) -> NDArray[np.str_]:
+        """For each pair, "poor", "good", "excellent" or "invalid"."""
+        return _GRADE_NAMES.take(self.grade_codes)
+
+    @property
+    def invalid(self) -> Indices:
+        """The indices of the pairs that are NaN because of an invalid box."""
+        return np.flatnonzero(self.grade_codes == INVALID)
+
+    def part(self, start: int, stop: int) -> "ScoreResult":
+        """A view of some of the pairs."""
+        gradients = self.gradient_values
+        return ScoreResult(
+            self.options,
+            self.values[:, start:stop],
+            self.grade_codes[start:stop],
+            None if gradients is None else gradients[:, start:stop],
+        )
+
+    def split(self, sizes: Iterable[int]) -> "list[ScoreResult]":
+        return [self.part(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+
+    def fill_from(self, other: "ScoreResult") -> Self:
+        self.values[...] = other.values
+        self.grade_codes[...] = other.grade_codes
+        if self.gradient_values is not None:
+            self.gradient_values[...] = other.gradient_values
+        return self
+
+    def __len__(self) -> int:
+        return len(self.grade_codes)
+
+    def __repr__(self) -> str:
+        return f"ScoreResult(scores={self.scores}, losses={self.losses}, grades={self.grades!r})"
+
+
+class SparseScores(NamedTuple):
+    """Entries of a score matrix: `pred[rows[i]]` scores `scores[i]` against `target[columns[i]]`.
+
+    They come by row, and within a row by column, or best first if `top_k` was given.
+    """
+
+    rows: Indices
+    columns: Indices
+    scores: Floats
+
+    def take(self, selection: Indices | NDArray[np.bool_]) -> "SparseScores":
+        return SparseScores(self.rows[selection], self.columns[selection], self.scores[selection])
+
+    @staticmethod
+    def concatenate(parts: "list[SparseScores]") -> "SparseScores":
+        return SparseScores(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def arrays_of(result: Any) -> list[NDArray[Any]]:
+    """The arrays that hold the result of any kind of job."""
+    if isinstance(result, ScoreResult):
+        arrays = result.values, result.grade_codes, result.gradient_values
+        return [array for array in arrays if array is not None]
+    return list(result) if isinstance(result, tuple) else [result]
+
+
+@dataclass(frozen=True)
+class ServiceInfo:
+    """The version, device and limits of what answers the calls."""
+
+    version: str
+    device: str
+    limits: dict[str, int]

@@ -1,0 +1,66 @@
+"""Typed decoding of JSON, with errors that name the place."""
+
+import codecs
+import json
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+import msgspec
+
+from boxscore.errors import AnnotationError
+from boxscore.parsing.files import Source, decode_text
+
+T = TypeVar("T")
+
+_BATCH_BYTES = 1 << 18
+_BETWEEN_OBJECTS = re.compile(rb"\}\s*,\s*\{")
+
+
+def json_bytes(source: Source) -> bytes:
+    return source.data.removeprefix(codecs.BOM_UTF8)
+
+
+def is_array(data: bytes) -> bool:
+    return bool(re.match(rb"\s*\[", data))
+
+
+def decode(data: bytes, schema: type[T], place: str) -> T:
+    """Decode with loose types: "12" is a number, and 1 is true."""
+    try:
+        try:
+            return msgspec.json.decode(data, type=schema, strict=False)
+        except msgspec.ValidationError:
+            raise
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            # Python's parser takes the NaN that models write, and finds the line of a real fault.
+            document = json.loads(decode_text(data, place), parse_constant=str)
+            return msgspec.json.decode(json.dumps(document), type=schema, strict=False)
+    except json.JSONDecodeError as error:
+        raise AnnotationError(
+            f"{place}, line {error.lineno}, column {error.colno}: broken JSON: {error.msg}"
+        ) from None
+    except RecursionError:
+        raise AnnotationError(f"{place}: the JSON is nested too deeply") from None
+    except AnnotationError:
+        raise
+    except ValueError as error:
+        raise AnnotationError(f"{place}: {error}") from None
+
+
+def drain_array(data: bytes, start: int, consume: Callable[[bytes], None]) -> bytes:
+    """Hand the leading objects of the array whose items begin at `start` over as small arrays.
+
+    Returns the document without them. Small batches stay in the CPU's cache and reuse their
+    memory, which is far faster than making every object at once. Cuts are tried, not parsed for:
+    `consume` raises ValueError for broken JSON, and a batch is whole only if it ends between two
+    items of this very array.
+    """
+    view, position = memoryview(data), start
+    while cut := _BETWEEN_OBJECTS.search(data, position + _BATCH_BYTES):
+        try:
+            consume(b"".join((b"[", view[position : cut.start() + 1], b"]")))
+        except (ValueError, RecursionError):
+            break
+        position = cut.end() - 1
+    return data if position == start else b"".join((view[:start], view[position:]))

@@ -1,0 +1,135 @@
+"""CSV as spreadsheets save it: any common delimiter, title and blank rows, loose headers."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from boxscore.core.results import Floats
+from boxscore.errors import AnnotationError
+from boxscore.parsing.files import decode_text
+from boxscore.parsing.numbers import parse_numbers
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+_DELIMITERS = ",;\t|"
+_MAX_TITLE_ROWS = 50
+_TOTALS = ("total", "totals", "grandtotal", "sum")
+
+
+def column_key(title: str) -> str:
+    """A header without case, spaces, punctuation or a unit: "X min (px)" is "xmin"."""
+    return re.sub(r"\([^()]*\)\s*$|[\W_]", "", title.casefold())
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    titles: Sequence[str]
+    keys: Sequence[str]
+    """The `column_key` of each title."""
+    lines: Sequence[int]
+    """The line in the file of each row."""
+    cells: Sequence[str]
+    """All rows, end to end."""
+    delimiter: str
+    total_line: int | None
+    """The line of a spreadsheet's closing row of totals, which is left out."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int, key: str) -> str:
+        title = self.titles[self.keys.index(key)].strip()
+        return f"{self.source}, line {self.lines[row]}, column {title}"
+
+    def texts(self, key: str) -> list[str]:
+        if self.keys.count(key) > 1:
+            raise AnnotationError(f"{self.source}: two columns are called {key}")
+        return list(map(str.strip, self.cells[self.keys.index(key) :: len(self.keys)]))
+
+    def numbers(self, *keys: str, blank: str = "") -> Floats:
+        """Rows × keys. An empty cell is read as `blank`, and by default is an error."""
+        texts = list(chain.from_iterable(map(self.texts, keys)))
+        if blank and not all(texts):
+            texts = [text or blank for text in texts]
+        count = len(self)
+        numbers = parse_numbers(
+            texts,
+            lambda index: self.place(index % count, keys[index // count]),
+            neighbours=self.cells,
+            # Spreadsheets use semicolons in just the countries where 1.234 is over a thousand.
+            points_may_group=self.delimiter == ";",
+        )
+        return numbers.reshape(len(keys), count).T
+
+
+def read_table(
+    data: bytes,
+    source: str,
+    *,
+    is_header: Callable[[list[str]], bool],
+    expected: str,
+    implied_header: Callable[[list[str]], Sequence[str] | None] = lambda cells: None,
+) -> Table:
+    """Parse CSV. The delimiter is the one under which a header, or else a first row, appears.
+
+    Args:
+        data: The file's content.
+        source: What messages call the file.
+        is_header: Whether a row, given as its `column_key`s, is the header.
+        expected: What the header should hold, for the message when there is none.
+        implied_header: For a file with no header: the titles, if these cells are a row of data.
+    """
+    text = io.StringIO(unicodedata.normalize("NFC", decode_text(data, source)), newline="")
+    for has_header in (True, False):
+        for delimiter in _DELIMITERS:
+            text.seek(0)
+            rows = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
+            try:
+                for row in islice(rows, _MAX_TITLE_ROWS):
+                    if has_header and is_header(list(map(column_key, row))):
+                        return _read_rows(rows, source, row, first_row=None)
+                    if not has_header and (titles := implied_header(row)):
+                        return _read_rows(rows, source, list(titles), first_row=row)
+                    if not has_header and sum(map(bool, row)) > 4:
+                        break  # Too full for a title: a header whose order may be any.
+            except csv.Error as error:
+                raise AnnotationError(f"{source}, line {rows.line_num}: {error}") from None
+    raise AnnotationError(f"{source}: read as CSV, but no row is a header with {expected}")
+
+
+def _is_total(row: list[str]) -> bool:
+    """On receipts "total" is a class, but its row also names an image."""
+    return column_key(row[0]) in _TOTALS and not any(map(str.isalpha, "".join(row[1:])))
+
+
+def _read_rows(
+    rows: "Reader", source: str, titles: list[str], first_row: list[str] | None
+) -> Table:
+    width = len(titles)
+    cells: list[str] = []
+    lines: list[int] = []
+    for row in chain([first_row] if first_row else [], rows):
+        # Files that were joined end to end repeat their header.
+        if not "".join(row).strip() or row == titles:
+            continue
+        if len(row) != width:
+            if len(row) == 1 or "".join(row[width:]).strip():
+                raise AnnotationError(
+                    f"{source}, line {rows.line_num}: {len(row)} cells for {width} columns"
+                )
+            row = row[:width] + [""] * (width - len(row))
+        cells += row
+        lines.append(rows.line_num)
+    total_line = None
+    if lines and _is_total(cells[-width:]):
+        total_line = lines.pop()
+        del cells[-width:]
+    keys = list(map(column_key, titles))
+    return Table(source, titles, keys, lines, cells, rows.dialect.delimiter, total_line)

@@ -1,0 +1,1 @@
+"""Annotation QA: reads two sets, aligns them, has them matched, and reports."""

@@ -1,0 +1,58 @@
+"""The XML that CVAT exports as "CVAT for images"."""
+
+from dataclasses import replace
+from xml.etree.ElementTree import Element
+
+from boxscore.errors import AnnotationError
+from boxscore.parsing.files import Source
+from boxscore.parsing.xml_documents import stream
+from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.formats.xml_boxes import XmlBoxes
+
+
+def read(source: Source) -> AnnotationSet:
+    found: XmlBoxes = XmlBoxes(
+        ("xtl", "ytl", "xbr", "ybr", "rotation"),
+        lambda image: f"{source}, image {found.images[image]!r}",
+    )
+    classes: dict[str, None] = {}
+    subsets: list[str] = []
+    tag = ""
+    for element in stream(source.data, str(source)):
+        tag = element.tag
+        if tag == "image":
+            _add_image(element, found, source)
+            subsets.append(element.get("subset", ""))
+            element.clear()
+        elif tag == "labels":
+            classes |= dict.fromkeys(label.findtext("name", "") for label in element)
+        elif tag == "track":
+            raise AnnotationError(
+                f'{source}: holds video tracks; export the task as "CVAT for images" instead'
+            )
+    if tag != "annotations":
+        raise AnnotationError(f"{source}: the root is <{tag}>, not CVAT's <annotations>")
+    annotations = found.build(str(source), "cvat", list(classes))
+    if len(set(found.images)) == len(subsets) or not all(subsets):
+        return annotations
+    # The subsets of a project may reuse names, and its export has a folder of images for each.
+    return replace(annotations, images=list(map("{}/{}".format, subsets, found.images)))
+
+
+def _add_image(image: Element, found: XmlBoxes, source: Source) -> None:
+    if not (name := image.get("name")):
+        raise AnnotationError(f"{source}, image {len(found.images) + 1}: it has no name")
+    for shape in image:
+        if shape.tag == "box":
+            get = shape.get
+            found.labels.append(get("label", ""))
+            found.numbers += (
+                get("xtl", ""),
+                get("ytl", ""),
+                get("xbr", ""),
+                get("ybr", ""),
+                get("rotation") or "0",
+            )
+        else:
+            found.skipped[shape.tag] += 1
+    found.end_image(name, image.get("width"), image.get("height"))

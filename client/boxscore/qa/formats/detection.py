@@ -1,0 +1,108 @@
+"""Tells the format of a file or folder from its content."""
+
+import re
+from itertools import filterfalse, islice
+
+from boxscore.errors import AnnotationError
+from boxscore.parsing.files import Source
+
+_HEAD_BYTES = 1 << 16
+_SAMPLE = 10
+_OVERRIDE = "name the format with --format (format= in Python)"
+_SUFFIXES = {
+    "coco": (".json",),
+    "label-studio": (".json",),
+    "cvat": (".xml",),
+    "csv": (".csv", ".tsv"),
+}
+_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b")
+_XML_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([A-Za-z_][\w.:-]*)", re.DOTALL)
+_XML_FORMATS = {"annotation": "voc", "annotations": "cvat"}
+_TASK_KEY = re.compile(r'"(?:data|annotations|predictions|completions|annotation_id)"\s*:')
+_RESULT_KEY = re.compile(r'"(?:from_name|completed_by)"\s*:')
+_YOLO_ROW = re.compile(r"\d+(?:\.0*)?(?:[ \t]+[-+\d.][-+\d.,eE]*){2,}\s*$")
+_SIDE_TEXT = re.compile(
+    r"(?:^|/)(?:readme[^/]*|licen[cs]e|requirements|classes|labels|labelmap|predefined_classes"
+    r"|(?:train|val|valid|validation|test|trainval|default)(?:-dev)?(?:20\d\d)?)\.txt$"
+    r"|(?:^|/)ImageSets/",
+    re.IGNORECASE,
+)
+
+
+def detect(source: Source, format: str | None) -> tuple[Source, str]:
+    """What to read and in which format. A folder around a single export leads to that file."""
+    if not source.is_folder:
+        return source, format or _file_format(source)
+    if format in ("yolo", "voc"):
+        return source, format
+    if format:
+        return _only_file(source, source.files(*_SUFFIXES[format])), format
+    xml = source.files(".xml")[:_SAMPLE]
+    has_voc = any(_xml_format(_head(Source(source.root / name))) == "voc" for name in xml)
+    texts = islice(filterfalse(is_side_text, source.files(".txt")), _SAMPLE)
+    heads = (_head(Source(source.root / name)) for name in texts)
+    has_yolo = any(not head or looks_like_yolo(head) for head in heads)
+    if has_voc and has_yolo:
+        raise AnnotationError(f"{source}: holds both VOC and YOLO files; {_OVERRIDE}")
+    if has_voc or has_yolo:
+        return source, "voc" if has_voc else "yolo"
+    exports = source.files(".json", ".xml", ".csv", ".tsv")
+    if not exports and source.files(".txt"):
+        return source, "yolo"
+    return detect(_only_file(source, exports), None)
+
+
+def is_side_text(name: str) -> bool:
+    """Whether a text file is named like a list of classes or images, or like documentation."""
+    return bool(_SIDE_TEXT.search(name))
+
+
+def looks_like_yolo(text: str) -> bool:
+    return bool(_YOLO_ROW.match(text.lstrip().partition("\n")[0].partition("\r")[0]))
+
+
+def _only_file(folder: Source, names: list[str]) -> Source:
+    if not names:
+        raise AnnotationError(f"{folder}: the folder holds no annotation files")
+    if len(names) > 1:
+        raise AnnotationError(
+            f"{folder}: holds {len(names):,} exports, such as {names[0]} and {names[1]}; "
+            "give the path of one"
+        )
+    return Source(folder.root / names[0])
+
+
+def _head(source: Source) -> str:
+    # What tells formats apart is ASCII, whatever encoding an XML file declares.
+    return source.data[:_HEAD_BYTES].decode("ascii", "ignore").replace("\0", "").lstrip()
+
+
+def _xml_format(head: str) -> str | None:
+    root = next((match[1] for match in _XML_ROOT.finditer(head) if match[1]), "")
+    return _XML_FORMATS.get(root)
+
+
+def _file_format(source: Source) -> str:
+    if source.data.startswith(_ARCHIVES):
+        raise AnnotationError(f"{source}: an archive or a workbook; unpack it, or save it as CSV")
+    head = _head(source)
+    if head.startswith("{"):
+        return "label-studio" if _RESULT_KEY.search(head) else "coco"
+    if re.match(r"\[\s*(?:[]{[\d\"]|$)", head):
+        is_results = '"bbox"' in head and not _RESULT_KEY.search(head)
+        return "label-studio" if _TASK_KEY.search(head) and not is_results else "coco"
+    if head.startswith("<"):
+        if format := _xml_format(head):
+            return format
+        raise AnnotationError(
+            f"{source}: the XML's root is neither VOC's <annotation> nor CVAT's <annotations>"
+        )
+    suffix = source.path.suffix.lower()
+    if suffix in (".yaml", ".yml", ".names"):
+        raise AnnotationError(f"{source}: a list of classes; give the data set's folder instead")
+    if not head and suffix != ".txt":
+        raise AnnotationError(f"{source}: the file is empty")
+    if not head or looks_like_yolo(head):
+        return "yolo"
+    is_broken_json = suffix == ".json" and "{" in head
+    return "coco" if is_broken_json else "csv"

@@ -1,0 +1,62 @@
+"""Gathers the images and boxes of the XML formats, whose numbers are text."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from boxscore.parsing.numbers import parse_numbers
+from boxscore.qa.annotations import UNLABELLED, AnnotationSet
+from boxscore.qa.columns import encode_names, size_column, turned_clockwise
+
+
+@dataclass
+class XmlBoxes:
+    """Flat lists that a reader appends to. A box's id is its number in its image, from 1."""
+
+    fields: Sequence[str]
+    """What the format calls left, top, right, bottom and the clockwise angle."""
+    place: Callable[[int], str]
+    """Where the image with some index is."""
+    images: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    numbers: list[str] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    _sizes: list[str] = field(default_factory=list)
+    _ends: list[int] = field(default_factory=list)
+
+    def end_image(self, name: str, width: str | None, height: str | None) -> None:
+        """Give the boxes appended since the last call to this image."""
+        self.images.append(name)
+        self._sizes += (width or "0", height or "0")
+        self._ends.append(len(self.labels))
+
+    def build(self, source: str, format: str, classes: Sequence[str] = ()) -> AnnotationSet:
+        count = len(self.labels)
+        bounds = np.array([0, *self._ends])
+        image = np.repeat(np.arange(len(self.images), dtype=np.int32), np.diff(bounds))
+        ids = np.arange(1, count + 1) - bounds[image]
+
+        def place_of_number(index: int) -> str:
+            box, number = divmod(index, 5)
+            return f"{self.place(image[box])}, box {ids[box]}, {self.fields[number]}"
+
+        numbers = parse_numbers(self.numbers, place_of_number).reshape(-1, 5)
+        sizes = parse_numbers(self._sizes, lambda index: f"{self.place(index // 2)}, size")
+        names, label = encode_names(self.labels, classes)
+        return AnnotationSet(
+            source=source,
+            format=format,
+            images=self.images,
+            sizes=size_column(sizes),
+            classes=[name.strip() or UNLABELLED for name in names],
+            class_ids=range(len(names)) if len(names) == len(classes) else None,
+            image=image,
+            label=label,
+            boxes=turned_clockwise(numbers[:, :4].copy(), numbers[:, 4]),
+            ids=ids,
+            confidence=np.full(count, np.nan),
+            crowd=np.zeros(count, bool),
+            skipped=dict(self.skipped),
+        )

@@ -1,0 +1,8 @@
+"""What comparing annotation sets returns, and the files that are written from it."""
+
+from boxscore.qa.report.agreement import Agreement
+from boxscore.qa.report.findings import Finding, Findings
+from boxscore.qa.report.hints.detection import Hint
+from boxscore.qa.report.summary import Report
+
+__all__ = ["Agreement", "Finding", "Findings", "Hint", "Report"]

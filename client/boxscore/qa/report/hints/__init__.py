@@ -1,0 +1,1 @@
+"""Notices when two sets differ by a convention, which would otherwise show as many findings."""

@@ -1,0 +1,190 @@
+"""The asyncio client."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
+from functools import partial
+from typing import Self, TypeVar, Unpack
+
+from boxscore.core.arrays import Boxes
+from boxscore.core.comparison import MATCH_IOU
+from boxscore.core.jobs import ScoreJob
+from boxscore.core.limits import SMALL_PAIRS
+from boxscore.core.options import matrix_options, score_options
+from boxscore.core.results import Floats, Progress, ScoreResult, ServiceInfo, SparseScores
+from boxscore.qa import compare as reporting
+from boxscore.qa.compare import AgreeKeywords, Annotations, Annotators, CompareKeywords
+from boxscore.qa.report import Agreement, Report
+from boxscore.sdk import tiling
+from boxscore.sdk.base import (
+    BaseClient,
+    MatrixKeywords,
+    ScoreKeywords,
+    matrix_job,
+    score_job,
+    sparse_options,
+)
+from boxscore.sdk.call import Call, seconds_until
+from boxscore.sdk.coalescer import Waiter, settle
+from boxscore.sdk.read_ahead import ReadAhead
+
+Item = TypeVar("Item")
+
+
+class AsyncClient(BaseClient):
+    """`Client` for asyncio: the same methods, awaited.
+
+    Cancelling a call cancels its requests. `progress` is called from another thread.
+    """
+
+    async def score(
+        self,
+        pred: Boxes,
+        target: Boxes,
+        *,
+        format: str,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[ScoreKeywords],
+    ) -> ScoreResult:
+        """See `Client.score`. Concurrent small calls share requests."""
+        call = self._call(timeout, progress)
+        job = score_job(pred, target, score_options(format, **options))
+        result: ScoreResult = await self._start(job, call).future
+        return result
+
+    async def score_stream(
+        self,
+        chunks: Iterable[tuple[Boxes, Boxes]] | AsyncIterable[tuple[Boxes, Boxes]],
+        *,
+        format: str,
+        timeout: float | None = None,
+        **options: Unpack[ScoreKeywords],
+    ) -> AsyncIterator[ScoreResult]:
+        """See `Client.score_stream`. The chunks may come from an async iterator."""
+        ahead = ReadAhead(
+            score_options(format, **options), lambda job: self._start(job, self._call(timeout))
+        )
+        try:
+            async for chunk in chunks if isinstance(chunks, AsyncIterable) else _each(chunks):
+                ahead.add(chunk)
+                while ahead.is_due():
+                    with ahead.oldest() as waiter:
+                        yield await waiter.future
+            while ahead:
+                with ahead.oldest() as waiter:
+                    yield await waiter.future
+        finally:
+            ahead.abandon()
+
+    async def score_matrix(
+        self,
+        pred: Boxes,
+        target: Boxes,
+        *,
+        format: str,
+        metric: str = "iou",
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[MatrixKeywords],
+    ) -> Floats:
+        """See `Client.score_matrix`."""
+        job = matrix_job(pred, target, matrix_options(format, metric, **options))
+        work = partial(tiling.score_matrix, self._session, job)
+        return await self._in_thread(work, self._call(timeout, progress))
+
+    async def score_sparse(
+        self,
+        pred: Boxes,
+        target: Boxes,
+        *,
+        format: str,
+        metric: str = "iou",
+        threshold: float | None = None,
+        top_k: int | None = None,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[MatrixKeywords],
+    ) -> SparseScores:
+        """See `Client.score_sparse`."""
+        search = sparse_options(format, metric, threshold=threshold, top_k=top_k, **options)
+        work = partial(tiling.score_sparse, self._session, matrix_job(pred, target, search))
+        return await self._in_thread(work, self._call(timeout, progress))
+
+    async def compare(
+        self,
+        reference: Annotations,
+        candidate: Annotations,
+        *,
+        iou: float = MATCH_IOU,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[CompareKeywords],
+    ) -> Report:
+        """See `Client.compare`. Files are read off the event loop too."""
+        work = partial(reporting.compare, self._session, reference, candidate, iou, options)
+        return await self._in_thread(work, self._call(timeout, progress))
+
+    async def agree(
+        self,
+        annotators: Annotators,
+        *,
+        iou: float = MATCH_IOU,
+        predictions: bool = False,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[AgreeKeywords],
+    ) -> Agreement:
+        """See `Client.agree`."""
+        work = partial(reporting.agree, self._session, annotators, iou, predictions, options)
+        return await self._in_thread(work, self._call(timeout, progress))
+
+    async def info(self, *, timeout: float | None = None) -> ServiceInfo:
+        """See `Client.info`."""
+        return await self._in_thread(self._session.backend.info, self._call(timeout))
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._session.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def _start(self, job: ScoreJob, call: Call) -> Waiter:
+        if job.size > SMALL_PAIRS or call.progress:
+            work = partial(tiling.score, self._session, job)
+            return Waiter(job, call, call.ends_at, asyncio.create_task(self._in_thread(work, call)))
+        loop = asyncio.get_running_loop()
+        waiter = Waiter(job, call, call.deadline(), loop.create_future())
+        timer = loop.call_later(waiter.deadline - time.monotonic(), _expire, waiter)
+        waiter.future.add_done_callback(lambda _: timer.cancel())
+        coalescer, kind = self._session.coalescer, (job.kind, loop)
+        if coalescer.join(kind, waiter):
+            # Soon, not now, so that the calls of this turn of the loop go together.
+            loop.call_soon(
+                coalescer.resume, kind, lambda done: loop.call_soon_threadsafe(settle, done)
+            )
+        return waiter
+
+    async def _in_thread(self, work: Callable[[Call], Item], call: Call) -> Item:
+        future = asyncio.wrap_future(self._session.calls.submit(work, call))
+        try:
+            if not (await asyncio.wait([future], timeout=seconds_until(call.ends_at)))[0]:
+                raise call.expired()
+            result: Item = future.result()
+            return result
+        finally:
+            future.cancel()
+            call.cancel()
+
+
+def _expire(waiter: Waiter) -> None:
+    settle([(waiter, waiter.call.expired())])
+
+
+async def _each(items: Iterable[Item]) -> AsyncIterator[Item]:
+    for item in items:
+        yield item
+        await asyncio.sleep(0)

@@ -1,0 +1,1 @@
+"""What runs a request: a service over gRPC, or the engine in this process."""

@@ -1,0 +1,202 @@
+"""The blocking client."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from typing import Self, Unpack
+
+from boxscore.core.arrays import Boxes
+from boxscore.core.comparison import MATCH_IOU
+from boxscore.core.jobs import ScoreJob
+from boxscore.core.limits import SMALL_PAIRS
+from boxscore.core.options import matrix_options, score_options
+from boxscore.core.results import Floats, Progress, ScoreResult, ServiceInfo, SparseScores
+from boxscore.qa import compare as reporting
+from boxscore.qa.compare import AgreeKeywords, Annotations, Annotators, CompareKeywords
+from boxscore.qa.report import Agreement, Report
+from boxscore.sdk import tiling
+from boxscore.sdk.base import (
+    BaseClient,
+    MatrixKeywords,
+    ScoreKeywords,
+    matrix_job,
+    score_job,
+    sparse_options,
+)
+from boxscore.sdk.call import Call
+from boxscore.sdk.coalescer import Waiter, settle
+from boxscore.sdk.read_ahead import ReadAhead
+
+
+class Client(BaseClient):
+    """Scores boxes on a boxscore service or, from `Client.local()`, in this process.
+
+    Threads may share a client. Every method takes `timeout`, in seconds for the whole call, and
+    those for long work take `progress`, which is called with the work done and the work in all.
+    """
+
+    def score(
+        self,
+        pred: Boxes,
+        target: Boxes,
+        *,
+        format: str,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[ScoreKeywords],
+    ) -> ScoreResult:
+        """Scores each prediction against the target at the same index.
+
+        Args:
+            pred: N boxes, or one to score against every target.
+            target: N boxes, or one. If both sides are float32, so is the result.
+            format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive" or "cxcywhr".
+            metrics: By default iou, giou, diou and ciou, or iou for rotated boxes.
+            losses: Any metrics, and "log_iou".
+            gradients: Also give d loss / d pred for each loss.
+            on_invalid: "raise" an `InvalidBoxError`, or give "nan" for such pairs.
+            nwd_scale: The length that normalizes NWD, 12.8 by default.
+            good_from: The lowest IoU graded good, 0.5 by default.
+            excellent_from: The lowest IoU graded excellent, 0.9 by default.
+        """
+        call = self._call(timeout, progress)
+        job = score_job(pred, target, score_options(format, **options))
+        if job.size > SMALL_PAIRS or progress or not self._session.backend.is_remote:
+            return tiling.score(self._session, job, call)
+        coalescer, kind = self._session.coalescer, job.kind
+        if not coalescer.join(kind, None):
+            return self._start(job, call).wait()
+        try:
+            return tiling.score(self._session, job, call)
+        finally:
+            coalescer.resume(kind)
+
+    def score_stream(
+        self,
+        chunks: Iterable[tuple[Boxes, Boxes]],
+        *,
+        format: str,
+        timeout: float | None = None,
+        **options: Unpack[ScoreKeywords],
+    ) -> Iterator[ScoreResult]:
+        """Yields a result for each (pred, target) chunk, in order, in bounded memory.
+
+        It reads a few chunks ahead. The options are those of `score`; `timeout` is per chunk.
+        """
+        ahead = ReadAhead(
+            score_options(format, **options), lambda job: self._start(job, self._call(timeout))
+        )
+        try:
+            for chunk in chunks:
+                ahead.add(chunk)
+                while ahead.is_due():
+                    with ahead.oldest() as waiter:
+                        yield waiter.wait()
+            while ahead:
+                with ahead.oldest() as waiter:
+                    yield waiter.wait()
+        finally:
+            ahead.abandon()
+
+    def score_matrix(
+        self,
+        pred: Boxes,
+        target: Boxes,
+        *,
+        format: str,
+        metric: str = "iou",
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[MatrixKeywords],
+    ) -> Floats:
+        """The N×M scores of every prediction against every target."""
+        call = self._call(timeout, progress)
+        job = matrix_job(pred, target, matrix_options(format, metric, **options))
+        return tiling.score_matrix(self._session, job, call)
+
+    def score_sparse(
+        self,
+        pred: Boxes,
+        target: Boxes,
+        *,
+        format: str,
+        metric: str = "iou",
+        threshold: float | None = None,
+        top_k: int | None = None,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[MatrixKeywords],
+    ) -> SparseScores:
+        """The entries of that matrix that meet `threshold`, or each row's `top_k` best, or both.
+
+        The matrix is never built, so it may be far larger than memory.
+        """
+        call = self._call(timeout, progress)
+        search = sparse_options(format, metric, threshold=threshold, top_k=top_k, **options)
+        return tiling.score_sparse(self._session, matrix_job(pred, target, search), call)
+
+    def compare(
+        self,
+        reference: Annotations,
+        candidate: Annotations,
+        *,
+        iou: float = MATCH_IOU,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[CompareKeywords],
+    ) -> Report:
+        """Matches two annotation sets of any size, and finds the candidate's mistakes.
+
+        Args:
+            reference: The boxes that are taken as right: a set, or a path for `boxscore.read`.
+            candidate: The boxes that are checked.
+            iou: The lowest IoU of a match.
+            options: How the sets are joined, as for `boxscore.alignment.align`.
+        """
+        call = self._call(timeout, progress)
+        return reporting.compare(self._session, reference, candidate, iou, options, call)
+
+    def agree(
+        self,
+        annotators: Annotators,
+        *,
+        iou: float = MATCH_IOU,
+        predictions: bool = False,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[AgreeKeywords],
+    ) -> Agreement:
+        """Compares every two annotators on the images that both did.
+
+        Args:
+            annotators: Sets or paths in a list or by name, or one export with several annotators.
+            iou: The lowest IoU of a match.
+            predictions: Also counts the models in an export as annotators.
+        """
+        call = self._call(timeout, progress)
+        return reporting.agree(self._session, annotators, iou, predictions, options, call)
+
+    def info(self, *, timeout: float | None = None) -> ServiceInfo:
+        """The version, device and limits of the service."""
+        return self._session.backend.info(self._call(timeout))
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _start(self, job: ScoreJob, call: Call) -> Waiter:
+        session = self._session
+        if job.size > SMALL_PAIRS:
+            return Waiter(
+                job, call, call.ends_at, session.calls.submit(tiling.score, session, job, call)
+            )
+        waiter = Waiter(job, call, call.deadline(), Future())
+        if not session.backend.is_remote:
+            settle([(waiter, session.coalescer.attempt(job, call))])
+        elif session.coalescer.join(job.kind, waiter):
+            session.coalescer.resume(job.kind)
+        return waiter

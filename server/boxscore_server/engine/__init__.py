@@ -1,0 +1,1 @@
+"""Runs jobs on the CPU or the GPU. The service and `Client.local()` both use it."""

@@ -1,0 +1,1 @@
+"""Matches two sets of annotations."""

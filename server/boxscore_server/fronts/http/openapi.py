@@ -1,0 +1,54 @@
+"""The OpenAPI description, made from the same types that read the requests."""
+
+from typing import Any
+
+import msgspec
+
+from boxscore.version import __version__
+from boxscore_server.fronts.http.bodies import ErrorResponse
+from boxscore_server.fronts.http.operations import OPERATIONS, Operation
+
+REFERENCE = "#/components/schemas/{name}"
+FAILURES = {
+    "400": "The body is malformed, or holds an invalid box or option",
+    "401": "The bearer token is missing or wrong",
+    "403": "The page's origin is not listed",
+    "413": "The request is past a limit",
+    "500": "The server failed",
+    "503": "The server is not ready, or its queue is full; see Retry-After",
+    "504": "The request took too long",
+}
+
+
+def describe(needs_token: bool) -> dict[str, Any]:
+    types = [kind for each in OPERATIONS.values() for kind in (each.request, *each.responses)]
+    _, schemas = msgspec.json.schema_components([*types, ErrorResponse], ref_template=REFERENCE)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "boxscore", "version": __version__},
+        "paths": {path: {"post": _operation(path, each)} for path, each in OPERATIONS.items()},
+        "components": {
+            "schemas": schemas,
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+        "security": [{"token": []}] if needs_token else [],
+    }
+
+
+def _operation(path: str, operation: Operation) -> dict[str, Any]:
+    failures = {
+        status: {"description": cause, **_content(ErrorResponse)}
+        for status, cause in FAILURES.items()
+    }
+    return {
+        "operationId": path.rpartition("/")[2],
+        "summary": operation.summary,
+        "requestBody": {"required": True, **_content(operation.request)},
+        "responses": {"200": {"description": "Done", **_content(*operation.responses)}, **failures},
+    }
+
+
+def _content(*types: type) -> dict[str, Any]:
+    schemas = [{"$ref": REFERENCE.format(name=kind.__name__)} for kind in types]
+    schema = schemas[0] if len(schemas) == 1 else {"oneOf": schemas}
+    return {"content": {"application/json": {"schema": schema}}}

@@ -1,0 +1,48 @@
+"""`boxscore serve`. Its help works without the server's dependencies."""
+
+import dataclasses
+from typing import Any
+
+import click
+
+from boxscore.errors import require_extra
+from boxscore_server.service.settings import Settings
+
+PACKAGES = [
+    "numba",
+    "scipy",
+    "torch",
+    "aiohttp",
+    "grpc_health",
+    "grpc_reflection",
+    "prometheus_client",
+    "uvloop",
+]
+
+OPTIONS: list[click.Parameter] = [
+    click.Option(
+        ["--" + setting.name.replace("_", "-")],
+        default=setting.default,
+        envvar=f"BOXSCORE_{setting.name.upper()}",
+        show_default=True,
+        show_envvar=True,
+        **setting.metadata,
+    )
+    for setting in dataclasses.fields(Settings)
+]
+
+
+@click.command(params=OPTIONS)
+def serve(**values: Any) -> None:
+    """Run the service.
+
+    \b
+    Examples:
+      boxscore serve
+      boxscore serve --host 0.0.0.0 --token-file token.txt --device cuda
+    """
+    settings = Settings(**values)
+    require_extra("The service", "server", *PACKAGES)
+    from boxscore_server.process.main import run
+
+    run(settings)

@@ -1,0 +1,89 @@
+"""The life of the server process: listen, warm up, serve, drain."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import uvloop
+
+from boxscore_server.engine.worker import DeviceError
+from boxscore_server.fronts.grpc.front import GrpcFront
+from boxscore_server.fronts.http.front import HttpFront
+from boxscore_server.process import logs, tuning
+from boxscore_server.service.service import Service
+from boxscore_server.service.settings import Settings
+
+if TYPE_CHECKING:
+    from boxscore_server.engine.engine import Engine
+
+log = logging.getLogger(__name__)
+
+CLOSE_SECONDS = 1.5
+"""Time for the last replies to go out. Streams that are still open then are ended."""
+
+
+def build_engine(settings: Settings) -> "Engine":
+    # Imported late, so that the ports answer while torch loads.
+    from boxscore_server.engine import startup
+
+    return startup.build_engine(settings.device, settings.threads)
+
+
+def run(settings: Settings, build: Callable[[Settings], "Engine"] = build_engine) -> NoReturn:
+    logs.configure(settings.log_format)
+    tuning.tune_process()
+    gc.disable()
+    status = 1
+    try:
+        uvloop.run(_serve(settings, build))
+        status = 0
+    except (OSError, DeviceError) as error:
+        log.critical("%s", error)
+    except Exception:
+        log.exception("the server failed")
+    # A normal exit would wait for a worker thread that hangs, or that is still compiling.
+    os._exit(status)
+
+
+async def _serve(settings: Settings, build: Callable[[Settings], "Engine"]) -> None:
+    loop = asyncio.get_running_loop()
+    signalled = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, signalled.set)
+    service = Service(settings)
+    http, grpc = HttpFront(service), GrpcFront(service)
+    http_port, port = await http.start(), await grpc.start()
+    log.info("gRPC on %s, HTTP on %s", settings.address(port), settings.address(http_port))
+
+    working = asyncio.create_task(_work(service, partial(build, settings)))
+    endings: list[asyncio.Future[Any]] = [
+        working,
+        service.fatal,
+        loop.create_task(signalled.wait()),
+    ]
+    try:
+        ended, _ = await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        working.cancel()
+        for ending in ended:
+            ending.result()
+        await service.drain(settings.notice_seconds)
+    finally:
+        service.abort()
+        await asyncio.gather(grpc.stop(CLOSE_SECONDS), http.stop())
+
+
+async def _work(service: Service, build: Callable[[], "Engine"]) -> None:
+    log.info("warming up; the first start on a machine compiles kernels")
+    builder = ThreadPoolExecutor(1, "boxscore-start")
+    engine = await asyncio.wrap_future(builder.submit(build))
+    tuning.freeze_heap()
+    service.start(engine)
+    await asyncio.gather(
+        service.watch_worker(), tuning.return_free_memory(service.budget.seconds_unused)
+    )

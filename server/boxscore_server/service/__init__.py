@@ -1,0 +1,1 @@
+"""What the fronts share: admission, queues, health and metrics."""
