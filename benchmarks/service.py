@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from benchmarks.boxes import FOUR_METRICS, Array
 from benchmarks.processes import HOST, free_ports, get, serving
 from boxscore import Client
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats
 
 COMMAND = (sys.executable, "-m", "boxscore")
 

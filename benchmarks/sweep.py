@@ -25,14 +25,15 @@ from benchmarks.results import quantity
 from benchmarks.service import COMMAND, Service, service
 from benchmarks.timing import Call, medians, seconds
 from boxscore import AsyncClient, Client
-from boxscore.core.vocabulary import FORMATS, LOSSES, METRICS, width_of
+from boxscore.core.layouts import width_of
+from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS
 from boxscore.v1 import boxscore_pb2 as pb
 
 Case = tuple[str, Callable[[int], Call]]
 """A name, and what prepares a call on so many items."""
 
 SIZES = (1, 1000, 100_000, 1_000_000)
-READABLE_ITEMS = 100_000
+UNPACKED_ITEMS = 100_000
 
 INPUTS: dict[str, Callable[[Any], Any]] = {
     "float32": lambda boxes: boxes.astype(np.float32),
@@ -76,7 +77,7 @@ def sdk_cases(client: Client) -> Iterator[Case]:
 
     for kind in INPUTS:
         yield kind, partial(pairs, kind=kind)
-    for format in list(FORMATS)[1:]:
+    for format in list(BOX_FORMATS)[1:]:
         yield format, partial(pairs, format=format)
     yield "one box against many", one_against_many
     yield "with grades read", lambda count: partial(lambda call: call().grades, pairs(count))
@@ -109,7 +110,7 @@ def async_cases(client: AsyncClient, runner: asyncio.Runner) -> Iterator[Case]:
     yield "tasks of 100 pairs", partial(tasks, 100)
 
 
-def readable_cases(channel: grpc.Channel, http: Connection) -> Iterator[Case]:
+def unpacked_cases(channel: grpc.Channel, http: Connection) -> Iterator[Case]:
     """Requests are serialized beforehand, so that the server is what gets timed."""
 
     def fields(method: str, count: int) -> dict[str, Any]:
@@ -179,13 +180,13 @@ def main(filters: list[str]) -> None:
             "embedded": sdk_cases(enter(Client.local())),
             "gRPC": sdk_cases(enter(Client(server.address))),
             "async": async_cases(AsyncClient(server.address), enter(asyncio.Runner())),
-            "readable": readable_cases(channel, Connection(server.http_port)),
+            "unpacked": unpacked_cases(channel, Connection(server.http_port)),
             "command": command_cases(server, Path(enter(tempfile.TemporaryDirectory()))),
         }
         print(f"| path | {' | '.join(f'{size:,}' for size in SIZES)} | ns an item, at most items |")
         print("|---" * (len(SIZES) + 2) + "|")
         for interface, cases in interfaces.items():
-            sizes = [size for size in SIZES if interface != "readable" or size <= READABLE_ITEMS]
+            sizes = [size for size in SIZES if interface != "unpacked" or size <= UNPACKED_ITEMS]
             for name, prepare in cases:
                 if not filters or any(word in f"{interface}: {name}" for word in filters):
                     times = [_time(prepare(size), interface != "command") for size in sizes]

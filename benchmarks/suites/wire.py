@@ -21,7 +21,7 @@ from benchmarks.results import Result
 from benchmarks.service import four_metrics, service
 from benchmarks.timing import Effort, Entrant, contest
 from boxscore import AsyncClient, Client
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats
 from boxscore.v1 import boxscore_pb2
 
 Scorer = Callable[[Array], Array]

@@ -1,5 +1,8 @@
 """Exact, fast IoU-family scores and losses for bounding boxes."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
 from boxscore.errors import (
     AnnotationError,
@@ -13,12 +16,36 @@ from boxscore.errors import (
     TooLargeError,
     UnavailableError,
 )
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.formats import read
-from boxscore.qa.report import Agreement, Finding, Report
-from boxscore.sdk.async_client import AsyncClient
-from boxscore.sdk.client import Client
 from boxscore.version import __version__
+
+# These load on first use. The server needs none of them, and a program that scores needs no QA.
+_LAZY = {
+    "Agreement": "qa.report",
+    "AnnotationSet": "qa.annotations",
+    "AsyncClient": "sdk.async_client",
+    "Client": "sdk.client",
+    "Finding": "qa.report",
+    "Report": "qa.report",
+    "read": "qa.formats",
+}
+
+if TYPE_CHECKING:
+    from boxscore.qa.annotations import AnnotationSet
+    from boxscore.qa.formats import read
+    from boxscore.qa.report import Agreement, Finding, Report
+    from boxscore.sdk.async_client import AsyncClient
+    from boxscore.sdk.client import Client
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "Agreement",

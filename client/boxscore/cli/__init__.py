@@ -1,14 +1,11 @@
 """The `boxscore` command."""
 
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from boxscore.cli.agree import agree
-from boxscore.cli.compare import compare
-from boxscore.cli.inspect import inspect
-from boxscore.cli.score import score
 from boxscore.cli.terminal import printable
 from boxscore.errors import (
     AuthenticationError,
@@ -16,13 +13,24 @@ from boxscore.errors import (
     InvalidRequestError,
     MissingExtraError,
 )
-from boxscore.sdk.backends.embedded import serve_command
 from boxscore.version import __version__
 
+COMMANDS = ["agree", "compare", "inspect", "score", "serve"]
 BAD_INPUT, UNREACHABLE = 2, 3
 
 
 class _Commands(click.Group):
+    """Each command is a module of its name, which loads only when that command is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -50,7 +58,3 @@ def main() -> None:
       boxscore compare gold.json vendor/ --html report.html
       boxscore serve
     """
-
-
-for command in (score, compare, agree, inspect, serve_command()):
-    main.add_command(command)

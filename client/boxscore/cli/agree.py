@@ -17,7 +17,7 @@ from boxscore.cli.annotation_options import (
 from boxscore.cli.connection import with_client
 from boxscore.cli.summary_output import Cell, Printer, print_json, ranking_title
 from boxscore.cli.terminal import printable, progress_bar
-from boxscore.core.comparison import Tally
+from boxscore.core.tally import Tally
 from boxscore.qa.report import Agreement
 from boxscore.sdk.client import Client
 

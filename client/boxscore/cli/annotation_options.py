@@ -7,10 +7,9 @@ from typing import Any, TypeVar
 import click
 
 from boxscore.cli.terminal import progress_bar
-from boxscore.core.comparison import MATCH_IOU
-from boxscore.core.options import number_between
+from boxscore.core.options import MATCH_IOU, number_between
 from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.formats import FORMATS, read
+from boxscore.qa.formats import FILE_FORMATS, read
 from boxscore.qa.report.summary import TOP
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -18,7 +17,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 GATE_FAILED = 1
 ANNOTATIONS = click.Path(exists=True, path_type=Path)
 _INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-FILE_FORMAT = click.Choice(FORMATS, case_sensitive=False)
+FILE_FORMAT = click.Choice(FILE_FORMATS, case_sensitive=False)
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

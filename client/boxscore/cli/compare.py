@@ -128,7 +128,7 @@ def _print_summary(report: Report, top: int) -> None:
         ]
     )
     printer.notes(report.notes)
-    printer.table(TALLY_HEADER, [tally_cells(report)])
+    printer.table(TALLY_HEADER, [tally_cells(report.totals)])
     kinds = [(kind, count, MEANINGS[kind]) for kind, count in report.counts.items() if count]
     printer.table(["finding", "count", ""], kinds)
     printer.lines([] if kinds else ["No findings."], "green")

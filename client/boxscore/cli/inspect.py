@@ -10,6 +10,7 @@ import numpy as np
 from boxscore.cli.annotation_options import ANNOTATIONS, read_with_progress, summary_options
 from boxscore.cli.summary_output import Printer, print_json, ranking_title
 from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.columns import stored_corners
 from boxscore.qa.wording import counted
 
 
@@ -74,7 +75,7 @@ def _facts(annotations: AnnotationSet) -> dict[str, Any]:
 def _details(annotations: AnnotationSet) -> dict[str, int]:
     boxes, corners = annotations.boxes, annotations.corners
     with np.errstate(invalid="ignore"):
-        sides = boxes[:, 2:4] if boxes.shape[1] == 5 else boxes[:, 2:] - boxes[:, :2]
+        sides = np.diff(stored_corners(boxes).reshape(-1, 2, 2), axis=1)[:, 0]
     flags = {
         "images_without_boxes": np.bincount(annotations.image, None, len(annotations.images)) == 0,
         "images_without_size": np.isnan(annotations.sizes[:, 0]),

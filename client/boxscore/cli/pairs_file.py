@@ -8,8 +8,9 @@ from functools import partial
 
 import numpy as np
 
-from boxscore.core.results import Floats, Indices
-from boxscore.parsing.coordinate_names import NUMBERS, SPELLINGS
+from boxscore.core.layouts import LAYOUTS
+from boxscore.core.types import Floats, Indices
+from boxscore.parsing.coordinate_names import SPELLINGS
 from boxscore.parsing.table import Table, read_table
 
 _SIDES = {"pred": "pred(?:iction|icted)?", "target": "target|gt|true|truth"}
@@ -18,11 +19,11 @@ _NUMBER = re.compile(r"[-+−\d .,']*(?:e[-+]?\d+|nan|inf|infinity)?", re.IGNORE
 
 def read_pairs(data: bytes, source: str, format: str) -> tuple[Indices, Floats, Floats]:
     """The lines, predictions and targets. An empty cell is NaN, so its box is invalid."""
-    titles = [f"{side}_{number}" for side in _SIDES for number in NUMBERS[format]]
+    titles = [f"{side}_{number}" for side in _SIDES for number in LAYOUTS[format].coordinates]
     patterns = [
         re.compile(f"(?:{side})(?:{SPELLINGS[number]})")
         for side in _SIDES.values()
-        for number in NUMBERS[format]
+        for number in LAYOUTS[format].coordinates
     ]
 
     def columns_among(keys: Sequence[str]) -> list[str]:
@@ -54,7 +55,10 @@ def read_pairs(data: bytes, source: str, format: str) -> tuple[Indices, Floats, 
 def _plain_numbers(
     data: bytes, read: Callable[[bytes], Table]
 ) -> tuple[Sequence[str], Indices, Floats] | None:
-    """A long file of nothing but numbers and commas, at NumPy's speed: keys, lines and cells."""
+    """The keys, lines and cells of a long file that holds only numbers and commas, or else None.
+
+    `boxscore score` on a million pairs takes twice as long through the csv module.
+    """
     head = data.find(b"\n", 1 << 12)
     with suppress(ValueError, IndexError):
         if head > 0 and (sample := read(data[:head])).delimiter == ",":

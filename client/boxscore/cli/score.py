@@ -12,10 +12,10 @@ from boxscore.cli.connection import with_client
 from boxscore.cli.pairs_file import read_pairs
 from boxscore.cli.terminal import progress_bar
 from boxscore.core import options
-from boxscore.core.results import Floats
-from boxscore.core.vocabulary import FORMATS, LOSSES, METRICS, ON_INVALID
+from boxscore.core.layouts import LAYOUTS
+from boxscore.core.types import Floats
+from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, ON_INVALID
 from boxscore.errors import InvalidBoxError, InvalidRequestError
-from boxscore.parsing.coordinate_names import NUMBERS
 from boxscore.sdk.client import Client
 
 
@@ -34,7 +34,7 @@ def _names(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> lis
 
 @click.command(short_help="Score one pair of boxes, or a CSV file of pairs.")
 @click.argument("pairs", type=click.File("rb"), required=False)
-@click.option("--format", required=True, type=click.Choice(list(FORMATS)), help="Box format.")
+@click.option("--format", required=True, type=click.Choice(list(BOX_FORMATS)), help="Box format.")
 @click.option("--pred", callback=_box, metavar="BOX", help="One prediction, such as 0,0,8,6.")
 @click.option("--target", callback=_box, metavar="BOX", help="Its target.")
 @click.option(
@@ -117,8 +117,8 @@ def score(
             with progress_bar("Scoring") as progress:
                 result = client.score(pred, target, progress=progress, **asked)
             place = {"line": lines} if pairs else {}
-            columns = place | score_output.columns_of(result, NUMBERS[asked["format"]])
-            document = score_output.document_of(result) | place
+            columns = place | score_output.columns_of(result, LAYOUTS[asked["format"]].coordinates)
+            document = result.as_dict() | place
     except InvalidBoxError as error:
         where = f"{source}, line {lines[error.index]}: " if pairs else "--"
         raise InvalidRequestError(f"{where}{error.side} {error.cause}") from None
@@ -136,7 +136,7 @@ def _entries(
     threshold: float | None,
     top_k: int | None,
     **asked: Any,
-) -> score_output.Columns:
+) -> score_output.NamedArrays:
     """The matrix as a list of its entries, each with the lines of its two boxes."""
     metric, *others = asked["metrics"] or ["iou"]
     if others or asked["losses"] or asked["gradients"]:

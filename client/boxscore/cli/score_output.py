@@ -8,20 +8,20 @@ import numpy as np
 
 from boxscore.core.results import ScoreResult
 
-Columns = dict[str, Any]
+NamedArrays = dict[str, Any]
 
 ROWS_AT_A_TIME = 1 << 14
 
 
-def columns_of(result: ScoreResult, numbers: tuple[str, ...]) -> Columns:
-    columns: Columns = dict(result.scores)
+def columns_of(result: ScoreResult, coordinates: tuple[str, ...]) -> NamedArrays:
+    columns: NamedArrays = dict(result.scores)
     columns |= {f"{name}_loss": values for name, values in result.losses.items()}
     for name, table in result.gradients.items():
-        columns |= {f"{name}_d_{n}": column for n, column in zip(numbers, table.T, strict=True)}
+        columns |= {f"{name}_d_{n}": column for n, column in zip(coordinates, table.T, strict=True)}
     return columns | {"grade": result.grades}
 
 
-def write_table(columns: Columns) -> None:
+def write_table(columns: NamedArrays) -> None:
     widths = [max(len(name), 9) for name in columns]
     print("  ".join(name.rjust(width) for name, width in zip(columns, widths, strict=True)))
     template = "  ".join(
@@ -32,29 +32,23 @@ def write_table(columns: Columns) -> None:
         print("\n".join([template % row for row in rows]))
 
 
-def write_csv(columns: Columns) -> None:
-    """No cell needs quotes, so JSON's rows serve, and they are written ten times as fast."""
+def write_csv(columns: NamedArrays) -> None:
+    """No cell needs quotes, so a row is a JSON array without brackets. msgspec formats numbers ten
+    times as fast as the csv module.
+    """
     print(",".join(columns))
     for rows in _in_slices(columns, _spelled_out):
         text = msgspec.json.encode(list(rows)).decode()
         print(text[2:-2].replace("],[", "\n").replace('"', ""))
 
 
-def document_of(result: ScoreResult) -> Columns:
-    """Laid out like the reply of POST /v1/score."""
-    document: Columns = {"scores": result.scores, "losses": result.losses, "grades": result.grades}
-    if result.options.gradients:
-        document["gradients"] = result.gradients
-    if result.options.on_invalid == "nan":
-        document["invalid"] = result.invalid
-    return document
-
-
-def write_json(document: Columns) -> None:
+def write_json(document: NamedArrays) -> None:
     print(msgspec.json.encode(document, enc_hook=np.ndarray.tolist).decode())
 
 
-def _in_slices(columns: Columns, as_list: Callable[[Any], list[Any]]) -> Iterator[Iterator[Any]]:
+def _in_slices(
+    columns: NamedArrays, as_list: Callable[[Any], list[Any]]
+) -> Iterator[Iterator[Any]]:
     for start in range(0, max(map(len, columns.values())), ROWS_AT_A_TIME):
         cut = (as_list(column[start : start + ROWS_AT_A_TIME]) for column in columns.values())
         yield zip(*cut, strict=True)

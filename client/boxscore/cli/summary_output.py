@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 from boxscore.cli.terminal import printable
-from boxscore.core.comparison import Tally
+from boxscore.core.tally import Tally
 
 Cell: TypeAlias = str | int | float | None
 
@@ -20,7 +20,7 @@ def print_json(document: dict[str, Any]) -> None:
 
 
 def tally_cells(tally: Tally) -> list[Cell]:
-    return list(Tally.as_dict(tally).values())
+    return list(tally.as_dict().values())
 
 
 class Printer:

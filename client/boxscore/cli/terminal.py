@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from boxscore.core.results import Progress
+from boxscore.core.types import Progress
 
 QUIET_SECONDS = 0.3
 

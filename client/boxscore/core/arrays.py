@@ -3,17 +3,12 @@
 import struct
 from contextlib import suppress
 from itertools import starmap
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from boxscore.core.results import Floats
-from boxscore.core.vocabulary import width_of
+from boxscore.core.layouts import width_of
+from boxscore.core.types import Array, Boxes, Floats
 from boxscore.errors import InvalidRequestError
-
-Boxes: TypeAlias = Any
-"""One box or N of them: a list, a NumPy array, a tensor on any device, or the like."""
 
 
 def as_sides(pred: Boxes, target: Boxes, format: str) -> tuple[Floats, Floats]:
@@ -24,7 +19,7 @@ def as_sides(pred: Boxes, target: Boxes, format: str) -> tuple[Floats, Floats]:
     return np.ascontiguousarray(pred, dtype), np.ascontiguousarray(target, dtype)
 
 
-def as_boxes(boxes: Boxes, side: str, format: str) -> NDArray[Any]:
+def as_boxes(boxes: Boxes, side: str, format: str) -> Array:
     """An array of numbers with a row for each box."""
     width = width_of(format)
     array = boxes
@@ -39,8 +34,8 @@ def as_boxes(boxes: Boxes, side: str, format: str) -> NDArray[Any]:
     )
 
 
-def require_width(boxes: Any, side: str, format: str) -> None:
-    """Names the first box with the wrong count of numbers."""
+def require_width(boxes: Boxes, side: str, format: str) -> None:
+    """Names the first box with the wrong count of coordinates."""
     width = width_of(format)
     for index, box in enumerate(boxes):
         if hasattr(box, "__len__") and len(box) != width:
@@ -50,7 +45,7 @@ def require_width(boxes: Any, side: str, format: str) -> None:
 
 
 def _plain_lists(boxes: Boxes, width: int) -> Floats | None:
-    """Lists of Python numbers, in half the time that NumPy takes to discover their shape."""
+    """Lists of Python numbers, or None. Scoring lists takes twice as long through `np.asarray`."""
     with suppress(TypeError, LookupError, struct.error):
         if type(boxes) is list and type(boxes[0][0]) in (int, float):
             rows = starmap(struct.Struct(f"{width}d").pack, boxes)
@@ -58,7 +53,7 @@ def _plain_lists(boxes: Boxes, width: int) -> Floats | None:
     return None
 
 
-def _as_numbers(boxes: Boxes, side: str, format: str) -> NDArray[Any]:
+def _as_numbers(boxes: Boxes, side: str, format: str) -> Array:
     if hasattr(boxes, "detach"):
         boxes = boxes.detach().cpu()
         # NumPy has no bfloat16.

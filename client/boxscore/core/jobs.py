@@ -2,17 +2,19 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from boxscore.core import limits
-from boxscore.core.options import MatrixOptions, ScoreOptions
-from boxscore.core.results import Floats, ScoreResult
-from boxscore.core.vocabulary import width_of
+from boxscore.core.layouts import width_of
+from boxscore.core.options import CompareOptions, MatrixOptions, ScoreOptions
+from boxscore.core.results import ScoreResult
+from boxscore.core.types import Floats, Indices, Mask, Rows
 from boxscore.errors import InvalidRequestError
 
 CELLS_PER_PAIR = 16
-"""Cells of a matrix that weigh as much as a pair which brings boxes of its own."""
+"""In a queue or a batch, so many cells of a matrix count as one pair."""
 
 USE_SPARSE = "ask for the sparse form, with a threshold or top_k (score_sparse in the SDK)"
 
@@ -39,7 +41,7 @@ class ScoreJob:
 
     @property
     def load(self) -> int:
-        """What the job counts as in a queue or a batch."""
+        """The job's weight in a queue or a batch, in pairs."""
         return self.size
 
     @property
@@ -71,7 +73,7 @@ class ScoreJob:
     def merge(jobs: Sequence["ScoreJob"], options: ScoreOptions) -> "ScoreJob":
         pred = np.concatenate([job.per_pair(job.pred) for job in jobs])
         target = np.concatenate([job.per_pair(job.target) for job in jobs])
-        # Broadcast boxes can concatenate in column order.
+        # Concatenating broadcast arrays can give a column-major result.
         return ScoreJob(options, np.ascontiguousarray(pred), np.ascontiguousarray(target))
 
 
@@ -117,3 +119,70 @@ class MatrixJob:
         if self.into is not None:
             return self.into
         return np.empty((len(self.pred), len(self.target)), self.pred.dtype)
+
+
+def check_entries(count: int) -> None:
+    advice = "raise the threshold, set top_k, or send fewer boxes in a request"
+    limits.require_within(limits.MATRIX_VALUES, count, "entries found", advice)
+
+
+class LabelledBoxes(NamedTuple):
+    """One side of a comparison, sorted by image. Images and labels are int32 numbers."""
+
+    boxes: Floats
+    image: Indices
+    label: Indices
+    crowd: Mask
+
+    def take(self, rows: Rows) -> "LabelledBoxes":
+        return LabelledBoxes(self.boxes[rows], self.image[rows], self.label[rows], self.crowd[rows])
+
+
+def image_groups(first: Indices, second: Indices) -> Indices:
+    """For each image in both sorted columns: its start and stop in the first, then the second."""
+    starts = np.flatnonzero(np.diff(first, prepend=first[:1] - 1))
+    left, right = (second.searchsorted(first[starts], side) for side in ("left", "right"))
+    groups = np.column_stack([starts, np.append(starts, len(first))[1:], left, right])
+    return groups[left < right]
+
+
+@dataclass(slots=True, eq=False)
+class CompareJob:
+    """The annotations of many images, to be matched image by image."""
+
+    options: CompareOptions
+    reference: LabelledBoxes
+    candidate: LabelledBoxes
+    groups: Indices = field(init=False)
+    """The `image_groups` of the candidates and the references."""
+    size: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        for name, side in (("reference", self.reference), ("candidate", self.candidate)):
+            if len(lengths := {len(column) for column in side}) > 1:
+                raise InvalidRequestError(f"the {name} columns differ in length: {sorted(lengths)}")
+            if (side.image[1:] < side.image[:-1]).any():
+                raise InvalidRequestError(f"the {name} images are not in ascending order")
+        self.groups = groups = image_groups(self.candidate.image, self.reference.image)
+        self.size = int((groups[:, 1] - groups[:, 0]) @ (groups[:, 3] - groups[:, 2]))
+
+    @property
+    def load(self) -> int:
+        boxes = len(self.reference.boxes) + len(self.candidate.boxes)
+        return 4 * boxes + self.size // CELLS_PER_PAIR
+
+    def check_limits(self) -> None:
+        advice = "send fewer images in a request, as the SDK does"
+        boxes = max(len(self.reference.boxes), len(self.candidate.boxes))
+        limits.require_within(limits.REQUEST_PAIRS, boxes, "boxes on a side", advice)
+        check_image_boxes(int((self.groups[:, 1::2] - self.groups[:, ::2]).max(initial=0)))
+        limits.require_within(limits.COMPARE_PAIRS, self.size, "pairs within images", advice)
+
+
+def check_image_boxes(count: int, image: str = "one image") -> None:
+    limits.require_within(limits.IMAGE_BOXES, count, f"boxes in {image}", "cut it into tiles")
+
+
+ScoringJob: TypeAlias = ScoreJob | MatrixJob
+"""What a worker runs."""
+Job: TypeAlias = ScoringJob | CompareJob

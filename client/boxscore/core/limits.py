@@ -3,9 +3,10 @@
 from boxscore.errors import TooLargeError
 
 COORDINATE = 1e15
+"""The largest magnitude of a coordinate."""
 
 MESSAGE_BYTES = 96 << 20
-READABLE_BYTES = 8 << 20
+UNPACKED_BYTES = 8 << 20
 """The fields of a message that are not packed, which can take 50 times their size to parse."""
 JSON_BYTES = 16 << 20
 SMALL_PAIRS = 4096
@@ -21,7 +22,7 @@ TOP_K = 1 << 12
 IMAGE_BOXES = 1 << 15
 """Boxes on each side of one image in a comparison."""
 ID_CHARACTERS = 256
-"""Of a readable annotation's id, which many findings may repeat."""
+"""Characters in an unpacked annotation's id, which many findings may repeat."""
 COMPARE_PAIRS = IMAGE_BOXES**2
 ANNOTATORS = 256
 """Annotators in one call of `agree`, which compares every two of them."""
@@ -32,11 +33,11 @@ CALL_SPARSE_ENTRIES = 1 << 26
 """Entries of the sparse matrix that one SDK call may return."""
 
 
-def of_requests() -> dict[str, int]:
+def per_request() -> dict[str, int]:
     """The limits of one request, as GetInfo reports them."""
     return {
         "message_bytes": MESSAGE_BYTES,
-        "readable_bytes": READABLE_BYTES,
+        "readable_bytes": UNPACKED_BYTES,
         "json_bytes": JSON_BYTES,
         "request_pairs": REQUEST_PAIRS,
         "request_values": REQUEST_VALUES,

@@ -1,4 +1,4 @@
-"""What to compute, checked. Every front builds its options through these two functions."""
+"""The options of each kind of job, and the functions that validate them for every front."""
 
 import sys
 from collections.abc import Collection, Iterable
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from boxscore.core import limits
 from boxscore.core.vocabulary import (
+    BOX_FORMATS,
     DEFAULT_METRICS,
-    FORMATS,
     LOSSES,
     METRICS,
     ON_INVALID,
@@ -21,6 +21,7 @@ from boxscore.errors import InvalidRequestError
 NWD_SCALE = 12.8
 GOOD_FROM = 0.5
 EXCELLENT_FROM = 0.9
+MATCH_IOU, LOWEST_IOU = 0.5, 1e-6
 
 
 class ScoreOptions(NamedTuple):
@@ -45,6 +46,11 @@ class MatrixOptions(NamedTuple):
     @property
     def is_sparse(self) -> bool:
         return self.threshold is not None or self.top_k is not None
+
+
+class CompareOptions(NamedTuple):
+    format: str
+    iou: float
 
 
 def score_options(
@@ -91,6 +97,11 @@ def matrix_options(
     return MatrixOptions(format, metric, on_invalid, float(nwd_scale), threshold, top_k)
 
 
+def compare_options(format: str, iou: float = MATCH_IOU) -> CompareOptions:
+    require_one_of(BOX_FORMATS, format, "format")
+    return CompareOptions(format, number_between(LOWEST_IOU, 1, iou, "iou"))
+
+
 def number_between(low: float, high: float, value: object, role: str) -> float:
     if not isinstance(value, Real) or value < low or not value <= high:
         raise InvalidRequestError(f"{role} is {value!r:.40}; use a number from {low:g} to {high:g}")
@@ -131,7 +142,7 @@ def _checked_score_options(
 
 
 def _check_shared(format: str, on_invalid: str, nwd_scale: float) -> None:
-    require_one_of(FORMATS, format, "format")
+    require_one_of(BOX_FORMATS, format, "format")
     require_one_of(ON_INVALID, on_invalid, "on_invalid")
     number_between(1 / limits.COORDINATE, limits.COORDINATE, nwd_scale, "nwd_scale")
 

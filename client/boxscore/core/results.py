@@ -1,21 +1,22 @@
-"""What scoring returns."""
+"""What each kind of job returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from boxscore.core.layouts import width_of
 from boxscore.core.options import ScoreOptions
-from boxscore.core.vocabulary import GRADES, INVALID, width_of
+from boxscore.core.types import Array, Floats, Indices, Mask
+from boxscore.core.vocabulary import GRADES, INVALID, KINDS
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Indices: TypeAlias = NDArray[np.signedinteger[Any]]
-Progress: TypeAlias = Callable[[int, int], object]
-"""Takes the work done and the work in all."""
+ABSENT = -1
+"""The index of the box that a finding lacks."""
+FINDING_METRICS = ("iou", "giou", "diou", "ciou")
 
 _GRADE_NAMES = np.array(["", *GRADES])
 
@@ -74,6 +75,16 @@ class ScoreResult:
         """The indices of the pairs that are NaN because of an invalid box."""
         return np.flatnonzero(self.grade_codes == INVALID)
 
+    def as_dict(self) -> dict[str, Array | dict[str, Floats]]:
+        """The arrays, laid out as in the reply of `POST /v1/score`."""
+        arrays: dict[str, Array | dict[str, Floats]]
+        arrays = {"scores": self.scores, "losses": self.losses, "grades": self.grades}
+        if self.options.gradients:
+            arrays["gradients"] = self.gradients
+        if self.options.on_invalid == "nan":
+            arrays["invalid"] = self.invalid
+        return arrays
+
     def part(self, start: int, stop: int) -> "ScoreResult":
         """A view of some of the pairs."""
         gradients = self.gradient_values
@@ -111,7 +122,7 @@ class SparseScores(NamedTuple):
     columns: Indices
     scores: Floats
 
-    def take(self, selection: Indices | NDArray[np.bool_]) -> "SparseScores":
+    def take(self, selection: Indices | Mask) -> "SparseScores":
         return SparseScores(self.rows[selection], self.columns[selection], self.scores[selection])
 
     @staticmethod
@@ -119,7 +130,31 @@ class SparseScores(NamedTuple):
         return SparseScores(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def arrays_of(result: Any) -> list[NDArray[Any]]:
+class Matching(NamedTuple):
+    """The result of a comparison. Indices point into the two sides' boxes."""
+
+    matches: NDArray[np.int32]
+    """Rows of (reference, candidate)."""
+    match_ious: Floats
+    ignored: NDArray[np.int32]
+    """The candidates that lie in a crowd."""
+    findings: NDArray[np.int32]
+    """Rows of (kind, grade or 0, reference or ABSENT, candidate or ABSENT)."""
+    finding_scores: NDArray[np.float64]
+    """Rows of FINDING_METRICS, with NaN where one has no meaning."""
+
+    def unmatched(self) -> tuple[Indices, Indices]:
+        """The references that count in `fn`, and the candidates that count in `fp`."""
+        kinds, _, references, candidates = self.findings.T
+        paired = (kinds == KINDS["wrong_label"]) | (kinds == KINDS["misplaced"])
+        spare = (kinds == KINDS["extra"]) | (kinds == KINDS["duplicate"])
+        return references[paired | (kinds == KINDS["missing"])], candidates[paired | spare]
+
+
+Result: TypeAlias = ScoreResult | Floats | SparseScores | Matching
+
+
+def arrays_of(result: Result) -> list[Array]:
     """The arrays that hold the result of any kind of job."""
     if isinstance(result, ScoreResult):
         arrays = result.values, result.grade_codes, result.gradient_values

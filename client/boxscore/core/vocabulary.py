@@ -19,11 +19,11 @@ class Names(dict[str, Any]):
         self._by_number = {number: name for name, number in self.items()}
 
     def name(self, number: int) -> str:
-        """The name of a number, or else its digits, for validation to refuse."""
+        """The name of a number. An unknown number gives its digits, which validation refuses."""
         return self._by_number.get(number) or (str(number) if number else "unspecified")
 
 
-FORMATS = Names(pb.Format.DESCRIPTOR)
+BOX_FORMATS = Names(pb.Format.DESCRIPTOR)
 LOSSES = Names(pb.Metric.DESCRIPTOR)
 GRADES = Names(pb.Grade.DESCRIPTOR)
 ON_INVALID = Names(pb.OnInvalid.DESCRIPTOR)
@@ -35,11 +35,6 @@ DEFAULT_METRICS = ("iou", "giou", "diou", "ciou")
 ROTATED = "cxcywhr"
 ROTATED_LOSSES = ("iou", "ioa", "ios", "probiou", "log_iou")
 INVALID = GRADES["invalid"]
-
-
-def width_of(format: str) -> int:
-    """How many numbers make a box."""
-    return 5 if format == ROTATED else 4
 
 
 def supported(names: Collection[str], format: str) -> tuple[str, ...]:

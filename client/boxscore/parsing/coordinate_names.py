@@ -1,4 +1,4 @@
-"""What CSV headers call the numbers of a box."""
+"""What CSV headers call the coordinates of a box."""
 
 _LEFT, _TOP = "x1|xmin|minx|left|xtl", "y1|ymin|miny|top|ytl"
 
@@ -15,12 +15,4 @@ SPELLINGS = {
     "h": "h|height",
     "r": "r|angle|rotation|theta",
 }
-"""For each number, a pattern of column keys."""
-
-NUMBERS = {
-    "xyxy": ("x1", "y1", "x2", "y2"),
-    "xyxy_inclusive": ("x1", "y1", "x2", "y2"),
-    "xywh": ("x", "y", "w", "h"),
-    "cxcywh": ("cx", "cy", "w", "h"),
-    "cxcywhr": ("cx", "cy", "w", "h", "r"),
-}
+"""For each coordinate, a pattern of column keys."""

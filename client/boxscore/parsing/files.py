@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from boxscore.core.results import Progress
+from boxscore.core.types import Progress, StrPath
 from boxscore.errors import AnnotationError
 
 MAX_FILE_BYTES = 2 << 30
@@ -17,32 +16,15 @@ IMAGE_SUFFIX = re.compile(
     r"\.(?:jpe?g|jfif|png|bmp|gif|tiff?|webp|avif|heic|jp2|p[bgp]m|dcm)$", re.I
 )
 
-_SMALL_BYTES = 1 << 15
-_READ_BINARY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-
-StrPath = str | os.PathLike[str]
-
 
 def read_bytes(path: StrPath) -> bytes:
     try:
-        with Path(path).open("rb") as file:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each file is slow)
             if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
                 raise AnnotationError(f"{path}: over the limit of 2 GiB for one file")
             return file.read()
     except OSError as error:
         raise AnnotationError(f"{path}: {error.strerror}") from None
-
-
-def _read_small(path: str) -> bytes:
-    """`read_bytes` in three system calls instead of eight, for folders of tiny files."""
-    with suppress(OSError):
-        descriptor = os.open(path, _READ_BINARY)
-        try:
-            if len(data := os.read(descriptor, _SMALL_BYTES)) < _SMALL_BYTES:
-                return data
-        finally:
-            os.close(descriptor)
-    return read_bytes(path)
 
 
 def decode_text(data: bytes, path: StrPath) -> str:
@@ -114,6 +96,6 @@ class Source:
         prefix = f"{self.root}{os.sep}"
         for start in range(0, len(names), FILES_PER_BATCH):
             batch = names[start : start + FILES_PER_BATCH]
-            yield {name: _read_small(prefix + name) for name in batch}
+            yield {name: read_bytes(prefix + name) for name in batch}
             if self.progress:
                 self.progress(start + len(batch), len(names))

@@ -3,7 +3,6 @@
 import codecs
 import json
 import re
-from collections.abc import Callable
 from typing import TypeVar
 
 import msgspec
@@ -12,9 +11,6 @@ from boxscore.errors import AnnotationError
 from boxscore.parsing.files import Source, decode_text
 
 T = TypeVar("T")
-
-_BATCH_BYTES = 1 << 18
-_BETWEEN_OBJECTS = re.compile(rb"\}\s*,\s*\{")
 
 
 def json_bytes(source: Source) -> bytes:
@@ -46,21 +42,3 @@ def decode(data: bytes, schema: type[T], place: str) -> T:
         raise
     except ValueError as error:
         raise AnnotationError(f"{place}: {error}") from None
-
-
-def drain_array(data: bytes, start: int, consume: Callable[[bytes], None]) -> bytes:
-    """Hand the leading objects of the array whose items begin at `start` over as small arrays.
-
-    Returns the document without them. Small batches stay in the CPU's cache and reuse their
-    memory, which is far faster than making every object at once. Cuts are tried, not parsed for:
-    `consume` raises ValueError for broken JSON, and a batch is whole only if it ends between two
-    items of this very array.
-    """
-    view, position = memoryview(data), start
-    while cut := _BETWEEN_OBJECTS.search(data, position + _BATCH_BYTES):
-        try:
-            consume(b"".join((b"[", view[position : cut.start() + 1], b"]")))
-        except (ValueError, RecursionError):
-            break
-        position = cut.end() - 1
-    return data if position == start else b"".join((view[:start], view[position:]))

@@ -8,7 +8,7 @@ from itertools import compress
 
 import numpy as np
 
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats
 from boxscore.errors import AnnotationError
 
 _GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}([.,])\d{3}((?:\1\d{3})*(?:(?!\1)[.,]\d*)?)\s*")

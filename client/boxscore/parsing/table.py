@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text
 from boxscore.parsing.numbers import parse_numbers

@@ -1,42 +1,57 @@
-"""XML parsing that expands no entities, with errors that name the place."""
+"""XML in any declared encoding. No entity is expanded, and nothing is fetched."""
 
 from collections.abc import Iterator
 from io import BytesIO
-from xml.etree.ElementTree import Element, ParseError, fromstring, iterparse
+from typing import Any, TypeAlias
+
+from lxml import etree
 
 from boxscore.errors import AnnotationError
 
-# Expat raises the last two for an encoding that it does not know.
-_FAULTS = (ParseError, LookupError, ValueError)
+Element: TypeAlias = etree._Element
+
+_OPTIONS: dict[str, Any] = {
+    "resolve_entities": False,
+    "remove_comments": True,
+    "remove_pis": True,
+    "remove_blank_text": True,
+}
+_PARSER = etree.XMLParser(**_OPTIONS)
 
 
 def parse(data: bytes, path: str) -> Element:
-    _refuse_entities(data, path)
     try:
-        return fromstring(data.lstrip())
-    except _FAULTS as error:
-        raise _broken(data, path, error) from None
+        root = etree.fromstring(data.lstrip(), _PARSER)
+    except etree.XMLSyntaxError as error:
+        raise _broken(path, error) from None
+    _refuse_entities(root, path)
+    return root
 
 
-def stream(data: bytes, path: str) -> Iterator[Element]:
-    """Each element as it ends, so that the caller can clear those that it is done with."""
-    _refuse_entities(data, path)
+def stream(data: bytes, path: str, tags: tuple[str, ...]) -> Iterator[Element]:
+    """Each element with one of the tags as it ends, so that the caller can then clear it."""
     try:
-        for _, element in iterparse(BytesIO(data.lstrip())):
+        for number, (_, element) in enumerate(
+            etree.iterparse(BytesIO(data.lstrip()), tag=tags, **_OPTIONS)
+        ):
+            if not number:
+                _refuse_entities(element, path)
             yield element
-    except _FAULTS as error:
-        raise _broken(data, path, error) from None
+    except etree.XMLSyntaxError as error:
+        raise _broken(path, error) from None
 
 
-def _broken(data: bytes, path: str, error: Exception) -> AnnotationError:
-    # Expat calls a byte of another encoding an invalid token, as it does a stray "&".
-    may_be_encoding = "invalid token" in str(error) and not data.isascii()
-    advice = "; if the text there is not UTF-8, save it as UTF-8" if may_be_encoding else ""
-    return AnnotationError(f"{path}: broken XML: {error}{advice}")
+def _broken(path: str, error: etree.XMLSyntaxError) -> AnnotationError:
+    if "encoding" in error.msg.lower() or "UTF-8" in error.msg:
+        return AnnotationError(
+            f"{path}, line {error.lineno}: the text is not in an encoding that the file declares; "
+            'save it as UTF-8, with no other encoding="…" in its first line'
+        )
+    return AnnotationError(f"{path}: broken XML: {error.msg}")
 
 
-def _refuse_entities(data: bytes, path: str) -> None:
-    # A search of the bytes keeps the C parser, which has no hook for declarations. Without the
-    # zero bytes of UTF-16, the keyword is the same in every encoding that Expat reads.
-    if b"<!ENTITY" in data.replace(b"\0", b""):
+def _refuse_entities(element: Element, path: str) -> None:
+    """Left unexpanded, they would silently cut a name or a number short."""
+    declarations: Any = element.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
         raise AnnotationError(f"{path}: declares XML entities, which are not expanded; remove them")

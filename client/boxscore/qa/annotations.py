@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from boxscore.core.results import Floats, Indices
+from boxscore.core.types import Floats, Indices
 from boxscore.errors import AnnotationError
 from boxscore.qa.columns import encode_names, id_column, to_stored_format
 

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from boxscore.core.results import Floats, Indices
-from boxscore.core.vocabulary import FORMATS, require_one_of, width_of
+from boxscore.core.layouts import LAYOUTS, width_of
+from boxscore.core.types import Floats, Indices
+from boxscore.core.vocabulary import BOX_FORMATS, ROTATED, require_one_of
 from boxscore.errors import AnnotationError
 
 Name = TypeVar("Name", bound=Hashable)
@@ -55,29 +56,24 @@ def size_column(sizes: ArrayLike) -> Floats:
     return column
 
 
-@np.errstate(invalid="ignore", over="ignore")
 def to_stored_format(boxes: ArrayLike, format: str) -> Floats:
     """A new array of `xyxy`, or of `cxcywhr` if any box is rotated. Invalid boxes stay invalid."""
-    require_one_of(FORMATS, format, "format")
+    require_one_of(BOX_FORMATS, format, "format")
     width = width_of(format)
     try:
-        array = np.array(boxes, np.float64, order="C")
+        array = np.asarray(boxes, np.float64)
     except (TypeError, ValueError) as error:
         raise AnnotationError(f"boxes are not an N×{width} array of numbers: {error}") from None
     if array.shape == (0,):
         array = array.reshape(0, width)
     if array.ndim != 2 or array.shape[1] != width:
         raise AnnotationError(f"{format} boxes have shape N×{width}, not {array.shape}")
-    match format:
-        case "xywh":
-            array[:, 2] += array[:, 0]
-            array[:, 3] += array[:, 1]
-        case "xyxy_inclusive":
-            array[:, 2:] += 1
-        case "cxcywh" | "cxcywhr" if not array[:, 4:].any():
-            centre, half = array[:, :2], array[:, 2:4] / 2
-            return np.hstack([centre - half, centre + half])
-    return array
+    return array.copy() if array[:, 4:].any() else LAYOUTS[format].corners(array)
+
+
+def stored_corners(boxes: Floats) -> Floats:
+    """Stored boxes as `xyxy`. A rotated box is taken before it is turned."""
+    return LAYOUTS["xyxy" if boxes.shape[1] == 4 else ROTATED].corners(boxes)
 
 
 @np.errstate(invalid="ignore", over="ignore")

@@ -1,20 +1,18 @@
 """The asyncio client."""
 
+from __future__ import annotations
+
 import asyncio
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
 from functools import partial
-from typing import Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
-from boxscore.core.arrays import Boxes
-from boxscore.core.comparison import MATCH_IOU
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
-from boxscore.core.options import matrix_options, score_options
-from boxscore.core.results import Floats, Progress, ScoreResult, ServiceInfo, SparseScores
-from boxscore.qa import compare as reporting
-from boxscore.qa.compare import AgreeKeywords, Annotations, Annotators, CompareKeywords
-from boxscore.qa.report import Agreement, Report
+from boxscore.core.options import MATCH_IOU, matrix_options, score_options
+from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
+from boxscore.core.types import Boxes, Floats, Progress
 from boxscore.sdk import tiling
 from boxscore.sdk.base import (
     BaseClient,
@@ -22,11 +20,16 @@ from boxscore.sdk.base import (
     ScoreKeywords,
     matrix_job,
     score_job,
-    sparse_options,
+    sparse_job,
 )
 from boxscore.sdk.call import Call, seconds_until
 from boxscore.sdk.coalescer import Waiter, settle
 from boxscore.sdk.read_ahead import ReadAhead
+
+if TYPE_CHECKING:
+    from boxscore.qa.agree import Annotators
+    from boxscore.qa.compare import AgreeKeywords, Annotations, CompareKeywords
+    from boxscore.qa.report import Agreement, Report
 
 Item = TypeVar("Item")
 
@@ -50,8 +53,7 @@ class AsyncClient(BaseClient):
         """See `Client.score`. Concurrent small calls share requests."""
         call = self._call(timeout, progress)
         job = score_job(pred, target, score_options(format, **options))
-        result: ScoreResult = await self._start(job, call).future
-        return result
+        return await self._start(job, call).future
 
     async def score_stream(
         self,
@@ -107,8 +109,8 @@ class AsyncClient(BaseClient):
         **options: Unpack[MatrixKeywords],
     ) -> SparseScores:
         """See `Client.score_sparse`."""
-        search = sparse_options(format, metric, threshold=threshold, top_k=top_k, **options)
-        work = partial(tiling.score_sparse, self._session, matrix_job(pred, target, search))
+        search = matrix_options(format, metric, threshold=threshold, top_k=top_k, **options)
+        work = partial(tiling.score_sparse, self._session, sparse_job(pred, target, search))
         return await self._in_thread(work, self._call(timeout, progress))
 
     async def compare(
@@ -122,7 +124,7 @@ class AsyncClient(BaseClient):
         **options: Unpack[CompareKeywords],
     ) -> Report:
         """See `Client.compare`. Files are read off the event loop too."""
-        work = partial(reporting.compare, self._session, reference, candidate, iou, options)
+        work = partial(self._compare, reference, candidate, iou, options)
         return await self._in_thread(work, self._call(timeout, progress))
 
     async def agree(
@@ -136,7 +138,7 @@ class AsyncClient(BaseClient):
         **options: Unpack[AgreeKeywords],
     ) -> Agreement:
         """See `Client.agree`."""
-        work = partial(reporting.agree, self._session, annotators, iou, predictions, options)
+        work = partial(self._agree, annotators, iou, predictions, options)
         return await self._in_thread(work, self._call(timeout, progress))
 
     async def info(self, *, timeout: float | None = None) -> ServiceInfo:
@@ -152,7 +154,7 @@ class AsyncClient(BaseClient):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    def _start(self, job: ScoreJob, call: Call) -> Waiter:
+    def _start(self, job: ScoreJob, call: Call) -> Waiter[asyncio.Future[ScoreResult]]:
         if job.size > SMALL_PAIRS or call.progress:
             work = partial(tiling.score, self._session, job)
             return Waiter(job, call, call.ends_at, asyncio.create_task(self._in_thread(work, call)))
@@ -173,14 +175,13 @@ class AsyncClient(BaseClient):
         try:
             if not (await asyncio.wait([future], timeout=seconds_until(call.ends_at)))[0]:
                 raise call.expired()
-            result: Item = future.result()
-            return result
+            return future.result()
         finally:
             future.cancel()
             call.cancel()
 
 
-def _expire(waiter: Waiter) -> None:
+def _expire(waiter: Waiter[asyncio.Future[ScoreResult]]) -> None:
     settle([(waiter, waiter.call.expired())])
 
 

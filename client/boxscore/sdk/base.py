@@ -1,16 +1,23 @@
 """What `Client` and `AsyncClient` share: how they are made, and how arguments become jobs."""
 
-import os
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Self, TypedDict
+from functools import partial
+from typing import TYPE_CHECKING, Literal, Self, TypedDict
 
-from boxscore.core.arrays import Boxes, as_sides
+from boxscore.core.arrays import as_sides
 from boxscore.core.jobs import MatrixJob, ScoreJob
-from boxscore.core.options import MatrixOptions, ScoreOptions, matrix_options
-from boxscore.core.results import Progress
+from boxscore.core.options import MatrixOptions, ScoreOptions
+from boxscore.core.types import Boxes, Progress, StrPath
 from boxscore.errors import InvalidRequestError
-from boxscore.sdk.call import Backend, Call, checked_timeout
+from boxscore.sdk.backends.protocol import Backend
+from boxscore.sdk.call import Call, checked_timeout
+from boxscore.sdk.image_chunks import match
 from boxscore.sdk.session import Session
+
+if TYPE_CHECKING:
+    from boxscore.qa.agree import Annotators
+    from boxscore.qa.compare import AgreeKeywords, Annotations, CompareKeywords
+    from boxscore.qa.report import Agreement, Report
 
 DEFAULT_TIMEOUT = 30.0
 
@@ -39,7 +46,7 @@ class BaseClient:
         *,
         timeout: float = DEFAULT_TIMEOUT,
         token: str | None = None,
-        tls: bool | str | os.PathLike[str] = False,
+        tls: bool | StrPath = False,
     ) -> None:
         """Connects on first use.
 
@@ -71,6 +78,34 @@ class BaseClient:
         self._session.require_usable()
         return Call(self._timeout, timeout, progress)
 
+    # The QA modules load on first use, so that a program which only scores never pays for them.
+
+    def _compare(
+        self,
+        reference: "Annotations",
+        candidate: "Annotations",
+        iou: float,
+        options: "CompareKeywords",
+        call: Call,
+    ) -> "Report":
+        from boxscore.qa.compare import compare
+
+        return compare(partial(match, self._session, call), reference, candidate, iou, options)
+
+    def _agree(
+        self,
+        annotators: "Annotators",
+        iou: float,
+        predictions: bool,
+        options: "AgreeKeywords",
+        call: Call,
+    ) -> "Agreement":
+        from boxscore.qa.agree import agree
+
+        progress, call.progress = call.progress, None  # It counts annotators, not requests.
+        matcher = partial(match, self._session, call)
+        return agree(matcher, annotators, iou, predictions, options, progress)
+
 
 def score_job(pred: Boxes, target: Boxes, options: ScoreOptions) -> ScoreJob:
     return ScoreJob(options, *as_sides(pred, target, options.format))
@@ -80,8 +115,7 @@ def matrix_job(pred: Boxes, target: Boxes, options: MatrixOptions) -> MatrixJob:
     return MatrixJob(options, *as_sides(pred, target, options.format))
 
 
-def sparse_options(format: str, metric: str, **keywords: Any) -> MatrixOptions:
-    options = matrix_options(format, metric, **keywords)
+def sparse_job(pred: Boxes, target: Boxes, options: MatrixOptions) -> MatrixJob:
     if not options.is_sparse:
         raise InvalidRequestError("give threshold, top_k or both, to say which pairs to keep")
-    return options
+    return matrix_job(pred, target, options)

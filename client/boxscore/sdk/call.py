@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from boxscore.core.options import number_between
-from boxscore.core.results import Progress, ServiceInfo
+from boxscore.core.types import Progress
 from boxscore.errors import DeadlineExceededError
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 LONGEST_TIMEOUT = 1e6
 
@@ -22,6 +22,10 @@ def checked_timeout(seconds: float) -> float:
 
 def seconds_until(deadline: float) -> float | None:
     return None if deadline == math.inf else deadline - time.monotonic()
+
+
+class Cancellable(Protocol):
+    def cancel(self) -> bool: ...
 
 
 class Call:
@@ -45,11 +49,11 @@ class Call:
         """Whether to keep trying a service that has never answered."""
         self.progress = progress
         self.cancelled = False
-        self._in_flight: set[Any] = set()
+        self._in_flight: set[Cancellable] = set()
         self.wanted: Callable[[], bool] | None = None
 
     def shared(self, deadline: float, wanted: Callable[[], bool]) -> "Call":
-        """A call like this one for a request that others share, which goes on while wanted."""
+        """A copy for a merged request, which is retried as long as `wanted` returns True."""
         call = Call(self.timeout, None)
         call.ends_at, call.is_patient, call.wanted = deadline, self.is_patient, wanted
         return call
@@ -59,14 +63,14 @@ class Call:
         return self.ends_at if self.ends_at < math.inf else time.monotonic() + self.timeout
 
     def time_left(self, deadline: float) -> float:
-        """Raises if the call should not go on."""
+        """The seconds until the deadline. Raises if it has passed, or the call was cancelled."""
         if self.cancelled or (self.wanted and not self.wanted()):
             raise CancelledError
         if (seconds := deadline - time.monotonic()) <= 0:
             raise self.expired()
         return seconds
 
-    def wait(self, future: "Future[Result]", deadline: float) -> Result:
+    def wait(self, future: "Future[Value]", deadline: float) -> Value:
         try:
             future.exception(seconds_until(deadline))
         except TimeoutError:
@@ -79,7 +83,7 @@ class Call:
         )
 
     @contextmanager
-    def sending(self, rpc: Any) -> Iterator[None]:
+    def sending(self, rpc: Cancellable) -> Iterator[None]:
         """Lets `cancel` reach a gRPC call."""
         self._in_flight.add(rpc)
         try:
@@ -93,15 +97,3 @@ class Call:
         self.cancelled = True
         for rpc in list(self._in_flight):
             rpc.cancel()
-
-
-class Backend(Protocol):
-    """What runs a call's requests: a service, or the engine in this process."""
-
-    is_remote: bool
-
-    def run(self, job: Any, call: Call) -> Any: ...
-
-    def info(self, call: Call) -> ServiceInfo: ...
-
-    def close(self) -> None: ...

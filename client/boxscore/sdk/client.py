@@ -1,18 +1,16 @@
 """The blocking client."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
-from boxscore.core.arrays import Boxes
-from boxscore.core.comparison import MATCH_IOU
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
-from boxscore.core.options import matrix_options, score_options
-from boxscore.core.results import Floats, Progress, ScoreResult, ServiceInfo, SparseScores
-from boxscore.qa import compare as reporting
-from boxscore.qa.compare import AgreeKeywords, Annotations, Annotators, CompareKeywords
-from boxscore.qa.report import Agreement, Report
+from boxscore.core.options import MATCH_IOU, matrix_options, score_options
+from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
+from boxscore.core.types import Boxes, Floats, Progress
 from boxscore.sdk import tiling
 from boxscore.sdk.base import (
     BaseClient,
@@ -20,11 +18,16 @@ from boxscore.sdk.base import (
     ScoreKeywords,
     matrix_job,
     score_job,
-    sparse_options,
+    sparse_job,
 )
 from boxscore.sdk.call import Call
 from boxscore.sdk.coalescer import Waiter, settle
 from boxscore.sdk.read_ahead import ReadAhead
+
+if TYPE_CHECKING:
+    from boxscore.qa.agree import Annotators
+    from boxscore.qa.compare import AgreeKeywords, Annotations, CompareKeywords
+    from boxscore.qa.report import Agreement, Report
 
 
 class Client(BaseClient):
@@ -64,7 +67,7 @@ class Client(BaseClient):
             return tiling.score(self._session, job, call)
         coalescer, kind = self._session.coalescer, job.kind
         if not coalescer.join(kind, None):
-            return self._start(job, call).wait()
+            return _result(self._start(job, call))
         try:
             return tiling.score(self._session, job, call)
         finally:
@@ -90,10 +93,10 @@ class Client(BaseClient):
                 ahead.add(chunk)
                 while ahead.is_due():
                     with ahead.oldest() as waiter:
-                        yield waiter.wait()
+                        yield _result(waiter)
             while ahead:
                 with ahead.oldest() as waiter:
-                    yield waiter.wait()
+                    yield _result(waiter)
         finally:
             ahead.abandon()
 
@@ -131,8 +134,8 @@ class Client(BaseClient):
         The matrix is never built, so it may be far larger than memory.
         """
         call = self._call(timeout, progress)
-        search = sparse_options(format, metric, threshold=threshold, top_k=top_k, **options)
-        return tiling.score_sparse(self._session, matrix_job(pred, target, search), call)
+        search = matrix_options(format, metric, threshold=threshold, top_k=top_k, **options)
+        return tiling.score_sparse(self._session, sparse_job(pred, target, search), call)
 
     def compare(
         self,
@@ -150,10 +153,10 @@ class Client(BaseClient):
             reference: The boxes that are taken as right: a set, or a path for `boxscore.read`.
             candidate: The boxes that are checked.
             iou: The lowest IoU of a match.
-            options: How the sets are joined, as for `boxscore.alignment.align`.
+            options: How the sets are joined, as for `boxscore compare`, whose flags they mirror.
         """
         call = self._call(timeout, progress)
-        return reporting.compare(self._session, reference, candidate, iou, options, call)
+        return self._compare(reference, candidate, iou, options, call)
 
     def agree(
         self,
@@ -173,7 +176,7 @@ class Client(BaseClient):
             predictions: Also counts the models in an export as annotators.
         """
         call = self._call(timeout, progress)
-        return reporting.agree(self._session, annotators, iou, predictions, options, call)
+        return self._agree(annotators, iou, predictions, options, call)
 
     def info(self, *, timeout: float | None = None) -> ServiceInfo:
         """The version, device and limits of the service."""
@@ -188,15 +191,19 @@ class Client(BaseClient):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _start(self, job: ScoreJob, call: Call) -> Waiter:
+    def _start(self, job: ScoreJob, call: Call) -> Waiter[Future[ScoreResult]]:
         session = self._session
         if job.size > SMALL_PAIRS:
             return Waiter(
                 job, call, call.ends_at, session.calls.submit(tiling.score, session, job, call)
             )
-        waiter = Waiter(job, call, call.deadline(), Future())
+        waiter = Waiter(job, call, call.deadline(), Future[ScoreResult]())
         if not session.backend.is_remote:
             settle([(waiter, session.coalescer.attempt(job, call))])
         elif session.coalescer.join(job.kind, waiter):
             session.coalescer.resume(job.kind)
         return waiter
+
+
+def _result(waiter: Waiter[Future[ScoreResult]]) -> ScoreResult:
+    return waiter.call.wait(waiter.future, waiter.deadline)

@@ -7,29 +7,30 @@ from collections.abc import Callable, Hashable
 from concurrent import futures
 from operator import attrgetter
 from threading import Lock
-from typing import Any, NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
 from boxscore.core.results import ScoreResult
 from boxscore.core.vocabulary import INVALID
-from boxscore.sdk.call import Backend, Call
+from boxscore.sdk.backends.protocol import Backend
+from boxscore.sdk.call import Call
+
+Pending: TypeAlias = futures.Future[ScoreResult] | asyncio.Future[ScoreResult]
+AnyPending = TypeVar("AnyPending", bound=Pending, covariant=True)
 
 
-class Waiter(NamedTuple):
+class Waiter(NamedTuple, Generic[AnyPending]):
+    """A call that waits for its scores. The caller enforces the deadline."""
+
     job: ScoreJob
     call: Call
     deadline: float
-    future: Any
-    """From asyncio or concurrent.futures. Its owner enforces the deadline."""
-
-    def wait(self) -> ScoreResult:
-        result: ScoreResult = self.call.wait(self.future, self.deadline)
-        return result
+    future: AnyPending
 
 
 Outcome: TypeAlias = ScoreResult | BaseException
-Settled: TypeAlias = list[tuple[Waiter, Outcome]]
+Settled: TypeAlias = list[tuple[Waiter[Pending], Outcome]]
 
 
 def settle(outcomes: Settled) -> None:
@@ -52,9 +53,9 @@ class Coalescer:
         self._backend = backend
         self._senders = senders
         self._lock = Lock()
-        self._queues: dict[Hashable, deque[Waiter]] = {}
+        self._queues: dict[Hashable, deque[Waiter[Pending]]] = {}
 
-    def join(self, kind: Hashable, waiter: Waiter | None) -> bool:
+    def join(self, kind: Hashable, waiter: Waiter[Pending] | None) -> bool:
         """Queues the waiter. True if nothing was in flight: the caller must then `resume`."""
         with self._lock:
             was_idle = kind not in self._queues
@@ -70,7 +71,7 @@ class Coalescer:
             self._senders.submit(self._drain, kind, waiters, deliver)
 
     def _drain(
-        self, kind: Hashable, waiters: list[Waiter], deliver: Callable[[Settled], object]
+        self, kind: Hashable, waiters: list[Waiter[Pending]], deliver: Callable[[Settled], object]
     ) -> None:
         while waiters:
             outcomes = list(zip(waiters, self._send(waiters), strict=True))
@@ -78,7 +79,7 @@ class Coalescer:
             waiters = self._take(kind)
             deliver(outcomes)
 
-    def _take(self, kind: Hashable) -> list[Waiter]:
+    def _take(self, kind: Hashable) -> list[Waiter[Pending]]:
         waiters, pairs, now = [], 0, time.monotonic()
         with self._lock:
             queue = self._queues[kind]
@@ -91,7 +92,7 @@ class Coalescer:
                 del self._queues[kind]
         return waiters
 
-    def _send(self, waiters: list[Waiter]) -> list[Outcome]:
+    def _send(self, waiters: list[Waiter[Pending]]) -> list[Outcome]:
         latest = max(waiters, key=attrgetter("deadline"))
         call = latest.call.shared(
             latest.deadline, lambda: not all(w.future.done() for w in waiters)
@@ -107,13 +108,12 @@ class Coalescer:
         if options.on_invalid == "raise" and INVALID in merged.grade_codes:
             for index, (waiter, result) in enumerate(zip(waiters, outcomes, strict=True)):
                 if isinstance(result, ScoreResult) and INVALID in result.grade_codes:
-                    # Sent alone, it gets the service's own account of the box.
+                    # Sent again alone, so that the error names the box by its own index.
                     outcomes[index] = self.attempt(waiter.job, call)
         return outcomes
 
     def attempt(self, job: ScoreJob, call: Call) -> Outcome:
         try:
-            result: ScoreResult = self._backend.run(job, call)
+            return self._backend.score(job, call)
         except Exception as error:
             return error
-        return result

@@ -6,14 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from boxscore.core import limits
-from boxscore.core.comparison import (
-    ABSENT,
-    Columns,
-    CompareJob,
-    CompareOptions,
-    Matching,
-    check_image_boxes,
-)
+from boxscore.core.jobs import CompareJob, LabelledBoxes, check_image_boxes
+from boxscore.core.options import CompareOptions
+from boxscore.core.results import ABSENT, Matching
 from boxscore.sdk.call import Call
 from boxscore.sdk.session import Piece, Session
 
@@ -22,42 +17,44 @@ REMOTE_BOXES, EMBEDDED_BOXES = 1 << 16, 1 << 18
 
 def match(
     session: Session,
-    options: CompareOptions,
-    reference: Columns,
-    candidate: Columns,
-    image_names: Sequence[str],
     call: Call,
+    options: CompareOptions,
+    reference: LabelledBoxes,
+    candidate: LabelledBoxes,
+    image_names: Sequence[str],
 ) -> Matching:
     boxes = REMOTE_BOXES if session.backend.is_remote else EMBEDDED_BOXES
     pieces = list(_pieces(options, reference, candidate, image_names, boxes))
     total = sum(piece.job.size for piece in pieces)
-    parts = [_shifted(matching, piece) for piece, matching in session.run(pieces, total, call)]
+    results = session.run(session.backend.compare, pieces, total, call)
+    parts = [_shifted(matching, piece) for piece, matching in results]
     return Matching(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _pieces(
     options: CompareOptions,
-    reference: Columns,
-    candidate: Columns,
+    reference: LabelledBoxes,
+    candidate: LabelledBoxes,
     names: Sequence[str],
     boxes: int,
-) -> Iterator[Piece]:
+) -> Iterator[Piece[CompareJob]]:
     sides = reference, candidate
-    counts = np.array([np.bincount(side.images, minlength=len(names)) for side in sides])
+    counts = np.array([np.bincount(side.image, minlength=len(names)) for side in sides])
     if len(names):
         check_image_boxes(int(counts.max()), repr(str(names[int(counts.max(0).argmax())])))
-    # Within these shares, only an image that is too dense by itself can pass a limit.
+    # Each image's share of a request. Cut at whole shares, a request can pass a limit only if one
+    # of its images does so alone.
     shares = counts.sum(0) / boxes + counts.prod(0) / (limits.MATRIX_VALUES / 2)
     firsts = np.flatnonzero(np.diff(shares.cumsum().astype(int)) | (shares[:-1] > 1)) + 1
     for images in pairwise([0, *firsts, len(names)]):
         references, candidates = (
-            slice(*side.images.searchsorted(images).tolist()) for side in sides
+            slice(*side.image.searchsorted(images).tolist()) for side in sides
         )
-        job = CompareJob(options, reference.cut(references), candidate.cut(candidates))
+        job = CompareJob(options, reference.take(references), candidate.take(candidates))
         yield Piece(job, candidates.start, references.start)
 
 
-def _shifted(matching: Matching, piece: Piece) -> Matching:
+def _shifted(matching: Matching, piece: Piece[CompareJob]) -> Matching:
     firsts = np.array([piece.first_target, piece.first_pred], np.int32)
     findings = matching.findings.copy()
     findings[:, 2:] += firsts * (findings[:, 2:] != ABSENT)

@@ -1,24 +1,28 @@
-"""The chunks of a stream that have been read, and whose results have not been handed on."""
+"""The chunks of a stream that have been read, and whose results have not been yielded."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Generic
 
-from boxscore.core.arrays import Boxes, as_sides
+from boxscore.core.arrays import as_sides
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.options import ScoreOptions
+from boxscore.core.types import Boxes
 from boxscore.errors import InvalidBoxError, InvalidRequestError
-from boxscore.sdk.coalescer import Waiter
+from boxscore.sdk.coalescer import AnyPending, Waiter
 
 MOST_CHUNKS, MOST_PAIRS = 256, 1 << 18
 
 
-class ReadAhead:
-    def __init__(self, options: ScoreOptions, start: Callable[[ScoreJob], Waiter]) -> None:
+class ReadAhead(Generic[AnyPending]):
+    def __init__(
+        self, options: ScoreOptions, start: Callable[[ScoreJob], Waiter[AnyPending]]
+    ) -> None:
         self._options, self._start = options, start
-        self._pending: deque[Waiter] = deque()
+        self._pending: deque[Waiter[AnyPending]] = deque()
         self._unreadable: InvalidRequestError | None = None
-        self._pairs = self._handed_on = 0
+        self._pairs = self._yielded = 0
 
     def add(self, chunk: tuple[Boxes, Boxes]) -> None:
         try:
@@ -28,20 +32,20 @@ class ReadAhead:
             job = ScoreJob(self._options, pred.copy(), target.copy())
         except (TypeError, ValueError) as error:
             cause = error if isinstance(error, InvalidRequestError) else "not a (pred, target) pair"
-            number = self._handed_on + len(self._pending)
+            number = self._yielded + len(self._pending)
             self._unreadable = InvalidRequestError(f"chunk {number}: {cause}")
         else:
             self._pending.append(self._start(job))
             self._pairs += job.size
 
     def is_due(self) -> bool:
-        """Whether to hand on the oldest outcome before reading more."""
+        """Whether to yield the oldest result before reading more."""
         if self._unreadable or len(self._pending) >= MOST_CHUNKS or self._pairs >= MOST_PAIRS:
             return True
         return bool(self._pending and self._pending[0].future.done())
 
     @contextmanager
-    def oldest(self) -> Iterator[Waiter]:
+    def oldest(self) -> Iterator[Waiter[AnyPending]]:
         """The oldest chunk. An error in it is raised with its number."""
         if self._unreadable and not self._pending:
             raise self._unreadable
@@ -50,9 +54,9 @@ class ReadAhead:
         try:
             yield waiter
         except InvalidBoxError as error:
-            cause = f"{error.cause}, in chunk {self._handed_on}"
+            cause = f"{error.cause}, in chunk {self._yielded}"
             raise InvalidBoxError(error.side, error.index, cause) from None
-        self._handed_on += 1
+        self._yielded += 1
 
     def abandon(self) -> None:
         for waiter in self._pending:

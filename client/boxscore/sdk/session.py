@@ -5,32 +5,41 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, ParamSpec, TypeVar
 
+from boxscore.core.jobs import Job
 from boxscore.errors import BoxScoreError, InvalidBoxError
-from boxscore.sdk.call import Backend, Call
+from boxscore.sdk.backends.protocol import Backend
+from boxscore.sdk.call import Call
 from boxscore.sdk.coalescer import Coalescer
 
 WINDOW = 4
 """Requests that one call keeps in flight."""
 
 
-class Piece(NamedTuple):
+AnyJob = TypeVar("AnyJob", bound=Job)
+Value = TypeVar("Value")
+Arguments = ParamSpec("Arguments")
+
+
+class Piece(NamedTuple, Generic[AnyJob]):
     """One request of a call, and where its boxes start in the caller's input."""
 
-    job: Any
+    job: AnyJob
     first_pred: int = 0
     first_target: int = 0
 
 
 class _Threads(ThreadPoolExecutor):
-    def submit(self, work: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
+    def submit(
+        self, work: Callable[Arguments, Value], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Value]:
         """Once the client is closed or the main thread has ended, runs in the caller's thread."""
         with suppress(RuntimeError):
-            return super().submit(work, *arguments)
-        future: Future[Any] = Future()
+            return super().submit(work, *args, **kwargs)
+        future: Future[Value] = Future()
         try:
-            future.set_result(work(*arguments))
+            future.set_result(work(*args, **kwargs))
         except Exception as error:
             future.set_exception(error)
         return future
@@ -44,7 +53,7 @@ class Session:
 
     def _start_threads(self) -> None:
         self._pid = os.getpid()
-        # Calls wait for pieces, and small calls must wait for neither, so each has a pool.
+        # Three pools: a call waits for its pieces, and a small request must wait for neither.
         self.calls, self._pieces, self._senders = (
             _Threads(16, f"boxscore-{role}") for role in ("call", "piece", "sender")
         )
@@ -56,10 +65,16 @@ class Session:
         if self._pid != os.getpid():  # threads do not survive a fork
             self._start_threads()
 
-    def run(self, pieces: Iterable[Piece], total: int, call: Call) -> Iterator[tuple[Piece, Any]]:
+    def run(
+        self,
+        send: Callable[[AnyJob, Call], Value],
+        pieces: Iterable[Piece[AnyJob]],
+        total: int,
+        call: Call,
+    ) -> Iterator[tuple[Piece[AnyJob], Value]]:
         """Yields each piece with its result, in order. `total` is the sum of the jobs' sizes."""
         done = 0
-        for piece, result in self._results(pieces, total, call):
+        for piece, result in self._results(send, pieces, total, call):
             yield piece, result
             done += piece.job.size
             if call.progress:
@@ -73,16 +88,20 @@ class Session:
                 pool.shutdown(wait=False)
 
     def _results(
-        self, pieces: Iterable[Piece], total: int, call: Call
-    ) -> Iterator[tuple[Piece, Any]]:
-        window: deque[Future[tuple[Piece, Any]]] = deque()
+        self,
+        send: Callable[[AnyJob, Call], Value],
+        pieces: Iterable[Piece[AnyJob]],
+        total: int,
+        call: Call,
+    ) -> Iterator[tuple[Piece[AnyJob], Value]]:
+        window: deque[Future[tuple[Piece[AnyJob], Value]]] = deque()
         try:
             for piece in pieces:
                 # The embedded engine spreads each piece over the cores itself.
                 if piece.job.size == total or not self.backend.is_remote:
-                    yield self._run_piece(piece, call)
+                    yield _run_piece(send, piece, call)
                     continue
-                window.append(self._pieces.submit(self._run_piece, piece, call))
+                window.append(self._pieces.submit(_run_piece, send, piece, call))
                 if len(window) == WINDOW:
                     yield call.wait(window.popleft(), call.ends_at)
             while window:
@@ -91,9 +110,12 @@ class Session:
             call.cancel()
             raise
 
-    def _run_piece(self, piece: Piece, call: Call) -> tuple[Piece, Any]:
-        try:
-            return piece, self.backend.run(piece.job, call)
-        except InvalidBoxError as error:
-            first = piece.first_pred if error.side == "pred" else piece.first_target
-            raise InvalidBoxError(error.side, first + error.index, error.cause) from None
+
+def _run_piece(
+    send: Callable[[AnyJob, Call], Value], piece: Piece[AnyJob], call: Call
+) -> tuple[Piece[AnyJob], Value]:
+    try:
+        return piece, send(piece.job, call)
+    except InvalidBoxError as error:
+        first = piece.first_pred if error.side == "pred" else piece.first_target
+        raise InvalidBoxError(error.side, first + error.index, error.cause) from None

@@ -8,7 +8,8 @@ import numpy as np
 
 from boxscore.core import limits
 from boxscore.core.jobs import USE_SPARSE, MatrixJob, ScoreJob, most_pairs
-from boxscore.core.results import Floats, ScoreResult, SparseScores
+from boxscore.core.results import ScoreResult, SparseScores
+from boxscore.core.types import Floats
 from boxscore.errors import InvalidRequestError
 from boxscore.sdk.call import Call
 from boxscore.sdk.session import Piece, Session
@@ -24,14 +25,13 @@ def score(session: Session, job: ScoreJob, call: Call) -> ScoreResult:
     if session.backend.is_remote:
         step = min(step // 8, REMOTE_BYTES // (8 * job.pred.itemsize))
     if job.size <= step and not call.progress:
-        result: ScoreResult = session.backend.run(job, call)
-        return result
+        return session.backend.score(job, call)
     result = job.destination()
     pieces = (
         Piece(job.part(at, at + step, result), at % len(job.pred), at % len(job.target))
         for at in range(0, job.size, step)
     )
-    deque(session.run(pieces, job.size, call), maxlen=0)
+    deque(session.run(session.backend.score, pieces, job.size, call), maxlen=0)
     return result
 
 
@@ -41,7 +41,8 @@ def score_matrix(session: Session, job: MatrixJob, call: Call) -> Floats:
     limits.require_within(limits.CALL_MATRIX_VALUES, job.size, "cells in a matrix", USE_SPARSE)
     job.into = matrix = job.destination()
     cells = REMOTE_BYTES // matrix.itemsize if session.backend.is_remote else limits.MATRIX_VALUES
-    deque(session.run(_tiles(job, cells, 4 * TILE_SIDE), job.size, call), maxlen=0)
+    tiles = _tiles(job, cells, 4 * TILE_SIDE)
+    deque(session.run(session.backend.matrix, tiles, job.size, call), maxlen=0)
     return matrix
 
 
@@ -53,7 +54,8 @@ def score_sparse(session: Session, job: MatrixJob, call: Call) -> SparseScores:
     else:
         tiles = _tiles(job, limits.MATRIX_VALUES, TILE_SIDE)
     bands, count = [], 0
-    for _, band in groupby(session.run(tiles, job.size, call), lambda done: done[0].first_pred):
+    found = session.run(session.backend.sparse, tiles, job.size, call)
+    for _, band in groupby(found, lambda done: done[0].first_pred):
         parts = []
         for piece, (rows, columns, scores) in band:
             rows, columns = rows.astype(np.intp), columns.astype(np.intp)
@@ -68,7 +70,7 @@ def score_sparse(session: Session, job: MatrixJob, call: Call) -> SparseScores:
     return SparseScores.concatenate(bands)
 
 
-def _tiles(job: MatrixJob, cells: int, width: int) -> Iterator[Piece]:
+def _tiles(job: MatrixJob, cells: int, width: int) -> Iterator[Piece[MatrixJob]]:
     """Tiles of at most so many cells, row by row, and wider than `width` only if rows are few."""
     preds, targets = max(1, len(job.pred)), max(1, len(job.target))
     width = min(targets, max(width, cells // preds), limits.REQUEST_PAIRS // 4)

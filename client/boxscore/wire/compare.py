@@ -1,17 +1,22 @@
 """Compare messages."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from boxscore.core.comparison import Columns, CompareJob, Matching, Tally, compare_options
-from boxscore.core.vocabulary import FORMATS, GRADES, KINDS
+from boxscore.core.jobs import CompareJob, LabelledBoxes
+from boxscore.core.options import compare_options
+from boxscore.core.results import Matching
+from boxscore.core.tally import Tally
+from boxscore.core.types import Dtype
+from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
 from boxscore.wire.boxes import given, packed_dtype, read_packed
+from boxscore.wire.codec import Request
 from boxscore.wire.framing import Data, Parts
-from boxscore.wire.unpacked_compare import findings_of, job_from
+from boxscore.wire.unpacked_compare import UnpackedComparison
 
 METHOD = "Compare"
 
@@ -21,40 +26,45 @@ _PACKED_FIELDS = [field.name for field in pb.CompareRequest.DESCRIPTOR.fields[:8
 
 def write_request(job: CompareJob) -> Parts:
     format, iou = job.options
-    rest = pb.CompareRequest(dtype=pb.DTYPE_FLOAT64, format=FORMATS[format], iou=iou)
+    rest = pb.CompareRequest(dtype=pb.DTYPE_FLOAT64, format=BOX_FORMATS[format], iou=iou)
     return [*framing.frame(*job.reference, *job.candidate), rest.SerializeToString()]
 
 
-def read_request(data: Data) -> tuple[CompareJob, bool]:
-    """The job, and whether it came packed."""
-    leading, rest = framing.peel(data, len(_PACKED_FIELDS))
+def read_request(data: Data) -> Request[Matching]:
+    leading, rest = framing.split_leading(data, len(_PACKED_FIELDS))
     request = framing.parse(pb.CompareRequest, rest)
-    options = compare_options(FORMATS.name(request.format), **given(request, "iou"))
+    options = compare_options(BOX_FORMATS.name(request.format), **given(request, "iou"))
     dtype = packed_dtype(request.dtype)
     fields = [
         getattr(request, name) or at for name, at in zip(_PACKED_FIELDS, leading, strict=True)
     ]
     if dtype is None and not any(fields):
-        return job_from(options, request.reference, request.candidate), False
+        comparison = UnpackedComparison(options, request.reference, request.candidate)
+        return Request(comparison.job, partial(_write_unpacked, comparison))
     if request.reference or request.candidate:
-        raise InvalidRequestError("send packed columns with dtype, or readable annotations without")
-    reference = _read_columns(fields[:4], dtype, "reference", options.format)
-    candidate = _read_columns(fields[4:], dtype, "candidate", options.format)
-    return CompareJob(options, reference, candidate), True
+        raise InvalidRequestError("send packed columns with dtype, or unpacked annotations without")
+    reference = _read_side(fields[:4], dtype, "reference", options.format)
+    candidate = _read_side(fields[4:], dtype, "candidate", options.format)
+    return Request(CompareJob(options, reference, candidate), _write_packed, True)
 
 
-def write_response(job: CompareJob, matching: Matching, packed: bool) -> Parts:
-    if packed:
-        return framing.frame(*matching)
-    response = pb.CompareResponse(**Tally.of(matching).as_dict())
-    for fields in findings_of(job, matching):
-        numbers = {"kind": KINDS[fields["kind"]], "grade": GRADES.get(fields["grade"])}
-        response.findings.add(**fields | numbers)
+def _write_packed(matching: Matching) -> Parts:
+    return framing.frame(*matching)
+
+
+def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts:
+    response = pb.CompareResponse(**Tally.of(matching).as_dict())  # type: ignore[arg-type]
+    for fields in comparison.findings(matching):
+        fields["kind"], fields["grade"] = (
+            KINDS[str(fields["kind"])],
+            GRADES.get(str(fields["grade"])),
+        )
+        response.findings.add(**fields)
     return [response.SerializeToString()]
 
 
-def read_response(data: Data, _: CompareJob) -> Matching:
-    (matches, ious, ignored, findings, scores), _rest = framing.peel(data, 5)
+def read_reply(data: Data) -> Matching:
+    (matches, ious, ignored, findings, scores), _rest = framing.split_leading(data, 5)
     return Matching(
         np.frombuffer(matches, np.int32).reshape(-1, 2),
         np.frombuffer(ious, np.float64),
@@ -64,11 +74,9 @@ def read_response(data: Data, _: CompareJob) -> Matching:
     )
 
 
-def _read_columns(
-    fields: list[Data], dtype: np.dtype[Any] | None, side: str, format: str
-) -> Columns:
+def _read_side(fields: list[Data], dtype: Dtype | None, side: str, format: str) -> LabelledBoxes:
     boxes, images, labels, crowds = fields
-    return Columns(
+    return LabelledBoxes(
         read_packed(boxes, dtype, f"{side} boxes", format).astype(np.float64, copy=False),
         framing.unpack(images, _INT32, (), f"packed {side} images"),
         framing.unpack(labels, _INT32, (), f"packed {side} labels"),

@@ -6,17 +6,18 @@ cost of bulk scoring. So arrays are framed here, and the library handles all oth
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from google.protobuf.message import DecodeError, Message
 from numpy.typing import NDArray
 
 from boxscore.core import limits
+from boxscore.core.types import Array, Dtype
 from boxscore.errors import InvalidRequestError
 
 Data: TypeAlias = bytes | memoryview
-Parts: TypeAlias = list[Any]
+Parts: TypeAlias = list[bytes | Array]
 """Buffers that make a message when joined."""
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
@@ -33,7 +34,7 @@ def _header(number: int, length: int) -> bytes:
     return bytes([*header, length])
 
 
-def frame(*arrays: NDArray[Any]) -> Parts:
+def frame(*arrays: Array) -> Parts:
     """Contiguous arrays as the fields 1, 2 and so on."""
     parts: Parts = []
     for number, array in enumerate(arrays, 1):
@@ -41,21 +42,25 @@ def frame(*arrays: NDArray[Any]) -> Parts:
     return parts
 
 
+def join(parts: Parts) -> bytes:
+    return b"".join(parts)  # type: ignore[arg-type]  # arrays are buffers
+
+
 def nest(parts: Parts) -> Parts:
     """A message as field 1 of another."""
-    length = sum([len(part) if type(part) is bytes else part.nbytes for part in parts])
+    length = sum([len(part) if isinstance(part, bytes) else part.nbytes for part in parts])
     return [_header(1, length), *parts]
 
 
-def repeat(number: int, table: NDArray[Any]) -> bytes:
+def write_rows(number: int, table: Array) -> bytes:
     """The rows of a float64 table as a repeated field of `Values` or `Box`."""
     header = _row_header(number, table.shape[1])
     headers = np.broadcast_to(header, (len(table), len(header)))
     return np.hstack([headers, table.view(np.uint8)]).tobytes()
 
 
-def unrepeat(number: int, data: bytes, width: int) -> NDArray[np.float64] | None:
-    """The inverse of `repeat`, or None if the data is not such rows alone."""
+def read_rows(number: int, data: bytes, width: int) -> NDArray[np.float64] | None:
+    """The inverse of `write_rows`, or None if the data holds anything else."""
     header = _row_header(number, width)
     if len(data) % (stride := len(header) + 8 * width):
         return None
@@ -70,8 +75,11 @@ def _row_header(number: int, width: int) -> NDArray[np.uint8]:
     return np.frombuffer(_header(number, len(inner) + 8 * width) + inner, np.uint8)
 
 
-def peel(data: Data, count: int) -> tuple[list[Data], memoryview]:
-    """Views of the fields 1 to `count` where they lead, in order, and of the rest."""
+def split_leading(data: Data, count: int) -> tuple[list[Data], memoryview]:
+    """Views of the fields 1 to `count` that start the message, in order, and of the rest.
+
+    A field that is absent, or that comes later, is empty here.
+    """
     view, at, end = memoryview(data), 0, len(data)
     fields: list[Data] = [b""] * count
     for index in range(count):
@@ -90,14 +98,14 @@ def peel(data: Data, count: int) -> tuple[list[Data], memoryview]:
 
 def parse(kind: type[AnyMessage], data: Data) -> AnyMessage:
     advice = "send fewer boxes in a request, or use the packed form"
-    limits.require_within(limits.READABLE_BYTES, len(data), "bytes of readable fields", advice)
+    limits.require_within(limits.UNPACKED_BYTES, len(data), "bytes of unpacked fields", advice)
     try:
         return kind.FromString(bytes(data))
     except DecodeError:
         raise InvalidRequestError(f"the message is not a valid {kind.__name__}") from None
 
 
-def unpack(data: Data, dtype: np.dtype[Any], row: Sequence[int], name: str) -> NDArray[Any]:
+def unpack(data: Data, dtype: Dtype, row: Sequence[int], name: str) -> Array:
     """A packed field as an array of any number of rows, each of the shape `row`."""
     try:
         return np.frombuffer(data, dtype).reshape(-1, *row)
@@ -108,11 +116,11 @@ def unpack(data: Data, dtype: np.dtype[Any], row: Sequence[int], name: str) -> N
         ) from None
 
 
-def copy_into(destination: NDArray[Any], data: Data) -> None:
+def copy_into(destination: Array, data: Data) -> None:
     destination[...] = np.frombuffer(data, destination.dtype).reshape(destination.shape)
 
 
-def extend(message: Message, **columns: NDArray[Any]) -> None:
+def extend(message: Message, **columns: Array) -> None:
     """Fills repeated fields a slice at a time, so that other threads get the GIL in between."""
     for name, column in columns.items():
         for start in range(0, len(column), 4096):

@@ -4,11 +4,13 @@ import numpy as np
 
 from boxscore.core.jobs import MatrixJob
 from boxscore.core.options import matrix_options
-from boxscore.core.results import Floats, SparseScores
-from boxscore.core.vocabulary import DTYPES, FORMATS, LOSSES, ON_INVALID
+from boxscore.core.results import SparseScores
+from boxscore.core.types import Floats
+from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
 from boxscore.wire.boxes import given, packed_dtype, read_sides
+from boxscore.wire.codec import Request
 from boxscore.wire.framing import Data, Parts
 
 METHOD = "ScoreMatrix"
@@ -18,7 +20,7 @@ def write_request(job: MatrixJob) -> Parts:
     options = job.options
     rest = pb.ScoreMatrixRequest(
         dtype=DTYPES[job.pred.dtype.name],
-        format=FORMATS[options.format],
+        format=BOX_FORMATS[options.format],
         metric=LOSSES[options.metric],
         on_invalid=ON_INVALID[options.on_invalid],
         nwd_scale=options.nwd_scale,
@@ -28,43 +30,46 @@ def write_request(job: MatrixJob) -> Parts:
     return [*framing.frame(job.pred, job.target), rest.SerializeToString()]
 
 
-def read_request(data: Data) -> tuple[MatrixJob, bool]:
-    """The job, and whether it came packed."""
-    leading, rest = framing.peel(data, 2)
+def read_request(data: Data) -> Request[Floats | SparseScores]:
+    leading, rest = framing.split_leading(data, 2)
     request = framing.parse(pb.ScoreMatrixRequest, rest)
     options = matrix_options(
-        FORMATS.name(request.format),
+        BOX_FORMATS.name(request.format),
         LOSSES.name(request.metric or pb.METRIC_IOU),
         ON_INVALID.name(request.on_invalid or pb.ON_INVALID_RAISE),
         **given(request, "nwd_scale", "threshold", "top_k"),
     )
     dtype = packed_dtype(request.dtype)
-    return MatrixJob(
-        options, *read_sides(request, leading, dtype, options.format)
-    ), dtype is not None
+    job = MatrixJob(options, *read_sides(request, leading, dtype, options.format))
+    return Request(job, _write_unpacked) if dtype is None else Request(job, _write_packed, True)
 
 
-def write_response(_: MatrixJob, result: Floats | SparseScores, packed: bool) -> Parts:
+def _write_packed(result: Floats | SparseScores) -> Parts:
     if not isinstance(result, SparseScores):
-        if packed:
-            return framing.frame(result)
-        return [framing.repeat(pb.ScoreMatrixResponse.MATRIX_FIELD_NUMBER, result)]
+        return framing.frame(result)
     rows, columns, scores = result
-    if packed:
-        return framing.frame(scores, rows.astype(np.int32), columns.astype(np.int32))
+    return framing.frame(scores, rows.astype(np.int32), columns.astype(np.int32))
+
+
+def _write_unpacked(result: Floats | SparseScores) -> Parts:
+    if not isinstance(result, SparseScores):
+        return [framing.write_rows(pb.ScoreMatrixResponse.MATRIX_FIELD_NUMBER, result)]
     response = pb.ScoreMatrixResponse()
-    framing.extend(response, rows=rows, columns=columns, scores=scores)
+    framing.extend(response, **result._asdict())
     return [response.SerializeToString()]
 
 
-def read_response(data: Data, job: MatrixJob) -> Floats | SparseScores:
-    (scores, rows, columns), _ = framing.peel(data, 3)
-    if job.options.is_sparse:
-        return SparseScores(
-            np.frombuffer(rows, np.int32),
-            np.frombuffer(columns, np.int32),
-            np.frombuffer(scores, job.pred.dtype),
-        )
+def read_dense_reply(data: Data, job: MatrixJob) -> Floats:
+    (scores,), _ = framing.split_leading(data, 1)
     matrix = job.destination()
     framing.copy_into(matrix, scores)
     return matrix
+
+
+def read_sparse_reply(data: Data, job: MatrixJob) -> SparseScores:
+    (scores, rows, columns), _ = framing.split_leading(data, 3)
+    return SparseScores(
+        np.frombuffer(rows, np.int32),
+        np.frombuffer(columns, np.int32),
+        np.frombuffer(scores, job.pred.dtype),
+    )

@@ -1,92 +1,72 @@
-"""Comparisons in readable form, for gRPC and JSON alike: named annotations in, findings out."""
+"""Comparisons of unpacked annotations, for gRPC and JSON alike: names in, and findings out."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from boxscore.core import limits
 from boxscore.core.arrays import as_boxes, require_width
-from boxscore.core.comparison import (
-    ABSENT,
-    FINDING_METRICS,
-    Columns,
-    CompareJob,
-    CompareOptions,
-    Matching,
-    edge_moves,
-)
-from boxscore.core.results import Floats
-from boxscore.core.vocabulary import GRADES, KINDS
+from boxscore.core.findings import FindingTable
+from boxscore.core.jobs import CompareJob, LabelledBoxes
+from boxscore.core.options import CompareOptions
+from boxscore.core.results import ABSENT, Matching
+from boxscore.core.types import Indices
 
 
-class Annotation(Protocol):
+class AnnotationLike(Protocol):
+    """An `Annotation` of either API."""
+
     @property
-    def image(self) -> Any: ...
+    def image(self) -> str | int: ...
     @property
-    def label(self) -> Any: ...
+    def label(self) -> str | int: ...
     @property
     def box(self) -> Sequence[float]: ...
     @property
     def crowd(self) -> bool: ...
     @property
-    def id(self) -> Any: ...
+    def id(self) -> str | int | None: ...
 
 
-def job_from(
-    options: CompareOptions, reference: Sequence[Annotation], candidate: Sequence[Annotation]
-) -> CompareJob:
-    for name, side in (("reference", reference), ("candidate", candidate)):
-        require_width((each.box for each in side), name, options.format)
-    both = [*reference, *candidate]
-    longest = max((len(str(each.id)) for each in both), default=0)
-    limits.require_within(limits.ID_CHARACTERS, longest, "characters in an id", "shorten it")
-    boxes = as_boxes([each.box[:] for each in both], "box", options.format).astype(np.float64)
-    images, labels, ids = (_ranks(map(attrgetter(key), both)) for key in ("image", "label", "id"))
-    columns = Columns(boxes, images, labels, np.array([each.crowd for each in both], bool))
-    order = np.lexsort((ids, *boxes.T[::-1], labels, images))
-    sides = order[order < len(reference)], order[order >= len(reference)]
-    given = [[both[index] for index in side.tolist()] for side in sides]
-    return CompareJob(options, columns.cut(sides[0]), columns.cut(sides[1]), given)
+class UnpackedComparison:
+    """A job made from annotations, which it keeps so that findings can repeat them."""
+
+    def __init__(
+        self,
+        options: CompareOptions,
+        reference: Sequence[AnnotationLike],
+        candidate: Sequence[AnnotationLike],
+    ) -> None:
+        for name, side in (("reference", reference), ("candidate", candidate)):
+            require_width((each.box for each in side), name, options.format)
+        both = [*reference, *candidate]
+        longest = max((len(str(each.id)) for each in both), default=0)
+        limits.require_within(limits.ID_CHARACTERS, longest, "characters in an id", "shorten it")
+        boxes = as_boxes([each.box[:] for each in both], "box", options.format).astype(np.float64)
+        image, label, id = (_ranks(map(attrgetter(key), both)) for key in ("image", "label", "id"))
+        labelled = LabelledBoxes(boxes, image, label, np.array([one.crowd for one in both], bool))
+        order = np.lexsort((id, *boxes.T[::-1], label, image))
+        sides = order[order < len(reference)], order[order >= len(reference)]
+        self._sides = [[both[index] for index in side.tolist()] for side in sides]
+        self.job = CompareJob(options, labelled.take(sides[0]), labelled.take(sides[1]))
+
+    def findings(self, matching: Matching) -> Iterator[dict[str, object]]:
+        """The fields of each finding, in order. One that has no meaning is None."""
+        job, (references, candidates) = self.job, self._sides
+        table = FindingTable(matching, job.reference, job.candidate, job.options.format)
+        rows = table.order()
+        values = table.values(rows)
+        for (ours, theirs), *row in zip(matching.findings[rows, 2:].tolist(), *values, strict=True):
+            yield {
+                "image": (candidates[theirs] if ours == ABSENT else references[ours]).image,
+                "reference": None if ours == ABSENT else references[ours],
+                "candidate": None if theirs == ABSENT else candidates[theirs],
+            } | dict(zip(values._fields, row, strict=True))
 
 
-def findings_of(job: CompareJob, matching: Matching) -> Iterator[dict[str, Any]]:
-    """The fields of each finding, by image. One that has no meaning is None."""
-    kinds, _, references, candidates = matching.findings.T
-    images, moves = np.zeros(len(kinds), np.int32), np.full((len(kinds), 4), np.nan)
-    for side, indices in ((job.reference, references), (job.candidate, candidates)):
-        images[indices != ABSENT] = side.images[indices[indices != ABSENT]]
-    both = (references != ABSENT) & (candidates != ABSENT)
-    sides = job.reference.boxes[references[both]], job.candidate.boxes[candidates[both]]
-    moves[both] = edge_moves(*sides, job.options.format)
-
-    order = np.lexsort((candidates, references, kinds, images))
-    tables = (matching.findings, _with_none(matching.finding_scores), _with_none(moves))
-    # With None at the end, the index ABSENT finds no annotation.
-    ours, theirs = ([*side, None] for side in job.given)
-    for (kind, grade, first, second), scores, move in zip(
-        *(table[order].tolist() for table in tables), strict=True
-    ):
-        yield {
-            "image": (theirs[second] if first == ABSENT else ours[first]).image,
-            "kind": KINDS.name(kind),
-            "reference": ours[first],
-            "candidate": theirs[second],
-            **dict(zip(FINDING_METRICS, scores, strict=True)),
-            "grade": GRADES.name(grade) if grade else None,
-            "move": None if move[0] is None else move,
-        }
-
-
-def _ranks(values: Iterable[Any]) -> NDArray[np.int32]:
+def _ranks(values: Iterable[object]) -> Indices:
     names = list(map(str, values))
     rank_of = {name: rank for rank, name in enumerate(sorted(set(names)))}
     return np.fromiter(map(rank_of.__getitem__, names), np.int32, len(names))
-
-
-def _with_none(numbers: Floats) -> NDArray[Any]:
-    boxed = numbers.astype(object)
-    boxed[np.isnan(numbers)] = None
-    return boxed

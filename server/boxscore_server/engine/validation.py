@@ -1,20 +1,18 @@
-"""Gives invalid boxes their due: an error that names the first one, or NaN.
+"""Turns invalid boxes into an error that names the first one, or into NaN, as the job asks.
 
-Workers mark invalid pairs as they score, which spares a pass over the input. So the one rule,
-in `geometry.formats`, is asked here only about a job that is known or likely to hold one.
+The kernels mark invalid pairs while they score, so valid input needs no separate pass. Which boxes
+are valid is defined once, in `geometry.formats`, and is read here by scoring a box against itself.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from boxscore.core import limits
-from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
 from boxscore.core.options import score_options
-from boxscore.core.results import Floats, ScoreResult, SparseScores
+from boxscore.core.results import Result, ScoreResult, SparseScores
+from boxscore.core.types import Floats, Mask
 from boxscore.core.vocabulary import INVALID
 from boxscore.errors import InvalidBoxError
 from boxscore_server.engine.cpu.worker import CpuWorker
@@ -22,9 +20,9 @@ from boxscore_server.engine.cpu.worker import CpuWorker
 _cpu = CpuWorker(threads=1)
 
 
-def are_valid(boxes: Floats, format: str) -> NDArray[np.bool_]:
+def are_valid(boxes: Floats, format: str) -> Mask:
     grades = _cpu.score(ScoreJob(score_options(format, ()), boxes, boxes)).grade_codes
-    valid: NDArray[np.bool_] = grades != INVALID
+    valid: Mask = grades != INVALID
     return valid
 
 
@@ -42,7 +40,10 @@ def explain(box: Floats, format: str) -> str:
     return f"{fault}: [{', '.join(map(str, box))}]"
 
 
-def checked_pairs(job: ScoreJob, result: ScoreResult) -> ScoreResult:
+def checked(job: ScoringJob, result: Result, cpu: CpuWorker) -> Result:
+    if isinstance(job, MatrixJob):
+        return _checked_matrix(job, result, cpu)
+    assert isinstance(result, ScoreResult)
     if job.options.on_invalid == "nan":
         return result
     index = result.grade_codes.tobytes().find(INVALID)
@@ -55,7 +56,7 @@ def checked_pairs(job: ScoreJob, result: ScoreResult) -> ScoreResult:
     raise InvalidBoxError("pred", at, explain(job.pred[at], format))
 
 
-def checked_matrix(job: MatrixJob, result: Any, search: Callable[[MatrixJob], Any]) -> Any:
+def _checked_matrix(job: MatrixJob, result: Result, cpu: CpuWorker) -> Result:
     format = job.options.format
     rows, columns = are_valid(job.pred, format), are_valid(job.target, format)
     for side, boxes, valid in (("pred", job.pred, rows), ("target", job.target, columns)):
@@ -64,11 +65,11 @@ def checked_matrix(job: MatrixJob, result: Any, search: Callable[[MatrixJob], An
             raise InvalidBoxError(side, index, explain(boxes[index], format))
     if rows.all() and columns.all():
         return result
-    if not job.options.is_sparse:
+    if isinstance(result, np.ndarray):
         result[~rows] = result[:, ~columns] = math.nan
         return result
     # Invalid boxes may have taken places among the best, so the search runs again without them.
-    found = search(MatrixJob(job.options, job.pred[rows], job.target[columns]))
+    found = cpu.sparse(MatrixJob(job.options, job.pred[rows], job.target[columns]))
     return SparseScores(
         np.flatnonzero(rows)[found.rows], np.flatnonzero(columns)[found.columns], found.scores
     )

@@ -1,9 +1,11 @@
-"""How each format's numbers become a box, and which numbers are valid."""
+"""How each format's coordinates become a box, and which coordinates are valid."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from boxscore.core.layouts import LAYOUTS, Layout
 from boxscore.core.limits import COORDINATE
+from boxscore.core.vocabulary import ROTATED
 from boxscore_server.geometry import rotated, upright
 from boxscore_server.geometry.pair import Pair
 from boxscore_server.geometry.primitives import Real, formula
@@ -17,35 +19,44 @@ class Shape(NamedTuple):
     measure: Callable[[Any, Any, Real], Pair]
 
 
-def _upright(span: Callable[[Real, Real], upright.Span]) -> Shape:
+def _upright(layout: Layout) -> Shape:
+    span: Callable[[Real, Real], upright.Span]
+    if layout.has_sizes:
+        span = upright.centred_on if layout.is_centred else upright.starting_at
+    else:
+        span = upright.between_inclusive if layout.is_inclusive else upright.between
+
     @formula
-    def read(numbers: Any) -> upright.Box:
-        return upright.Box(span(numbers[0], numbers[2]), span(numbers[1], numbers[3]))
+    def read(coordinates: Any) -> upright.Box:
+        return upright.Box(
+            span(coordinates[0], coordinates[2]), span(coordinates[1], coordinates[3])
+        )
 
     return Shape(read, upright.is_ordered, upright.measure)
 
 
 @formula
-def _read_rotated(numbers: Any) -> rotated.RotatedBox:
-    return rotated.rotated_box(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4])
+def _read_rotated(coordinates: Any) -> rotated.RotatedBox:
+    return rotated.rotated_box(
+        coordinates[0], coordinates[1], coordinates[2], coordinates[3], coordinates[4]
+    )
 
 
 @formula
-def is_in_range(numbers: Any) -> Real:
-    """False for NaN too. The last number is the fourth again, unless it is an angle."""
+def is_in_range(coordinates: Any) -> Real:
+    """False for NaN too. The last coordinate is the angle, or else the fourth once more."""
     return (
-        (abs(numbers[0]) <= COORDINATE)
-        & (abs(numbers[1]) <= COORDINATE)
-        & (abs(numbers[2]) <= COORDINATE)
-        & (abs(numbers[3]) <= COORDINATE)
-        & (abs(numbers[-1]) <= COORDINATE)
+        (abs(coordinates[0]) <= COORDINATE)
+        & (abs(coordinates[1]) <= COORDINATE)
+        & (abs(coordinates[2]) <= COORDINATE)
+        & (abs(coordinates[3]) <= COORDINATE)
+        & (abs(coordinates[-1]) <= COORDINATE)
     )
 
 
 SHAPES = {
-    "xyxy": _upright(upright.between),
-    "xywh": _upright(upright.starting_at),
-    "cxcywh": _upright(upright.centred_on),
-    "xyxy_inclusive": _upright(upright.between_inclusive),
-    "cxcywhr": Shape(_read_rotated, rotated.is_ordered, rotated.measure),
+    format: Shape(_read_rotated, rotated.is_ordered, rotated.measure)
+    if format == ROTATED
+    else _upright(layout)
+    for format, layout in LAYOUTS.items()
 }

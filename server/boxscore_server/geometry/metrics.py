@@ -114,7 +114,7 @@ def perfect_score(name: str) -> float:
     return 0.0 if name == "log_iou" else 1.0
 
 
-def loss_slope(name: str, score: Real) -> Real:
+def loss_gradient(name: str, score: Real) -> Real:
     """d loss / d score, for tensors: -1, but 0 at the kink of a perfect score."""
     return (constant(score) - perfect_score(name)).sign()
 

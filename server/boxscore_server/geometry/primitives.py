@@ -51,7 +51,10 @@ def constant_where(condition: Real, x: Real) -> Real:
 
 
 def collapsed(low: Real, high: Real) -> Real:
-    """`high`, or `low` if the side between them is too short to square. The gradient is high's."""
+    """`high`, or `low` if the side between them is so short that its square would underflow.
+
+    Either way, the gradient flows to `high`.
+    """
     fixed = high.detach()
     is_short = (fixed >= low) & (fixed - low < SHORTEST_SIDE)
     return (high - fixed + (low if isinstance(low, float) else low.detach())).where(is_short, high)

@@ -62,11 +62,8 @@ async def _serve(settings: Settings, build: Callable[[Settings], "Engine"]) -> N
     log.info("gRPC on %s, HTTP on %s", settings.address(port), settings.address(http_port))
 
     working = asyncio.create_task(_work(service, partial(build, settings)))
-    endings: list[asyncio.Future[Any]] = [
-        working,
-        service.fatal,
-        loop.create_task(signalled.wait()),
-    ]
+    endings: list[asyncio.Future[Any]]
+    endings = [working, service.runner.fatal, loop.create_task(signalled.wait())]
     try:
         ended, _ = await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         working.cancel()

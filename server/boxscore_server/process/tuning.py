@@ -1,4 +1,6 @@
-"""Process-wide settings that suit a server, and would be rude in a library."""
+"""Settings of the interpreter and the allocator. They affect the whole process, so only the server
+sets them, never the embedded engine.
+"""
 
 import asyncio
 import ctypes
@@ -22,7 +24,7 @@ def tune_process() -> None:
 
 
 def freeze_heap() -> None:
-    """Spares every later collection a walk over all that torch and numba have loaded."""
+    """Keeps the objects that torch and numba have loaded out of later garbage collections."""
     gc.freeze()
     gc.enable()
 
@@ -31,7 +33,8 @@ async def return_free_memory(seconds_quiet: Callable[[], float]) -> None:
     """Hands freed memory back to the system now and then, until cancelled."""
     while True:
         await asyncio.sleep(2)
-        # A failed call leaves a cycle of few objects, but one of them is its whole request.
+        # A failed call leaves a reference cycle that holds its request. The cycle has too few
+        # objects to trigger a collection by itself.
         gc.collect()
         # Between bursts of large requests, trimmed pages would only be faulted in again.
         if _GLIBC and seconds_quiet() > 8:

@@ -1,4 +1,4 @@
-"""Closes the books on a request, however it ends."""
+"""Records each request in the metrics, whether it succeeds, fails or is cancelled."""
 
 import logging
 import time

@@ -1,9 +1,9 @@
 """Bounds the memory of large requests, from their first byte until their reply has been sent."""
 
 import time
-from typing import Any, Self
+from typing import Self
 
-from boxscore.core.results import arrays_of
+from boxscore.core.results import Result, arrays_of
 from boxscore.errors import OverloadedError
 
 TOTAL_BYTES = 1 << 30
@@ -41,9 +41,9 @@ class Claim:
             raise OverloadedError("too many large requests at once; try again", 0.5)
         self._budget.held, self._held = others + self._wanted, self._wanted
 
-    def add_reply(self, result: Any, is_readable: bool) -> int:
-        """Claims what a result takes with the copies that make its reply, and gives that size."""
-        size = (8 if is_readable else 3) * sum([array.nbytes for array in arrays_of(result)])
+    def add_reply(self, result: Result, is_packed: bool) -> int:
+        """Claims the memory of a result and of the copies made to send it. Returns that size."""
+        size = (3 if is_packed else 8) * sum([array.nbytes for array in arrays_of(result)])
         self.add(size)
         return size
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats
 from boxscore.qa.columns import with_angles
 
 # How far from a rectangle four corners may be, as tools round them to whole pixels.

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.results import Indices
+from boxscore.core.types import Indices
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import IMAGE_SUFFIX
 from boxscore.qa.alignment.renaming import RENAME_OPTION

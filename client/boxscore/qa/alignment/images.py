@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boxscore.core.results import Indices
+from boxscore.core.types import Indices
 from boxscore.errors import AnnotationError, NoCommonImageError
 from boxscore.qa.alignment.image_names import join_names
 from boxscore.qa.alignment.renaming import RENAME_OPTION

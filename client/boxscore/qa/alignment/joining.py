@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.results import Floats, Indices
+from boxscore.core.types import Floats, Indices, StrPath
 from boxscore.core.vocabulary import require_one_of
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import StrPath
 from boxscore.qa.alignment.classes import ClassNames, name_classes, takes_given_names
 from boxscore.qa.alignment.coordinates import count_end_pixels, to_pixels
 from boxscore.qa.alignment.images import join_images

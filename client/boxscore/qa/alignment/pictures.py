@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from boxscore.core.types import StrPath
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import IMAGE_SUFFIX, StrPath, list_files
+from boxscore.parsing.files import IMAGE_SUFFIX, list_files
 from boxscore.qa.alignment.image_names import join_names
 
 _EXIF_ORIENTATION = 0x0112

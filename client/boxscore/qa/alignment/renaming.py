@@ -4,8 +4,9 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
+from boxscore.core.types import StrPath
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import StrPath, read_bytes
+from boxscore.parsing.files import read_bytes
 from boxscore.parsing.table import read_table
 from boxscore.qa.annotations import AnnotationSet
 

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.results import Floats, Indices
+from boxscore.core.jobs import LabelledBoxes
+from boxscore.core.types import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,10 @@ class Side:
 
     def __len__(self) -> int:
         return len(self.boxes)
+
+    @property
+    def labelled(self) -> LabelledBoxes:
+        return LabelledBoxes(self.boxes, self.image, self.label, self.crowd)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats, StrPath
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import StrPath
 from boxscore.qa.alignment.images import JoinedImages
 from boxscore.qa.alignment.pictures import find_pictures, picture_size
 from boxscore.qa.annotations import AnnotationSet

@@ -4,13 +4,13 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from boxscore.core.results import Progress
+from boxscore.core.types import Progress
 from boxscore.core.vocabulary import require_one_of
 from boxscore.parsing.files import Source
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.formats.detection import detect
 
-__all__ = ["FORMATS", "read"]
+__all__ = ["FILE_FORMATS", "read"]
 
 _MODULES = {
     "coco": "coco",
@@ -20,7 +20,7 @@ _MODULES = {
     "label-studio": "label_studio",
     "csv": "box_table",
 }
-FORMATS = tuple(_MODULES)
+FILE_FORMATS = tuple(_MODULES)
 
 
 def read(
@@ -34,7 +34,7 @@ def read(
 
     Args:
         path: The export. No image files are needed.
-        format: One of `FORMATS`. By default the content decides.
+        format: One of `FILE_FORMATS`. By default the content decides.
         annotator: Whose boxes to keep, as for `AnnotationSet.by`. By default all are read.
         progress: Called with (files read, files in all) as a folder is read.
 
@@ -42,7 +42,7 @@ def read(
         AnnotationError: With the file, the place in it and the cause.
     """
     if format is not None:
-        require_one_of(FORMATS, format, "format")
+        require_one_of(FILE_FORMATS, format, "format")
     source, format = detect(Source(Path(path), progress), format)
     annotations: AnnotationSet = import_module(f"{__name__}.{_MODULES[format]}").read(source)
     return annotations if annotator is None else annotations.by(annotator)

@@ -8,18 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.results import Floats, Indices
+from boxscore.core.layouts import LAYOUTS
+from boxscore.core.types import Floats, Indices
 from boxscore.errors import AnnotationError
-from boxscore.parsing.coordinate_names import NUMBERS, SPELLINGS
+from boxscore.parsing.coordinate_names import SPELLINGS
 from boxscore.parsing.files import IMAGE_SUFFIX, Source
 from boxscore.parsing.table import Table, read_table
 from boxscore.qa.annotations import UNLABELLED, AnnotationSet, Annotator
 from boxscore.qa.columns import encode_names, size_column, to_stored_format
 
 # Patterns of column keys. Within a role, an earlier pattern wins.
-_LAYOUTS = (
+_BOX_COLUMNS = (
     ("xyxy", ["x0", "y0", "x1", "y1"]),
-    *((name, [SPELLINGS[n] for n in NUMBERS[name]]) for name in ("xyxy", "cxcywh", "xywh")),
+    *(
+        (name, [SPELLINGS[n] for n in LAYOUTS[name].coordinates])
+        for name in ("xyxy", "cxcywh", "xywh")
+    ),
 )
 _IMAGE = ("(image|img|file)(file)?(name|path)", "image|img|file|path", "(image|img)(id|url)|frame")
 _LABEL = (
@@ -39,7 +43,7 @@ _PLAIN_INTEGER = re.compile("0|[1-9][0-9]{0,17}")
 _RETINANET = ("path", "x1", "y1", "x2", "y2", "class", "score")
 
 
-class _Columns:
+class _Header:
     """Hands out each of a header's columns once."""
 
     def __init__(self, keys: Sequence[str]) -> None:
@@ -54,8 +58,8 @@ class _Columns:
         return None
 
     def take_box(self) -> tuple[str, list[str]] | None:
-        for format, patterns in _LAYOUTS:
-            trial = _Columns(self.unused)
+        for format, patterns in _BOX_COLUMNS:
+            trial = _Header(self.unused)
             keys = [key for p in patterns if (key := trial.take(f"b?box({p})", p))]
             if len(keys) == 4:
                 self.unused = trial.unused
@@ -67,7 +71,7 @@ def read(source: Source) -> AnnotationSet:
     table = read_table(
         source.data,
         str(source),
-        is_header=lambda keys: _Columns(keys).take_box() is not None,
+        is_header=lambda keys: _Header(keys).take_box() is not None,
         expected="box columns, such as xmin, ymin, xmax, ymax or x, y, width, height",
         implied_header=_retinanet_header,
     )
@@ -76,7 +80,7 @@ def read(source: Source) -> AnnotationSet:
             f"{source}: its columns x3 and y3 make these polygons; give boxes as xmin, ymin, xmax, "
             "ymax, or rotated ones as cx, cy, w, h, angle"
         )
-    columns = _Columns(table.keys)
+    columns = _Header(table.keys)
     layout = columns.take_box()
     assert layout is not None
     format, box_keys = layout
@@ -170,7 +174,7 @@ def _boxes(table: Table, angle_key: str | None, numbers: Floats, format: str) ->
     return to_stored_format(np.hstack([numbers, angles]), "cxcywhr")
 
 
-def _sizes(table: Table, columns: _Columns, image: Indices, numbers: Floats) -> Floats:
+def _sizes(table: Table, columns: _Header, image: Indices, numbers: Floats) -> Floats:
     sizes = np.full((image.max(initial=-1) + 1, 2), np.nan)
     width, height = (columns.take(f"(image|img)({SPELLINGS[n]})", SPELLINGS[n]) for n in "wh")
     if not width or not height:

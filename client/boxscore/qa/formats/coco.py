@@ -1,19 +1,24 @@
 """COCO JSON: data sets, and the results lists that models write."""
 
 import re
+from collections import deque
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.results import Indices
+from boxscore.core.json_slices import LeadingSlices
+from boxscore.core.types import Indices
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import Source
-from boxscore.parsing.json_documents import decode, drain_array, is_array, json_bytes
+from boxscore.parsing.json_documents import decode, is_array, json_bytes
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import find_ids, id_column, size_column, to_stored_format, turned_clockwise
-from boxscore.qa.formats.coco_annotations import Annotation, Collector, Columns
+from boxscore.qa.formats.coco_annotations import CocoAnnotation, CocoColumns, Collector
+
+SLICE_BYTES = 1 << 18
 
 _ANNOTATIONS_KEY = re.compile(rb'"annotations"\s*:\s*\[')
 
@@ -32,7 +37,7 @@ class _Category(msgspec.Struct):
 
 
 class _Document(msgspec.Struct):
-    annotations: list[Annotation] | None = None
+    annotations: list[CocoAnnotation] | None = None
     images: list[_Image] | None = None
     categories: list[_Category] | None = None
 
@@ -75,17 +80,22 @@ def read(source: Source) -> AnnotationSet:
     )
 
 
-def _decode(source: Source) -> tuple[_Document, Columns]:
+def _decode(source: Source) -> tuple[_Document, CocoColumns]:
     data = json_bytes(source)
     collector = Collector(str(source))
 
     def decode_document(text: bytes) -> _Document:
         if is_array(text):
-            return _Document(decode(text, list[Annotation], f"{source} (read as COCO results)"))
+            return _Document(decode(text, list[CocoAnnotation], f"{source} (read as COCO results)"))
         return decode(text, _Document, str(source))
 
-    start = _annotations_start(data)
-    rest = drain_array(data, start, collector.add_json) if start else data
+    rest = data
+    if start := _annotations_start(data):
+        view = memoryview(data)
+        leading = LeadingSlices(view, start, SLICE_BYTES, collector.add_json)
+        with suppress(ValueError, RecursionError):  # Decoding the rest then places the fault.
+            deque(leading, maxlen=0)
+        rest = b"".join((view[:start], view[leading.rest :]))
     try:
         document = decode_document(rest)
     except AnnotationError:

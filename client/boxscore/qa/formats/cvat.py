@@ -1,11 +1,10 @@
 """The XML that CVAT exports as "CVAT for images"."""
 
 from dataclasses import replace
-from xml.etree.ElementTree import Element
 
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import Source
-from boxscore.parsing.xml_documents import stream
+from boxscore.parsing.xml_documents import Element, stream
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.formats.xml_boxes import XmlBoxes
 
@@ -18,7 +17,7 @@ def read(source: Source) -> AnnotationSet:
     classes: dict[str, None] = {}
     subsets: list[str] = []
     tag = ""
-    for element in stream(source.data, str(source)):
+    for element in stream(source.data, str(source), ("annotations", "image", "labels", "track")):
         tag = element.tag
         if tag == "image":
             _add_image(element, found, source)
@@ -31,7 +30,7 @@ def read(source: Source) -> AnnotationSet:
                 f'{source}: holds video tracks; export the task as "CVAT for images" instead'
             )
     if tag != "annotations":
-        raise AnnotationError(f"{source}: the root is <{tag}>, not CVAT's <annotations>")
+        raise AnnotationError(f"{source}: the root is not CVAT's <annotations>")
     annotations = found.build(str(source), "cvat", list(classes))
     if len(set(found.images)) == len(subsets) or not all(subsets):
         return annotations

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import IMAGE_SUFFIX, Source
 from boxscore.parsing.json_documents import decode, is_array, json_bytes

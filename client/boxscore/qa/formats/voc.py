@@ -1,17 +1,14 @@
 """Pascal VOC: one XML file for each image."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
-from xml.etree.ElementTree import Element
 
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import Source
 from boxscore.parsing.numbers import parse_numbers
-from boxscore.parsing.xml_documents import parse
+from boxscore.parsing.xml_documents import Element, parse
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.formats.xml_boxes import XmlBoxes
-from boxscore.qa.formats.xml_layouts import LayoutCache
 
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
 _ROTATED_FIELDS = ("cx", "cy", "w", "h", "angle")
@@ -21,19 +18,14 @@ def read(source: Source) -> AnnotationSet:
     files: list[str] = []
     found = XmlBoxes((*_EDGES, "rotation"), lambda image: str(source.root / files[image]))
     prefix = f"{source.root}/"
-    layouts = LayoutCache(_pick_texts)
     for batch in source.batches(source.files(".xml")):
         for name, data in batch.items():
-            path = prefix + name
-            if b"<attribute>" in data or b"<robndbox" in data:
-                texts = _pick_texts(parse(data, path), path)  # Rotation depends on the texts.
-            else:
-                texts = layouts.pick(data, path)
-            if texts[0] == "annotation":
+            root = parse(data, prefix + name)
+            if root.tag == "annotation":
                 files.append(name)
-                _add_image(texts, name, found)
+                _add_image(root, name, prefix + name, found)
             else:
-                found.skipped[f"XML file whose root is <{texts[0]}>"] += 1
+                found.skipped[f"XML file whose root is <{root.tag}>"] += 1
     if not files:
         raise AnnotationError(f"{source}: no XML file has Pascal VOC's root, <annotation>")
     annotations = found.build(str(source), "voc")
@@ -44,38 +36,35 @@ def read(source: Source) -> AnnotationSet:
     return replace(annotations, images=[name[: -len(".xml")] for name in files], notes=[note])
 
 
-def _pick_texts(root: Element, path: str) -> Sequence[str]:
-    """The root's tag, file name, width, height, count of boxless objects, labels, and numbers."""
-    labels: list[str] = []
-    numbers: list[str] = []
-    objects = root.findall("object")
-    for item in objects:
-        if (box := item.find("bndbox")) is not None:
-            numbers += [box.findtext(edge, "") for edge in _EDGES]
-            numbers.append("0" if item.find("attributes") is None else _cvat_rotation(item))
-        elif (box := item.find("robndbox")) is not None:
-            numbers += _rotated_box(box, path)
-        else:
-            continue
-        labels.append(item.findtext("name", ""))
-    header = (root.findtext(field, "") for field in ("filename", "size/width", "size/height"))
-    return [root.tag, *header, str(len(objects) - len(labels)), *labels, *numbers]
-
-
-def _add_image(texts: Sequence[str], file: str, found: XmlBoxes) -> None:
-    _, name, width, height, boxless = texts[:5]
-    first_number = 5 + (len(texts) - 5) // 6
-    found.labels += texts[5:first_number]
-    found.numbers += texts[first_number:]
-    if boxless != "0":
-        found.skipped["object without a bndbox"] += int(boxless)
+def _add_image(root: Element, file: str, path: str, found: XmlBoxes) -> None:
+    name, size = "", {}
+    for child in root:  # Dictionaries of children are faster to make than find() is to call.
+        if (tag := child.tag) == "object":
+            _add_object({part.tag: part for part in child}, path, found)
+        elif tag == "filename":
+            name = (child.text or "").strip()
+        elif tag == "size":
+            size = {side.tag: (side.text or "").strip() for side in child}
     folder, slash, own_name = file.rpartition("/")
-    name = name.strip() or own_name.rpartition(".")[0] or own_name
-    found.end_image(folder + slash + name, width.strip(), height.strip())
+    name = name or own_name.rpartition(".")[0] or own_name
+    found.end_image(folder + slash + name, size.get("width"), size.get("height"))
 
 
-def _cvat_rotation(item: Element) -> str:
-    return item.findtext("attributes/attribute[name='rotation']/value") or "0"
+def _add_object(parts: dict[str, Element], path: str, found: XmlBoxes) -> None:
+    if "bndbox" in parts:
+        edges = {edge.tag: edge.text for edge in parts["bndbox"]}
+        found.numbers += [edges.get(edge) or "" for edge in _EDGES]
+        found.numbers.append(_cvat_rotation(parts["attributes"]) if "attributes" in parts else "0")
+    elif "robndbox" in parts:
+        found.numbers += _rotated_box(parts["robndbox"], path)
+    else:
+        found.skipped["object without a bndbox"] += 1
+        return
+    found.labels.append(parts["name"].text or "" if "name" in parts else "")
+
+
+def _cvat_rotation(attributes: Element) -> str:
+    return attributes.findtext("attribute[name='rotation']/value") or "0"
 
 
 def _rotated_box(box: Element, path: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import Source, decode_text, read_bytes
 from boxscore.parsing.numbers import parse_numbers

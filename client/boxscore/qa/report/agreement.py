@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxscore.core.comparison import Tally
-from boxscore.core.results import Floats
+from boxscore.core.tally import Tally
+from boxscore.core.types import Floats
 from boxscore.qa.alignment.image_names import join_names
-from boxscore.qa.report.hints.detection import Hint
-from boxscore.qa.report.summary import TOP, Report
+from boxscore.qa.report.hints.search import Hint
+from boxscore.qa.report.report import Report
+from boxscore.qa.report.summary import TOP
 
-_NOTHING = Tally(0, 0, 0, 0.0)
+_NOTHING = Tally()
 
 
-class Pair(NamedTuple):
+class AnnotatorPair(NamedTuple):
     """Two annotators, on the images that both did. `fn` counts the first's unmatched boxes."""
 
     first: str
@@ -36,7 +37,7 @@ class Dispute(NamedTuple):
 class Agreement:
     annotators: Sequence[str]
     iou: float
-    pairs: Sequence[Pair]
+    pairs: Sequence[AnnotatorPair]
     disputes: Sequence[Dispute]
     """The images with unmatched boxes, those with the most first."""
     notes: Sequence[str]
@@ -44,8 +45,7 @@ class Agreement:
     @property
     def overall(self) -> Tally:
         """The sum over all pairs."""
-        tallies = (vars(pair.tally).values() for pair in self.pairs)
-        return Tally(*map(sum, zip(*tallies, strict=True)))
+        return sum((pair.tally for pair in self.pairs), _NOTHING)
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
         """Ready for JSON. `top` bounds the disputed images."""

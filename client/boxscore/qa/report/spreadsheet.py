@@ -7,9 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from boxscore.core.results import Progress
-from boxscore.parsing.coordinate_names import NUMBERS
-from boxscore.parsing.files import StrPath
+from boxscore.core.layouts import LAYOUTS
+from boxscore.core.types import Progress, StrPath
 from boxscore.qa.report.findings import ROWS_AT_A_TIME, Finding, Findings
 
 # Some locales split cells at semicolons or tabs, so what follows those starts a cell too.
@@ -22,7 +21,7 @@ _EDGES = ("left", "top", "right", "bottom")
 def write_findings(
     findings: Findings, format: str, path: StrPath, progress: Progress | None
 ) -> None:
-    numbers = NUMBERS[format]
+    numbers = LAYOUTS[format].coordinates
     parts = {"reference_box": numbers, "candidate_box": numbers, "move": _EDGES}
     header = [
         name if part is None else f"{name.removesuffix('_box')}_{part}"

@@ -1,4 +1,4 @@
-"""The outcome of comparing two annotation sets."""
+"""The counts and rankings of a comparison."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.comparison import Matching, Tally
-from boxscore.core.results import Indices, Progress
+from boxscore.core.findings import FindingKeys, FindingTable
+from boxscore.core.results import Matching
+from boxscore.core.tally import Tally
+from boxscore.core.types import Indices
 from boxscore.core.vocabulary import KINDS
-from boxscore.parsing.files import StrPath
 from boxscore.qa.alignment import Alignment, Side
-from boxscore.qa.report.findings import FindingColumns, Findings
-from boxscore.qa.report.hints.detection import Hint, find_hints
+from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.hints.search import Hint, find_hints
 from boxscore.qa.report.notes import notes_on_boxes, notes_on_images
 
 TOP = 10
@@ -50,7 +51,7 @@ class Tallies(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Tally):
+class Summary:
     """The totals, the findings, and views of them. Each view is computed when first used."""
 
     iou: float
@@ -59,13 +60,9 @@ class Report(Tally):
     alignment: Alignment
     matching: Matching
 
-    def __repr__(self) -> str:
-        return f"<Report tp={self.tp:,} fp={self.fp:,} fn={self.fn:,} findings={self.findings!r}>"
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Report):
-            return NotImplemented
-        return self.as_dict() == other.as_dict() and self.findings == other.findings
+    @cached_property
+    def totals(self) -> Tally:
+        return Tally.of(self.matching)
 
     @property
     def format(self) -> str:
@@ -74,7 +71,7 @@ class Report(Tally):
 
     @cached_property
     def findings(self) -> Findings:
-        return Findings(self.alignment, self.matching)
+        return Findings(self.alignment, self._table)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -104,14 +101,14 @@ class Report(Tally):
 
     def confusions(self, count: int | None = TOP) -> list[Confusion]:
         """The most frequent wrong labels first."""
-        names, columns = self.alignment.classes, self._columns
-        wrong = columns.kind == KINDS["wrong_label"]
-        keys = columns.reference_label[wrong].astype(np.int64) * len(names)
-        keys, boxes = np.unique(keys + columns.candidate_label[wrong], return_counts=True)
+        names, keys = self.alignment.classes, self._keys
+        wrong = keys.kind == KINDS["wrong_label"]
+        pairs = keys.reference_label[wrong].astype(np.int64) * len(names)
+        pairs, boxes = np.unique(pairs + keys.candidate_label[wrong], return_counts=True)
         top = np.argsort(-boxes, kind="stable")[:count]
         return [
             Confusion(names[key // len(names)], names[key % len(names)], times)
-            for key, times in zip(keys[top].tolist(), boxes[top].tolist(), strict=True)
+            for key, times in zip(pairs[top].tolist(), boxes[top].tolist(), strict=True)
         ]
 
     def worst_images(self, count: int | None = TOP) -> list[ImageTally]:
@@ -126,8 +123,8 @@ class Report(Tally):
     @cached_property
     def ranked_images(self) -> Indices:
         """`worst_images` as indexes into `alignment.images`."""
-        columns, findings = self._columns, self._findings_per_image
-        serious = np.bincount(columns.image[columns.kind != KINDS["loose"]], None, len(findings))
+        keys, findings = self._keys, self._findings_per_image
+        serious = np.bincount(keys.image[keys.kind != KINDS["loose"]], None, len(findings))
         return np.lexsort([-findings, -serious])[: np.count_nonzero(findings)]
 
     @cached_property
@@ -139,7 +136,7 @@ class Report(Tally):
         alignment = self.alignment
         return {
             "hints": [hint._asdict() for hint in self.hints],
-            **super().as_dict(),
+            **self.totals.as_dict(),
             "findings": self.counts,
             "iou": self.iou,
             "images": len(alignment.images),
@@ -155,28 +152,19 @@ class Report(Tally):
             "worst_images": [image.as_dict() for image in self.worst_images(top)],
         }
 
-    def write_csv(self, path: StrPath, *, progress: Progress | None = None) -> None:
-        """Writes every finding as a row that is safe to open in a spreadsheet."""
-        from boxscore.qa.report.spreadsheet import write_findings
-
-        write_findings(self.findings, self.format, path, progress)
-
-    def write_html(
-        self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
-    ) -> None:
-        """Writes one self-contained page. With a folder of `images`, boxes are drawn on them."""
-        from boxscore.qa.report.html.page import write_page
-
-        write_page(self, path, images, progress)
+    @cached_property
+    def _table(self) -> FindingTable:
+        sides = self.alignment.reference.labelled, self.alignment.candidate.labelled
+        return FindingTable(self.matching, *sides, self.format)
 
     @cached_property
-    def _columns(self) -> FindingColumns:
+    def _keys(self) -> FindingKeys:
         """In no particular order, which counting does not need."""
-        return FindingColumns.of(self.alignment, self.matching.findings)
+        return self._table.keys()
 
     @cached_property
     def _findings_per_image(self) -> Indices:
-        return np.bincount(self._columns.image, minlength=len(self.alignment.images))
+        return np.bincount(self._keys.image, minlength=len(self.alignment.images))
 
     @cached_property
     def _class_tallies(self) -> Tallies:

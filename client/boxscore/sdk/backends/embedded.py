@@ -1,19 +1,15 @@
-"""The one place where the client reaches into the server."""
+"""Runs requests on the server's engine, in the caller's thread."""
 
-from typing import TYPE_CHECKING, Any
+from typing import cast
 
+from boxscore.core.jobs import CompareJob, Job, MatrixJob, ScoreJob
+from boxscore.core.results import Matching, Result, ScoreResult, ServiceInfo, SparseScores
+from boxscore.core.types import Floats
 from boxscore.errors import require_extra
-
-if TYPE_CHECKING:
-    import click
-
-    from boxscore.core.results import ServiceInfo
-    from boxscore.sdk.call import Call
+from boxscore.sdk.call import Call
 
 
 class Embedded:
-    """Runs requests on the server's engine, in the caller's thread."""
-
     is_remote = False
 
     def __init__(self) -> None:
@@ -22,21 +18,24 @@ class Embedded:
 
         self._engine = Engine()
 
-    def run(self, job: Any, call: "Call") -> Any:
-        call.time_left(call.deadline())
-        (outcome,) = self._engine.run([job])
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
+    def score(self, job: ScoreJob, call: Call) -> ScoreResult:
+        return cast(ScoreResult, self._run(job, call))
 
-    def info(self, call: "Call") -> "ServiceInfo":
+    def matrix(self, job: MatrixJob, call: Call) -> Floats:
+        return cast(Floats, self._run(job, call))
+
+    def sparse(self, job: MatrixJob, call: Call) -> SparseScores:
+        return cast(SparseScores, self._run(job, call))
+
+    def compare(self, job: CompareJob, call: Call) -> Matching:
+        return cast(Matching, self._run(job, call))
+
+    def info(self, call: Call) -> ServiceInfo:
         return self._engine.info()
 
     def close(self) -> None:
         pass
 
-
-def serve_command() -> "click.Command":
-    from boxscore_server.process.command import serve
-
-    return serve
+    def _run(self, job: Job, call: Call) -> Result:
+        call.time_left(call.deadline())
+        return self._engine.run_on_cpu(job)

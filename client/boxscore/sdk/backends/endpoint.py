@@ -12,10 +12,8 @@ import grpc
 from boxscore import errors
 from boxscore.sdk.call import Call
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.wire.channel import SHARED_OPTIONS
+from boxscore.wire.channel import SERVICE, SHARED_OPTIONS
 from boxscore.wire.errors import TRAILER, read_error
-
-_SERVICE = pb.DESCRIPTOR.services_by_name["BoxScoreService"]
 
 _CHANNEL_OPTIONS = (
     *SHARED_OPTIONS,
@@ -33,10 +31,11 @@ LANE_SMALL_MESSAGES, LANE_LARGE_MESSAGES = 200, 8
 
 
 class _Lane:
-    """A stream that carries Score requests one at a time, for less than the cost of a call each.
+    """A short-lived `ScoreStream` that carries one request at a time.
 
-    It soon takes no more, which keeps load balanced. It has the deadline of its first request,
-    so a later one may be cut short, and is then sent again as a call.
+    A message on an open stream costs less than a unary call. A stream stays on one replica, so a
+    lane closes after a few messages, to keep load balanced. Its deadline is that of its first
+    request. If that cuts a later request short, the request is sent again as a unary call.
     """
 
     def __init__(self, open_stream: Any, metadata: Any, seconds: float, messages: int) -> None:
@@ -70,8 +69,8 @@ class Endpoint:
                 self._channel.stream_stream
                 if method.client_streaming
                 else self._channel.unary_unary
-            )(f"/{_SERVICE.full_name}/{method.name}")
-            for method in _SERVICE.methods
+            )(f"/{SERVICE.full_name}/{method.name}")
+            for method in SERVICE.methods
         }
         self._idle_lanes: deque[_Lane] = deque()
 

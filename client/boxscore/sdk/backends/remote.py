@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from itertools import count, cycle
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from boxscore.core.comparison import CompareJob
-from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.jobs import CompareJob, Job, MatrixJob, ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
-from boxscore.core.results import ScoreResult, ServiceInfo
+from boxscore.core.results import Matching, ScoreResult, ServiceInfo, SparseScores
+from boxscore.core.types import Floats, StrPath
 from boxscore.errors import (
     BoxScoreError,
     DeadlineExceededError,
@@ -27,21 +27,18 @@ from boxscore.wire.errors import read_error
 
 Reply = TypeVar("Reply")
 
-_CODECS: dict[type, Any] = {ScoreJob: score, MatrixJob: matrix, CompareJob: compare}
-
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.01, 0.5
 FIRST_CONTACT_SECONDS = 3.0
 """How long to try an address that has never answered, which is more likely wrong than down."""
 
 _grpc_process = 0
+"""The id of the process that first used gRPC."""
 
 
 class Remote:
     is_remote = True
 
-    def __init__(
-        self, addresses: Sequence[str], token: str | None, tls: bool | str | os.PathLike[str]
-    ) -> None:
+    def __init__(self, addresses: Sequence[str], token: str | None, tls: bool | StrPath) -> None:
         if not addresses or not all(addresses):
             raise InvalidRequestError('give an address, such as "localhost:50051"')
         if token and not (token.isascii() and token.isprintable()):
@@ -54,15 +51,21 @@ class Remote:
         self._connecting = Lock()
         self._has_answered = False
 
-    def run(self, job: Any, call: Call) -> Any:
-        codec = _CODECS[type(job)]
-        parts = codec.write_request(job)
-        small = job.load <= SMALL_PAIRS
-        if codec is score:
-            return self._retry(call, small, lambda to, by: _score_on_lane(job, parts, to, call, by))
-        request = b"".join(parts)
-        reply = self._retry(call, small, lambda to, by: to.call(codec.METHOD, request, call, by))
-        return codec.read_response(reply, job)
+    def score(self, job: ScoreJob, call: Call) -> ScoreResult:
+        parts, small = score.write_request(job), job.load <= SMALL_PAIRS
+        return self._retry(call, small, lambda to, by: _score_on_lane(job, parts, to, call, by))
+
+    def matrix(self, job: MatrixJob, call: Call) -> Floats:
+        reply = self._unary(matrix.METHOD, matrix.write_request(job), job, call)
+        return matrix.read_dense_reply(reply, job)
+
+    def sparse(self, job: MatrixJob, call: Call) -> SparseScores:
+        reply = self._unary(matrix.METHOD, matrix.write_request(job), job, call)
+        return matrix.read_sparse_reply(reply, job)
+
+    def compare(self, job: CompareJob, call: Call) -> Matching:
+        reply = self._unary(compare.METHOD, compare.write_request(job), job, call)
+        return compare.read_reply(reply)
 
     def info(self, call: Call) -> ServiceInfo:
         reply = self._retry(call, True, lambda to, by: to.call("GetInfo", b"", call, by))
@@ -73,6 +76,10 @@ class Remote:
         if _grpc_process == os.getpid():
             for endpoint in self._opened:
                 endpoint.close()
+
+    def _unary(self, method: str, parts: framing.Parts, job: Job, call: Call) -> bytes:
+        request, small = framing.join(parts), job.load <= SMALL_PAIRS
+        return self._retry(call, small, lambda to, by: to.call(method, request, call, by))
 
     def _next_endpoint(self, small: bool) -> Endpoint:
         """Connects on first use, so that a client that is still unused may cross a fork."""
@@ -92,6 +99,7 @@ class Remote:
             return next(self._endpoints[small])
 
     def _retry(self, call: Call, small: bool, attempt: Callable[[Endpoint, float], Reply]) -> Reply:
+        """Calls `attempt` with an endpoint and a deadline, until it is not `UNAVAILABLE`."""
         started, deadline = time.monotonic(), call.deadline()
         backoff = FIRST_BACKOFF
         for failures in count(1):
@@ -129,18 +137,18 @@ class Remote:
 def _score_on_lane(
     job: ScoreJob, parts: framing.Parts, endpoint: Endpoint, call: Call, deadline: float
 ) -> ScoreResult:
-    reply = endpoint.call_on_lane(b"".join(framing.nest(parts)), call, deadline)
+    reply = endpoint.call_on_lane(framing.join(framing.nest(parts)), call, deadline)
     if reply is not None:
-        (response, failure), _ = framing.peel(reply, 2)
+        (response, failure), _ = framing.split_leading(reply, 2)
         if not failure:
-            return score.read_response(response, job)
+            return score.read_reply(response, job)
         error = read_error(framing.parse(pb.Error, failure))
         if not isinstance(error, DeadlineExceededError):  # that would be the lane's deadline
             raise error
-    return score.read_response(endpoint.call(score.METHOD, b"".join(parts), call, deadline), job)
+    return score.read_reply(endpoint.call(score.METHOD, framing.join(parts), call, deadline), job)
 
 
-def _read_certificate(path: str | os.PathLike[str]) -> bytes:
+def _read_certificate(path: StrPath) -> bytes:
     try:
         return Path(path).read_bytes()
     except OSError as error:

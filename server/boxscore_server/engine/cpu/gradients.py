@@ -1,4 +1,4 @@
-"""The two halves of a gradient, for stages to call: from a loss to a pair, and on to numbers.
+"""The two halves of a gradient, for stages to call: from a loss to a pair, and on to coordinates.
 
 Split at the pair, they take a stage for each loss and each format, not for each combination.
 torch is needed only while they compile.
@@ -11,12 +11,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from boxscore_server.geometry.formats import SHAPES
-from boxscore_server.geometry.metrics import FORMULAS, loss_slope
+from boxscore_server.geometry.metrics import FORMULAS, loss_gradient
 from boxscore_server.geometry.pair import Pair
 
 
-def _pulling_back(forward: Callable[..., tuple[Any, Any]]) -> Callable[..., Any]:
-    """Emits the slopes of `forward`'s first argument. It gives its outputs, and their slopes."""
+def _backward_pass(forward: Callable[..., tuple[Any, Any]]) -> Callable[..., Any]:
+    """Emits the gradient of `forward`'s first argument. It gives outputs and their gradients."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         import torch
@@ -29,15 +29,15 @@ def _pulling_back(forward: Callable[..., tuple[Any, Any]]) -> Callable[..., Any]
             inputs, *rest = (
                 emitter.symbols(cgutils.unpack_tuple(builder, arg)) for arg in args[1:]
             )
-            outputs, slopes = forward([symbol.requires_grad_() for symbol in inputs], *rest)
+            outputs, gradients = forward([symbol.requires_grad_() for symbol in inputs], *rest)
             varying = [
                 pair
-                for pair in zip(outputs, slopes, strict=True)
+                for pair in zip(outputs, gradients, strict=True)
                 if torch.is_tensor(pair[0]) and pair[0].requires_grad
             ]
-            outputs, slopes = zip(*varying, strict=True)
-            found = torch.autograd.grad(outputs, inputs, slopes, allow_unused=True)
-        values = [emitter.lift(0.0 if slope is None else slope).value for slope in found]
+            outputs, gradients = zip(*varying, strict=True)
+            found = torch.autograd.grad(outputs, inputs, gradients, allow_unused=True)
+        values = [emitter.lift(0.0 if one is None else one).value for one in found]
         return context.make_tuple(builder, signature.return_type, values)
 
     return emit
@@ -48,20 +48,22 @@ def _of_pair(_context: Any, loss: Any, pair: Any) -> Any:
 
     def forward(fields: list[Any]) -> tuple[Any, Any]:
         score = FORMULAS[loss.literal_value](Pair(*fields))
-        return [score], [loss_slope(loss.literal_value, score)]
+        return [score], [loss_gradient(loss.literal_value, score)]
 
-    return pair(loss, pair), _pulling_back(forward)
+    return pair(loss, pair), _backward_pass(forward)
 
 
-def _of_numbers(_context: Any, format: Any, pred: Any, target: Any, pair_slopes: Any) -> Any:
-    """of_numbers(format, pred, target, d loss / d pair): d loss / d pred."""
+def _of_coordinates(_context: Any, format: Any, pred: Any, target: Any, pair_gradients: Any) -> Any:
+    """of_coordinates(format, pred, target, d loss / d pair): d loss / d pred."""
 
-    def forward(pred: list[Any], target: list[Any], slopes: list[Any]) -> tuple[Any, Any]:
+    def forward(pred: list[Any], target: list[Any], gradients: list[Any]) -> tuple[Any, Any]:
         read, _, measure = SHAPES[format.literal_value]
-        return measure(read(pred), read(target), None), slopes
+        return measure(read(pred), read(target), None), gradients
 
-    return pred(format, pred, target, pair_slopes), _pulling_back(forward)
+    return pred(format, pred, target, pair_gradients), _backward_pass(forward)
 
 
 of_pair: Callable[[str, Pair], Pair] = intrinsic(prefer_literal=True)(_of_pair)
-of_numbers: Callable[[str, Any, Any, Pair], Any] = intrinsic(prefer_literal=True)(_of_numbers)
+of_coordinates: Callable[[str, Any, Any, Pair], Any] = intrinsic(prefer_literal=True)(
+    _of_coordinates
+)

@@ -15,16 +15,15 @@ from boxscore_server.engine.cpu.workspace import (
     GRADIENTS,
     NWD_SCALE,
     PRED_BOXES,
-    PRED_NUMBERS,
+    PRED_COORDINATES,
     ROW,
     SCORES,
     TARGET_BOXES,
-    TARGET_NUMBERS,
+    TARGET_COORDINATES,
     allocate,
     pointer,
     prefetch,
     run,
-    store_four,
 )
 from boxscore_server.geometry.metrics import grade, meets
 from boxscore_server.geometry.primitives import formula, maximum, minimum, where
@@ -32,26 +31,29 @@ from boxscore_server.geometry.primitives import formula, maximum, minimum, where
 
 @formula
 def _gather(boxes: Any, start: int, count: int, work: Any, offset: int) -> None:
-    """Copies a block of boxes into columns. A single box stands for all."""
+    """Copies a block of boxes to the workspace, a row for each coordinate. One box is repeated."""
     width, many = boxes.shape[1], boxes.shape[0] > 1
-    numbers = pointer(boxes, start * many)
-    in_fours = (count & ~3) * (many & (width == 4))
-    for i in range(0, in_fours, 4):
-        store_four(work, offset + i, numbers, 4 * i)
-        # The next block then arrives while this one is scored.
-        prefetch(numbers, 4 * (i + BLOCK))
-        prefetch(numbers, 4 * (i + BLOCK) + 8)
-    for i in range(in_fours, count):
+    coordinates = pointer(boxes, start * many)
+    if many and width == 4:  # With a constant stride, LLVM vectorises the copy.
+        for i in range(count):
+            for k in range(4):
+                work[offset + k * ROW + i] = coordinates[4 * i + k]
+        # The next block then arrives while this one is scored. Without this, a million pairs take
+        # over a quarter longer.
+        for k in range(0, 4 * count, 8):
+            prefetch(coordinates, 4 * BLOCK + k)
+        return
+    for i in range(count):
         box = i * width * many
         for k in range(5):
-            work[offset + k * ROW + i] = numbers[box + min(k, width - 1)]
+            work[offset + k * ROW + i] = coordinates[box + min(k, width - 1)]
 
 
 @formula
 def _read(stage: int, boxes: Any, start: int, stop: int, work: Any, offset: int) -> int:
     """Reads the next block of boxes, and gives their count."""
     count = min(BLOCK, stop - start)
-    _gather(boxes, start, count, work, TARGET_NUMBERS)
+    _gather(boxes, start, count, work, TARGET_COORDINATES)
     run(stage, work, count, offset)
     return count
 
@@ -60,9 +62,11 @@ def _read(stage: int, boxes: Any, start: int, stop: int, work: Any, offset: int)
 def _scatter_gradients(work: Any, count: int, width: int, largest: float, out: Any) -> None:
     for k in range(width):
         for i in range(count):
-            slope = work[GRADIENTS + k * ROW + i]
-            slope = where(math.isnan(slope), 0.0, maximum(minimum(slope, largest), -largest))
-            work[GRADIENTS + k * ROW + i] = where(math.isnan(work[IOU + i]), math.nan, slope)
+            gradient = work[GRADIENTS + k * ROW + i]
+            gradient = where(
+                math.isnan(gradient), 0.0, maximum(minimum(gradient, largest), -largest)
+            )
+            work[GRADIENTS + k * ROW + i] = where(math.isnan(work[IOU + i]), math.nan, gradient)
     for i in range(count):
         for k in range(width):
             out[i * width + k] = work[GRADIENTS + k * ROW + i]
@@ -70,7 +74,7 @@ def _scatter_gradients(work: Any, count: int, width: int, largest: float, out: A
 
 def _score_pairs(
     measure: int,
-    pull_back: int,
+    backward: int,
     outputs: Any,
     nwd_scale: float,
     good_from: float,
@@ -85,14 +89,15 @@ def _score_pairs(
 ) -> None:
     """Fills `values`, `grades` and `gradients` from `first` to `stop`.
 
-    A row of `outputs` is (stage, row, base, sign), to write base + sign × score in `values`.
-    With a sign of 0, the stage gives slopes, which `pull_back` takes on to a row of `gradients`.
+    A row of `outputs` is (stage, row, base, sign). It writes base + sign × score to that row of
+    `values`. If the sign is 0, the stage gives a loss's gradient with respect to the pair instead,
+    and `backward` turns that into the gradient of the coordinates, for that row of `gradients`.
     """
     work = allocate()
     work[NWD_SCALE] = nwd_scale
     for start in range(first, stop, BLOCK):
         count = min(BLOCK, stop - start)
-        for boxes, offset in ((pred, PRED_NUMBERS), (target, TARGET_NUMBERS)):
+        for boxes, offset in ((pred, PRED_COORDINATES), (target, TARGET_COORDINATES)):
             if start == first or boxes.shape[0] > 1:
                 _gather(boxes, start, count, work, offset)
         run(measure, work, count, 0)
@@ -111,7 +116,7 @@ def _score_pairs(
                     value = base + sign * work[SCORES + i]
                     into[i] = where(math.isnan(work[IOU + i]), math.nan, value)
             else:
-                run(pull_back, work, count, 0)
+                run(backward, work, count, 0)
                 into, largest = pointer(gradients, row, start), np.finfo(values.dtype).max
                 _scatter_gradients(work, count, pred.shape[1], largest, into)
 

@@ -19,7 +19,7 @@ _COMPOSED: dict[str, Callable[..., Any]] = {
     "rsub": lambda a, b: b - a,
     "sign": lambda x: where(x > 0.0, 1.0, where(x < 0.0, -1.0, 0.0)),
     "sin": lambda x: cos_sin(x)[1],
-    "threshold_backward": lambda slope, x, bound: where(x <= bound, 0.0, slope),
+    "threshold_backward": lambda gradient, x, bound: where(x <= bound, 0.0, gradient),
 }
 SCALAR_FORMS: dict[str, Callable[..., Any]] = {
     **{name: formula(function) for name, function in _COMPOSED.items()},

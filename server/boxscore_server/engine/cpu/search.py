@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from boxscore.core import limits
+from boxscore.core.jobs import check_entries
 from boxscore.core.options import MatrixOptions
-from boxscore.core.results import Floats, Indices, SparseScores
+from boxscore.core.results import SparseScores
+from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import ROTATED
 from boxscore_server.engine.cpu import kernels, stages
 from boxscore_server.engine.cpu.threads import spread
@@ -17,18 +18,14 @@ CELL_GRAIN = 1 << 18
 
 def matrix_plan(options: MatrixOptions) -> tuple[int, int, float]:
     score_row = stages.boxes_to_row(options.format, options.metric)
-    return stages.numbers_to_boxes(options.format), score_row, options.nwd_scale
+    return stages.coordinates_to_boxes(options.format), score_row, options.nwd_scale
 
 
 def rows_in_grain(options: MatrixOptions, columns: int) -> int:
+    """How many rows a thread takes at a time."""
     cells = CELL_GRAIN // 16 if options.format == ROTATED else CELL_GRAIN
-    # Each grain reads all its targets again, which a few dozen rows repay.
+    # Each grain reads all the targets again, so it must have enough rows to make that cheap.
     return max(BLOCK // 4, cells // max(1, columns))
-
-
-def limit_entries(count: int) -> None:
-    advice = "raise the threshold, set top_k, or send fewer boxes in a request"
-    limits.require_within(limits.MATRIX_VALUES, count, "entries found", advice)
 
 
 def search(
@@ -44,7 +41,7 @@ def search(
         within[:, :2] = within[:, :2].clip(top, bottom) - top
         found = _search(options, pred[top:bottom], target, within)
         bands[top] = found._replace(rows=found.rows + top)
-        limit_entries(sum(len(band.rows) for band in list(bands.values())))
+        check_entries(sum(len(band.rows) for band in list(bands.values())))
 
     rows = max(1, len(pred))
     spread(search_band, rows, 4 * rows_in_grain(options, 32 + cells // rows), threads)
@@ -69,6 +66,6 @@ def _search(options: MatrixOptions, pred: Floats, target: Floats, groups: Indice
         return best.take(best.scores > -math.inf)
     count, found = run(2 * len(pred) + (1 << 14))
     if count > len(found.rows):
-        limit_entries(count)
+        check_entries(count)
         count, found = run(count)
     return found.take(np.argsort(found.rows[:count], kind="stable"))

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
-from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
 from boxscore.core.options import ScoreOptions
-from boxscore.core.results import Floats, Indices, ScoreResult, SparseScores
-from boxscore.core.vocabulary import FORMATS, LOSSES, METRICS, supported
+from boxscore.core.results import Result, ScoreResult, SparseScores
+from boxscore.core.types import Floats, Indices
+from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
 from boxscore.errors import require_extra
 from boxscore_server.engine.cpu import kernels, stages
 from boxscore_server.engine.cpu.search import matrix_plan, rows_in_grain, search
 from boxscore_server.engine.cpu.threads import available_cores, spread
+from boxscore_server.engine.worker import Outcome
 from boxscore_server.geometry.metrics import perfect_score
 
-# A few hundred microseconds of work, enough to repay waking a thread.
+# A thread takes so many pairs at a time: a few hundred microseconds, which repays waking it.
 PAIR_GRAIN = 1 << 16
 _NO_GRADIENTS = {np.dtype(kind): np.empty((0, 0, 0), kind) for kind in (np.float32, np.float64)}
 
@@ -27,8 +28,8 @@ class CpuWorker:
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads or available_cores()
 
-    def run(self, batch: Sequence[Any]) -> list[Any]:
-        outcomes = []
+    def run(self, batch: Sequence[ScoringJob]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
         for job in batch:
             try:
                 outcomes.append(self.run_one(job))
@@ -36,7 +37,7 @@ class CpuWorker:
                 outcomes.append(error)
         return outcomes
 
-    def run_one(self, job: ScoreJob | MatrixJob) -> Any:
+    def run_one(self, job: ScoringJob) -> Result:
         if isinstance(job, ScoreJob):
             return self.score(job)
         return self.sparse(job) if job.options.is_sparse else self.matrix(job)
@@ -82,11 +83,11 @@ def compile_all() -> None:
         kernels.score_matrix(dtype)
     for name in LOSSES:
         stages.pairs_to_scores(name)
-        stages.loss_to_pair_slopes(name)
-    for format in FORMATS:
-        stages.numbers_to_pairs(format)
-        stages.numbers_to_boxes(format)
-        stages.pair_slopes_to_gradients(format)
+        stages.loss_to_pair_gradients(name)
+    for format in BOX_FORMATS:
+        stages.coordinates_to_pairs(format)
+        stages.coordinates_to_boxes(format)
+        stages.pair_to_coordinate_gradients(format)
         for metric in supported(METRICS, format):
             stages.boxes_to_row(format, metric)
 
@@ -100,15 +101,15 @@ def _plan(options: ScoreOptions) -> tuple[int, int, Indices, float, float, float
         (stages.pairs_to_scores(name), row, base, sign)
         for row, (name, base, sign) in enumerate(steps)
     )
-    pull_back = 0
+    backward = 0
     if options.gradients:
         require_extra("A gradient", "server", "torch")
-        pull_back = stages.pair_slopes_to_gradients(options.format)
-        slopes = map(stages.loss_to_pair_slopes, options.losses)
-        outputs += [(stage, row, 0, 0) for row, stage in enumerate(slopes)]
+        backward = stages.pair_to_coordinate_gradients(options.format)
+        of_pair = map(stages.loss_to_pair_gradients, options.losses)
+        outputs += [(stage, row, 0, 0) for row, stage in enumerate(of_pair)]
     return (
-        stages.numbers_to_pairs(options.format),
-        pull_back,
+        stages.coordinates_to_pairs(options.format),
+        backward,
         np.array(outputs, np.intp).reshape(-1, 4),
         options.nwd_scale,
         options.good_from,

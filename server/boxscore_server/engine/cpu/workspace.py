@@ -1,7 +1,8 @@
 """The scratch memory through which stages pass a block of boxes.
 
-Each number has a row of BLOCK values, so that a loop over the block vectorises, and the rows
-in use stay in the L1 cache. All offsets are constants, which proves to LLVM that none overlap.
+Each field of a box or a pair has a row of BLOCK values, so that a loop over the block vectorises,
+and the rows in use stay in the L1 cache. All offsets are constants, which proves to LLVM that no
+two rows overlap.
 """
 
 from collections.abc import Callable
@@ -20,12 +21,12 @@ _MOST_FIELDS = 16
 
 NWD_SCALE = 0
 SCORES = ROW
-PRED_NUMBERS = SCORES + ROW
-TARGET_NUMBERS = PRED_NUMBERS + 5 * ROW
+PRED_COORDINATES = SCORES + ROW
+TARGET_COORDINATES = PRED_COORDINATES + 5 * ROW
 # Matrices use boxes, and pairwise scoring uses pairs, so the two can share rows.
-PRED_BOXES = PAIRS = TARGET_NUMBERS + 5 * ROW
-TARGET_BOXES = PAIR_SLOPES = PAIRS + _MOST_FIELDS * ROW
-GRADIENTS = PAIR_SLOPES + _MOST_FIELDS * ROW
+PRED_BOXES = PAIRS = TARGET_COORDINATES + 5 * ROW
+TARGET_BOXES = PAIR_GRADIENTS = PAIRS + _MOST_FIELDS * ROW
+GRADIENTS = PAIR_GRADIENTS + _MOST_FIELDS * ROW
 SIZE = GRADIENTS + 5 * ROW
 
 
@@ -103,26 +104,8 @@ def _pointer(_context: Any, array: Any, *indices: Any) -> Any:
     return types.CPointer(array.dtype)(array, types.StarArgTuple([types.intp] * len(indices))), emit
 
 
-def _store_four(_context: Any, work: Any, _offset: Any, numbers: Any, _first: Any) -> Any:
-    """store_four(work, offset, numbers, first): turns four boxes of four numbers into columns."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        source = builder.gep(args[2], [args[3]])
-        sixteen = ir.VectorType(source.type.pointee, 16)
-        boxes = builder.load(builder.bitcast(source, sixteen.as_pointer()), align=1)
-        for row in range(4):
-            lanes = ir.Constant(ir.VectorType(ir.IntType(32), 4), list(range(row, 16, 4)))
-            four = builder.shuffle_vector(boxes, boxes, lanes)
-            if numbers.dtype == types.float32:
-                four = builder.fpext(four, ir.VectorType(ir.DoubleType(), 4))
-            cell = builder.gep(args[0], [builder.add(args[1], args[1].type(row * ROW))])
-            builder.store(four, builder.bitcast(cell, four.type.as_pointer()), align=8)
-
-    return types.void(work, types.intp, numbers, types.intp), emit
-
-
-def _prefetch(_context: Any, numbers: Any, _index: Any) -> Any:
-    """prefetch(numbers, index): starts to fetch a cache line. It may lie past the array's end."""
+def _prefetch(_context: Any, coordinates: Any, _index: Any) -> Any:
+    """prefetch(coordinates, index): starts to load a cache line, even past the array's end."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
         address = builder.bitcast(builder.gep(args[0], [args[1]]), cgutils.voidptr_t)
@@ -132,13 +115,14 @@ def _prefetch(_context: Any, numbers: Any, _index: Any) -> Any:
             cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch"), arguments
         )
 
-    return types.void(numbers, types.intp), emit
+    return types.void(coordinates, types.intp), emit
 
 
 def _interleave(_context: Any) -> Any:
-    """interleave(): has the loop before it take two vectors a turn.
+    """interleave(): has LLVM unroll the vectorised loop before it twice.
 
-    A formula is a long chain of dependent steps. A second chain fills the waits of the first.
+    A formula is a long chain of dependent steps, and the CPU can work on a second chain while it
+    waits for the first. Without this, a matrix of rotated boxes takes a quarter longer.
     """
 
     def emit(_context: Any, builder: Any, _signature: Any, _args: Any) -> None:
@@ -155,7 +139,6 @@ def _interleave(_context: Any) -> Any:
 
 prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
 interleave: Callable[[], None] = intrinsic(_interleave)
-store_four: Callable[[Any, int, Any, int], None] = intrinsic(_store_four)
 store: Callable[[Any, int, Any], None] = intrinsic(_store)
 load: Callable[[Any, int, Any], Any] = intrinsic(_load)
 allocate: Callable[[], Any] = intrinsic(_allocate)

@@ -10,9 +10,9 @@ from torch import Tensor
 from torch.utils._pytree import tree_map
 
 from boxscore.core import limits
+from boxscore.core.jobs import check_entries
 from boxscore.core.options import MatrixOptions, ScoreOptions
 from boxscore.core.vocabulary import ROTATED
-from boxscore_server.engine.cpu.search import limit_entries
 from boxscore_server.engine.gpu import tensors
 from boxscore_server.geometry.formats import SHAPES
 from boxscore_server.geometry.metrics import grade, meets, perfect_score
@@ -45,7 +45,7 @@ class Kernels:
         self._fused = fused
 
     def score(self, options: ScoreOptions, pred: Tensor, target: Tensor) -> list[Tensor]:
-        dtype, pred, target = pred.dtype, _numbers(pred), _numbers(target)
+        dtype, pred, target = pred.dtype, _coordinates(pred), _coordinates(target)
         kernel = self._fused(tensors.all_scores, options.format)
         stacked = kernel(pred, target, pred.new_full((), options.nwd_scale))
         scores = dict(zip(tensors.NAMES[options.format], stacked, strict=True))
@@ -76,7 +76,7 @@ class Kernels:
                 ranked = scores.sort(dim=1, descending=True, stable=True)
                 scores, order = (part[:, : options.top_k] for part in ranked)
             rows, places = meets(scores, threshold).nonzero(as_tuple=True)
-            limit_entries(found := found + len(rows))
+            check_entries(found := found + len(rows))
             columns = places if order is None else order[rows, places]
             bands.append((rows + number * height, columns, scores[rows, places].to(pred.dtype)))
         return [torch.cat(column) for column in zip(*bands, strict=True)]
@@ -85,17 +85,17 @@ class Kernels:
         # Once read, the boxes of all upright formats are alike, and share one kernel.
         family = options.format if options.format == ROTATED else "xyxy"
         return self._fused(tensors.box_scores, family, options.metric)(
-            _read(options.format, _numbers(pred)[:, :, None]),
-            _read(options.format, _numbers(target)[:, None, :]),
+            _read(options.format, _coordinates(pred)[:, :, None]),
+            _read(options.format, _coordinates(target)[:, None, :]),
             pred.new_full((), options.nwd_scale, dtype=torch.float64),
         )
 
 
-def _numbers(boxes: Tensor) -> Tensor:
+def _coordinates(boxes: Tensor) -> Tensor:
     return boxes.new_empty(boxes.shape[::-1], dtype=torch.float64).copy_(boxes.T)
 
 
-def _read(format: str, numbers: Tensor) -> Any:
+def _read(format: str, coordinates: Tensor) -> Any:
     """Boxes in which every field is a tensor of its own, whatever the format."""
-    zeros = torch.zeros_like(numbers[0])
-    return tree_map(lambda field: field + zeros, SHAPES[format].read(numbers))
+    zeros = torch.zeros_like(coordinates[0])
+    return tree_map(lambda field: field + zeros, SHAPES[format].read(coordinates))

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
+from boxscore.core.layouts import width_of
 from boxscore.core.options import matrix_options, score_options
-from boxscore.core.results import Floats, arrays_of
-from boxscore.core.vocabulary import FORMATS, LOSSES, METRICS, supported, width_of
+from boxscore.core.results import arrays_of
+from boxscore.core.types import Floats
+from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
 from boxscore_server.engine.gpu.worker import GpuWorker
 from boxscore_server.engine.worker import DeviceError, Worker
 
@@ -56,6 +58,8 @@ def check_against(cpu: Worker, gpu: GpuWorker) -> GpuWorker:
     for job, expected, actual in zip(jobs, cpu.run(jobs), gpu.run(jobs), strict=True):
         if isinstance(actual, Exception):
             raise DeviceError(f"{gpu.name} failed its start-up check: {actual}")
+        if isinstance(expected, Exception):
+            raise expected
         for ours, theirs in zip(arrays_of(expected), arrays_of(actual), strict=True):
             # A box must score exactly 1 against itself.
             bound = 0 if job.pred is job.target else 1e-6 if job.pred.itemsize == 4 else 1e-9
@@ -74,8 +78,8 @@ def break_even(cpu: Worker, gpu: Worker) -> int:
     return sys.maxsize
 
 
-def sample_jobs() -> Iterator[ScoreJob | MatrixJob]:
-    for format in FORMATS:
+def sample_jobs() -> Iterator[ScoringJob]:
+    for format in BOX_FORMATS:
         # Unequal lengths, or torch.compile would assume that they are always equal.
         boxes = _sample_boxes(90, format)
         pred, target, more = boxes[:29], boxes[29:58], boxes[58:]

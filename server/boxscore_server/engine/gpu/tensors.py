@@ -1,6 +1,6 @@
 """The formulas on torch tensors, and their gradients by autograd.
 
-Boxes here are float64 with the numbers of a box along the first axis: 4×N, or 5×N.
+Boxes here are float64 with the coordinates of a box along the first axis: 4×N, or 5×N.
 """
 
 import math
@@ -12,7 +12,7 @@ from torch import Tensor
 from boxscore.core.options import ScoreOptions
 from boxscore.core.vocabulary import LOSSES, supported
 from boxscore_server.geometry.formats import SHAPES, is_in_range
-from boxscore_server.geometry.metrics import FORMULAS, loss_slope
+from boxscore_server.geometry.metrics import FORMULAS, loss_gradient
 
 NAMES = {format: supported(LOSSES, format) for format in SHAPES}
 
@@ -35,13 +35,17 @@ def box_scores(format: str, metric: str, pred: Any, target: Any, nwd_scale: Tens
 def gradients(options: ScoreOptions, pred: Tensor, target: Tensor, dtype: torch.dtype) -> Tensor:
     """d loss / d pred for each loss, as L×N×4 (or 5). A value too large for `dtype` saturates."""
     read, _, measure = SHAPES[options.format]
-    numbers = [row.detach().requires_grad_() for row in pred]
-    pair = measure(read(numbers), read(target), options.nwd_scale)
+    coordinates = [row.detach().requires_grad_() for row in pred]
+    pair = measure(read(coordinates), read(target), options.nwd_scale)
     tables = []
     for name in options.losses:
         score = FORMULAS[name](pair)
         columns = torch.autograd.grad(
-            score, numbers, loss_slope(name, score), retain_graph=True, materialize_grads=True
+            score,
+            coordinates,
+            loss_gradient(name, score),
+            retain_graph=True,
+            materialize_grads=True,
         )
         tables.append(torch.stack(columns, dim=1).to(dtype))
     return torch.stack(tables).nan_to_num_()

@@ -4,16 +4,18 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import islice
 from queue import SimpleQueue
-from typing import Any
+from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
-from boxscore.core.jobs import MatrixJob, ScoreJob
-from boxscore.core.results import ScoreResult, SparseScores
+from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
+from boxscore.core.results import Result, ScoreResult, SparseScores
+from boxscore.core.types import Array, Floats
 from boxscore.errors import OverloadedError, TooLargeError
 from boxscore_server.engine.gpu.kernels import Kernels
 from boxscore_server.engine.gpu.staging import Stage
-from boxscore_server.engine.worker import DeviceError
+from boxscore_server.engine.worker import DeviceError, Outcome
 
 STAGES = 3
 
@@ -33,7 +35,7 @@ class GpuWorker:
     def memory_bytes(self) -> int:
         return torch.cuda.memory_reserved(self.device) if self.device.type == "cuda" else 0
 
-    def run(self, batch: Sequence[ScoreJob | MatrixJob]) -> list[Any]:
+    def run(self, batch: Sequence[ScoringJob]) -> list[Outcome]:
         stage = self._idle_stages.get()
         try:
             with stage.current():
@@ -49,34 +51,22 @@ class GpuWorker:
         torch.cuda.empty_cache()
         return [OverloadedError("the GPU is out of memory; try again", 0.1) for _ in batch]
 
-    def _run_on(self, stage: Stage, batch: Sequence[ScoreJob | MatrixJob]) -> list[Any]:
-        by_kind: dict[Hashable, list[Any]] = defaultdict(list)
-        for job in batch:
-            by_kind[job.kind if isinstance(job, ScoreJob) else job].append(job)
-        groups = list(by_kind.values())
-        sides = iter(stage.upload([side for jobs in groups for side in _sides(jobs)]))
-
-        outcomes: dict[Any, Any] = {}
+    def _run_on(self, stage: Stage, batch: Sequence[ScoringJob]) -> list[Outcome]:
+        groups = _groups(batch)
+        sides = iter(stage.upload([side for group in groups for side in group.sides()]))
+        outcomes: dict[ScoringJob, Outcome] = {}
         computed = []
-        for jobs in groups:
+        for group in groups:
             try:
-                computed.append((jobs, self._compute(jobs[0], next(sides), next(sides))))
+                computed.append((group, group.compute(self._kernels, next(sides), next(sides))))
             except TooLargeError as error:
-                outcomes[jobs[0]] = error
+                outcomes |= dict.fromkeys(group.jobs, error)
 
         arrays = iter(stage.download([tensor for _, outputs in computed for tensor in outputs]))
-        for jobs, outputs in computed:
-            results = _results(jobs, list(islice(arrays, len(outputs))))
-            outcomes.update(zip(jobs, results, strict=True))
+        for group, outputs in computed:
+            results = group.results(list(islice(arrays, len(outputs))))
+            outcomes.update(zip(group.jobs, results, strict=True))
         return [outcomes[job] for job in batch]
-
-    def _compute(
-        self, job: ScoreJob | MatrixJob, pred: torch.Tensor, target: torch.Tensor
-    ) -> list[torch.Tensor]:
-        if isinstance(job, ScoreJob):
-            return self._kernels.score(job.options, pred, target)
-        kernel = self._kernels.sparse if job.options.is_sparse else self._kernels.matrix
-        return kernel(job.options, pred, target)
 
     def _still_works(self) -> bool:
         """A fatal CUDA error is sticky: every later call on the device fails too."""
@@ -86,22 +76,50 @@ class GpuWorker:
             return False
 
 
-def _sides(jobs: list[Any]) -> tuple[list[Any], list[Any]]:
-    if isinstance(jobs[0], MatrixJob):
-        return [jobs[0].pred], [jobs[0].target]
-    return [job.per_pair(job.pred) for job in jobs], [job.per_pair(job.target) for job in jobs]
+class _Pairs(NamedTuple):
+    """Jobs of one kind, which are scored as one."""
 
+    jobs: list[ScoreJob]
 
-def _results(jobs: list[Any], arrays: list[Any]) -> list[Any]:
-    """Copies each job's share out of the stage's buffer."""
-    first = jobs[0]
-    if isinstance(first, ScoreJob):
-        values, grades, *gradients = arrays
-        merged = ScoreResult(first.options, values, grades, gradients[0] if gradients else None)
-        shares = zip(jobs, merged.split([job.size for job in jobs]), strict=True)
+    def sides(self) -> tuple[list[Floats], list[Floats]]:
+        jobs = self.jobs
+        return [job.per_pair(job.pred) for job in jobs], [job.per_pair(job.target) for job in jobs]
+
+    def compute(self, kernels: Kernels, pred: Tensor, target: Tensor) -> list[Tensor]:
+        return kernels.score(self.jobs[0].options, pred, target)
+
+    def results(self, arrays: list[Array]) -> list[Result]:
+        """Copies each job's share out of the stage's buffer."""
+        values, grades, *rest = arrays
+        merged = ScoreResult(self.jobs[0].options, values, grades, rest[0] if rest else None)
+        shares = zip(self.jobs, merged.split([job.size for job in self.jobs]), strict=True)
         return [job.destination().fill_from(share) for job, share in shares]
-    if first.options.is_sparse:
-        return [SparseScores(*(array.copy() for array in arrays))]
-    matrix = first.destination()
-    matrix[...] = arrays[0]
-    return [matrix]
+
+
+class _Matrix(NamedTuple):
+    jobs: tuple[MatrixJob]
+
+    def sides(self) -> tuple[list[Floats], list[Floats]]:
+        return [self.jobs[0].pred], [self.jobs[0].target]
+
+    def compute(self, kernels: Kernels, pred: Tensor, target: Tensor) -> list[Tensor]:
+        options = self.jobs[0].options
+        return (kernels.sparse if options.is_sparse else kernels.matrix)(options, pred, target)
+
+    def results(self, arrays: list[Array]) -> list[Result]:
+        if self.jobs[0].options.is_sparse:
+            return [SparseScores(*(array.copy() for array in arrays))]
+        matrix = self.jobs[0].destination()
+        matrix[...] = arrays[0]
+        return [matrix]
+
+
+def _groups(batch: Sequence[ScoringJob]) -> list[_Pairs | _Matrix]:
+    by_kind: dict[Hashable, list[ScoreJob]] = defaultdict(list)
+    matrices = []
+    for job in batch:
+        if isinstance(job, ScoreJob):
+            by_kind[job.kind].append(job)
+        else:
+            matrices.append(_Matrix((job,)))
+    return [*map(_Pairs, by_kind.values()), *matrices]

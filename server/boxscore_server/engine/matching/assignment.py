@@ -1,4 +1,7 @@
-"""Pairs boxes up: the most pairs possible, and then the largest total score."""
+"""Pairs boxes up: the most pairs possible, and then the largest total score.
+
+A conflict is a connected group of edges that compete for a box.
+"""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -6,12 +9,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from boxscore.core.results import Indices, SparseScores
+from boxscore.core.results import SparseScores
+from boxscore.core.types import Array, Indices
 from boxscore.errors import TooLargeError
 from boxscore_server.engine.matching import solver
 
-Order: TypeAlias = Callable[[Indices], list[Any]]
-"""Gives some boxes' keys for `np.lexsort`. They break ties, so the input's order cannot."""
+Order: TypeAlias = Callable[[Indices], list[Array]]
+"""Gives some boxes' keys for `np.lexsort`. They break ties, so that the input's order does not."""
 
 QUICK_STEPS = 2e7
 """The solver takes at worst rows × edges steps for a conflict, and this many take under 0.1 s."""
@@ -43,7 +47,7 @@ def _solve(edges: SparseScores, row_order: Order, column_order: Order) -> Indice
     rows = np.argsort(np.lexsort([*row_order(row_boxes), conflict[:height]]))[rows]
     columns = np.argsort(np.lexsort([*column_order(column_boxes), conflict[height:]]))[columns]
     sizes = np.bincount(conflict[:height])
-    # To stay unpaired costs a row more than all the score that its conflict could gain by it.
+    # An unpaired row costs more than any total score in its conflict, so the most pairs win.
     unpaired_costs = np.repeat(sizes + 2.0, sizes)
 
     order = np.lexsort((columns, rows))
@@ -68,7 +72,7 @@ def _solve(edges: SparseScores, row_order: Order, column_order: Order) -> Indice
 def _solve_in_time(matrices: list[Any], steps: int) -> list[Any]:
     if steps <= QUICK_STEPS:
         return solver.solve(matrices)
-    if partners := solver.solve_apart(matrices, SOLVER_SECONDS):
+    if partners := solver.solve_in_subprocess(matrices, SOLVER_SECONDS):
         return partners
     raise TooLargeError(
         f"pairing up the boxes that overlap each other took over the limit of {SOLVER_SECONDS} s; "

@@ -1,7 +1,7 @@
 """SciPy's sparse assignment solver, here or in a process of its own.
 
 It holds the GIL, cannot be interrupted, and is cubic at worst. So a problem that might be slow
-runs where it stalls nobody and can be stopped.
+runs in a subprocess, which blocks no other request and can be killed.
 """
 
 import pickle
@@ -23,7 +23,7 @@ def solve(costs: list[Any]) -> list[Any]:
     return [cheapest(matrix)[1] for matrix in costs]
 
 
-def solve_apart(costs: list[Any], seconds: float) -> list[Any] | None:
+def solve_in_subprocess(costs: list[Any], seconds: float) -> list[Any] | None:
     """The same, or None if it takes too long."""
     command = [sys.executable, "-P", __file__]
     try:

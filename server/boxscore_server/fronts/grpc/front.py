@@ -3,10 +3,9 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from dataclasses import asdict
 from functools import partial
-from typing import Any, NoReturn, TypeAlias
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -15,16 +14,16 @@ from grpc_reflection.v1alpha import reflection
 from boxscore.errors import BoxScoreError, UnavailableError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import compare, framing, matrix, score
-from boxscore.wire.channel import SHARED_OPTIONS
-from boxscore.wire.errors import TRAILER, write_error
+from boxscore.wire.channel import SERVICE, SHARED_OPTIONS
+from boxscore.wire.codec import Codec, JobResult
+from boxscore.wire.errors import write_error
 from boxscore.wire.framing import Data, Parts
-from boxscore_server.fronts.access import require_token
+from boxscore_server.fronts.grpc.guard import TokenGuard
+from boxscore_server.fronts.grpc.status import Context, abort
 from boxscore_server.service.budget import Claim
-from boxscore_server.service.service import READY, Service
-
-Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
-
-SERVICE = pb.DESCRIPTOR.services_by_name["BoxScoreService"]
+from boxscore_server.service.exchange import FrontTuning
+from boxscore_server.service.health import READY
+from boxscore_server.service.service import Service
 
 OPTIONS = (
     *SHARED_OPTIONS,
@@ -39,8 +38,9 @@ OPTIONS = (
     ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
 )
 
-# Readable messages larger than this would hold up the event loop.
-LOOP_BYTES, LOOP_REPLY_BYTES = 1 << 13, 1 << 15
+STREAM_TUNING = FrontTuning(loop_request_bytes=1 << 13, loop_reply_bytes=1 << 15)
+UNARY_TUNING = STREAM_TUNING._replace(poll_for_more=True)
+MOST_PACKED_FIELDS = 8
 
 
 class GrpcFront:
@@ -48,14 +48,14 @@ class GrpcFront:
         self._service = service
         self._health = health.aio.HealthServicer()
         self._health_updates: set[asyncio.Task[None]] = set()
-        guards = [_TokenGuard(service)] if service.settings.token else []
+        guards = [TokenGuard(service)] if service.settings.token else []
         self._server = server = grpc.aio.server(options=OPTIONS, interceptors=guards)
 
         unary = grpc.unary_unary_rpc_method_handler
-        handlers: dict[str, Any] = {
-            "Score": unary(partial(self._unary, score)),
-            "ScoreMatrix": unary(partial(self._unary, matrix)),
-            "Compare": unary(partial(self._unary, compare)),
+        handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            score.METHOD: unary(partial(self._unary, score.METHOD, score.read_request)),
+            matrix.METHOD: unary(partial(self._unary, matrix.METHOD, matrix.read_request)),
+            compare.METHOD: unary(partial(self._unary, compare.METHOD, compare.read_request)),
             "ScoreStream": grpc.stream_stream_rpc_method_handler(self._stream),
             "GetInfo": unary(self._info),
         }
@@ -81,14 +81,14 @@ class GrpcFront:
         except RuntimeError:
             raise OSError(f"cannot listen on {address}; is the port in use?") from None
         await self._publish_health()
-        self._service.on_state = self._on_state
+        self._service.health.on_change = self._on_change
         await self._server.start()
         return port
 
     async def stop(self, grace: float) -> None:
         await self._server.stop(grace)
 
-    def _on_state(self, _: str) -> None:
+    def _on_change(self) -> None:
         update = asyncio.create_task(self._publish_health())
         self._health_updates.add(update)
         update.add_done_callback(self._health_updates.discard)
@@ -96,25 +96,26 @@ class GrpcFront:
     async def _publish_health(self) -> None:
         status = health_pb2.HealthCheckResponse
         for name in ("", SERVICE.full_name):
-            serving = self._service.state == READY
+            serving = self._service.health.state == READY
             await self._health.set(name, status.SERVING if serving else status.NOT_SERVING)
 
-    async def _unary(self, codec: Any, request: bytes, context: Context) -> bytes:
+    async def _unary(
+        self, method: str, codec: Codec[JobResult], request: bytes, context: Context
+    ) -> bytes:
         claim = Claim(self._service.budget)
         try:
-            with self._service.accounting(codec.METHOD):
-                parts = await self._answer(codec, request, context, claim, is_call=True)
+            with self._service.accounting(method):
+                parts = await self._answer(codec, request, context, claim, UNARY_TUNING)
         except BaseException as error:
             claim.release()
             if isinstance(error, BoxScoreError):
-                await _abort(context, error)
+                await abort(context, error)
             raise
         if claim:
-            once_sent: Any = claim.release
-            context.add_done_callback(once_sent)
-        return b"".join(parts)
+            context.add_done_callback(claim.release)  # type: ignore[arg-type]  # a wrong stub
+        return framing.join(parts)
 
-    async def _stream(self, _: Any, context: Context) -> None:
+    async def _stream(self, _: object, context: Context) -> None:
         while isinstance(request := await context.read(), bytes):
             with Claim(self._service.budget) as claim:
                 await context.write(await self._stream_reply(request, context, claim))
@@ -122,11 +123,13 @@ class GrpcFront:
     async def _stream_reply(self, request: bytes, context: Context, claim: Claim) -> bytes:
         try:
             with self._service.accounting("ScoreStream"):
-                parts = await self._answer(score, _unwrap(request), context, claim, is_call=False)
-                return b"".join(framing.nest(parts))
+                parts = await self._answer(
+                    score.read_request, _unwrap(request), context, claim, STREAM_TUNING
+                )
+                return framing.join(framing.nest(parts))
         except BoxScoreError as error:
             if type(error) is UnavailableError:  # the caller should move to another server
-                await _abort(context, error)
+                await abort(context, error)
             return pb.ScoreStreamResponse(error=write_error(error)).SerializeToString()
 
     async def _info(self, _: bytes, context: Context) -> bytes:
@@ -134,62 +137,27 @@ class GrpcFront:
             with self._service.accounting("GetInfo"):
                 return pb.GetInfoResponse(**asdict(self._service.info())).SerializeToString()
         except BoxScoreError as error:
-            await _abort(context, error)
+            await abort(context, error)
 
-    async def _answer(
-        self, codec: Any, request: Data, context: Context, claim: Claim, is_call: bool
-    ) -> Parts:
-        claim.add(len(request))
+    def _answer(
+        self,
+        codec: Codec[JobResult],
+        data: Data,
+        context: Context,
+        claim: Claim,
+        tuning: FrontTuning,
+    ) -> Awaitable[Parts]:
+        claim.add(unpacked := len(data))
+        if unpacked > tuning.loop_request_bytes:
+            unpacked = len(framing.split_leading(data, MOST_PACKED_FIELDS)[1])
         remaining = context.time_remaining()
         deadline = math.inf if remaining is None else time.monotonic() + remaining
-        if len(request) > LOOP_BYTES and len(framing.peel(request, 8)[1]) > LOOP_BYTES:
-            job, packed = await self._service.convert(len(request), codec.read_request, request)
-        else:
-            job, packed = codec.read_request(request)
-        # grpcio accepts waiting calls one by one, which would make a batch of each.
-        result = await self._service.submit(job, deadline, look_behind=is_call)
-        write: Callable[..., Parts] = codec.write_response
-        size = claim.add_reply(result, is_readable=not packed)
-        if packed or size <= LOOP_REPLY_BYTES:
-            return write(job, result, packed)
-        return await self._service.convert(size, write, job, result, packed)
+        return self._service.exchange.answer(codec, data, unpacked, deadline, claim, tuning)
 
 
 def _unwrap(message: bytes) -> Data:
     """The ScoreRequest in a ScoreStreamRequest."""
-    (request,), rest = framing.peel(message, 1)
+    (request,), rest = framing.split_leading(message, 1)
     if rest:
         return framing.parse(pb.ScoreStreamRequest, message).request.SerializeToString()
     return request
-
-
-class _TokenGuard(grpc.aio.ServerInterceptor):
-    """Refuses a call without the token before its message is read. Health stays open."""
-
-    def __init__(self, service: Service) -> None:
-        self._service = service
-
-    async def intercept_service(
-        self, continuation: Callable[[Any], Awaitable[Any]], details: Any
-    ) -> Any:
-        service, _, method = details.method.lstrip("/").partition("/")
-        if service != health.SERVICE_NAME:
-            offered = dict(details.invocation_metadata).get("authorization", "")
-            try:
-                require_token(self._service.settings.token or "", offered)
-            except BoxScoreError as error:
-                label = method if method in SERVICE.methods_by_name else "other"
-                self._service.telemetry.request_failed(label, error, 0.0)
-                return grpc.stream_stream_rpc_method_handler(partial(_refuse, error))
-        return await continuation(details)
-
-
-async def _refuse(error: BoxScoreError, _: Any, context: Context) -> None:
-    await _abort(context, error)
-
-
-async def _abort(context: Context, error: BoxScoreError) -> NoReturn:
-    trailers: list[tuple[str, Any]] = [(TRAILER, write_error(error).SerializeToString())]
-    if isinstance(error, UnavailableError) and error.retry_after:
-        trailers.append(("grpc-retry-pushback-ms", str(round(1000 * error.retry_after))))
-    await context.abort(grpc.StatusCode[error.code], str(error), tuple(trailers))

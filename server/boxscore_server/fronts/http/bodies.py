@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from boxscore.core import limits, options
-from boxscore.core.comparison import LOWEST_IOU, MATCH_IOU
-from boxscore.core.vocabulary import FORMATS, GRADES, KINDS, LOSSES, METRICS, ON_INVALID
+from boxscore.core.options import LOWEST_IOU, MATCH_IOU
+from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS, LOSSES, METRICS, ON_INVALID
 
 
 def _about(description: str, **schema: Any) -> Meta:
-    """Limits here are only described: `boxscore.options` checks them, for every front."""
+    """Limits here are only described: `boxscore.core.options` checks them, for every front."""
     return Meta(description=description, extra_json_schema=schema)
 
 
@@ -22,7 +22,7 @@ else:
 
 _BOX = {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 5}
 
-Format: TypeAlias = Annotated[str, _about("What a box's numbers mean.", enum=list(FORMATS))]
+Format: TypeAlias = Annotated[str, _about("What a box's coordinates mean.", enum=list(BOX_FORMATS))]
 Metric: TypeAlias = Annotated[str, _about("A score.", enum=list(METRICS))]
 Loss: TypeAlias = Annotated[str, _about("1 minus a score, or -ln(IoU).", enum=list(LOSSES))]
 OnInvalid: TypeAlias = Annotated[

@@ -13,12 +13,15 @@ from aiohttp import web
 
 from boxscore import errors
 from boxscore.core import limits
+from boxscore.wire import framing
+from boxscore.wire.codec import Codec, JobResult
 from boxscore_server.fronts.access import require_token
-from boxscore_server.fronts.http import bodies, openapi
-from boxscore_server.fronts.http.operations import OPERATIONS, Operation
+from boxscore_server.fronts.http import bodies, openapi, operations
 from boxscore_server.fronts.http.origins import Origins
 from boxscore_server.service.budget import Claim
-from boxscore_server.service.service import READY, Service
+from boxscore_server.service.exchange import FrontTuning
+from boxscore_server.service.health import READY
+from boxscore_server.service.service import Service
 
 PAGE = Path(__file__).with_name("page")
 PAGE_HEADERS = {
@@ -28,8 +31,7 @@ PAGE_HEADERS = {
 }
 
 TIMEOUT_SECONDS = 30.0
-# More than this would hold up the event loop.
-LOOP_BYTES, LOOP_REPLY_BYTES = 1 << 16, 1 << 17
+TUNING = FrontTuning(loop_request_bytes=1 << 16, loop_reply_bytes=1 << 17)
 
 
 class HttpFront:
@@ -39,9 +41,9 @@ class HttpFront:
         description = msgspec.json.encode(openapi.describe(bool(service.settings.token)))
 
         app = web.Application()
-        for path, operation in OPERATIONS.items():
-            app.router.add_post(path, partial(self._operate, path, operation))
-            app.router.add_route("OPTIONS", path, self._preflight)
+        self._route(app, "/v1/score", operations.read_score)
+        self._route(app, "/v1/score-matrix", operations.read_matrix)
+        self._route(app, "/v1/compare", operations.read_compare)
         app.router.add_get("/healthz", self._health)
         app.router.add_get("/metrics", self._metrics)
         app.router.add_get("/openapi.json", partial(_constant, description))
@@ -71,7 +73,13 @@ class HttpFront:
     async def stop(self) -> None:
         await self._runner.cleanup()
 
-    async def _operate(self, path: str, operation: Operation, request: web.Request) -> web.Response:
+    def _route(self, app: web.Application, path: str, codec: Codec[JobResult]) -> None:
+        app.router.add_post(path, partial(self._operate, path, codec))
+        app.router.add_route("OPTIONS", path, self._preflight)
+
+    async def _operate(
+        self, path: str, codec: Codec[JobResult], request: web.Request
+    ) -> web.Response:
         headers: dict[str, str] = {}
         with Claim(self._service.budget) as claim:
             try:
@@ -79,28 +87,22 @@ class HttpFront:
                     headers = self._origins.headers_for(request)
                     if token := self._service.settings.token:
                         require_token(token, request.headers.get("Authorization", ""))
-                    reply = _json(await self._answer(operation, request, claim), 200, headers)
+                    reply = _json(await self._answer(codec, request, claim), 200, headers)
             except errors.BoxScoreError as error:
                 return _failure(error, headers)
             if claim:
                 await _send_in_time(reply, request)
             return reply
 
-    async def _answer(self, operation: Operation, request: web.Request, claim: Claim) -> bytes:
-        service, deadline = self._service, time.monotonic() + TIMEOUT_SECONDS
+    async def _answer(self, codec: Codec[JobResult], request: web.Request, claim: Claim) -> bytes:
+        exchange, deadline = self._service.exchange, time.monotonic() + TIMEOUT_SECONDS
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 body = await _read_body(request, claim)
-                if len(body) <= LOOP_BYTES:
-                    job = operation.read(body)
-                else:
-                    job = await service.convert(len(body), operation.read, body)
-                result = await service.submit(job, deadline)
-                if (size := claim.add_reply(result, is_readable=True)) <= LOOP_REPLY_BYTES:
-                    return operation.write(job, result)
-                return await service.convert(size, operation.write, job, result)
+                reply = await exchange.answer(codec, body, len(body), deadline, claim, TUNING)
         except TimeoutError:
             raise errors.DeadlineExceededError(f"not done in {TIMEOUT_SECONDS:g} s") from None
+        return framing.join(reply)
 
     async def _preflight(self, request: web.Request) -> web.Response:
         try:
@@ -109,7 +111,7 @@ class HttpFront:
             return _failure(error, {})
 
     async def _health(self, _: web.Request) -> web.Response:
-        state = self._service.state
+        state = self._service.health.state
         return web.Response(text=f"{state}\n", status=200 if state == READY else 503)
 
     async def _metrics(self, _: web.Request) -> web.Response:

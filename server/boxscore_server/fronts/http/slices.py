@@ -5,61 +5,62 @@ from any thread.
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TypeVar
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
+from boxscore.core.json_slices import LeadingSlices
+from boxscore.core.types import Array
 from boxscore.errors import InvalidRequestError
+from boxscore.wire.framing import Parts
+
+Item = TypeVar("Item")
 
 SLICE_BYTES, SLICE_NUMBERS = 1 << 15, 1 << 12
 
-_BETWEEN_ITEMS = re.compile(rb"(?<=[\]}])\s*,(?=\s*[\[{])")
 _PATH = re.compile(r" - at `\$\[(\d+)\](.*)`")
 
 
-def read(raw: msgspec.Raw, decoder: "msgspec.json.Decoder[Any]", name: str) -> Iterator[list[Any]]:
-    """Slices of a list of lists or of objects."""
-    text, start, count, reach = memoryview(raw), 0, 0, SLICE_BYTES
-    while start < len(text):
-        gap = _BETWEEN_ITEMS.search(text, start + reach)
-        stop, after = gap.span() if gap else (len(text), len(text))
-        try:
-            items = decoder.decode(b"[" * (start > 0) + text[start:stop] + b"]" * bool(gap))
-        except msgspec.ValidationError as error:
-            raise InvalidRequestError(_placed(str(error), name, count)) from None
-        except msgspec.DecodeError:
-            # The body is known to be JSON, so this gap lies inside a string or an item.
-            if not gap:
-                raise
-            reach = 2 * (after - start)
-            continue
-        yield items
-        start, count, reach = after, count + len(items), SLICE_BYTES
+def decode(
+    raw: msgspec.Raw, decode_list: Callable[[bytes], Sequence[Item]], name: str
+) -> Iterator[Sequence[Item]]:
+    """Slices of a list of lists or of objects. An error names the list and the item."""
+    text, count, rest = memoryview(raw), 0, 1
+    try:
+        if len(text) > SLICE_BYTES and text[0] == ord("["):
+            leading = LeadingSlices(text, 1, SLICE_BYTES, decode_list)
+            for items in leading:
+                yield items
+                count += len(items)
+            rest = leading.rest
+        yield decode_list(b"".join((text[:1], text[rest:])))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InvalidRequestError(_placed(str(error), name, count)) from None
 
 
-def write(array: NDArray[Any]) -> Any:
-    """What to put in a reply for an array. NaN and infinity become null."""
-    if array.size <= SLICE_NUMBERS:
-        return array.tolist()
-    if array[0].size > SLICE_NUMBERS:
-        return [write(row) for row in array]
-    step = SLICE_NUMBERS // array[0].size
-    return _joined(array[start : start + step].tolist() for start in range(0, len(array), step))
+def encode(reply: Mapping[str, object]) -> Parts:
+    """A reply that may hold arrays and iterators. NaN and infinity become null."""
+    return [_ENCODER.encode(reply)]
 
 
-def write_each(items: Iterator[Any]) -> Any:
-    return _joined(iter(lambda: list(islice(items, SLICE_NUMBERS // 16)), []))
+def _in_slices(value: Array | Iterator[object]) -> object:
+    if not isinstance(value, np.ndarray):
+        return _joined(iter(lambda: list(islice(value, SLICE_NUMBERS // 16)), []))
+    if value.size <= SLICE_NUMBERS:
+        return value.tolist()
+    if value[0].size > SLICE_NUMBERS:
+        return list(value)
+    step = SLICE_NUMBERS // value[0].size
+    return _joined(value[start : start + step].tolist() for start in range(0, len(value), step))
 
 
-def as_table(rows: list[Any], width: int) -> NDArray[np.float64]:
-    return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)
+_ENCODER = msgspec.json.Encoder(enc_hook=_in_slices)
 
 
-def _joined(slices: Iterable[list[Any]]) -> msgspec.Raw:
+def _joined(slices: Iterable[list[object]]) -> msgspec.Raw:
     items = b",".join([msgspec.json.encode(items)[1:-1] for items in slices])
     return msgspec.Raw(b"".join([b"[", items, b"]"]))
 

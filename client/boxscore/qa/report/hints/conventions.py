@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from boxscore.core.results import Floats
+from boxscore.core.types import Floats
 from boxscore.qa.report.hints.sample import Sample, spread
 
 CLOSE = 0.2

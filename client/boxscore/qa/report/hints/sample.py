@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from boxscore.core import limits
-from boxscore.core.results import Floats, Indices
+from boxscore.core.types import Floats, Indices
 from boxscore.qa.alignment import Alignment, Side
+from boxscore.qa.columns import stored_corners
 
 IMAGES, BOXES = 200, 20_000
 REFERENCES, FEWEST_REFERENCES, PAIRS = 400, 8, 50_000
@@ -103,7 +104,4 @@ def _usable_rows(side: Side, images: Indices) -> Indices:
 
 
 def _corners(boxes: Floats) -> Floats:
-    if boxes.shape[1] == 4:
-        return boxes.reshape(-1, 2, 2)
-    centre, half = boxes[:, :2], boxes[:, 2:4] / 2
-    return np.stack([centre - half, centre + half], axis=1)
+    return stored_corners(boxes).reshape(-1, 2, 2)

@@ -4,42 +4,42 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.core.comparison import ABSENT
-from boxscore.core.results import Indices
+from boxscore.core.results import ABSENT
+from boxscore.core.types import Indices
 from boxscore.qa.alignment import Side
 from boxscore.qa.report.findings import Finding
-from boxscore.qa.report.summary import Report
+from boxscore.qa.report.summary import Summary
 
 IMAGES, WORST_OVERALL, PER_KIND, PER_CLASS = 300, 100, 10, 3
 FINDINGS, FINDINGS_PER_IMAGE = 15_000, 1000
-"""The images share the first out evenly. Twice as many boxes a side are drawn for context."""
+"""The images get equal shares of FINDINGS. Each draws twice its share of other boxes a side."""
 
 
-def choose_images(report: Report) -> list[int]:
+def choose_images(report: Summary) -> list[int]:
     """The worst images, and enough others that filtering for a rare kind or class shows some."""
-    ranked, columns = report.ranked_images, report.findings.columns
+    ranked, keys = report.ranked_images, report.findings.keys
     rank = np.zeros(len(report.alignment.images), np.int64)
     rank[ranked] = np.arange(len(ranked))
-    ranks = rank[columns.image]
-    labels = np.concatenate([columns.reference_label, columns.candidate_label])
-    wishes = [
+    ranks = rank[keys.image]
+    labels = np.concatenate([keys.reference_label, keys.candidate_label])
+    wanted = [
         *range(WORST_OVERALL),
-        *_worst_of_each(columns.kind, ranks, PER_KIND),
+        *_worst_of_each(keys.kind, ranks, PER_KIND),
         *_worst_of_each(labels[labels != ABSENT], np.tile(ranks, 2)[labels != ABSENT], PER_CLASS),
         *range(IMAGES),
     ]
-    granted = list(dict.fromkeys(wish for wish in wishes if wish < len(ranked)))[:IMAGES]
-    return [int(ranked[wish]) for wish in sorted(granted)]
+    kept = list(dict.fromkeys(one for one in wanted if one < len(ranked)))[:IMAGES]
+    return [int(ranked[one]) for one in sorted(kept)]
 
 
-def describe_images(report: Report, images: list[int]) -> list[dict[str, Any]]:
+def describe_images(report: Summary, images: list[int]) -> list[dict[str, Any]]:
     alignment, findings = report.alignment, report.findings
     share = min(FINDINGS // max(len(images), 1), FINDINGS_PER_IMAGE)
     described = []
     for image in images:
-        start, stop = findings.columns.image.searchsorted(np.array([image, image + 1], np.int32))
+        start, stop = findings.keys.image.searchsorted(np.array([image, image + 1], np.int32))
         size = alignment.sizes[image]
-        kept = _of_every_kind(findings.columns.kind[start:stop], share)
+        kept = _of_every_kind(findings.keys.kind[start:stop], share)
         described.append(
             report.image_tally(image).as_dict()
             | {
@@ -76,7 +76,7 @@ def _describe(finding: Finding) -> dict[str, Any]:
     return {name: _rounded(value) for name, value in fields.items() if value is not None}
 
 
-def _boxes(side: Side, image: int, count: int, report: Report) -> dict[str, Any]:
+def _boxes(side: Side, image: int, count: int, report: Summary) -> dict[str, Any]:
     start, stop = side.image.searchsorted(np.array([image, image + 1], np.int32)).tolist()
     rows = slice(start, min(stop, start + count))
     columns = (column[rows].tolist() for column in (side.boxes, side.label, side.crowd))

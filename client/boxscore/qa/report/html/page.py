@@ -11,13 +11,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from boxscore.core.results import Progress
+from boxscore.core.types import Progress, StrPath
 from boxscore.core.vocabulary import KINDS
-from boxscore.parsing.files import StrPath
 from boxscore.qa.alignment.pictures import find_pictures
 from boxscore.qa.report.html.gallery import choose_images, describe_images
 from boxscore.qa.report.html.thumbnails import thumbnails
-from boxscore.qa.report.summary import Report
+from boxscore.qa.report.summary import Summary
 from boxscore.qa.wording import MEANINGS, counted, itemized
 
 CLASSES, CONFUSIONS = 500, 50
@@ -26,7 +25,7 @@ _BINS = 20
 
 
 def write_page(
-    report: Report, path: StrPath, folder: StrPath | None, progress: Progress | None
+    report: Summary, path: StrPath, folder: StrPath | None, progress: Progress | None
 ) -> None:
     alignment = report.alignment
     chosen = choose_images(report)
@@ -58,7 +57,7 @@ def write_page(
     Path(path).write_text(_fill_template(data), encoding="utf-8", newline="\n")
 
 
-def _summary(report: Report) -> dict[str, Any]:
+def _summary(report: Summary) -> dict[str, Any]:
     """Without the lists that grow with the number of classes."""
     summary = report.as_dict(top=0)
     del summary["classes"]
@@ -67,7 +66,7 @@ def _summary(report: Report) -> dict[str, Any]:
     return summary
 
 
-def _omissions(report: Report, shown: int) -> list[str]:
+def _omissions(report: Summary, shown: int) -> list[str]:
     sentences = []
     if shown < (flawed := len(report.ranked_images)):
         sentences.append(
@@ -83,7 +82,7 @@ def _omissions(report: Report, shown: int) -> list[str]:
     return sentences
 
 
-def _histogram(report: Report) -> dict[str, list[int]]:
+def _histogram(report: Summary) -> dict[str, list[int]]:
     matching = report.matching
     others = matching.finding_scores[matching.findings[:, 0] != KINDS["loose"], 0]
     return {

@@ -1,4 +1,4 @@
-"""Notices when two sets differ by a convention, which would otherwise show as many findings."""
+"""Tries each convention on a comparison, and keeps those that the evidence supports."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.results import Indices
+from boxscore.core.types import Indices
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.report.hints.conventions import CLOSE, explanations, misfit
 from boxscore.qa.report.hints.sample import Sample, take_sample

@@ -1,0 +1,135 @@
+"""Sorts and describes the findings of a matching, for reports and replies alike."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boxscore.core.jobs import LabelledBoxes
+from boxscore.core.layouts import LAYOUTS, is_upright
+from boxscore.core.results import ABSENT, Matching
+from boxscore.core.types import Array, Floats, Indices, Mask
+from boxscore.core.vocabulary import GRADES, KINDS
+
+Coordinates = tuple[float | None, ...]
+
+_KIND_NAMES = np.array([None, *KINDS], object)
+_GRADE_NAMES = np.array([None, *GRADES], object)
+
+
+class FindingKeys(NamedTuple):
+    """The numbers that findings are sorted and counted by. A missing box has the label ABSENT."""
+
+    image: Indices
+    kind: Indices
+    reference_label: Indices
+    candidate_label: Indices
+
+
+class FindingValues(NamedTuple):
+    """A list of Python values for each field of some findings. None has no meaning."""
+
+    kind: list[str]
+    iou: list[float | None]
+    giou: list[float | None]
+    diou: list[float | None]
+    ciou: list[float | None]
+    grade: list[str | None]
+    move: list[Coordinates | None]
+
+
+class FindingTable(NamedTuple):
+    """A matching, with the boxes that its indices point into."""
+
+    matching: Matching
+    reference: LabelledBoxes
+    candidate: LabelledBoxes
+    format: str
+
+    def keys(self, rows: Indices | slice = slice(None)) -> FindingKeys:
+        kinds, _, references, candidates = self.matching.findings[rows].T
+        return FindingKeys(
+            np.where(
+                references == ABSENT,
+                take_present(self.candidate.image, candidates, ABSENT),
+                take_present(self.reference.image, references, ABSENT),
+            ),
+            kinds,
+            take_present(self.reference.label, references, ABSENT),
+            take_present(self.candidate.label, candidates, ABSENT),
+        )
+
+    def order(self) -> Indices:
+        """The rows by image, then kind, then each side's label, coordinates and position."""
+        keys = self.keys()
+        groups = keys.image.astype(np.int64) * len(_KIND_NAMES) + keys.kind
+        groups = groups * (keys.reference_label.max(initial=0) + 2) + keys.reference_label - ABSENT
+        rows = np.argsort(groups)
+        # Sorting by every key is slow, so only the findings that share a group get that.
+        is_tied = np.diff(groups[rows], prepend=-1) == 0
+        is_tied[:-1] |= is_tied[1:].copy()
+        tied = rows[is_tied]
+        references, candidates = self.matching.findings[tied, 2:].T
+        columns = [
+            groups[tied],
+            *take_present(self.reference.boxes, references, 0).T,
+            keys.candidate_label[tied],
+            *take_present(self.candidate.boxes, candidates, 0).T,
+            references,
+            candidates,
+        ]
+        rows[is_tied] = tied[np.lexsort(columns[::-1])]
+        return rows
+
+    def boxes(self, rows: Indices) -> tuple[Floats, Floats]:
+        """The references' boxes and the candidates', with NaN for a box that is missing."""
+        _, _, references, candidates = self.matching.findings[rows].T
+        return (
+            take_present(self.reference.boxes, references, np.nan),
+            take_present(self.candidate.boxes, candidates, np.nan),
+        )
+
+    def values(self, rows: Indices, in_pixels: Mask | bool = True) -> FindingValues:
+        """DIoU, CIoU and moves are given only where the boxes are `in_pixels`."""
+        kinds, grades = self.matching.findings[rows, :2].T
+        iou, giou, diou, ciou = self.matching.finding_scores[rows].T
+        moves = _edge_moves(*self.boxes(rows), self.format)
+        return FindingValues(
+            _KIND_NAMES[kinds].tolist(),
+            without_nan(iou),
+            without_nan(giou),
+            without_nan(np.where(in_pixels, diou, np.nan)),
+            without_nan(np.where(in_pixels, ciou, np.nan)),
+            _GRADE_NAMES[grades].tolist(),
+            as_tuples(moves, in_pixels & ~np.isnan(iou) & ~np.isnan(moves[:, 0])),
+        )
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _edge_moves(reference: Floats, candidate: Floats, format: str) -> Floats:
+    """What to add to each candidate's left, top, right and bottom. NaN if a box is rotated."""
+    # Subtracting first keeps the precision of far-off boxes. It also cancels an end pixel.
+    moves = LAYOUTS[format]._replace(is_inclusive=False).corners(reference - candidate)
+    moves[~(is_upright(reference) & is_upright(candidate))] = np.nan
+    return moves
+
+
+def take_present(column: Array, rows: Indices, absent: object) -> Array:
+    """The column's value at each row, and `absent` where the row is ABSENT."""
+    if not len(column):
+        return np.full((len(rows), *column.shape[1:]), absent, column.dtype)
+    values = column.take(rows, axis=0)
+    values[rows == ABSENT] = absent
+    return values
+
+
+def without_nan(values: Floats) -> list[float | None]:
+    return list(_nan_as_none(values).tolist())
+
+
+def as_tuples(table: Floats, is_present: Mask) -> list[Coordinates | None]:
+    present = map(tuple, _nan_as_none(table[is_present]).tolist())
+    return [next(present) if flag else None for flag in is_present.tolist()]
+
+
+def _nan_as_none(values: Floats) -> Array:
+    return np.where(np.isnan(values), np.array(None), values)

@@ -1,0 +1,52 @@
+"""What the coordinates of each box format mean."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boxscore.core.types import Floats, Mask
+from boxscore.core.vocabulary import ROTATED
+
+
+class Layout(NamedTuple):
+    coordinates: tuple[str, ...]
+    has_sizes: bool = False
+    """The third and fourth coordinates are the width and height, not the far corner."""
+    is_centred: bool = False
+    """The first two are the centre, not the top left corner."""
+    is_inclusive: bool = False
+    """The far corner is the last pixel inside the box."""
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def corners(self, boxes: Floats) -> Floats:
+        """The boxes as a new array of `xyxy`. A rotated box is taken before it is turned."""
+        corners = np.array(boxes[:, :4], np.float64, order="C")
+        for axis in (0, 1):  # NumPy is several times as fast on one column as on two.
+            low, high = corners[:, axis], corners[:, axis + 2]
+            if self.is_centred:
+                low[:], high[:] = low - high / 2, low + high / 2
+            elif self.has_sizes:
+                high += low
+            elif self.is_inclusive:
+                high += 1
+        return corners
+
+
+LAYOUTS = {
+    "xyxy": Layout(("x1", "y1", "x2", "y2")),
+    "xywh": Layout(("x", "y", "w", "h"), has_sizes=True),
+    "cxcywh": Layout(("cx", "cy", "w", "h"), has_sizes=True, is_centred=True),
+    "xyxy_inclusive": Layout(("x1", "y1", "x2", "y2"), is_inclusive=True),
+    ROTATED: Layout(("cx", "cy", "w", "h", "r"), has_sizes=True, is_centred=True),
+}
+
+
+def width_of(format: str) -> int:
+    """How many coordinates make a box."""
+    return len(LAYOUTS[format].coordinates)
+
+
+@np.errstate(invalid="ignore")
+def is_upright(boxes: Floats) -> Mask:
+    """True for a box with no angle, or with one that is a multiple of 180°."""
+    return np.asarray((boxes[:, 4:] % 180 == 0).all(axis=1))
