@@ -3,7 +3,7 @@
 import numpy as np
 
 UPRIGHT = ("xyxy", "xywh", "cxcywh", "xyxy_inclusive")
-FORMATS = (*UPRIGHT, "cxcywhr")
+BOX_FORMATS = (*UPRIGHT, "cxcywhr")
 
 
 def from_xywh(boxes, format):

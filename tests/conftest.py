@@ -1,7 +1,9 @@
 import asyncio
 import inspect
+import json
 import os
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI a skip is a failure, unless its reason names a word of BOXSCORE_MAY_SKIP."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        reason = report.longrepr[-1]
+        if not any(word in reason for word in os.environ.get("BOXSCORE_MAY_SKIP", "").split()):
+            report.outcome, report.longrepr = "failed", f"{reason}, and CI allows no such skip"
+    return report
+
+
 @pytest.fixture(scope="session")
 def corpus():
     if "BOXSCORE_CORPUS" not in os.environ:
@@ -23,13 +36,44 @@ def corpus():
 
 @pytest.fixture(scope="session")
 def program():
-    """Finds a program that a test needs. Only CI insists on it."""
+    """Finds a program that a test needs."""
+    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
 
-    def find(name):
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        return shutil.which(name) or give_up(f"{name} is not installed")
 
-    return find
+@pytest.fixture
+def save(tmp_path):
+    """Writes bytes, text, or anything else as JSON, and returns the path."""
+
+    def write(name, content):
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def faulty(tmp_path):
+    """Starts a server whose `misbehave(how)` sets what one of its workers does."""
+    fault = tmp_path / "fault"
+
+    def misbehave(how):
+        (tmp_path / "next").write_text(how)
+        (tmp_path / "next").replace(fault)
+
+    def start(*flags, worker="gpu", at_first=""):
+        misbehave(at_first)
+        variables = {"FAULT_FILE": str(fault), "FAULTY_WORKER": worker}
+        server = Server(*flags, module="tests.faults.faulty_server", env=variables)
+        server.misbehave = misbehave
+        servers.push(server)
+        return server.wait_listening() if at_first else server.wait_ready()
+
+    with ExitStack() as servers:
+        yield start
 
 
 @pytest.fixture(scope="session")

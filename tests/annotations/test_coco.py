@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from boxscore.errors import AnnotationError
-from boxscore.parsing import json_documents
-from boxscore.qa.formats import read
+from boxscore.qa.formats import coco, read
 
 
 @pytest.fixture(autouse=True, params=[1, 300, 1 << 20], ids="batch-{}".format)
 def _batch_size(request, monkeypatch):
-    monkeypatch.setattr(json_documents, "_BATCH_BYTES", request.param)
+    monkeypatch.setattr(coco, "SLICE_BYTES", request.param)
 
 
 def document(**odd):

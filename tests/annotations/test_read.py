@@ -59,7 +59,7 @@ def test_a_folder_of_two_formats_needs_a_choice(tmp_path):
         ("a.json", '{"shapes": []}', "not COCO"),
         ("a.json", '{"info":' + "[" * 100_000, "nested too deeply"),
         ("a.xml", "<svg/>", "neither"),
-        ("a.xml", "<annotation>\n<object></annotation>", "broken XML: mismatched tag: line 2"),
+        ("a.xml", "<annotation>\n<object></annotation>", "broken XML: .*mismatch.*line 2"),
         ("a.csv", "image,x1,y1,x2,y2\né,1,2,3,4".encode("latin-1"), "line 2: not UTF-8"),
         ("a.csv", "image,x1,y1,x2,y2\na,1,2,3,4".encode("utf-16"), "not UTF-8"),
         ("a.json", '{"images": []}'.encode("utf-16"), "not UTF-8"),

@@ -39,9 +39,21 @@ def test_voc_text(save, prolog, written, name):
     assert annotations.boxes.tolist() == [[1, 2, 5.5, 8]]
 
 
-def test_voc_honours_its_declared_encoding(save):
-    text = '<?xml version="1.0" encoding="ISO-8859-1"?>' + voc(f"<name>bébé</name>{BOX}")
-    assert read(save("a.xml", text.encode("latin-1"))).classes == ["bébé"]
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("ISO-8859-1", "bébé"),
+        ("utf8", "bébé"),
+        ("GB2312", "汽车"),
+        ("Shift_JIS", "猫"),
+        ("UTF-16", "猫"),
+    ],
+)
+def test_a_declared_encoding_is_honoured(save, encoding, name):
+    prolog = f'<?xml version="1.0" encoding="{encoding}"?>'
+    box = f'<box label="{name}" xtl="1" ytl="2" xbr="3" ybr="4"/>'
+    for body in (voc(f"<name>{name}</name>{BOX}"), cvat(box)):
+        assert read(save("a.xml", (prolog + body).encode(encoding))).classes == [name]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import socket
 
 import pytest
 
-from boxscore.qa import alignment
-from boxscore.qa import formats as readers
+from boxscore.qa import alignment, formats
 from tests.compare.scenes import PLANTED_IN_SAMPLE, SAMPLE, run, write_coco
 
 GOLD, VENDOR = SAMPLE / "gold.json", SAMPLE / "vendor"
@@ -130,7 +129,7 @@ def test_options_settle_what_would_be_a_guess(tmp_path):
 def test_compare_has_every_option_that_an_error_names():
     named = {
         option
-        for package in (alignment, readers)
+        for package in (alignment, formats)
         for path in (SAMPLE.parents[1] / "client" / package.__name__.replace(".", "/")).glob("*.py")
         for option in re.findall(r"--[a-z][a-z-]+", path.read_text())
     }

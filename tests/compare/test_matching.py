@@ -7,8 +7,10 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from boxscore import TooLargeError
-from boxscore.core.comparison import Columns, CompareJob, Tally, compare_options
+from boxscore.core.jobs import CompareJob, LabelledBoxes
+from boxscore.core.options import compare_options
 from boxscore.core.results import SparseScores
+from boxscore.core.tally import Tally
 from boxscore.core.vocabulary import KINDS
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching import assignment
@@ -20,7 +22,7 @@ def side(*rows):
     full = np.array([(*row, 0, 0)[:4] for row in rows], float).reshape(-1, 4)
     left, right, labels, crowds = full.T
     boxes = np.column_stack([left, 0 * left, right, 0 * left + 1])
-    return Columns(boxes, np.zeros(len(rows), np.int32), labels.astype(np.int32), crowds > 0)
+    return LabelledBoxes(boxes, np.zeros(len(rows), np.int32), labels.astype(np.int32), crowds > 0)
 
 
 def outcome(reference, candidate, iou=0.5):

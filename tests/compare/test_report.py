@@ -1,8 +1,6 @@
 import asyncio
 import csv
 import pickle
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -154,12 +152,6 @@ def test_async_reads_off_the_event_loop():
 
 def test_a_report_can_be_pickled(report):
     assert pickle.loads(pickle.dumps(report)) == report
-
-
-def test_start_up_loads_nothing_that_only_reports_need():
-    code = "import sys, boxscore.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"rich", "yaml", "PIL", "scipy", "xml"}.isdisjoint(loaded)
 
 
 def csv_rows(report, folder):

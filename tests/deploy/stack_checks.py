@@ -148,20 +148,25 @@ def test_haproxy_finds_a_replica_that_is_added(sdk, zone, replicas):
     eventually(lambda: post() or answered([added], "/v1/score"))
 
 
+def shares(replicas, method, call):
+    """How many of 30 calls each replica answers."""
+    for _ in range(100):  # HAProxy favours a new replica until its current round ends.
+        call()
+    before = answered(replicas, method)
+    for _ in range(30):
+        call()
+    return list(answered(replicas, method) - before)
+
+
 def test_calls_on_one_connection_are_spread_evenly(replicas):
-    before = answered(replicas, "GetInfo")
     with grpc.insecure_channel(GRPC) as channel:
         info = channel.unary_unary("/boxscore.v1.BoxScoreService/GetInfo")
-        for _ in range(30):
-            info(b"", 30, [("authorization", f"Bearer {TOKEN}")])
-    assert list(answered(replicas, "GetInfo") - before) == [10, 10, 10]
+        token = [("authorization", f"Bearer {TOKEN}")]
+        assert shares(replicas, "GetInfo", lambda: info(b"", 30, token)) == [10, 10, 10]
 
 
 def test_json_calls_are_spread_evenly(replicas):
-    before = answered(replicas, "/v1/score")
-    for _ in range(30):
-        post()
-    assert list(answered(replicas, "/v1/score") - before) == [10, 10, 10]
+    assert shares(replicas, "/v1/score", post) == [10, 10, 10]
 
 
 def test_prometheus_finds_every_replica():

@@ -22,8 +22,6 @@ class FaultyWorker(CpuWorker):
         ):
             time.sleep(0.01)
         match FAULT.read_text():
-            case "slow":
-                time.sleep(0.05)
             case "raise":
                 raise KeyError("a secret internal detail")
             case "die":
@@ -32,7 +30,11 @@ class FaultyWorker(CpuWorker):
 
 
 def build(settings):
-    return Engine(server.build_engine(settings).cpu, FaultyWorker())
+    while FAULT.read_text() == "hang at the start":
+        time.sleep(0.01)
+    cpu = server.build_engine(settings).cpu
+    on_gpu = os.environ["FAULTY_WORKER"] == "gpu"
+    return Engine(cpu, FaultyWorker()) if on_gpu else Engine(FaultyWorker())
 
 
 server.run = partial(server.run, build=build)

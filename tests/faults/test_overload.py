@@ -23,12 +23,13 @@ from tests.servers import ROOT, Server, eventually
 UNAVAILABLE = grpc.StatusCode.UNAVAILABLE
 
 
-def burst(server, count, pairs):
+def burst(server, count, pairs, once_sent=lambda calls: None):
     """Sends all calls at once, checks every answer, and counts the refusals."""
     with grpc.insecure_channel(server.address) as channel:
         score = BoxScoreServiceStub(channel).Score
         requests = [traffic.raw_request(pairs) for _ in range(count)]
         calls = [score.future(request, timeout=100) for request, _ in requests]
+        once_sent(calls)
         outcomes = Counter(call.code() for call in calls)
         for call, (_, ious) in zip(calls, requests, strict=True):
             if call.code() == UNAVAILABLE:
@@ -44,10 +45,18 @@ def test_a_burst_of_5000_calls_is_answered_in_full(server):
 
 def test_overload_is_refused_counted_and_bounded(faulty):
     server = faulty("--max-queue-pairs=50000", "--max-batch-pairs=10000")
-    server.misbehave("slow")
-    before = server.megabytes()
-    refusals = sum(burst(server, 300, 10_000) for _ in range(4))
-    assert 600 < refusals < 1200
+    before, refusals = server.megabytes(), 0
+
+    def release_when_full(calls):
+        # Two calls can be running, and five waiting.
+        eventually(lambda: sum(not call.done() for call in calls) <= 7)
+        server.misbehave("")
+
+    for _ in range(4):
+        server.misbehave("hang")
+        refused = burst(server, 300, 10_000, release_when_full)
+        assert 300 - 7 <= refused <= 300 - 5
+        refusals += refused
     assert server.metric("rejections_total", reason="overloaded") == refusals
     assert server.megabytes() < before + 200
     with Client(server.address) as client:
@@ -115,7 +124,7 @@ def test_hostile_sizes_under_a_memory_cap():
         resource.prlimit(server.process.pid, resource.RLIMIT_AS, (cap, cap))
         many = boxes.everyday(1_000_000, dtype="f").tobytes()
         huge = pb.ScoreMatrixRequest(format=1, dtype=1, packed_pred=many, packed_target=many)
-        empty_boxes = b"\x30\x01" + b"\x22\x00" * (limits.READABLE_BYTES // 2 - 1)
+        empty_boxes = b"\x30\x01" + b"\x22\x00" * (limits.UNPACKED_BYTES // 2 - 1)
         for method, data, code in [
             ("ScoreMatrix", huge.SerializeToString(), "RESOURCE_EXHAUSTED"),
             ("Score", b"\x0a\xff\xff\xff\xff\xff\x7f", "INVALID_ARGUMENT"),

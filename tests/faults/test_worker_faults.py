@@ -7,14 +7,16 @@ from tests.faults import traffic
 from tests.servers import eventually
 
 BODY = b'{"format": "xyxy", "pred": [0, 0, 1, 1], "target": [0, 0, 1, 1]}'
+either_worker = pytest.mark.parametrize("worker", ["cpu", "gpu"])
 
 
 def health(server):
     return server.http("/healthz")[1].decode().strip()
 
 
-def test_a_worker_that_raises(faulty):
-    server = faulty()
+@either_worker
+def test_a_worker_that_raises(faulty, worker):
+    server = faulty(worker=worker)
     with Client(server.address) as client:
         server.misbehave("raise")
         with pytest.raises(
@@ -29,12 +31,14 @@ def test_a_worker_that_raises(faulty):
         assert health(server) == "ready"
 
 
-def test_a_worker_that_hangs(faulty):
-    server = faulty("--stall-seconds=1")
+@either_worker
+def test_a_worker_that_hangs(faulty, worker):
+    server = faulty("--stall-seconds=1", worker=worker)
     with Client(server.address, timeout=0.3) as client:
-        server.misbehave("hang")
+        server.misbehave("hang on large")
         with pytest.raises(DeadlineExceededError):
-            traffic.small(client, None)
+            client.score(traffic.marked(20_000)[0], traffic.UNIT, format="xyxy")
+        eventually(lambda: health(server) != "ready")
         assert server.http("/v1/score", BODY)[0] == 503
         assert health(server) == "the worker is stalled"
         assert server.metric("ready") == 0
@@ -56,8 +60,9 @@ def test_a_fatal_device_error_fails_pending_calls_and_ends_the_process(faulty):
     assert "the card fell off the bus" in server.log
 
 
-def test_large_jobs_do_not_hold_up_small_calls(faulty):
-    server = faulty()
+@either_worker
+def test_large_jobs_do_not_hold_up_small_calls(faulty, worker):
+    server = faulty(worker=worker)
     server.misbehave("hang on large")
     with Client(server.address) as client, ThreadPoolExecutor(2) as pool:
         many, _ = traffic.marked(3000)

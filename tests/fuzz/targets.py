@@ -9,40 +9,36 @@ import numpy as np
 
 from benchmarks import datasets
 from boxscore import BoxScoreError, Client, read
-from boxscore.core.comparison import Columns, CompareJob, compare_options
-from boxscore.core.jobs import MatrixJob, ScoreJob
-from boxscore.core.options import matrix_options, score_options
+from boxscore.core.jobs import CompareJob, LabelledBoxes, MatrixJob, ScoreJob
+from boxscore.core.options import compare_options, matrix_options, score_options
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import compare, matrix, score
 from boxscore_server.engine.engine import Engine
-from boxscore_server.fronts.http.operations import OPERATIONS
+from boxscore_server.fronts.http import operations
 from tests import boxes
 
 ENGINE = Engine()
 CODECS = (score, matrix, compare)
-FRONTS = (*CODECS, *OPERATIONS.values())
+JSON_READERS = (operations.read_score, operations.read_matrix, operations.read_compare)
+READERS = (*(codec.read_request for codec in CODECS), *JSON_READERS)
 FOLDER = tempfile.TemporaryDirectory()
 SUFFIXES = (".json", ".xml", ".csv", ".txt")
 
 
 def wire(data):
     """The first byte picks a gRPC method or a JSON route."""
-    front, body = FRONTS[sum(data[:1]) % len(FRONTS)], data[1:]
+    read_request = READERS[sum(data[:1]) % len(READERS)]
     with suppress(BoxScoreError):
-        job, packed = front.read_request(body) if front in CODECS else (front.read(body), None)
+        job, write_reply, _ = read_request(data[1:])
         job.check_limits()
-        (result,) = ENGINE.run([job])
-        if isinstance(result, Exception):
-            raise result
-        if front in CODECS:
-            b"".join(front.write_response(job, result, packed))
-        else:
-            json.loads(front.write(job, result))
+        reply = b"".join(write_reply(ENGINE.run_on_cpu(job)))
+        if read_request in JSON_READERS:
+            json.loads(reply)
 
 
 def wire_seeds():
     sides, numbers = boxes.pairs(3), np.zeros(3, np.int32)
-    columns = [Columns(side, numbers, numbers, numbers > 0) for side in sides]
+    columns = [LabelledBoxes(side, numbers, numbers, numbers > 0) for side in sides]
     jobs = (
         ScoreJob(score_options("xyxy", losses=["siou"], on_invalid="nan"), *sides),
         MatrixJob(matrix_options("xywh", "ciou", top_k=2, threshold=-1), *sides),
@@ -51,13 +47,13 @@ def wire_seeds():
     for index, (codec, job) in enumerate(zip(CODECS, jobs, strict=True)):
         yield bytes([index]) + b"".join(codec.write_request(job))
     box = [5, 5, 4, 2, 30]
-    readable = {"format": 5, "pred": [{"coordinates": box}], "target": [{"coordinates": box}]}
+    unpacked = {"format": 5, "pred": [{"coordinates": box}], "target": [{"coordinates": box}]}
     labelled = {
         "reference": [{"label": "a", "box": box}],
         "candidate": [{"label": "b", "box": box}],
     }
-    yield b"\0" + pb.ScoreRequest(**readable).SerializeToString()
-    yield b"\1" + pb.ScoreMatrixRequest(**readable).SerializeToString()
+    yield b"\0" + pb.ScoreRequest(**unpacked).SerializeToString()
+    yield b"\1" + pb.ScoreMatrixRequest(**unpacked).SerializeToString()
     yield b"\2" + pb.CompareRequest(format=5, **labelled).SerializeToString()
     pair = {"pred": [box, box], "target": box, "on_invalid": "nan", "nwd_scale": 2}
     bodies = (pair | {"losses": ["log_iou"]}, pair | {"top_k": 1}, labelled | {"iou": 0.3})

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from openapi_spec_validator import OpenAPIV31SpecValidator, validate
 from schemathesis import GenerationMode, checks
 
-from boxscore_server.fronts.http.openapi import describe
-from boxscore_server.fronts.http.operations import OPERATIONS
+from boxscore_server.fronts.http.openapi import OPERATIONS, describe
 
 CONFORMANCE = [
     checks.not_a_server_error,

@@ -40,6 +40,6 @@ def test_links_lead_somewhere(page):
 def test_the_operations_page_lists_every_setting_limit_and_series(server):
     text = (ROOT / "docs/operations.md").read_text()
     series = re.findall(r"# TYPE (boxscore_\w+)", server.http("/metrics")[1].decode())
-    names = [option.opts[0] for option in serve.params] + list(limits.of_requests())
+    names = [option.opts[0] for option in serve.params] + list(limits.per_request())
     names += [name for name in series if not re.search("_process_|_created$", name)]
     assert [name for name in names if f"`{name}`" not in text] == []

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from boxscore.core.vocabulary import FORMATS, LOSSES
+from boxscore.core.vocabulary import BOX_FORMATS, LOSSES
 from boxscore_server.geometry.formats import SHAPES
 from boxscore_server.geometry.metrics import FORMULAS
 from tests.servers import ROOT
@@ -17,4 +17,4 @@ def test_the_committed_stubs_are_what_the_proto_generates(tmp_path):
 
 
 def test_every_name_in_the_proto_is_implemented():
-    assert (list(FORMATS), list(LOSSES)) == (list(SHAPES), list(FORMULAS))
+    assert (list(BOX_FORMATS), list(LOSSES)) == (list(SHAPES), list(FORMULAS))

@@ -48,7 +48,7 @@ def test_coco_detections_agree_with_exact_arithmetic(scorer, corpus):
     assert_exact(scorer, pairs[:, 0], pairs[:, 1], "xywh", "COCO")
 
 
-@pytest.mark.skipif("BOXSCORE_CASES" not in os.environ, reason="no file of worked values is named")
+@pytest.mark.skipif("BOXSCORE_CASES" not in os.environ, reason="BOXSCORE_CASES is not set")
 def test_worked_values(scorer):
     for case in json.loads(Path(os.environ["BOXSCORE_CASES"]).read_bytes()):
         pair, format = (case["pred"], case["target"]), case["format"]

@@ -1,6 +1,9 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
-import torch
 
 from boxscore.core.vocabulary import LOSSES, supported
 from tests import boxes
@@ -36,7 +39,7 @@ def assert_match_finite_differences(scorer, pred, target, format):
             np.testing.assert_allclose(table[:, column], slope, 1e-4, 1e-7, err_msg=name)
 
 
-@pytest.mark.parametrize("format", boxes.FORMATS)
+@pytest.mark.parametrize("format", boxes.BOX_FORMATS)
 def test_match_finite_differences(scorer, format):
     assert_match_finite_differences(scorer, *boxes.pairs(300, format), format)
 
@@ -49,14 +52,14 @@ def test_match_finite_differences_where_edges_are_parallel(scorer, turn):
     assert_match_finite_differences(scorer, pred, target, "cxcywhr")
 
 
-@pytest.mark.parametrize("format", boxes.FORMATS)
+@pytest.mark.parametrize("format", boxes.BOX_FORMATS)
 def test_vanish_at_the_target(scorer, format):
     pred = boxes.everyday(50, format)
     assert np.abs(gradients(scorer, pred, pred, format).gradient_values).max() < 1e-12
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("format", boxes.FORMATS)
+@pytest.mark.parametrize("format", boxes.BOX_FORMATS)
 def test_are_finite_for_hostile_boxes(scorer, format, dtype):
     cases = boxes.hostile(40, format.replace("cxcywhr", "cxcywh"), dtype).values()
     sides = [np.concatenate(side) for side in zip(*cases, strict=True)]
@@ -104,8 +107,18 @@ def test_are_nan_for_invalid_pairs_alone(scorer):
     assert np.isnan(values[:, 1:]).all()
 
 
-@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
-def test_ignore_the_grad_mode_of_the_caller(local, mode):
-    expected = gradients(local, *boxes.pairs(5), "xyxy").gradient_values
-    with mode():
-        assert (gradients(local, *boxes.pairs(5), "xyxy").gradient_values == expected).all()
+FIRST_USE = """
+import sys, torch, boxscore
+with getattr(torch, sys.argv[1])():
+    result = boxscore.Client.local().score(
+        [5, 5, 2, 4], [5, 5, 10, 10], format="cxcywh", metrics=[], losses=["iou"], gradients=True
+    )
+print(*result.gradients["iou"][0])
+"""
+
+
+@pytest.mark.parametrize("mode", ["no_grad", "inference_mode"])
+def test_ignore_the_grad_mode_in_which_their_kernel_compiles(mode, tmp_path):
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", FIRST_USE, mode], env=cold)
+    assert list(map(float, printed.split())) == pytest.approx([0, 0, -0.04, -0.02])

@@ -15,7 +15,7 @@ def expected_entries(matrix, threshold=None, top_k=None):
     return entries
 
 
-@pytest.mark.parametrize("format", boxes.FORMATS)
+@pytest.mark.parametrize("format", boxes.BOX_FORMATS)
 def test_each_cell_is_the_score_of_its_pair(scorer, format):
     pred, target = boxes.everyday(131, format), boxes.everyday(270, format, seed=1)
     metrics = supported(METRICS, format)

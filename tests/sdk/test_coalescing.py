@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from boxscore import AsyncClient, Client, DeadlineExceededError, InvalidBoxError
-from tests.servers import Server
+from boxscore.sdk.backends import endpoint
+from tests.servers import eventually
 
 UNIT = [0, 0, 1, 1]
 
@@ -19,12 +20,6 @@ def strip(number):
 
 def assert_own(number, result):
     assert list(result.scores["iou"]) == [(number + 1) / 1024] * (1 + number % 5)
-
-
-@pytest.fixture(scope="module")
-def slow():
-    with Server("--max-wait-ms=400") as server:
-        yield server
 
 
 def test_async_calls_share_a_request_and_a_bad_one_fails_alone(server):
@@ -60,36 +55,49 @@ def test_calls_with_different_options_get_what_each_asked_for(server):
     assert list(other.scores) == ["nwd"]
 
 
-def test_each_call_keeps_its_own_deadline_and_cancellation(slow):
+def test_each_call_keeps_its_own_deadline_and_cancellation(faulty):
+    server = faulty()
+    server.misbehave("hang")
+
     async def calls():
-        async with AsyncClient(slow.address) as client:
+        async with AsyncClient(server.address) as client:
             hasty, cancelled, patient = (
                 asyncio.create_task(client.score(strip(n), UNIT, format="xyxy", timeout=timeout))
-                for n, timeout in enumerate([0.05, 20, 20])
+                for n, timeout in enumerate([0.05, 200, 200])
             )
             with pytest.raises(DeadlineExceededError):
                 await hasty
             cancelled.cancel()
+            server.misbehave("")
             assert_own(2, await patient)
             assert cancelled.cancelled()
 
     asyncio.run(calls())
 
 
-def test_threads_share_requests(slow):
-    before = slow.metric("requests_total")
-    with Client(slow.address) as client, ThreadPoolExecutor(32) as pool:
+def test_threads_share_requests(faulty):
+    server = faulty()
+    server.misbehave("hang")
+    with Client(server.address) as client, ThreadPoolExecutor(32) as pool:
         results = pool.map(lambda n: client.score(strip(n), UNIT, format="xyxy"), range(32))
+        queues = client._session.coalescer._queues
+        eventually(lambda: sum(map(len, queues.values())) == 31)
         with pytest.raises(DeadlineExceededError):
             client.score(UNIT, UNIT, format="xyxy", timeout=0.05)
+        server.misbehave("")
         for number, result in enumerate(results):
             assert_own(number, result)
-    assert slow.metric("requests_total") - before < 8
+    assert server.metric("requests_total", code="OK") == 2
 
 
-def test_a_call_outlives_the_deadline_of_the_stream_that_an_earlier_one_opened():
-    server = Server("--max-wait-ms=2500", "--max-batch-pairs=100")
-    with server, Client(server.address) as client:
-        client.info()
-        client.score([UNIT] * 100, UNIT, format="xyxy", timeout=2)
-        assert_own(3, client.score(strip(3), UNIT, format="xyxy"))
+def test_a_call_outlives_the_deadline_of_the_stream_that_an_earlier_one_opened(faulty, monkeypatch):
+    monkeypatch.setattr(endpoint, "LANE_SECONDS", 60)
+    server = faulty()
+    with Client(server.address) as client, ThreadPoolExecutor(1) as pool:
+        client.score(UNIT, UNIT, format="xyxy", timeout=6)
+        server.misbehave("hang")
+        later = pool.submit(client.score, strip(3), UNIT, format="xyxy")
+        eventually(lambda: server.metric("requests_total", method="ScoreStream") == 2)
+        server.misbehave("")
+        assert_own(3, later.result())
+    assert server.metric("requests_total", method="Score", code="OK") == 1

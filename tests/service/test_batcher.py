@@ -83,13 +83,13 @@ async def test_a_full_queue_refuses_with_a_hint_until_there_is_room():
 
 
 @on_a_loop
-async def test_looking_behind_gathers_a_trickle_and_then_goes(monkeypatch):
-    monkeypatch.setattr(batcher, "LOOK_SECONDS", 60)
+async def test_polling_for_more_gathers_a_trickle_and_then_goes(monkeypatch):
+    monkeypatch.setattr(batcher, "POLL_SECONDS", 60)
     worker = Worker()
     for item in "abc":
-        worker.batcher.submit(item, 1, look_behind=True)
+        worker.batcher.submit(item, 1, poll_for_more=True)
         await asyncio.sleep(0)
-    for _ in range(batcher.LOOK_TURNS):
+    for _ in range(batcher.POLL_TURNS):
         await asyncio.sleep(0)
     assert worker.batches == [["a", "b", "c"]]
 

@@ -12,12 +12,12 @@ from tests import boxes
 INVALID_ARGUMENT = grpc.StatusCode.INVALID_ARGUMENT
 
 
-def readable(array):
+def unpacked(array):
     return [pb.Box(coordinates=box) for box in array]
 
 
 def pair(**fields):
-    sides = {"pred": readable([[0, 0, 8, 6]]), "target": readable([[0, 0, 16, 12]])}
+    sides = {"pred": unpacked([[0, 0, 8, 6]]), "target": unpacked([[0, 0, 16, 12]])}
     return pb.ScoreRequest(**{"format": pb.FORMAT_XYXY, **sides, **fields})
 
 
@@ -33,11 +33,11 @@ def refusal(call, request):
 
 
 @pytest.mark.parametrize("count", [0, 3, 5000])
-def test_readable_scores_equal_the_engines(stub, local, count):
+def test_unpacked_scores_equal_the_engines(stub, local, count):
     pred, target = boxes.pairs(count)
     pred[1:2, 0] = np.nan
     asked = {"losses": [pb.METRIC_LOG_IOU], "gradients": True, "on_invalid": pb.ON_INVALID_NAN}
-    reply = stub.Score(pair(pred=readable(pred), target=readable(target), **asked))
+    reply = stub.Score(pair(pred=unpacked(pred), target=unpacked(target), **asked))
     expected = local.score(
         pred, target, format="xyxy", losses=["log_iou"], gradients=True, on_invalid="nan"
     )
@@ -63,16 +63,16 @@ def test_packed_fields_may_come_in_any_order(channel, local):
 
 
 def test_a_stream_goes_on_after_a_bad_request(stub):
-    requests = [pair(), pair(pred=readable([[0, 0, 1, 1], [5, 5, 1, 9]])), None, pair()]
+    requests = [pair(), pair(pred=unpacked([[0, 0, 1, 1], [5, 5, 1, 9]])), None, pair()]
     replies = list(stub.ScoreStream(pb.ScoreStreamRequest(request=each) for each in requests))
     assert [reply.error.reason for reply in replies] == ["", "invalid_box", "invalid_request", ""]
     assert (replies[1].error.side, replies[1].error.index) == ("pred", 1)
     assert replies[3].response.scores["iou"].values == [0.25]
 
 
-def test_readable_matrices(stub, local):
+def test_unpacked_matrices(stub, local):
     pred, target = boxes.everyday(40), boxes.everyday(30, seed=1)
-    sides = {"format": pb.FORMAT_XYXY, "pred": readable(pred), "target": readable(target)}
+    sides = {"format": pb.FORMAT_XYXY, "pred": unpacked(pred), "target": unpacked(target)}
     dense = stub.ScoreMatrix(pb.ScoreMatrixRequest(**sides))
     expected = local.score_matrix(pred, target, format="xyxy")
     assert [row.values for row in dense.matrix] == expected.tolist()
@@ -81,7 +81,7 @@ def test_readable_matrices(stub, local):
     assert sparse.scores == list(expected.max(1))
 
 
-def test_readable_comparison(stub):
+def test_unpacked_comparison(stub):
     cat = pb.Annotation(image="b.jpg", label="cat", box=[10, 10, 20, 20], id="g1")
     dog = pb.Annotation(image="a.jpg", label="dog", box=[0, 0, 5, 5], id="g2")
     wide = pb.Annotation(image="b.jpg", label="cat", box=[10, 10, 32, 20], id="v1")
@@ -106,7 +106,7 @@ def test_readable_comparison(stub):
         ({"on_invalid": 9}, "on_invalid is '9'"),
         ({"dtype": 9}, "dtype is '9'"),
         ({"nwd_scale": float("nan")}, "nwd_scale is nan"),
-        ({"pred": readable([[0, 0, 1, 1], [1, 2, 3]])}, "pred[1] has 3 numbers"),
+        ({"pred": unpacked([[0, 0, 1, 1], [1, 2, 3]])}, "pred[1] has 3 numbers"),
         ({"dtype": pb.DTYPE_FLOAT32}, "no pred or target"),
         ({"packed_pred": bytes(16)}, "set dtype"),
         ({"dtype": 1, "pred": [], "packed_pred": bytes(17)}, "17 bytes"),

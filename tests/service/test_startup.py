@@ -1,15 +1,14 @@
 import click
 import psutil
 import pytest
-import torch
 
 from boxscore import Client, UnavailableError
 from boxscore_server.service.settings import Settings
 from tests.servers import Server
 
 
-def failure_of(*flags):
-    server = Server(*flags)
+def failure_of(*flags, env=None):
+    server = Server(*flags, env=env)
     assert server.process.wait(90) != 0
     assert "Traceback" not in server.log
     return server.log
@@ -29,13 +28,14 @@ def test_a_used_port_fails_before_any_warm_up(server, flag):
     assert "warming up" not in log
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
 def test_cuda_fails_clearly_without_a_gpu():
-    assert "cannot use --device cuda" in failure_of("--device=cuda")
+    assert "cannot use --device cuda" in failure_of(
+        "--device=cuda", env={"CUDA_VISIBLE_DEVICES": ""}
+    )
 
 
-def test_it_is_not_ready_while_it_warms_up(tmp_path):
-    server = Server(env={"NUMBA_CACHE_DIR": str(tmp_path)}).wait_listening()
+def test_it_is_not_ready_while_it_warms_up(faulty):
+    server = faulty(at_first="hang at the start")
     assert server.http("/healthz")[:2] == (503, b"starting\n")
     client = Client(server.address, timeout=3)
     with client, pytest.raises(UnavailableError, match="not ready: starting"):

@@ -1,0 +1,21 @@
+<annotation>
+	<folder>harbour</folder>
+	<filename>harbour.jpg</filename>
+	<source><database>Unknown</database></source>
+	<size><width>640</width><height>480</height><depth>3</depth></size>
+	<segmented>0</segmented>
+	<object>
+		<name>boat</name>
+		<pose>Unspecified</pose>
+		<truncated>0</truncated>
+		<difficult>0</difficult>
+		<bndbox><xmin>32</xmin><ymin>48</ymin><xmax>352</xmax><ymax>240</ymax></bndbox>
+	</object>
+	<object>
+		<name>buoy</name>
+		<pose>Unspecified</pose>
+		<truncated>0</truncated>
+		<difficult>0</difficult>
+		<bndbox><xmin>480</xmin><ymin>360</ymin><xmax>544</xmax><ymax>456</ymax></bndbox>
+	</object>
+</annotation>

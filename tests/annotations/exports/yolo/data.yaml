@@ -1,0 +1,5 @@
+path: .
+val: images/val
+names:
+  0: boat
+  1: buoy
