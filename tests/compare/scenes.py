@@ -18,6 +18,7 @@ PLANTED_IN_SAMPLE = {
     "duplicate": 1,
     "loose": 4,
     "invalid": 1,
+    "reference_duplicate": 0,
 }
 
 

@@ -17,7 +17,7 @@ def rows(result):
 def test_the_summary():
     result = run("compare", GOLD, VENDOR, "--top=2")
     assert (result.exit_code, result.stderr) == (0, "")
-    assert ["65", "8", "7", "0.8904", "0.9028", "0.8966"] in [row[:6] for row in rows(result)]
+    assert ["65", "9", "7", "0.8784", "0.9028", "0.8904"] in [row[:6] for row in rows(result)]
     assert ["wrong_label", "3"] in [row[:2] for row in rows(result)]
     assert "worst images (2 of 7)" in result.stdout
     assert rows(result)[-2][:2] == ["street-01.png", "4"]

@@ -34,7 +34,7 @@ def show(browser, local, tmp_path):
 
 def test_the_sample_with_its_filters(show):
     page = show(SAMPLE / "gold.json", SAMPLE / "vendor", SAMPLE / "images")
-    assert page.locator("#totals dd").first.inner_text() == "0.897"
+    assert page.locator("#totals dd").first.inner_text() == "0.890"
     assert page.locator("article h3").first.inner_text() == "street-01.png"
     assert page.locator("article image").count() == 7
     assert page.locator("#histogram rect.matches").count() == 20

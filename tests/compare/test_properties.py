@@ -48,6 +48,7 @@ def candidates_for(mistake, x, w, h):
     right = ("car", (x, 0, w, h))
     return {
         None: [right],
+        "reference_duplicate": [right],
         "missing": [],
         "extra": [right, ("car", (x, 500, w, h))],
         "wrong_label": [("bus", (x, 0, w, h))],
@@ -67,7 +68,8 @@ plans = st.tuples(st.sampled_from(IMAGES), st.sampled_from([None, *KINDS]), leng
 def test_each_planted_mistake_is_one_finding(local, plans):
     reference, candidate, planted = [], [], []
     for id, (image, mistake, w, h) in enumerate(plans):
-        reference.append((image, "car", (1000 * id, 0, w, h), id))
+        copies = 2 if mistake == "reference_duplicate" else 1
+        reference += [(image, "car", (1000 * id, 0, w, h), id)] * copies
         candidate += [(image, *one, id) for one in candidates_for(mistake, 1000 * id, w, h)]
         planted += [(id, image, mistake)] if mistake else []
     report = local.compare(set_of(reference, "xywh"), set_of(candidate, "xywh"))

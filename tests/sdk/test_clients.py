@@ -4,6 +4,7 @@ import itertools
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -243,3 +244,20 @@ def test_info(client):
     info = client.info()
     assert (info.version, info.device) == (boxscore.__version__, "cpu")
     assert info.limits["request_pairs"] == limits.REQUEST_PAIRS
+
+
+@pytest.mark.parametrize(
+    "pred",
+    [
+        [[0, 0, 1, 1], [0, None, 1, 1]],
+        [[0, 0, 1, 1], [0, pd.NA, 1, 1]],
+        [[0, 0, 1, 1], None],
+        [np.array([0, 0, 1, 1]), pd.NA],
+        pd.DataFrame([[0, 0, 1, 1], [0, None, 1, 1]], dtype="Int64"),
+        pd.Series([[0, 0, 1, 1], None]),
+    ],
+)
+def test_a_null_makes_its_box_invalid(local, pred):
+    assert list(local.score(pred, [0, 0, 1, 1], format="xyxy", on_invalid="nan").invalid) == [1]
+    with pytest.raises(InvalidBoxError, match=r"pred\[1\] has a coordinate that is NaN"):
+        local.score(pred, [0, 0, 1, 1], format="xyxy")

@@ -1,7 +1,10 @@
 """Once one server has started, another process finds every kernel in the cache."""
 
+import os
+import resource
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 from numba.core import event
@@ -35,3 +38,36 @@ def start_and_score():
 def test_a_warm_start_and_its_requests_need_no_compiler_and_no_torch(server):
     script = "from tests.service.test_kernel_cache import start_and_score; start_and_score()"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def score_a_pair(cache, **options):
+    command = ["-m", "boxscore", "score", "--format=xyxy", "--pred=0,0,8,6", "--target=0,0,16,12"]
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    done = subprocess.run(
+        [sys.executable, *command], env=variables, capture_output=True, text=True, **options
+    )
+    assert (done.returncode, "0.187500" in done.stdout) == (0, True), done.stderr
+    return done.stderr
+
+
+def test_a_damaged_cache_heals(tmp_path):
+    assert score_a_pair(tmp_path) == ""
+    damages = [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[: len(data) // 8] + bytes(64) + data[len(data) // 8 + 64 :],
+    ]
+    # Each kernel has an index and its code. One of the two is damaged, in each way in turn.
+    kernels = zip(sorted(tmp_path.rglob("*.nbi")), sorted(tmp_path.rglob("*.nbc")), strict=True)
+    for files, (damage, which) in zip(kernels, product(damages, (0, 1)), strict=True):
+        files[which].write_bytes(damage(files[which].read_bytes()))
+    assert f"the kernel cache {tmp_path}" in score_a_pair(tmp_path)
+    assert score_a_pair(tmp_path) == ""
+
+
+def test_a_cache_that_cannot_grow_only_costs_time(tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    assert "cannot be written" in score_a_pair(tmp_path, preexec_fn=limit_files)
+    assert score_a_pair(tmp_path) == ""

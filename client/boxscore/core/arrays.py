@@ -63,9 +63,7 @@ def _as_numbers(boxes: Boxes, side: str, format: str) -> Array:
     elif (plain := _plain_lists(boxes, width_of(format))) is not None:
         return plain
     try:
-        array = np.asarray(boxes)
-        if array.dtype.kind == "O":
-            array = array.astype(np.float64)
+        array = as_array(boxes, width_of(format))
     except (TypeError, ValueError, OverflowError, RuntimeError) as error:
         if isinstance(boxes, list | tuple):
             require_width(boxes, side, format)
@@ -73,3 +71,33 @@ def _as_numbers(boxes: Boxes, side: str, format: str) -> Array:
     if array.dtype.kind not in "fiu":
         raise InvalidRequestError(f"{side} holds {array.dtype.name} values; boxes are numbers")
     return array
+
+
+def is_null(value: object) -> bool:
+    """Whether this is None, NaN, or pandas' NA or NaT."""
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # NA is neither true nor false.
+        return True
+
+
+def as_array(boxes: Boxes, width: int) -> Array:
+    """`np.asarray`, with NaN for a null coordinate, and for all those of a null box."""
+    try:
+        array = np.asarray(boxes)
+    except ValueError:  # The rows differ in length, as they do if one is null.
+        array = np.fromiter(boxes, object)
+    if array.dtype.kind != "O":
+        return array
+    if array.ndim == 1 and any(hasattr(box, "__len__") for box in array):
+        array = np.array(
+            [box if np.ndim(box) or not is_null(box) else [None] * width for box in array]
+        )
+    return nulls_as_nan(array) if array.dtype.kind == "O" else array
+
+
+def nulls_as_nan(values: Array) -> Floats:
+    try:
+        return values.astype(np.float64)
+    except TypeError:
+        return np.where(np.vectorize(is_null)(values), np.nan, values).astype(np.float64)

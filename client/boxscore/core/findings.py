@@ -35,6 +35,7 @@ class FindingValues(NamedTuple):
     ciou: list[float | None]
     grade: list[str | None]
     move: list[Coordinates | None]
+    cause: list[str | None]
 
 
 class FindingTable(NamedTuple):
@@ -90,9 +91,13 @@ class FindingTable(NamedTuple):
 
     def values(self, rows: Indices, in_pixels: Mask | bool = True) -> FindingValues:
         """DIoU, CIoU and moves are given only where the boxes are `in_pixels`."""
-        kinds, grades = self.matching.findings[rows, :2].T
+        kinds, grades, _, candidates = self.matching.findings[rows].T
         iou, giou, diou, ciou = self.matching.finding_scores[rows].T
-        moves = _edge_moves(*self.boxes(rows), self.format)
+        ours, theirs = self.boxes(rows)
+        moves = _edge_moves(ours, theirs, self.format)
+        causes, invalid = np.full(len(rows), None), kinds == KINDS["invalid"]
+        faulty = np.where(candidates[invalid, None] == ABSENT, ours[invalid], theirs[invalid])
+        causes[invalid] = LAYOUTS[self.format].faults(faulty)
         return FindingValues(
             _KIND_NAMES[kinds].tolist(),
             without_nan(iou),
@@ -101,6 +106,7 @@ class FindingTable(NamedTuple):
             without_nan(np.where(in_pixels, ciou, np.nan)),
             _GRADE_NAMES[grades].tolist(),
             as_tuples(moves, in_pixels & ~np.isnan(iou) & ~np.isnan(moves[:, 0])),
+            causes.tolist(),
         )
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.types import Floats, Mask
+from boxscore.core.limits import COORDINATE
+from boxscore.core.types import Array, Floats, Mask
 from boxscore.core.vocabulary import ROTATED
 
 
@@ -30,6 +31,20 @@ class Layout(NamedTuple):
             elif self.is_inclusive:
                 high += 1
         return corners
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def faults(self, boxes: Floats) -> Array:
+        """What is wrong with each box, of boxes that are known to be invalid or to have no area."""
+        boxes = boxes.astype(np.float64)
+        sides = boxes[:, 2:4] if self.has_sizes else boxes[:, 2:] - boxes[:, :2] + self.is_inclusive
+        faults = {
+            "a coordinate that is NaN or infinite": ~np.isfinite(boxes).all(axis=1),
+            f"a coordinate beyond ±{COORDINATE:g}": (np.abs(boxes) > COORDINATE).any(axis=1),
+            "a negative width": sides[:, 0] < 0,
+            "a negative height": sides[:, 1] < 0,
+            "no area": np.ones(len(boxes), bool),
+        }
+        return np.take(np.array(list(faults), object), np.array(list(faults.values())).argmax(0))
 
 
 LAYOUTS = {

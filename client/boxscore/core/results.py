@@ -148,7 +148,16 @@ class Matching(NamedTuple):
         kinds, _, references, candidates = self.findings.T
         paired = (kinds == KINDS["wrong_label"]) | (kinds == KINDS["misplaced"])
         spare = (kinds == KINDS["extra"]) | (kinds == KINDS["duplicate"])
+        spare |= (kinds == KINDS["invalid"]) & (references == ABSENT)
         return references[paired | (kinds == KINDS["missing"])], candidates[paired | spare]
+
+
+def finding_rows(
+    kind: str, references: Indices | int, candidates: Indices | int
+) -> NDArray[np.int32]:
+    """Rows for `Matching.findings`, with no grade."""
+    columns = np.broadcast_arrays(KINDS[kind], 0, references, candidates)
+    return np.column_stack(columns).astype(np.int32)
 
 
 Result: TypeAlias = ScoreResult | Floats | SparseScores | Matching

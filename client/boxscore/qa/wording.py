@@ -12,6 +12,7 @@ MEANINGS = {
     "duplicate": "a second box on a matched object",
     "loose": "a match, but not a tight one",
     "invalid": "no area, or an impossible coordinate",
+    "reference_duplicate": "the reference holds this box twice; it counts in nothing",
 }
 
 

@@ -61,6 +61,7 @@ class FindingKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FINDING_KIND_DUPLICATE: _ClassVar[FindingKind]
     FINDING_KIND_LOOSE: _ClassVar[FindingKind]
     FINDING_KIND_INVALID: _ClassVar[FindingKind]
+    FINDING_KIND_REFERENCE_DUPLICATE: _ClassVar[FindingKind]
 FORMAT_UNSPECIFIED: Format
 FORMAT_XYXY: Format
 FORMAT_XYWH: Format
@@ -98,6 +99,7 @@ FINDING_KIND_MISPLACED: FindingKind
 FINDING_KIND_DUPLICATE: FindingKind
 FINDING_KIND_LOOSE: FindingKind
 FINDING_KIND_INVALID: FindingKind
+FINDING_KIND_REFERENCE_DUPLICATE: FindingKind
 
 class Box(_message.Message):
     __slots__ = ("coordinates",)
@@ -279,7 +281,7 @@ class Annotation(_message.Message):
     def __init__(self, image: _Optional[str] = ..., label: _Optional[str] = ..., box: _Optional[_Iterable[float]] = ..., crowd: _Optional[bool] = ..., id: _Optional[str] = ...) -> None: ...
 
 class Finding(_message.Message):
-    __slots__ = ("image", "kind", "reference", "candidate", "iou", "giou", "diou", "ciou", "grade", "move")
+    __slots__ = ("image", "kind", "reference", "candidate", "iou", "giou", "diou", "ciou", "grade", "move", "cause")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
@@ -290,6 +292,7 @@ class Finding(_message.Message):
     CIOU_FIELD_NUMBER: _ClassVar[int]
     GRADE_FIELD_NUMBER: _ClassVar[int]
     MOVE_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
     image: str
     kind: FindingKind
     reference: Annotation
@@ -300,7 +303,8 @@ class Finding(_message.Message):
     ciou: float
     grade: Grade
     move: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, image: _Optional[str] = ..., kind: _Optional[_Union[FindingKind, str]] = ..., reference: _Optional[_Union[Annotation, _Mapping]] = ..., candidate: _Optional[_Union[Annotation, _Mapping]] = ..., iou: _Optional[float] = ..., giou: _Optional[float] = ..., diou: _Optional[float] = ..., ciou: _Optional[float] = ..., grade: _Optional[_Union[Grade, str]] = ..., move: _Optional[_Iterable[float]] = ...) -> None: ...
+    cause: str
+    def __init__(self, image: _Optional[str] = ..., kind: _Optional[_Union[FindingKind, str]] = ..., reference: _Optional[_Union[Annotation, _Mapping]] = ..., candidate: _Optional[_Union[Annotation, _Mapping]] = ..., iou: _Optional[float] = ..., giou: _Optional[float] = ..., diou: _Optional[float] = ..., ciou: _Optional[float] = ..., grade: _Optional[_Union[Grade, str]] = ..., move: _Optional[_Iterable[float]] = ..., cause: _Optional[str] = ...) -> None: ...
 
 class CompareRequest(_message.Message):
     __slots__ = ("packed_reference_boxes", "packed_reference_images", "packed_reference_labels", "packed_reference_crowds", "packed_candidate_boxes", "packed_candidate_images", "packed_candidate_labels", "packed_candidate_crowds", "dtype", "reference", "candidate", "format", "iou")
@@ -333,7 +337,7 @@ class CompareRequest(_message.Message):
     def __init__(self, packed_reference_boxes: _Optional[bytes] = ..., packed_reference_images: _Optional[bytes] = ..., packed_reference_labels: _Optional[bytes] = ..., packed_reference_crowds: _Optional[bytes] = ..., packed_candidate_boxes: _Optional[bytes] = ..., packed_candidate_images: _Optional[bytes] = ..., packed_candidate_labels: _Optional[bytes] = ..., packed_candidate_crowds: _Optional[bytes] = ..., dtype: _Optional[_Union[Dtype, str]] = ..., reference: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., candidate: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., format: _Optional[_Union[Format, str]] = ..., iou: _Optional[float] = ...) -> None: ...
 
 class CompareResponse(_message.Message):
-    __slots__ = ("packed_matches", "packed_match_ious", "packed_ignored", "packed_findings", "packed_finding_scores", "tp", "fp", "fn", "precision", "recall", "f1", "mean_iou", "findings")
+    __slots__ = ("packed_matches", "packed_match_ious", "packed_ignored", "packed_findings", "packed_finding_scores", "tp", "fp", "fn", "precision", "recall", "f1", "mean_iou", "findings", "packed_reference_duplicates")
     PACKED_MATCHES_FIELD_NUMBER: _ClassVar[int]
     PACKED_MATCH_IOUS_FIELD_NUMBER: _ClassVar[int]
     PACKED_IGNORED_FIELD_NUMBER: _ClassVar[int]
@@ -347,6 +351,7 @@ class CompareResponse(_message.Message):
     F1_FIELD_NUMBER: _ClassVar[int]
     MEAN_IOU_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_REFERENCE_DUPLICATES_FIELD_NUMBER: _ClassVar[int]
     packed_matches: bytes
     packed_match_ious: bytes
     packed_ignored: bytes
@@ -360,7 +365,8 @@ class CompareResponse(_message.Message):
     f1: float
     mean_iou: float
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
-    def __init__(self, packed_matches: _Optional[bytes] = ..., packed_match_ious: _Optional[bytes] = ..., packed_ignored: _Optional[bytes] = ..., packed_findings: _Optional[bytes] = ..., packed_finding_scores: _Optional[bytes] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., mean_iou: _Optional[float] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
+    packed_reference_duplicates: bytes
+    def __init__(self, packed_matches: _Optional[bytes] = ..., packed_match_ious: _Optional[bytes] = ..., packed_ignored: _Optional[bytes] = ..., packed_findings: _Optional[bytes] = ..., packed_finding_scores: _Optional[bytes] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., mean_iou: _Optional[float] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., packed_reference_duplicates: _Optional[bytes] = ...) -> None: ...
 
 class GetInfoRequest(_message.Message):
     __slots__ = ()

@@ -6,7 +6,7 @@ import numpy as np
 
 from boxscore.core.jobs import CompareJob, LabelledBoxes
 from boxscore.core.options import compare_options
-from boxscore.core.results import Matching
+from boxscore.core.results import ABSENT, Matching, finding_rows
 from boxscore.core.tally import Tally
 from boxscore.core.types import Dtype
 from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS
@@ -49,7 +49,11 @@ def read_request(data: Data) -> Request[Matching]:
 
 
 def _write_packed(matching: Matching) -> Parts:
-    return framing.frame(*matching)
+    # `boxscore.v1` clients know seven kinds in the packed table, so the eighth travels beside it.
+    apart = matching.findings[:, 0] == KINDS["reference_duplicate"]
+    rest = pb.CompareResponse(packed_reference_duplicates=matching.findings[apart, 2].tobytes())
+    findings, scores = (table.compress(~apart, axis=0) for table in matching[3:])
+    return [*framing.frame(*matching[:3], findings, scores), rest.SerializeToString()]
 
 
 def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts:
@@ -64,13 +68,15 @@ def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts
 
 
 def read_reply(data: Data) -> Matching:
-    (matches, ious, ignored, findings, scores), _rest = framing.split_leading(data, 5)
+    (matches, ious, ignored, findings, scores), rest = framing.split_leading(data, 5)
+    duplicates = pb.CompareResponse.FromString(bytes(rest)).packed_reference_duplicates
+    apart = finding_rows("reference_duplicate", np.frombuffer(duplicates, np.int32), ABSENT)
     return Matching(
         np.frombuffer(matches, np.int32).reshape(-1, 2),
         np.frombuffer(ious, np.float64),
         np.frombuffer(ignored, np.int32),
-        np.frombuffer(findings, np.int32).reshape(-1, 4),
-        np.frombuffer(scores, np.float64).reshape(-1, 4),
+        np.vstack([np.frombuffer(findings, np.int32).reshape(-1, 4), apart]),
+        np.vstack([np.frombuffer(scores).reshape(-1, 4), np.full(apart.shape, np.nan)]),
     )
 
 

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from boxscore.core import limits
 from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
+from boxscore.core.layouts import LAYOUTS
 from boxscore.core.options import score_options
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Mask
@@ -28,16 +28,9 @@ def are_valid(boxes: Floats, format: str) -> Mask:
 
 def explain(box: Floats, format: str) -> str:
     """What is wrong with an invalid box."""
-    if not np.isfinite(box).all():
-        fault = "has a coordinate that is NaN or infinite"
-    elif np.abs(box.astype(np.float64)).max() > limits.COORDINATE:
-        fault = f"has a coordinate beyond ±{limits.COORDINATE:g}"
-    else:
-        flattened = box.copy()
-        flattened[[1, 3]] = 0
-        side = "height" if are_valid(flattened[None], format)[0] else "width"
-        fault = f"has a negative {side} as {format}"
-    return f"{fault}: [{', '.join(map(str, box))}]"
+    (fault,) = LAYOUTS[format].faults(box[None])
+    reading = f" as {format}" if "negative" in fault else ""
+    return f"has {fault}{reading}: [{', '.join(map(str, box))}]"
 
 
 def checked(job: ScoringJob, result: Result, cpu: CpuWorker) -> Result:

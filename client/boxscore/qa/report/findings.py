@@ -45,6 +45,8 @@ class Finding(NamedTuple):
     grade: str | None
     move: Coordinates | None
     """The pixels to add to the candidate's left, top, right and bottom to make it the reference."""
+    cause: str | None = None
+    """What makes an `invalid` box so."""
 
 
 class Findings(Sequence[Finding]):

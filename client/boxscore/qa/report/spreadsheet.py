@@ -42,7 +42,7 @@ def write_findings(
 def _rows(findings: Iterable[Finding], width: int) -> Iterator[list[object]]:
     for finding in findings:
         *names, reference, candidate = finding[: Finding._fields.index("confidence")]
-        *scores, grade, move = finding[len(names) + 2 :]
+        *scores, grade, move, cause = finding[len(names) + 2 :]
         yield [
             *(_as_text(name) if isinstance(name, str) else name for name in names),
             *_numbers(reference, width),
@@ -50,6 +50,7 @@ def _rows(findings: Iterable[Finding], width: int) -> Iterator[list[object]]:
             *_numbers(scores, len(scores)),
             grade,
             *_numbers(move, len(_EDGES)),
+            cause,
         ]
 
 

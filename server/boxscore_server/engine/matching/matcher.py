@@ -9,16 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boxscore.core import limits
+from boxscore.core.findings import take_present
 from boxscore.core.jobs import CompareJob, LabelledBoxes, ScoreJob, image_groups
 from boxscore.core.layouts import is_upright
 from boxscore.core.options import matrix_options, score_options
-from boxscore.core.results import ABSENT, FINDING_METRICS, Matching, ScoreResult, SparseScores
+from boxscore.core.results import (
+    ABSENT,
+    FINDING_METRICS,
+    Matching,
+    ScoreResult,
+    SparseScores,
+    finding_rows,
+)
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.core.vocabulary import KINDS, ROTATED, supported
 from boxscore.errors import TooLargeError
 from boxscore_server.engine.cpu.search import search
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.assignment import assign
+from boxscore_server.engine.matching.twins import find_twins
 from boxscore_server.geometry.metrics import meets
 
 NEAR_PERFECT, TIGHT, NEARBY = 0.9, 0.75, 0.1
@@ -31,7 +40,7 @@ class _Side:
         valid = _score(cpu, format, ["iou"], self.boxes, self.boxes).values[0] > 0
         self.invalid = np.flatnonzero(~valid)
         self.crowds = valid & crowds
-        self.unused = valid & ~crowds
+        self.unused = valid
         """The boxes that no step has used yet."""
 
     def order(self, boxes: Indices) -> list[Array]:
@@ -46,11 +55,18 @@ class _Matcher:
         self._format, self._threshold = job.options
         self._reference = _Side(job.reference, self._format, cpu)
         self._candidate = _Side(job.candidate, self._format, cpu)
+        ours, theirs = self._reference.invalid, self._candidate.invalid
+        twins = find_twins(job.reference.take(ours), job.candidate.take(theirs))
+        self._invalid_twins = take_present(ours, twins, ABSENT)
 
     def match(self) -> Matching:
         reference, candidate, threshold = self._reference, self._candidate, self._threshold
+        reference.unused &= ~reference.crowds
+        crowds = self._near("iou", threshold, candidate, candidate.crowds, reference.crowds)
+        candidate.unused[crowds.rows] = False
+
         close = self._search("iou", threshold, candidate.boxes, reference.boxes, self._groups)
-        alike = self._same_label(close)
+        alike = candidate.labels[close.rows] == reference.labels[close.columns]
         agreeing = close.take(alike)
 
         # A near-perfect pair is never broken up to make two poor ones.
@@ -59,21 +75,28 @@ class _Matcher:
         matched = np.zeros_like(reference.unused)
         matched[matches.columns] = True
 
-        ignored = np.unique(self._leftovers_near("ioa", threshold, reference.crowds).rows)
+        repeats = self._near("iou", NEAR_PERFECT, reference, reference.unused, matched).rows
+        reference.unused[repeats] = False
+
+        in_crowds = self._near("ioa", threshold, candidate, candidate.unused, reference.crowds)
+        ignored = np.unique(in_crowds.rows)
         candidate.unused[ignored] = False
         paired = {
             "loose": matches.take(~meets(matches.scores, TIGHT)),
             "wrong_label": self._pair_up(close.take(~alike)),
             "duplicate": self._closest(agreeing.take(matched[agreeing.columns])),
-            "misplaced": self._pair_up(self._leftovers_near("iou", NEARBY, reference.unused)),
+            "misplaced": self._pair_up(
+                self._near("iou", NEARBY, candidate, candidate.unused, reference.unused)
+            ),
         }
         findings = np.concatenate(
             [
-                *(_findings(kind, edges.columns, edges.rows) for kind, edges in paired.items()),
-                _findings("missing", np.flatnonzero(reference.unused), ABSENT),
-                _findings("extra", ABSENT, np.flatnonzero(candidate.unused)),
-                _findings("invalid", reference.invalid, ABSENT),
-                _findings("invalid", ABSENT, candidate.invalid),
+                *(finding_rows(kind, edges.columns, edges.rows) for kind, edges in paired.items()),
+                finding_rows("missing", np.flatnonzero(reference.unused), ABSENT),
+                finding_rows("extra", ABSENT, np.flatnonzero(candidate.unused)),
+                finding_rows("invalid", reference.invalid, ABSENT),
+                finding_rows("invalid", self._invalid_twins, candidate.invalid),
+                finding_rows("reference_duplicate", np.unique(repeats), ABSENT),
             ]
         )
         return Matching(
@@ -83,10 +106,6 @@ class _Matcher:
             findings,
             self._measure(findings),
         )
-
-    def _same_label(self, edges: SparseScores) -> Mask:
-        same = self._candidate.labels[edges.rows] == self._reference.labels[edges.columns]
-        return np.asarray(same)
 
     def _pair_up(self, edges: SparseScores) -> SparseScores:
         reference, candidate = self._reference, self._candidate
@@ -103,15 +122,19 @@ class _Matcher:
         self._candidate.unused[closest.rows] = False
         return closest
 
-    def _leftovers_near(self, metric: str, threshold: float, among: Mask) -> SparseScores:
-        """Edges from leftover candidates to those of the references with the same label."""
-        reference, candidate = self._reference, self._candidate
-        rows, columns = np.flatnonzero(candidate.unused), np.flatnonzero(among)
-        groups = image_groups(candidate.images[rows], reference.images[columns])
-        sides = candidate.boxes[rows], reference.boxes[columns]
+    def _near(
+        self, metric: str, threshold: float, side: _Side, chosen: Mask, among: Mask
+    ) -> SparseScores:
+        """Edges from the chosen boxes of a side to those of some references with the same label."""
+        reference = self._reference
+        rows, columns = np.flatnonzero(chosen), np.flatnonzero(among)
+        if not len(rows) or not len(columns):
+            return SparseScores(rows[:0], columns[:0], np.empty(0))
+        groups = image_groups(side.images[rows], reference.images[columns])
+        sides = side.boxes.take(rows, axis=0), reference.boxes.take(columns, axis=0)
         found = self._search(metric, threshold, *sides, groups)
         edges = SparseScores(rows[found.rows], columns[found.columns], found.scores)
-        return edges.take(self._same_label(edges))
+        return edges.take(side.labels[edges.rows] == reference.labels[edges.columns])
 
     def _search(
         self, metric: str, threshold: float, pred: Floats, target: Floats, groups: Indices
@@ -128,7 +151,9 @@ class _Matcher:
     def _measure(self, findings: NDArray[np.int32]) -> NDArray[np.float64]:
         """The scores of the findings with two boxes. It also fills in their grades."""
         scores = np.full((len(findings), len(FINDING_METRICS)), np.nan)
-        both = np.flatnonzero((findings[:, 2] != ABSENT) & (findings[:, 3] != ABSENT))
+        kinds, _, references, candidates = findings.T
+        has_both = (references != ABSENT) & (candidates != ABSENT)
+        both = np.flatnonzero(has_both & (kinds != KINDS["invalid"]))
         pred, target = (
             self._candidate.boxes[findings[both, 3]],
             self._reference.boxes[findings[both, 2]],
@@ -137,7 +162,9 @@ class _Matcher:
         result = _score(self._cpu, self._format, metrics, pred, target)
         for name, values in result.scores.items():
             scores[both, FINDING_METRICS.index(name)] = values
-        findings[both, 1] = result.grade_codes
+        # A grade judges position alone, so it would flatter a wrong label or a duplicate.
+        is_graded = (kinds[both] == KINDS["loose"]) | (kinds[both] == KINDS["misplaced"])
+        findings[both, 1] = result.grade_codes * is_graded
         if self._format == ROTATED:
             upright = is_upright(pred) & is_upright(target)
             sides = (np.ascontiguousarray(side[upright, :4]) for side in (pred, target))
@@ -151,8 +178,3 @@ def compare(job: CompareJob, cpu: CpuWorker) -> Matching:
 
 def _score(cpu: CpuWorker, format: str, metrics: Sequence[str], *sides: Floats) -> ScoreResult:
     return cpu.score(ScoreJob(score_options(format, metrics), sides[0], sides[1]))
-
-
-def _findings(kind: str, references: Indices | int, candidates: Indices | int) -> NDArray[np.int32]:
-    columns = np.broadcast_arrays(KINDS[kind], 0, references, candidates)
-    return np.column_stack(columns).astype(np.int32)

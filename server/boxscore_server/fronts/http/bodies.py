@@ -135,6 +135,7 @@ class Finding(Struct):
     ciou: float | None
     grade: Grade | None
     move: list[float] | None
+    cause: str | None
 
 
 class CompareResponse(Struct):

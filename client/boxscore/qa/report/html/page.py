@@ -40,7 +40,6 @@ def write_page(
         "confusions": _shortened(report.confusions(CONFUSIONS)),
         "histogram": _histogram(report),
         "meanings": MEANINGS,
-        "normalized": alignment.normalized,
         "images": images,
         "left_out": left_out,
     }

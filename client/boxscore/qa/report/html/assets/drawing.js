@@ -30,8 +30,8 @@ function viewOf(size, points) {
 
 // Returns the drawing, and the group in it for each of the findings.
 function draw(image, findings) {
-  const size = image.size ?? (data.normalized ? [640, 480] : null);
-  const scale = data.normalized ? size : [1, 1];
+  const size = image.size ?? (image.normalized ? [640, 480] : null);
+  const scale = image.normalized ? size : [1, 1];
   const outline = (box, classes, title) => {
     const corners = cornersOf(box, scale);
     const attributes = { class: `box ${classes}`, points: corners?.join(" ") };

@@ -14,7 +14,7 @@ function detailsOf(finding) {
     Math.abs(pixels) < 0.5 ? [] : `${EDGES[edge]}\u00a0${pixels > 0 ? "+" : "−"}${Math.round(Math.abs(pixels))}`,
   );
   const needsMove = moves.length && ["loose", "misplaced"].includes(finding.kind);
-  return [ids.join(", "), needsMove && `move ${moves.join(", ")}`].filter(Boolean).join(" · ");
+  return [finding.cause, ids.join(", "), needsMove && `move ${moves.join(", ")}`].filter(Boolean).join(" · ");
 }
 
 function listItem(finding, at, group) {
