@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
 from boxscore.errors import (
     AnnotationError,
     AuthenticationError,
@@ -18,7 +17,7 @@ from boxscore.errors import (
 )
 from boxscore.version import __version__
 
-# These load on first use. The server needs none of them, and a program that scores needs no QA.
+# These load on first use. The server needs no SDK, and a program that scores needs no QA.
 _LAZY = {
     "Agreement": "qa.report",
     "AnnotationSet": "qa.annotations",
@@ -26,10 +25,14 @@ _LAZY = {
     "Client": "sdk.client",
     "Finding": "qa.report",
     "Report": "qa.report",
+    "ScoreResult": "core.results",
+    "ServiceInfo": "core.results",
+    "SparseScores": "core.results",
     "read": "qa.formats",
 }
 
 if TYPE_CHECKING:
+    from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
     from boxscore.qa.annotations import AnnotationSet
     from boxscore.qa.formats import read
     from boxscore.qa.report import Agreement, Finding, Report

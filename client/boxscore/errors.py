@@ -47,6 +47,14 @@ class AnnotationError(InvalidRequestError):
     """Annotations cannot be read, or two sets cannot be compared without guessing."""
 
 
+class UnknownSizeError(AnnotationError):
+    """An image's size is needed, and is unknown or in dispute."""
+
+
+class ImageIdError(AnnotationError):
+    """One set has only image ids, and the other none."""
+
+
 class NoCommonImageError(AnnotationError):
     """Two sets share no image."""
 

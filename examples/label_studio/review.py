@@ -38,7 +38,10 @@ async def reviewed_data(client: boxscore.AsyncClient, task: Json) -> Json:
 
 def _boxes_of(annotation: Json) -> boxscore.AnnotationSet:
     """The SDK's reader knows Label Studio's percentages and rotation, and it takes a file."""
-    export = [{"data": {"image": "image"}, "annotations": [{"result": annotation["result"]}]}]
+    # An annotation of polygons or choices alone has no boxes, which is an answer like any other.
+    regions = {one.get("id") for one in annotation["result"] if one["type"].startswith("rectangle")}
+    result = [one for one in annotation["result"] if one.get("id") in regions]
+    export = [{"data": {"image": "image"}, "annotations": [{"result": result}]}]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"annotation-{annotation['id']}.json")
         path.write_text(json.dumps(export))

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from boxscore.errors import AnnotationError
-from boxscore.qa.alignment import align
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.formats import read
+from tests.annotations.joining import align
 
 
 def one_box_each(*images, label="car", box=(0, 0, 1, 1), **options):
@@ -39,6 +39,13 @@ def gold(save):
         (["b1c66a42-6f7d.jpg", "x.jpg"], ["0a1b2c3d-b1c66a42-6f7d", "1a1b2c3d-x"]),
         (["/data/upload/1/0a1b2c3d-b1c66a42-6f7d.jpg"], ["b1c66a42-6f7d.jpg"]),
         (["a.jpg"], ["a_jpg.rf.0123abcd.jpg"]),
+        (["IMG 1 (2).jpg"], ["IMG-1-2-_jpg.rf.01_jpg.rf.02.jpg"]),
+        (["a (1).jpg", "b(1).jpg"], ["/data/upload/1/0a1b2c3d-a_1.jpg", "1a1b2c3d-b1.jpg"]),
+        (["x/a.jpg"], ["/data/local-files/?d=x%5Ca.jpg"]),
+        (["a b.jpg"], ["s3://bucket/a+b.jpg"]),
+        (["a.jpg"], ["a.jpg.png"]),
+        (["0042.jpg", "Gate.JPG"], ["42", "gate.jpg"]),
+        (["a.mp4#frame=1", "a.mp4#frame=2"], ["1", "002.jpg"]),
         (["a_jpg.rf.01.jpg", "a_jpg.rf.02.jpg"], ["a_jpg.rf.01", "a_jpg.rf.02"]),
         (["images/train/1.jpg", "images/val/1.jpg"], ["set/train/labels/1", "set/val/labels/1"]),
     ],
@@ -57,6 +64,7 @@ def test_names_that_mean_one_image(ours, theirs):
         (["a.jpg"], ["a_jpg.rf.01.jpg", "a_jpg.rf.02.jpg"], "ambiguous"),
         (["x/1.jpg", "y/1.jpg"], ["x/1.jpg", "1.jpg"], "ambiguous"),
         (["20240101-gate.jpg"], ["20240102-gate.jpg"], "No image is in both.*--rename-images"),
+        (["1_12.jpg"], ["11_2.jpg"], "No image is in both"),
         (["a.jpg"], ["a.jpg", "b.jpg"], "--unlisted-images.*unlisted_images="),
     ],
 )
@@ -132,7 +140,7 @@ def test_a_results_list_takes_names_from_its_data_set(gold, save):
     with pytest.raises(AnnotationError, match="class 3, which has no name"):
         align(gold, read(save("results.json", [result | {"category_id": 3}])))
     with pytest.raises(AnnotationError, match="only by COCO ids"):
-        align(one_box_each("4"), read(save("results.json", [result])))
+        align(one_box_each("4", box=(5, 5, 9, 9)), read(save("results.json", [result])))
     assert align(gold, read(save("results.json", []))).images_not_in_candidate == 1
 
 
@@ -153,7 +161,7 @@ def test_two_sides_without_names_take_them_from_a_third_export(gold, save):
 
 def test_numbers_in_a_column_of_labels_take_the_names_given(gold, save):
     table = read(save("a.csv", "image,class,x1,y1,x2,y2\na.jpg,1,0,0,9,9"))
-    assert align(gold, table).candidate.own_classes == ["1"]
+    assert align(gold, table, first_class=1).classes == ["car"]
     joined = align(gold, table, classes=["bus", "car"])
     assert (joined.classes, joined.notes) == (["car"], [])
     assert align(gold, table, classes=["1", "2"]).candidate.own_classes == ["1"]

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from boxscore.errors import InvalidRequestError
@@ -66,3 +67,37 @@ def test_bad_arrays_are_refused(change, message):
     good = {"images": ["a"], "labels": ["car"], "boxes": [[0, 0, 1, 1]], "format": "xyxy"}
     with pytest.raises(InvalidRequestError, match=message):
         AnnotationSet.from_arrays(**good | change)
+
+
+@pytest.mark.parametrize("column", ["images", "labels", "ids", "crowd", "all_images"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [1, None],
+        [1, np.nan],
+        pd.Series([1, None], dtype="Int64"),
+        pd.Series(["1", None]),
+        np.ma.masked_array([1, 1], [False, True]),
+    ],
+)
+def test_a_null_is_refused_by_its_row(column, values):
+    good = {"images": [1, 1], "labels": [1, 1], "boxes": np.ones((2, 4)), "format": "xywh"}
+    with pytest.raises(InvalidRequestError, match=rf"{column}\[1\] is null"):
+        AnnotationSet.from_arrays(**good | {column: values})
+
+
+def test_values_mean_the_same_in_any_type():
+    annotations = AnnotationSet.from_arrays(
+        [7, 7.0, "7"],
+        np.array([1, 1, 2.5]),
+        [[0, 0, 1, 1], [0, pd.NA, 1, 1], None],
+        format="xyxy",
+        confidences=[0.5, None, pd.NA],
+        crowd=["0", "true", 0.0],
+        sizes={7.0: (640, 480)},
+    )
+    assert (annotations.images, annotations.class_counts) == (["7"], {"1": 2, "2.5": 1})
+    assert annotations.crowd.tolist() == [False, True, False]
+    assert annotations.sizes.tolist() == [[640, 480]]
+    assert np.isnan(annotations.boxes).sum(axis=1).tolist() == [0, 1, 4]
+    np.testing.assert_equal(annotations.confidence, [0.5, np.nan, np.nan])

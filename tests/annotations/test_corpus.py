@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from boxscore.errors import AnnotationError
-from boxscore.qa.alignment import align
 from boxscore.qa.formats import read
+from tests.annotations.joining import align
 
 
 def in_order(side):

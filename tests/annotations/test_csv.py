@@ -1,8 +1,8 @@
 import pytest
 
 from boxscore.errors import AnnotationError
-from boxscore.qa.alignment import align
 from boxscore.qa.formats import read
+from tests.annotations.joining import align
 
 HEADER = "image,label,xmin,ymin,xmax,ymax"
 
@@ -98,3 +98,46 @@ def test_rotation(save):
 def test_faults_are_placed(save, content, message):
     with pytest.raises(AnnotationError, match=message):
         read(save("a.csv", content))
+
+
+@pytest.mark.parametrize(
+    ("titles", "cells", "name"),
+    [
+        ("class,name", "3,car", "car"),
+        ("label,class_name", "3,car", "car"),
+        ("category_id,shape_type", "3,rectangle", "3"),
+        ("type,cell_type", "bbox,RBC", "RBC"),
+        ("label,vehicle_type,supercategory", "car,saloon,vehicle", "car"),
+        ("name,pred_class", "ann,car", "car"),
+        ("cls", "3.0", "3"),
+    ],
+)
+def test_which_column_is_the_class(save, titles, cells, name):
+    assert read(save("a.csv", f"image,x1,y1,x2,y2,{titles}\na,1,2,3,4,{cells}")).classes == [name]
+
+
+@pytest.mark.parametrize("title", ["scores", "Conf.", "det_score", "confidence_score", "certainty"])
+def test_which_column_is_the_confidence(save, title):
+    content = f"image,x1,y1,x2,y2,problem,{title}\na,1,2,3,4,blurred,0.25"
+    assert read(save("a.csv", content)).confidence == [0.25]
+
+
+@pytest.mark.parametrize(
+    ("titles", "rows", "images"),
+    [
+        ("frame,video", ["1,a.mp4", "1,b.mp4"], ["a.mp4#frame=1", "b.mp4#frame=1"]),
+        ("file,page", ["a.pdf,1", "b.pdf,2"], ["a.pdf#page=1", "b.pdf#page=2"]),
+        ("folder,name", ["x,1.jpg", "y,2.jpg"], ["x/1.jpg", "y/2.jpg"]),
+        ("image,split", ["1.jpg,train", "1.jpg,val"], ["train/1.jpg", "val/1.jpg"]),
+        ("image,split", ["1.jpg,train", "2.jpg,val"], ["1.jpg", "2.jpg"]),
+        ("image,frame", ["1.jpg,1", "2.jpg,2"], ["1.jpg", "2.jpg"]),
+        ("camera,frame", ["left,1", "right,1"], ["left/1", "right/1"]),
+    ],
+)
+def test_which_columns_name_the_image(save, titles, rows, images):
+    content = "\n".join([f"x1,y1,x2,y2,{titles}", *(f"1,2,3,4,{row}" for row in rows)])
+    assert read(save("a.csv", content)).images == images
+
+
+def test_a_class_called_total_on_a_numbered_image_is_a_box(save):
+    assert len(read(save("a.csv", "label,image_id,x1,y1,x2,y2,score\ntotal,17,1,2,3,4,"))) == 1

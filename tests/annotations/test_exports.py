@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from boxscore import read
-from boxscore.qa.alignment import align
 from boxscore.qa.formats import FILE_FORMATS
+from tests.annotations.joining import align
 
 FOLDER = Path(__file__).with_name("exports")
 EXPORTS = {

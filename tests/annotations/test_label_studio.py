@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from boxscore.errors import AnnotationError
-from boxscore.qa.alignment import align
 from boxscore.qa.formats import read
+from tests.annotations.joining import align
 
 
 def box(id, label="car", **value):
@@ -76,7 +76,8 @@ def test_the_latest_of_one_persons_versions_counts(save):
 
 def test_rotation_is_about_the_corner_in_pixels(save):
     annotations = read(save("a.json", [task("a.jpg", work(1, box("a", rotation=90)))]))
-    np.testing.assert_allclose(annotations.boxes, [[0, 50, 60, 40, -90]], atol=1e-12)
+    boxes = align(annotations, annotations).candidate.boxes
+    np.testing.assert_allclose(boxes, [[0, 50, 60, 40, -90]], atol=1e-12)
 
 
 def test_a_rectangle_with_separate_labels_and_no_size(save):
@@ -92,10 +93,77 @@ def test_a_rectangle_with_separate_labels_and_no_size(save):
     ("second", "message"),
     [
         (task("b.jpg", work(1, box("a", width=None))), "result 1: needs x, y, width"),
-        ({"image": "b.jpg", "annotation_id": 1}, "JSON-MIN"),
+        ({"image": "b.jpg"}, 'no "data"'),
         ({"data": {"left": "b.jpg", "right": "c.jpg"}}, "cannot tell the image"),
     ],
 )
 def test_faults_are_placed(save, second, message):
     with pytest.raises(AnnotationError, match=f"task 2.*{message}"):
         read(save("a.json", [task("a.jpg"), second]))
+
+
+def test_json_min_reads_like_the_full_export(save):
+    size = {"original_width": 200, "original_height": 100}
+    place = {"x": 10, "y": 20, "width": 30, "height": 40, "rotation": 0} | size
+    one = {"id": 7, "image": "a.jpg", "data": "a note", "annotation_id": 1, "annotator": 1}
+    records = [
+        one | {"bbox": [place], "kind": [place | {"labels": ["bus"]}], "text": ["stop"]},
+        one | {"annotator": 2, "dots": [{"x": 1, "y": 1, "width": 1} | size]},
+        {"id": 8, "image": "b.jpg", "annotator": "{}", "annotation_id": None},
+    ]
+    export = read(save("min.json", records))
+    assert (export.images, export.skipped) == (["a.jpg", "b.jpg"], {"keypoint": 1})
+    assert {name: one.class_counts for name, one in export.split().items()} == {
+        "1": {"bus": 1},
+        "2": {"bus": 0},
+    }
+
+
+@pytest.mark.parametrize("whole_tasks", [False, True])
+def test_a_target_storage_is_one_export(save, whole_tasks):
+    for id, (image, user) in enumerate([("a.jpg", 1), ("b.jpg", 1), ("c.jpg", 2)], 8):
+        done = work({"id": user}, box("r") | {"from_name": "label"})
+        stored = done | {"task": {"id": id, "data": {"image": image}}}
+        path = (
+            save(f"out/{id}.json", task(image, done)) if whole_tasks else save(f"out/{id}", stored)
+        )
+    assert read(path.parent, annotator=1).images == ["a.jpg", "b.jpg"]
+
+
+def test_ground_truth_is_a_choice_among_peoples_work(save):
+    marked = work(1, box("true"), ground_truth=True, updated_at="2024-03")
+    tasks = [task("a.jpg", marked, work(1, box("own"))), task("b.jpg", work(1, box("other")))]
+    export = read(save("a.json", [*tasks, task("c.jpg", marked)]))
+    assert export.by("ground-truth").images == ["a.jpg", "c.jpg"]
+    assert export.by("ground-truth").ids.tolist() == ["true", "true"]
+    assert export.by(1).ids.tolist() == export.by("all").ids.tolist() == ["own", "other", "true"]
+    assert (list(export.split()), len(align(export, export).candidate)) == (["1"], 3)
+
+
+@pytest.mark.parametrize(
+    ("data", "places"),
+    [
+        ({"left": "a.jpg", "right": "b.jpg"}, [{"to_name": "right"}, {"to_name": "left"}]),
+        ({"pages": ["a.jpg", "b.jpg"]}, [{"item_index": 1}, {"item_index": 0}]),
+    ],
+)
+def test_a_region_is_on_its_own_picture(save, data, places):
+    results = [box(id) | place for id, place in zip("ba", places, strict=True)]
+    export = read(save("a.json", [{"data": data, "annotations": [work(1, *results)]}]))
+    assert [export.images[at] for at in export.image] == ["b.jpg", "a.jpg"]
+
+
+def test_what_controls_say_of_one_region_is_one_box(save):
+    shape = {"id": "r", "type": "rectangle", "from_name": "box", "value": box("r")["value"].copy()}
+    del shape["value"]["rectanglelabels"]
+    choice = {"id": "r", "type": "choices", "value": {"choices": ["van"]}}
+    twice = [box("s", name) | {"from_name": name} for name in ("red", "car")]
+    one_id_for_all = [box("same", x=x) for x in (1, 2)]
+    export = read(save("a.json", [task("a.jpg", work(1, shape, choice, *twice, *one_id_for_all))]))
+    assert (export.class_counts, export.skipped) == ({"van": 1, "car+red": 1, "car": 2}, {})
+
+
+def test_a_turned_box_with_negative_sides_is_where_it_is_drawn(save):
+    results = box("a", rotation=90), box("b", x=-10, y=80, width=-30, height=-40, rotation=90)
+    export = read(save("a.json", [task("a.jpg", work(1, *results))]))
+    np.testing.assert_allclose(*align(export, export).candidate.boxes, atol=1e-12)

@@ -4,8 +4,8 @@ import pytest
 from benchmarks import datasets
 from boxscore.errors import AnnotationError
 from boxscore.parsing import files
-from boxscore.qa.alignment import align
-from boxscore.qa.formats import read
+from boxscore.qa.formats import read, source
+from tests.annotations.joining import align
 
 
 @pytest.mark.parametrize("format", datasets.WRITERS)
@@ -35,7 +35,7 @@ def test_content_decides_not_the_name(tmp_path, format):
 
 
 def test_progress_counts_files(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "FILES_PER_BATCH", 2)
+    monkeypatch.setattr(source, "FILES_PER_BATCH", 2)
     calls = []
     path = datasets.write(datasets.make_reference(3), "voc", tmp_path / "voc")
     read(path, progress=lambda *call: calls.append(call))
@@ -101,3 +101,29 @@ def test_a_link_that_loops_is_followed_once(save):
     folder = save("labels/a.txt", "0 .5 .5 .1 .1").parent
     (folder / "again").symlink_to(folder)
     assert read(folder).images == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "format"),
+    [
+        ("a.parquet", b"PAR1\x15\x04\xff\xfe", "Parquet"),
+        ("a.xlsx", b"PK\x03\x04\xff", "an Excel workbook"),
+        ("a.tfrecord", b"\xff\x01", "TFRecord"),
+        ("a.jsonl", '{"file_name": "a.jpg", "objects": {}}\n{"file_name": "b.jpg"}', "JSON Lines"),
+        ("a.json", [{"image": "a", "annotations": [{"coordinates": {"x": 1}}]}], "CreateML"),
+        ("a.json", {"imagePath": "a.jpg", "shapes": []}, "LabelMe"),
+        ("a.json", {"a.jpg1": {"regions": [{"shape_attributes": {}}]}}, "a VGG Image Annotator"),
+        ("a.json", [{"name": "car", "box": {"x1": 1}}], "the JSON of Ultralytics"),
+        ("a.json", {"predictions": [{"x": 1, "class": "car"}]}, "a Roboflow inference"),
+        ("a.txt", "1 1 9 1 9 9 1 9 plane 0\n", "DOTA"),
+        ("a.txt", "Car 0.00 0 -1.5 587 173 614 200 1.6 1.6 3.6 -0.6 1.7 46.7 -1.5\n", "KITTI"),
+        ("a.txt", "1,1,912,484,97,109,0,7,1\n", "MOT"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_a_format_that_is_not_read_is_named(save, name, content, format):
+    save(f"set/b{name}", content)
+    path = save(f"set/{name}", content)
+    for given in (path, path.parent):
+        with pytest.raises(AnnotationError, match=f"this is {format}.*does not read"):
+            read(given)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from boxscore.errors import AnnotationError
-from boxscore.qa.alignment import align
 from boxscore.qa.formats import read
+from tests.annotations.joining import align
 
 UPRIGHT = "0 .25 .25 .75 .25 .75 .5 .25 .5"
 DIAMOND = "0 .5 .25 .75 .5 .5 .75 .25 .5"
@@ -25,6 +25,7 @@ def test_rows_of_every_length(save):
         ("data.yaml", "names:\n  1: no\n  0: yes"),
         ("classes.txt", "yes\r\nno\r\n"),
         ("obj.names", "yes\nno"),
+        ("labels.txt", "0 yes\n1 no"),
     ],
 )
 def test_class_names_are_found_from_the_top_or_from_the_labels(save, name, content):
@@ -51,8 +52,23 @@ def test_pose_rows_show_by_their_visibility_flags(save):
     assert "polygon" in read(save("a.txt", "0 .5 .5 .5 .5 .4 .4 1 0 0 0")).notes[0]
 
 
-def test_a_last_column_that_is_no_confidence_is_pointed_out(save):
-    assert "Angles and track ids" in read(save("a.txt", "0 .5 .5 .5 .5 45")).notes[0]
+@pytest.mark.parametrize("rows", ["12.5", "-0.3", "45\n0 .2 .2 .1 .1 0", "45\n0 .2 .2 .1 .1 45"])
+def test_a_last_column_that_is_no_confidence_and_no_id_stops(save, rows):
+    with pytest.raises(AnnotationError, match=r"line \d: the last value is neither"):
+        read(save("a.txt", f"0 .5 .5 .5 .5 {rows}"))
+
+
+def test_rows_in_pixels_stop(save):
+    with pytest.raises(AnnotationError, match="line 1: most coordinates are far over 1"):
+        read(save("a.txt", "0 320 240 100 80"))
+
+
+def test_a_lone_tracked_object_is_no_triangle(save):
+    annotations = read(save("a.txt", "0 .5 .5 .5 .5 .75 1"))
+    assert (annotations.boxes.tolist(), annotations.confidence) == (
+        [[0.25, 0.25, 0.75, 0.75]],
+        0.75,
+    )
 
 
 @pytest.mark.parametrize(
@@ -117,4 +133,4 @@ def test_another_polygon_length_makes_all_rows_polygons(save):
 
 @pytest.mark.filterwarnings("error")
 def test_huge_corners_are_read_without_a_warning(save):
-    assert len(read(save("a.txt", "0 1e308 0 -1e308 0 1 1 0 1"))) == 1
+    assert len(read(save("a.txt", f"0 1e308 0 -1e308 0 1 1 0 1\n{DIAMOND}"))) == 2

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 
-from boxscore import AnnotationError, TooLargeError
+from boxscore import AnnotationError, TooLargeError, read
 from boxscore.core import limits
-from tests.compare.scenes import set_of
+from tests.compare.scenes import run, set_of
 
 BOX, ELSEWHERE = (0, 0, 10, 10), (50, 50, 60, 60)
 
@@ -39,3 +40,27 @@ def test_refusals(local):
         local.agree([work(a=BOX), work(b=BOX)])
     with pytest.raises(TooLargeError, match="annotators"):
         local.agree([work(a=BOX)] * (limits.ANNOTATORS + 1))
+
+
+def test_the_order_of_two_annotators_changes_no_score(local):
+    twice = set_of([("a", "car", box) for box in (BOX, BOX, (5, 5, 5, 9), (7, 7, 7, 7))])
+    once = set_of([("a", "car", box) for box in (BOX, (5, 5, 5, 9))])
+    assert local.agree([twice, once]).overall.f1 == local.agree([once, twice]).overall.f1 == 0.5
+
+
+def test_a_crowd_of_annotators_gets_each_pairs_own_counts_and_a_short_summary(client, local, save):
+    random = np.random.default_rng(0)
+    rows = [
+        f"{image},{person},{x},0,{x + 10},10"
+        for image in range(12)
+        for person in random.permutation(20)[:4]
+        for x in random.integers(0, 30, 3)
+    ]
+    path = save("crowd.csv", "\n".join(["image,annotator,x1,y1,x2,y2", *rows]))
+    agreement, people = client.agree(path), read(path).split()
+    assert len(agreement.notes) == 1
+    for pair in agreement.pairs:
+        if pair.images:
+            alone = local.agree([people[pair.first], people[pair.second]]).overall
+            assert pair.tally == alone
+    assert len(run("agree", path).stdout.splitlines()) < 35

@@ -130,7 +130,9 @@ def test_compare_has_every_option_that_an_error_names():
     named = {
         option
         for package in (alignment, formats)
-        for path in (SAMPLE.parents[1] / "client" / package.__name__.replace(".", "/")).glob("*.py")
+        for path in (SAMPLE.parents[1] / "client" / package.__name__.replace(".", "/")).rglob(
+            "*.py"
+        )
         for option in re.findall(r"--[a-z][a-z-]+", path.read_text())
     }
     assert "--classes" in named

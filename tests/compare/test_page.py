@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -38,7 +40,7 @@ def test_the_sample_with_its_filters(show):
     assert page.locator("article h3").first.inner_text() == "street-01.png"
     assert page.locator("article image").count() == 7
     assert page.locator("#histogram rect.matches").count() == 20
-    for kind, count in PLANTED_IN_SAMPLE.items():
+    for kind, count in (+Counter(PLANTED_IN_SAMPLE)).items():
         page.click(f"#kinds [data-kind={kind}]")
         assert page.locator("article li").count() == count
         assert page.locator(f"article g[data-kind={kind}]").count() == count
@@ -90,7 +92,7 @@ def test_pictures_that_are_turned_deep_broken_or_absent(show, tmp_path, monkeypa
     assert page.locator("article image").count() == 2
     points = page.locator("[data-kind=missing] polygon").first.get_attribute("points")
     assert points == "0,0 500,0 500,1000 0,1000"
-    assert "unreadable (1), not found (1)" in page.inner_text("#left-out")
+    assert "(unreadable): c. 1 picture left out (not found): d." in page.inner_text("#left-out")
     monkeypatch.setattr(thumbnails, "TOTAL_BYTES", 10)
     assert "of pictures (2)" in show(*sets, tmp_path).inner_text("#left-out")
 

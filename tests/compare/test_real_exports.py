@@ -1,5 +1,7 @@
 """Files written by other tools. The counts come from an independent matcher."""
 
+import json
+
 import pytest
 
 from boxscore import read
@@ -34,6 +36,18 @@ def test_counts_embedded_and_remote(corpus, local, remote, reference, candidate,
     assert (report.tp, report.fp, report.fn) == counts
     assert report.hints == []
     assert remote.compare(*sets, iou=iou) == report
+
+
+def test_inputs_that_are_easy_to_misread(corpus, monkeypatch):
+    folder = corpus.with_name("cases")
+    cases = json.loads((folder / "expected.json").read_text())
+    assert cases
+    for name, case in cases.items():
+        monkeypatch.chdir(folder / name)
+        result = run(*case["command"].split(), "--json")
+        if not (result.exit_code == 2 and case["may_stop"]):
+            summary = json.loads(result.stdout)
+            assert [summary[count] for count in ("tp", "fp", "fn")] == case["tp_fp_fn"], name
 
 
 def test_three_annotators(corpus, client):

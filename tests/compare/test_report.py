@@ -71,7 +71,10 @@ def test_findings_can_be_narrowed(report):
         for f in findings
         if f.image == "street-01.png" and "sign" in (f.reference_label, f.candidate_label)
     ]
-    assert findings.where(label="zebra") == findings.where(image="none.png") == []
+    with pytest.raises(InvalidRequestError, match="no class is called 'sgin'; did you mean 'sign'"):
+        findings.where(label="sgin")
+    with pytest.raises(InvalidRequestError, match="no scored image"):
+        findings.where(image="street-1.png")
     with pytest.raises(InvalidRequestError, match="wrong_label"):
         findings.where(kind="mislabelled")
 
@@ -91,6 +94,11 @@ def test_classes_confusions_and_worst_images(local):
     assert report.confusions() == [("car", "bus", 2), ("car", "van", 1)]
     worst = [(image, findings, tally.fn) for image, findings, tally in report.worst_images()]
     assert worst == [("b", 2, 2), ("a", 1, 1), ("c", 2, 0)]
+
+
+def test_all_images_include_the_clean_ones(report):
+    assert [len(report.worst_images(count)) for count in (100, None)] == [7, 8]
+    assert report.worst_images(None)[-1].findings == 0
 
 
 def test_nothing_to_compare(client):

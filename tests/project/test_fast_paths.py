@@ -14,7 +14,7 @@ from boxscore.cli import pairs_file
 from boxscore.core import arrays
 from boxscore.core.json_slices import LeadingSlices
 from boxscore.core.layouts import LAYOUTS
-from boxscore.qa.formats.coco_annotations import Collector
+from boxscore.qa.formats.coco.annotations import Collector
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing, score
 from tests import boxes

@@ -1,6 +1,8 @@
 """The `boxscore` command."""
 
+import os
 import sys
+import traceback
 from importlib import import_module
 from typing import Any
 
@@ -16,7 +18,8 @@ from boxscore.errors import (
 from boxscore.version import __version__
 
 COMMANDS = ["agree", "compare", "inspect", "score", "serve"]
-BAD_INPUT, UNREACHABLE = 2, 3
+# Status 1 is for a failed gate alone, though click and Python would use it for most of these.
+BAD_INPUT, UNREACHABLE, CRASHED, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
 
 
 class _Commands(click.Group):
@@ -33,15 +36,27 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
+            super().invoke(ctx)
+            sys.stdout.flush()  # So that a closed pipe shows here.
+        except (click.exceptions.Exit, click.UsageError):
             raise
-        except (BoxScoreError, OSError) as error:
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or flushing at exit fails again.
+            sys.exit(BROKEN_PIPE)
+        except KeyboardInterrupt:
+            click.echo("Interrupted", err=True)
+            sys.exit(INTERRUPTED)
+        except (BoxScoreError, OSError, click.ClickException) as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             is_ours = isinstance(
                 error, InvalidRequestError | MissingExtraError | AuthenticationError
             )
             sys.exit(BAD_INPUT if is_ours or not isinstance(error, BoxScoreError) else UNREACHABLE)
+        except Exception as error:
+            traceback.print_exc()
+            cause = "ran out of memory" if isinstance(error, MemoryError) else "crashed"
+            click.echo(f"Error: boxscore {cause}, so there is no verdict.", err=True)
+            sys.exit(CRASHED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -50,7 +65,7 @@ def main() -> None:
     """Score bounding boxes, and find the ones to fix.
 
     Exit status: 0 done, 1 a --min-* gate failed, 2 bad input or usage, 3 the service could not
-    be reached.
+    be reached, 4 boxscore crashed, 130 interrupted.
 
     \b
     Examples:

@@ -11,13 +11,14 @@ from boxscore.cli.annotation_options import (
     GATE_FAILED,
     matching_options,
     passes_gate,
-    read_with_progress,
+    read_all,
     summary_options,
 )
 from boxscore.cli.connection import with_client
 from boxscore.cli.summary_output import Cell, Printer, print_json, ranking_title
 from boxscore.cli.terminal import printable, progress_bar
 from boxscore.core.tally import Tally
+from boxscore.qa.agree import FEW_ANNOTATORS
 from boxscore.qa.report import Agreement
 from boxscore.sdk.client import Client
 
@@ -36,6 +37,7 @@ def agree(
     as_json: bool,
     top: int,
     format: str | None,
+    annotator_field: str | None,
     min_f1: float | None,
     **options: Any,
 ) -> None:
@@ -49,7 +51,7 @@ def agree(
       boxscore agree first.json second.xml third/
       boxscore agree label-studio.json --iou 0.7 --min-f1 0.8
     """
-    sets = [read_with_progress(path, format) for path in paths]
+    sets = read_all([(path, format) for path in paths], options["classes"], annotator_field)
     with progress_bar("Matching") as progress:
         agreement = client.agree(sets, progress=progress, **options)
     if as_json:
@@ -75,12 +77,19 @@ def _print_summary(agreement: Agreement, top: int) -> None:
     count, iou = len(agreement.annotators), agreement.iou
     printer.lines([f"{count} annotators at IoU {iou:g}, each pair on the images that both did"])
     printer.notes(agreement.notes)
+    title, shown = "annotator", list(pairs)
+    if count > FEW_ANNOTATORS:
+        judged = [pair for pair in pairs if pair.tally.f1 is not None]
+        shown = sorted(
+            judged, key=lambda pair: (pair.tally.f1, pair.tally.tp - pair.tally.fp - pair.tally.fn)
+        )[:top]
+        title = ranking_title("lowest F1", top, len(judged))
     rows: list[list[Cell]] = [
-        [pair.first, pair.second, pair.images, *_cells(pair.tally)] for pair in pairs
+        [pair.first, pair.second, pair.images, *_cells(pair.tally)] for pair in shown
     ]
     if len(pairs) > 1:
         rows.append(["all pairs", "", None, *_cells(agreement.overall)])
-    printer.table(["annotator", "with", "images", *_HEADER], rows)
+    printer.table([title, "with", "images", *_HEADER], rows)
     printer.table(
         [ranking_title("most disputed", top, len(agreement.disputes)), *_HEADER],
         [[image, *_cells(tally)] for image, tally in agreement.disputes[:top]],

@@ -1,6 +1,6 @@
 """The options that the commands on annotation files share, and what they do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,7 +9,8 @@ import click
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.options import MATCH_IOU, number_between
 from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.formats import FILE_FORMATS, read
+from boxscore.qa.formats import FILE_FORMATS, read_source, require_annotator_field
+from boxscore.qa.formats.source import Source
 from boxscore.qa.report.summary import TOP
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -47,6 +48,16 @@ summary_options = _together(
         help="Rows in each ranking.",
     ),
     click.option("--format", type=FILE_FORMAT, help="File format. By default it is detected."),
+    click.option(
+        "--classes",
+        type=_INPUT_FILE,
+        help="Names for class numbers: a line each, data.yaml or a COCO file.",
+    ),
+    click.option(
+        "--annotator-field",
+        metavar="NAME",
+        help="The COCO key or CSV column that holds the annotator, such as rater_id.",
+    ),
 )
 
 matching_options = _together(
@@ -66,16 +77,19 @@ matching_options = _together(
     click.option("--min-confidence", type=float, help="Drop boxes with a lower confidence."),
     click.option("--inclusive", is_flag=True, help="Count both end pixels, as Pascal VOC does."),
     click.option(
-        "--classes",
-        type=_INPUT_FILE,
-        help="Class names, for a set with only numbers: a line each, data.yaml or a COCO file.",
+        "--first-class",
+        type=click.IntRange(0),
+        metavar="N",
+        help="The number that a results list or a table gives the first class.",
     ),
     click.option(
         "--images",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
-        help="The folder of pictures, for sizes that the sets lack.",
+        help="The folder of pictures, whose sizes then count.",
     ),
-    click.option("--image-size", metavar="WxH", help="Size of the images that still have none."),
+    click.option(
+        "--image-size", metavar="WxH", help="Size of every image, or of those with no picture."
+    ),
     click.option(
         "--ignore-folders", is_flag=True, help="Join images by name even if their folders differ."
     ),
@@ -84,14 +98,20 @@ matching_options = _together(
         type=_INPUT_FILE,
         help="A CSV with the columns from and to, for images whose names do not join.",
     ),
+    click.option("--rename-classes", type=_INPUT_FILE, help="The same for classes."),
 )
 
 
-def read_with_progress(
-    path: Path, format: str | None, annotator: str | None = None
-) -> AnnotationSet:
-    with progress_bar(f"Reading {path}") as progress:
-        return read(path, format=format, annotator=annotator, progress=progress)
+def read_all(
+    paths: Iterable[tuple[Path, str | None]], classes: Path | None, annotator_field: str | None
+) -> list[AnnotationSet]:
+    """Reads each path in its format, with a progress bar."""
+    sets = []
+    for path, format in paths:
+        with progress_bar(f"Reading {path}") as progress:
+            sets.append(read_source(Source(path, progress, classes, annotator_field), format))
+    require_annotator_field(sets, annotator_field)
+    return sets
 
 
 def passes_gate(f1: float | None, minimum: float | None, subject: str = "F1") -> bool:

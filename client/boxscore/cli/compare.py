@@ -1,6 +1,7 @@
 """`boxscore compare`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from boxscore.cli.annotation_options import (
     GATE_FAILED,
     matching_options,
     passes_gate,
-    read_with_progress,
+    read_all,
     summary_options,
 )
 from boxscore.cli.connection import with_client
@@ -24,9 +25,11 @@ from boxscore.cli.summary_output import (
     tally_cells,
 )
 from boxscore.cli.terminal import printable, progress_bar
+from boxscore.core.types import StrPath
 from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment import UNLISTED_IMAGES
 from boxscore.qa.report import Report
+from boxscore.qa.report.output import check_output
 from boxscore.qa.wording import MEANINGS, counted
 from boxscore.sdk.client import Client
 
@@ -44,7 +47,7 @@ _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option(
     "--reference-annotator",
     metavar="WHO",
-    help='Whose boxes to take from Label Studio or CSV: an id, an e-mail, "predictions", "all".',
+    help='Whose boxes to take: a name or id, an e-mail, "ground-truth", "predictions" or "all".',
 )
 @click.option("--candidate-annotator", metavar="WHO", help="The same for the candidate.")
 @matching_options
@@ -68,6 +71,7 @@ def compare(
     candidate_format: str | None,
     reference_annotator: str | None,
     candidate_annotator: str | None,
+    annotator_field: str | None,
     min_f1: float | None,
     **options: Any,
 ) -> None:
@@ -82,12 +86,13 @@ def compare(
       boxscore compare export.json export.json \\
           --reference-annotator all --candidate-annotator predictions
     """
-    inputs = [reference, candidate, options["classes"], options["rename_images"]]
-    _check_outputs([findings, html], inputs)
-    ours = read_with_progress(reference, reference_format or format, reference_annotator)
-    theirs = read_with_progress(candidate, candidate_format or format, candidate_annotator)
-    # A folder may have led to one export in it.
-    _check_outputs([findings, html], [Path(ours.source), Path(theirs.source)])
+    paths = (reference, reference_format or format), (candidate, candidate_format or format)
+    ours, theirs = read_all(paths, options["classes"], annotator_field)
+    # Before the matching, so that a slip costs little time and neither file is written.
+    named = (options[name] for name in ("classes", "rename_images", "rename_classes"))
+    _check_outputs(findings, html, [*ours.files, *theirs.files, *filter(None, named)])
+    ours = ours if reference_annotator is None else ours.by(reference_annotator)
+    theirs = theirs if candidate_annotator is None else theirs.by(candidate_annotator)
     with progress_bar("Matching") as progress:
         report = client.compare(ours, theirs, progress=progress, **options)
     if findings:
@@ -106,15 +111,12 @@ def compare(
         sys.exit(GATE_FAILED)
 
 
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    """Refuses early, so that a slip costs neither time nor data."""
-    taken = {path.resolve() for path in filter(None, inputs)}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InvalidRequestError(f"{path} would be overwritten; name another output file")
-        if not path.parent.is_dir():
-            raise InvalidRequestError(f"cannot write {path}: there is no folder {path.parent}")
-        taken.add(path.resolve())
+def _check_outputs(findings: Path | None, html: Path | None, inputs: Sequence[StrPath]) -> None:
+    if findings and html and findings.resolve() == html.resolve():
+        raise InvalidRequestError(f"{html} would be overwritten; name another output file")
+    for path, content in ((findings, "CSV"), (html, "HTML")):
+        if path:
+            check_output(path, content, inputs)
 
 
 def _print_summary(report: Report, top: int) -> None:

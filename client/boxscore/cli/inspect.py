@@ -7,7 +7,7 @@ from typing import Any
 import click
 import numpy as np
 
-from boxscore.cli.annotation_options import ANNOTATIONS, read_with_progress, summary_options
+from boxscore.cli.annotation_options import ANNOTATIONS, read_all, summary_options
 from boxscore.cli.summary_output import Printer, print_json, ranking_title
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import stored_corners
@@ -17,8 +17,16 @@ from boxscore.qa.wording import counted
 @click.command(short_help="Show what is read from a set of annotations.")
 @click.argument("path", type=ANNOTATIONS)
 @summary_options
-@click.option("--annotator", metavar="WHO", help="Only this annotator of a Label Studio export.")
-def inspect(path: Path, as_json: bool, top: int, format: str | None, annotator: str | None) -> None:
+@click.option("--annotator", metavar="WHO", help="Only the work of this annotator.")
+def inspect(
+    path: Path,
+    as_json: bool,
+    top: int,
+    format: str | None,
+    classes: Path | None,
+    annotator_field: str | None,
+    annotator: str | None,
+) -> None:
     """Show what is read from a file or folder of annotations, and what is skipped and why.
 
     \b
@@ -26,7 +34,9 @@ def inspect(path: Path, as_json: bool, top: int, format: str | None, annotator: 
       boxscore inspect vendor/
       boxscore inspect export.json --annotator predictions --json
     """
-    annotations = read_with_progress(path, format, annotator)
+    (annotations,) = read_all([(path, format)], classes, annotator_field)
+    if annotator is not None:
+        annotations = annotations.by(annotator)
     facts = _facts(annotations)
     if as_json:
         print_json(facts)
@@ -64,7 +74,12 @@ def _facts(annotations: AnnotationSet) -> dict[str, Any]:
         **_details(annotations),
         "classes": annotations.class_counts,
         "annotators": [
-            {"name": one.name, "email": one.email, "images": len(one.images), "boxes": count}
+            {
+                "name": one.name,
+                "email": one.email,
+                "images": len(one.images),
+                "boxes": count if one.selection is None else len(one.selection),
+            }
             for one, count in zip(people, boxes, strict=True)
         ],
         "skipped": dict(annotations.skipped),
@@ -73,13 +88,14 @@ def _facts(annotations: AnnotationSet) -> dict[str, Any]:
 
 
 def _details(annotations: AnnotationSet) -> dict[str, int]:
-    boxes, corners = annotations.boxes, annotations.corners
+    boxes, corners, turns = annotations.boxes, annotations.corners, annotations.turns
+    angles = boxes[:, 4:] if turns is None else turns[:, 2]
     with np.errstate(invalid="ignore"):
         sides = np.diff(stored_corners(boxes).reshape(-1, 2, 2), axis=1)[:, 0]
     flags = {
         "images_without_boxes": np.bincount(annotations.image, None, len(annotations.images)) == 0,
         "images_without_size": np.isnan(annotations.sizes[:, 0]),
-        "rotated_boxes": boxes[:, 4:] if corners is None else ~np.isnan(corners[:, 0, 0]),
+        "rotated_boxes": angles if corners is None else ~np.isnan(corners[:, 0, 0]),
         "crowd_boxes": annotations.crowd,
         "boxes_with_confidence": ~np.isnan(annotations.confidence),
         "boxes_without_area": ~((sides > 0) & np.isfinite(sides)).all(axis=1),

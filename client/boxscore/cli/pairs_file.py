@@ -46,7 +46,7 @@ def read_pairs(data: bytes, source: str, format: str) -> tuple[Indices, Floats, 
         keys, lines, numbers = plain
         numbers = numbers[:, list(map(keys.index, columns_among(keys)))]
     else:
-        table = read(data)
+        table = read(data).without_totals()
         lines = np.array(table.lines, int)
         numbers = table.numbers(*columns_among(table.keys), blank="nan")
     return lines, numbers[:, : len(titles) // 2], numbers[:, len(titles) // 2 :]

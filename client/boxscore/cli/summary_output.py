@@ -33,6 +33,8 @@ class Printer:
             sys.stdout.reconfigure(errors="backslashreplace")
         width = None if sys.stdout.isatty() else _UNLIMITED_WIDTH
         self._console = Console(markup=False, emoji=False, highlight=False, width=width)
+        # Left alone, rich exits with status 1, which means a failed gate.
+        self._console.on_broken_pipe = _raise_broken_pipe  # type: ignore[method-assign]
         self._is_first = True
 
     def lines(self, lines: Iterable[str], style: str = "") -> None:
@@ -65,6 +67,10 @@ class Printer:
             self._console.print()
         self._is_first = False
         self._console.print(content, **options)
+
+
+def _raise_broken_pipe() -> None:
+    raise BrokenPipeError
 
 
 def ranking_title(title: str, shown: int, total: int) -> str:

@@ -137,6 +137,10 @@ class LabelledBoxes(NamedTuple):
     def take(self, rows: Rows) -> "LabelledBoxes":
         return LabelledBoxes(self.boxes[rows], self.image[rows], self.label[rows], self.crowd[rows])
 
+    @staticmethod
+    def concatenate(parts: "Sequence[LabelledBoxes]") -> "LabelledBoxes":
+        return LabelledBoxes(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 def image_groups(first: Indices, second: Indices) -> Indices:
     """For each image in both sorted columns: its start and stop in the first, then the second."""

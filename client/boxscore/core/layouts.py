@@ -44,7 +44,7 @@ class Layout(NamedTuple):
             "a negative height": sides[:, 1] < 0,
             "no area": np.ones(len(boxes), bool),
         }
-        return np.take(np.array(list(faults), object), np.array(list(faults.values())).argmax(0))
+        return np.asarray(np.array(list(faults), object)[np.array(list(faults.values())).argmax(0)])
 
 
 LAYOUTS = {

@@ -1,6 +1,6 @@
 """What each kind of job returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -150,6 +150,38 @@ class Matching(NamedTuple):
         spare = (kinds == KINDS["extra"]) | (kinds == KINDS["duplicate"])
         spare |= (kinds == KINDS["invalid"]) & (references == ABSENT)
         return references[paired | (kinds == KINDS["missing"])], candidates[paired | spare]
+
+    def shifted(self, references: int, candidates: int) -> "Matching":
+        """With these amounts added to the indices."""
+        steps, findings = np.array([references, candidates], np.int32), self.findings.copy()
+        findings[:, 2:] += steps * (findings[:, 2:] != ABSENT)
+        return self._replace(
+            matches=self.matches + steps, ignored=self.ignored + steps[1], findings=findings
+        )
+
+    def split(self, starts: Indices) -> "Iterator[Matching]":
+        """Undoes a concatenation. `starts` has each part's first reference and candidate."""
+
+        def rows_by_part(parts: Indices) -> list[Indices]:
+            ends = np.bincount(parts, minlength=len(starts)).cumsum()
+            return np.split(np.argsort(parts, kind="stable"), ends[:-1])
+
+        def part_of(indices: Indices, side: int) -> Indices:
+            return starts[:, side].searchsorted(indices, "right") - 1
+
+        of_findings = np.maximum(part_of(self.findings[:, 2], 0), part_of(self.findings[:, 3], 1))
+        parts = part_of(self.matches[:, 0], 0), part_of(self.ignored, 1), of_findings
+        for start, matches, ignored, findings in zip(
+            starts, *map(rows_by_part, parts), strict=True
+        ):
+            part = Matching(
+                self.matches[matches],
+                self.match_ious[matches],
+                self.ignored[ignored],
+                self.findings[findings],
+                self.finding_scores[findings],
+            )
+            yield part.shifted(-start[0], -start[1])
 
 
 def finding_rows(

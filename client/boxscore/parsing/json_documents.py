@@ -8,13 +8,13 @@ from typing import TypeVar
 import msgspec
 
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import Source, decode_text
+from boxscore.parsing.files import decode_text
 
 T = TypeVar("T")
 
 
-def json_bytes(source: Source) -> bytes:
-    return source.data.removeprefix(codecs.BOM_UTF8)
+def without_bom(data: bytes) -> bytes:
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def is_array(data: bytes) -> bool:

@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -38,15 +38,29 @@ class Table:
     cells: Sequence[str]
     """All rows, end to end."""
     delimiter: str
-    total_line: int | None
-    """The line of a spreadsheet's closing row of totals, which is left out."""
 
     def __len__(self) -> int:
         return len(self.lines)
 
+    def title(self, key: str) -> str:
+        return self.titles[self.keys.index(key)].strip()
+
     def place(self, row: int, key: str) -> str:
-        title = self.titles[self.keys.index(key)].strip()
-        return f"{self.source}, line {self.lines[row]}, column {title}"
+        return f"{self.source}, line {self.lines[row]}, column {self.title(key)}"
+
+    def without_totals(self, name_key: str | None = None) -> "Table":
+        """Drops a spreadsheet's closing row of totals.
+
+        "Total" can also be a class, as on receipts. Such a row has a name in the column `name_key`.
+        """
+        row = self.cells[-len(self.keys) :]
+        word = next(filter(str.strip, row), "")
+        name = row[self.keys.index(name_key)] if row and name_key else ""
+        if column_key(word) not in _TOTALS or name.strip() not in ("", word.strip()):
+            return self
+        if any(map(str.isalpha, "".join(row).replace(word, "", 1))):
+            return self
+        return replace(self, lines=self.lines[:-1], cells=self.cells[: -len(self.keys)])
 
     def texts(self, key: str) -> list[str]:
         if self.keys.count(key) > 1:
@@ -104,11 +118,6 @@ def read_table(
     raise AnnotationError(f"{source}: read as CSV, but no row is a header with {expected}")
 
 
-def _is_total(row: list[str]) -> bool:
-    """On receipts "total" is a class, but its row also names an image."""
-    return column_key(row[0]) in _TOTALS and not any(map(str.isalpha, "".join(row[1:])))
-
-
 def _read_rows(
     rows: "Reader", source: str, titles: list[str], first_row: list[str] | None
 ) -> Table:
@@ -127,9 +136,5 @@ def _read_rows(
             row = row[:width] + [""] * (width - len(row))
         cells += row
         lines.append(rows.line_num)
-    total_line = None
-    if lines and _is_total(cells[-width:]):
-        total_line = lines.pop()
-        del cells[-width:]
     keys = list(map(column_key, titles))
-    return Table(source, titles, keys, lines, cells, rows.dialect.delimiter, total_line)
+    return Table(source, titles, keys, lines, cells, rows.dialect.delimiter)

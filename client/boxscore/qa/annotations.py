@@ -1,22 +1,22 @@
 """A set of annotated images, held as columns."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from boxscore.core.types import Floats, Indices
+from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
-from boxscore.qa.columns import encode_names, id_column, to_stored_format
-
-UNLABELLED = "object"
-"""The class of a box that has none."""
+from boxscore.qa.array_input import fields_from_arrays
+from boxscore.qa.columns import NameColumn
+from boxscore.qa.wording import counted, listed
 
 EVERYONE = "all"
 """Chooses the work of all people together, where they shared the images out."""
+GROUND_TRUTH = "ground-truth"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +29,24 @@ class Annotator:
     is_model: bool = False
     email: str = ""
     skipped: Mapping[str, int] = field(default_factory=dict)
+    selection: "AnnotationSet | None" = None
+    """For "ground-truth", which is no author but a choice among the others' work: its boxes."""
 
     def __str__(self) -> str:
         email = f"{self.email}, " if self.email else ""
-        noun = "image" if len(self.images) == 1 else "images"
-        return f"{self.name} ({email}{len(self.images):,} {noun})"
+        return f"{self.name} ({email}{counted(len(self.images), 'image')})"
+
+
+class Rival(NamedTuple):
+    """Another way to read a file. Alignment takes it if the other set's boxes support it."""
+
+    reading: str
+    """Completes "was read with", as in "x and y as the centre"."""
+    advice: str
+    """How the user can settle it, if the evidence does not."""
+    apply: "Callable[[AnnotationSet], AnnotationSet]"
+    """It keeps the number and the order of the images and of the boxes."""
+    is_about_images: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -43,11 +56,13 @@ class AnnotationSet:
     source: str
     format: str
     """The file format, or "arrays"."""
+    files: Sequence[str] = ()
+    """The absolute paths that were read, which no output may replace."""
 
     images: Sequence[str]
     sizes: Floats
-    """Width and height of each image, NaN where unknown."""
-    image_ids: NDArray[Any] | None = None
+    """The declared width and height of each image, NaN where unknown."""
+    image_ids: Array | None = None
     """COCO's id of each image, by which a results list refers to it."""
     has_image_names: bool = True
     lists_images: bool = True
@@ -58,25 +73,40 @@ class AnnotationSet:
     """The file's own id of each class, where it numbers or orders them."""
     has_class_names: bool = True
     has_labels: bool = True
+    has_root_class: bool = False
+    """Whether the first class is the parent that Roboflow puts before the real ones."""
+    written_by: Literal["", "ultralytics", "ultralytics, from 1"] = ""
+    """What a results list shows of its writer, and so of how it numbers classes."""
 
     image: Indices
+    """For each box, an index into `images`."""
     label: Indices
+    """For each box, an index into `classes`."""
     boxes: Floats
-    """N×4 `xyxy`, or N×5 `cxcywhr` if any box is rotated."""
+    """N×4 `xyxy`, or N×5 `cxcywhr` if any box in pixels is rotated."""
     normalized: bool = False
     """Whether coordinates are fractions of the image's sides."""
     corners: Floats | None = None
     """N×4×2 tilted quadrilaterals, NaN for other boxes. Only the image's size tells whether one
     is a rotated rectangle, so until then `boxes` holds its bounds."""
-    ids: NDArray[Any]
+    turns: Floats | None = None
+    """N×3: a pivot in fractions, and the clockwise degrees to turn a box once it is in pixels."""
+    ids: Array
     confidence: Floats
     """NaN for a box that has none."""
-    crowd: NDArray[np.bool_]
+    crowd: Mask
 
     annotators: Sequence[Annotator] = ()
     annotator: Indices | None = None
     """Who drew each box, as an index into `annotators`."""
+    is_share: bool = False
+    """Whether this is one person's part of what several did."""
 
+    rivals: Sequence[Rival] = ()
+    other_labels: Mapping[str, NameColumn] = field(default_factory=dict)
+    """A table's further columns of text that could be the class, by title."""
+    confidence_doubt: str = ""
+    """Why a minimum confidence cannot be applied without a guess, and what to do."""
     skipped: Mapping[str, int] = field(default_factory=dict)
     """How many shapes were not read, by reason."""
     notes: Sequence[str] = ()
@@ -97,6 +127,11 @@ class AnnotationSet:
             counts[name] += count
         return counts
 
+    @property
+    def authors(self) -> list[Annotator]:
+        """The annotators without "ground-truth"."""
+        return [one for one in self.annotators if one.selection is None]
+
     @classmethod
     def from_arrays(
         cls,
@@ -115,8 +150,10 @@ class AnnotationSet:
     ) -> Self:
         """Build a set from columns of one value per box.
 
+        A null image, label, id or crowd flag is refused, with its row.
+
         Args:
-            images: The name of each box's image. Numbers are taken as names.
+            images: The name of each box's image. Numbers are taken as names, and 1.0 as 1.
             labels: The name of each box's class, or None to compare without classes.
             boxes: N×4, or N×5 for `cxcywhr`.
             format: `xyxy`, `xywh`, `cxcywh`, `xyxy_inclusive` or `cxcywhr`.
@@ -128,107 +165,79 @@ class AnnotationSet:
             normalized: Whether coordinates are fractions of the image's sides.
             source: What messages call this set.
         """
-        stored = to_stored_format(boxes, format)
-        count = len(stored)
         if normalized and format in ("cxcywhr", "xyxy_inclusive"):
             raise AnnotationError(f"{format} boxes are in pixels and cannot be normalized")
+        columns = {"images": images, "labels": labels, "ids": ids, "confidences": confidences}
+        fields = fields_from_arrays(boxes, format, columns | {"crowd": crowd}, sizes, all_images)
+        return cls(source=source, format="arrays", normalized=normalized, **fields)
 
-        def column(name: str, values: ArrayLike | None, default: Any, dtype: Any) -> NDArray[Any]:
-            try:
-                array = (
-                    np.full(count, default, dtype) if values is None else np.array(values, dtype)
-                )
-            except (TypeError, ValueError) as error:
-                raise AnnotationError(f"{name}: {error}") from None
-            if array.shape != (count,):
-                raise AnnotationError(f"{name} has shape {array.shape} for {count} boxes")
-            return array
-
-        def names(values: NDArray[Any]) -> list[str]:
-            return list(map(str, values.tolist()))
-
-        listed = [] if all_images is None else names(np.asarray(all_images, object).ravel())
-        image_names, image = encode_names(names(column("images", images, "", object)), listed)
-        if all_images is not None and len(image_names) > len(set(listed)):
-            raise AnnotationError(f"all_images lacks {image_names[-1]!r}, which has boxes")
-        classes, label = encode_names(names(column("labels", labels, UNLABELLED, object)))
-        if sizes is not None and not isinstance(sizes, Mapping):
-            raise AnnotationError("sizes is not a mapping of (width, height) by image name")
-        size_of = {str(name): size for name, size in (sizes or {}).items()}
-        for name, size in size_of.items():
-            if np.shape(size) != (2,) or not 0 < min(size) <= max(size) < np.inf:
-                raise AnnotationError(f"sizes[{name!r}] is {size}, not a width and a height")
-        unknown = (np.nan, np.nan)
-        return cls(
-            source=source,
-            format="arrays",
-            images=image_names,
-            sizes=np.array([size_of.get(n, unknown) for n in image_names], float).reshape(-1, 2),
-            lists_images=all_images is not None,
-            classes=classes,
-            has_labels=labels is not None,
-            image=image,
-            label=label,
-            boxes=stored,
-            normalized=normalized,
-            ids=id_column(column("ids", ids, np.arange(count), object).tolist()),
-            confidence=column("confidences", confidences, np.nan, float),
-            crowd=column("crowd", crowd, False, bool),
-        )
-
-    def by(self, annotator: str | int) -> Self:
+    def by(self, annotator: str | int) -> "AnnotationSet":
         """One annotator's boxes, on the images that they did.
 
         `annotator` is a name in `annotators`, an e-mail address, "predictions", or "all".
         """
         wanted = str(annotator)
-        chosen = [
-            index
-            for index, one in enumerate(self.annotators)
-            if wanted in (one.name, one.email, "predictions" if one.is_model else EVERYONE)
+        chosen = [one for one in self.annotators if one.name == wanted] or [
+            one
+            for one in self.authors
+            if wanted in (one.email, "predictions" if one.is_model else EVERYONE)
         ]
-        exact = [index for index in chosen if self.annotators[index].name == wanted]
-        chosen = exact or chosen
         if not chosen or (len(chosen) > 1 and wanted != EVERYONE):
             cause = "fits several annotators" if chosen else "is not among its annotators"
-            listing = ", ".join(map(str, self.annotators)) or "it names none"
+            listing = listed(list(map(str, self.annotators))) or (
+                "it names none; if a column or key holds them, name it with --annotator-field "
+                "(annotator_field= in Python)"
+            )
             raise AnnotationError(f"{self.source}: {wanted!r} {cause}: {listing}")
+        if (selection := chosen[0].selection) is not None:
+            return replace(selection, source=f"{self.source} [{wanted}]", files=self.files)
         return self._work_of(chosen, wanted)
 
     def split(self, *, predictions: bool = False) -> dict[str, Self]:
         """One set for each person, and for each model too with `predictions`."""
         return {
-            one.name: self._work_of([index], one.name)
-            for index, one in enumerate(self.annotators)
+            one.name: self._work_of([one], one.name)
+            for one in self.authors
             if predictions or not one.is_model
         }
 
-    def _work_of(self, chosen: list[int], name: str) -> Self:
+    def _work_of(self, chosen: list[Annotator], name: str) -> Self:
         assert self.annotator is not None
-        annotators = [self.annotators[index] for index in chosen]
-        done, times = np.unique(np.concatenate([a.images for a in annotators]), return_counts=True)
+        done, times = np.unique(np.concatenate([one.images for one in chosen]), return_counts=True)
         if (times > 1).any():
             raise AnnotationError(
                 f"{self.source}: several people annotated {self.images[done[times.argmax()]]!r}, "
-                f"so choose one of them: {', '.join(map(str, annotators))}"
+                f"so choose one of them: {listed(list(map(str, chosen)))}"
             )
         # Drafts and cancelled work are counted for the file, not for a person.
-        unowned = Counter(self.skipped)
-        for one in self.annotators:
-            unowned -= Counter(one.skipped)
-        keep = np.isin(self.annotator, chosen)
+        skipped = Counter(self.skipped)
+        for one in self.authors:
+            if one.skipped and one not in chosen:
+                skipped -= Counter(one.skipped)
+        keep = np.isin(self.annotator, list(map(self.annotators.index, chosen)))
+        people = sum(not one.is_model for one in self.authors)
         return replace(
             self,
             source=f"{self.source} [{name}]" if len(self.annotators) > 1 else self.source,
             images=[self.images[index] for index in done.tolist()],
             sizes=self.sizes[done],
+            image_ids=None if self.image_ids is None else self.image_ids[done],
             image=np.searchsorted(done, self.image[keep]).astype(np.int32),
             label=self.label[keep],
             boxes=self.boxes[keep],
+            turns=None if self.turns is None else self.turns[keep],
             ids=self.ids[keep],
             confidence=self.confidence[keep],
             crowd=self.crowd[keep],
+            other_labels={title: one.take(keep) for title, one in self.other_labels.items()},
             annotators=(),
             annotator=None,
-            skipped=dict(sum((Counter(one.skipped) for one in annotators), Counter(unowned))),
+            is_share=len(chosen) < people and not chosen[0].is_model,
+            skipped=dict(skipped),
         )
+
+
+def annotators_of(names: Sequence[str], index: Indices, image: Indices) -> list[Annotator]:
+    """People from rows that each have a person and an image. They did the images of their rows."""
+    done = np.split(image[np.argsort(index)], np.bincount(index, minlength=len(names)).cumsum())
+    return [Annotator(name or "unnamed", np.unique(done[at])) for at, name in enumerate(names)]

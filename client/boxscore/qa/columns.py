@@ -1,19 +1,45 @@
 """The columns of an annotation set: names as indexes, ids, and boxes as `xyxy` or `cxcywhr`."""
 
 import struct
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from boxscore.core.arrays import as_array
 from boxscore.core.layouts import LAYOUTS, width_of
-from boxscore.core.types import Floats, Indices
+from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.core.vocabulary import BOX_FORMATS, ROTATED, require_one_of
 from boxscore.errors import AnnotationError
 
 Name = TypeVar("Name", bound=Hashable)
+
+UNLABELLED = "object"
+"""The class of a box that has none."""
+
+_FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True) | dict.fromkeys(
+    ("", "0", "0.0", "-1", "false", "no", "n"), False
+)
+
+
+class NameColumn(NamedTuple):
+    """Distinct names, and each row's index among them."""
+
+    names: list[str]
+    rows: Indices
+
+    def take(self, chosen: Mask) -> "NameColumn":
+        return NameColumn(self.names, self.rows[chosen])
+
+
+def flag_column(texts: NameColumn, place: Callable[[int], str]) -> Mask:
+    for number, text in enumerate(texts.names):
+        if text.lower() not in _FLAGS:
+            row = int((texts.rows == number).argmax())
+            raise AnnotationError(f"{place(row)}: {text!r} is neither 0 nor 1")
+    return np.array([_FLAGS[text.lower()] for text in texts.names], bool)[texts.rows]
 
 
 def encode_names(values: Sequence[Name], known: Iterable[Name] = ()) -> tuple[list[Name], Indices]:
@@ -22,7 +48,7 @@ def encode_names(values: Sequence[Name], known: Iterable[Name] = ()) -> tuple[li
     return list(index), np.fromiter(map(index.__getitem__, values), np.int32, len(values))
 
 
-def id_column(values: Sequence[Any]) -> NDArray[Any]:
+def id_column(values: Sequence[Any]) -> Array:
     """int64 if every id is an integer that fits, else strings."""
     try:
         # Unlike NumPy, struct refuses "007" and 1.5 instead of converting them.
@@ -31,7 +57,7 @@ def id_column(values: Sequence[Any]) -> NDArray[Any]:
         return np.array(list(map(str, values)), object)
 
 
-def find_ids(wanted: NDArray[Any], ids: NDArray[Any]) -> Indices:
+def find_ids(wanted: Array, ids: Array) -> Indices:
     """The index of each wanted id among distinct `ids`, or −1. The ids 7 and "7" are one."""
     if not len(ids) or wanted.dtype == object or ids.dtype == object:
         index = {str(id): place for place, id in enumerate(ids.tolist())}
@@ -49,10 +75,14 @@ def find_ids(wanted: NDArray[Any], ids: NDArray[Any]) -> Indices:
     return found
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def size_column(sizes: ArrayLike) -> Floats:
-    """N×2 sizes. Tools write 0 or −1 for a size that they do not know, which becomes NaN."""
+    """N×2 sizes. Tools write 0, 1 or −1 for a size that they do not know, which becomes NaN."""
     column = np.array(sizes, np.float64).reshape(-1, 2)
-    column[~((column > 0) & np.isfinite(column)).all(axis=1)] = np.nan
+    width, height = column.T
+    column[~(np.isfinite(width + height) & (width > 0) & (height > 0) & (width * height > 1))] = (
+        np.nan
+    )
     return column
 
 
@@ -61,7 +91,7 @@ def to_stored_format(boxes: ArrayLike, format: str) -> Floats:
     require_one_of(BOX_FORMATS, format, "format")
     width = width_of(format)
     try:
-        array = np.asarray(boxes, np.float64)
+        array = np.asarray(as_array(boxes, width), np.float64)
     except (TypeError, ValueError) as error:
         raise AnnotationError(f"boxes are not an N×{width} array of numbers: {error}") from None
     if array.shape == (0,):
@@ -92,3 +122,30 @@ def turned_clockwise(xyxy: Floats, degrees: Floats) -> Floats:
     boxes = with_angles(xyxy)
     boxes[:, 4] -= degrees
     return boxes
+
+
+def name_column(texts: Sequence[str]) -> NameColumn:
+    """pandas writes a column of integers that has a gap as floats, so 1.0 is the name 1."""
+    distinct, index = encode_names(texts)
+    if not all(text.removesuffix(".0").isdecimal() for text in distinct if text):
+        return NameColumn(distinct, index)
+    names, merged = encode_names([text.removesuffix(".0") for text in distinct])
+    return NameColumn(names, merged[index])
+
+
+def mostly_overflow(fractions: Floats, otherwise: Floats) -> bool:
+    """Whether `xyxy` fractions often leave the image, where another reading of them hardly does."""
+    these, those = (
+        int((np.abs(boxes - 0.5) > 0.52).any(axis=1).sum()) for boxes in (fractions, otherwise)
+    )
+    return these >= max(2, 0.3 * len(fractions), 10 * those)
+
+
+def look_like_fractions(boxes: Floats) -> bool:
+    """Whether nearly all coordinates are under 1.5, as those in pixels never are."""
+    return boxes.shape[1] == 4 and bool((np.abs(boxes) <= 1.5).sum() > 0.9 * boxes.size)
+
+
+def spread(items: Indices, count: int) -> Indices:
+    """At most `count` of the items, evenly spaced."""
+    return items if len(items) <= count else items[np.arange(count) * len(items) // count]

@@ -4,6 +4,10 @@ from collections.abc import Mapping, Sequence
 
 LISTED = 10
 
+RENAME_IMAGES = (
+    "--rename-images FILE, a CSV with the columns from and to (rename_images= in Python)"
+)
+
 MEANINGS = {
     "missing": "in the reference only",
     "extra": "in the candidate only",

@@ -90,7 +90,8 @@ class BaseClient:
     ) -> "Report":
         from boxscore.qa.compare import compare
 
-        return compare(partial(match, self._session, call), reference, candidate, iou, options)
+        matcher = partial(match, self._session, call)
+        return compare(matcher, reference, candidate, iou, options, call.progress)
 
     def _agree(
         self,
@@ -102,9 +103,8 @@ class BaseClient:
     ) -> "Agreement":
         from boxscore.qa.agree import agree
 
-        progress, call.progress = call.progress, None  # It counts annotators, not requests.
         matcher = partial(match, self._session, call)
-        return agree(matcher, annotators, iou, predictions, options, progress)
+        return agree(matcher, annotators, iou, predictions, options, call.progress)
 
 
 def score_job(pred: Boxes, target: Boxes, options: ScoreOptions) -> ScoreJob:

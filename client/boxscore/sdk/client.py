@@ -153,7 +153,21 @@ class Client(BaseClient):
             reference: The boxes that are taken as right: a set, or a path for `boxscore.read`.
             candidate: The boxes that are checked.
             iou: The lowest IoU of a match.
-            options: How the sets are joined, as for `boxscore compare`, whose flags they mirror.
+            classes: Names for class numbers: a list, a mapping or a file.
+            first_class: The number that a results list or a table gives the first class.
+            images: A folder of the pictures, whose sizes then count.
+            image_size: (width, height) or "WxH" of every image, or of those without a picture.
+            unlisted_images: "ignore" or "extra", for candidate images that the reference lacks.
+            min_confidence: Drops the boxes of either side that have a lower confidence.
+            inclusive: Counts both end pixels of each box, as Pascal VOC does.
+            common_images_only: Scores only the images that both sides have.
+            ignore_folders: Joins images whose names agree though their folders differ.
+            rename_images: New names for the candidate's images: a mapping, or a CSV of from and to.
+            rename_classes: The same for its classes.
+            annotator_field: The COCO key or CSV column that holds the annotator.
+
+        Raises:
+            AnnotationError: If going on would take a guess. It names the option that settles it.
         """
         call = self._call(timeout, progress)
         return self._compare(reference, candidate, iou, options, call)

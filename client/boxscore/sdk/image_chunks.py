@@ -8,7 +8,8 @@ import numpy as np
 from boxscore.core import limits
 from boxscore.core.jobs import CompareJob, LabelledBoxes, check_image_boxes
 from boxscore.core.options import CompareOptions
-from boxscore.core.results import ABSENT, Matching
+from boxscore.core.results import Matching
+from boxscore.core.types import Progress
 from boxscore.sdk.call import Call
 from boxscore.sdk.session import Piece, Session
 
@@ -22,12 +23,14 @@ def match(
     reference: LabelledBoxes,
     candidate: LabelledBoxes,
     image_names: Sequence[str],
+    progress: Progress | None = None,
 ) -> Matching:
+    call.progress = progress  # A comparison may also match samples, which are not its progress.
     boxes = REMOTE_BOXES if session.backend.is_remote else EMBEDDED_BOXES
     pieces = list(_pieces(options, reference, candidate, image_names, boxes))
     total = sum(piece.job.size for piece in pieces)
     results = session.run(session.backend.compare, pieces, total, call)
-    parts = [_shifted(matching, piece) for piece, matching in results]
+    parts = [matching.shifted(piece.first_target, piece.first_pred) for piece, matching in results]
     return Matching(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -52,12 +55,3 @@ def _pieces(
         )
         job = CompareJob(options, reference.take(references), candidate.take(candidates))
         yield Piece(job, candidates.start, references.start)
-
-
-def _shifted(matching: Matching, piece: Piece[CompareJob]) -> Matching:
-    firsts = np.array([piece.first_target, piece.first_pred], np.int32)
-    findings = matching.findings.copy()
-    findings[:, 2:] += firsts * (findings[:, 2:] != ABSENT)
-    return matching._replace(
-        matches=matching.matches + firsts, ignored=matching.ignored + firsts[1], findings=findings
-    )

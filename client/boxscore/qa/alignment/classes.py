@@ -1,87 +1,84 @@
-"""Names the classes of a side that has only numbers."""
+"""The name under which each class of each side is compared."""
 
-import os
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from boxscore.errors import AnnotationError
-from boxscore.qa.annotations import UNLABELLED, AnnotationSet
-from boxscore.qa.formats import read
-from boxscore.qa.formats.class_names import read_class_file
+from boxscore.qa.alignment.evidence import Matcher, find_overlaps
+from boxscore.qa.alignment.namer import Namer
+from boxscore.qa.alignment.options import JoinOptions
+from boxscore.qa.alignment.placement import Placement
+from boxscore.qa.alignment.votes import Votes
+from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.columns import UNLABELLED, NameColumn
 
-ClassNames = Sequence[str] | Mapping[int, str] | os.PathLike[str] | str
-"""Names in order from 0, names by number, or the path of a file of names or of an export."""
+_SAMPLE_IMAGES = 1000
+_RENAME = "--rename-classes FILE, a CSV with the columns from and to (rename_classes= in Python)"
 
-_OPTION = (
-    "Name them with --classes FILE (classes= in Python): a name a line, data.yaml, or a COCO file."
-)
-_EXPORTS = (".json", ".xml")
+
+def namers_for(
+    reference: AnnotationSet, candidate: AnnotationSet, options: JoinOptions, notes: list[str]
+) -> list[Namer]:
+    """One for each side, or none if classes play no part. Stops if numbers have no list."""
+    sets = [_best_column(reference, candidate, notes), _best_column(candidate, reference, notes)]
+    if unlabelled := [one.source for one in sets if not one.has_labels]:
+        notes += [
+            f"{one} has no classes, so boxes were compared without them." for one in unlabelled
+        ]
+        return []
+    renames = options.new_class_names if options.renames_reference else {}, options.new_class_names
+    namers = [Namer(sets[at], sets[1 - at], options, renames[at]) for at in (0, 1)]
+    if options.classes and not any(namer.classes is options.classes for namer in namers):
+        notes.append(
+            "Both sets name their classes, so the names given were not used. "
+            f"To change names, use {_RENAME}."
+        )
+    return namers
 
 
 def name_classes(
-    side: AnnotationSet, other: AnnotationSet, given: ClassNames | None, notes: list[str]
-) -> Sequence[str]:
-    """The name under which each of a side's classes is compared."""
-    if not side.has_labels:
-        notes.append(f"{side.source} has no classes, so boxes were compared without them.")
-    if not side.has_labels or not other.has_labels:
-        return [UNLABELLED] * len(side.classes)
-    if not len(side):
-        return side.classes
-    if given is not None and takes_given_names(side):
-        names, origin = _given_names(side, given), "the classes given"
-        if side.has_class_names and set(side.classes) <= set(names.values()):
-            return side.classes  # Digits can be names, too.
-    elif side.has_class_names:
-        return side.classes
-    elif borrowed := _borrowed_names(side, other):
-        names, origin = borrowed, other.source
-        if side.format != other.format:
+    placement: Placement, options: JoinOptions, match: Matcher, notes: list[str]
+) -> list[NameColumn]:
+    """For each side, its classes' names and the class of each row of its set."""
+    sets = reference, candidate = [side.annotations for side in placement.sides]
+    if not (namers := namers_for(reference, candidate, options, notes)):
+        return [NameColumn([UNLABELLED] * len(one.classes), one.label) for one in sets]
+    overlaps = cache(lambda: find_overlaps(placement, match, _SAMPLE_IMAGES).rows)
+    labels, names = [one.side.label for one in namers], [one.presumed() for one in namers]
+
+    def votes(at: int) -> Votes:
+        own, other = (labels[side][overlaps()[side]] for side in (at, 1 - at))
+        return Votes(own, np.array(names[1 - at], object)[other])
+
+    for at in (1, 0):
+        names[at] = namers[at].settled(partial(votes, at), notes)
+    return list(map(NameColumn, names, labels))
+
+
+def _best_column(side: AnnotationSet, other: AnnotationSet, notes: list[str]) -> AnnotationSet:
+    """A table's class is in the column that holds the other set's classes."""
+    if not side.other_labels:
+        return side
+    if not side.has_labels and not other.has_labels:
+        for title, column in side.other_labels.items():
+            theirs = set(other.other_labels[title].names if title in other.other_labels else ())
+            if theirs & set(column.names) and len(theirs | set(column.names)) > 1:
+                raise AnnotationError(
+                    f"{side.source} and {other.source} have no column of classes, unless it is "
+                    f"{title}. If so, call it label. If not, remove it or call it note."
+                )
+    known = set(other.classes if other.has_labels and other.has_class_names else ())
+    if not known or (side.has_labels and not known.isdisjoint(side.classes)):
+        return side
+    for title, (names, rows) in side.other_labels.items():
+        if 2 * np.isin(rows, [at for at, name in enumerate(names) if name in known]).sum() > len(
+            rows
+        ):
             notes.append(
-                f"{side.source} has no class names, so it took {origin}'s, in their order."
+                f"The column {title} of {side.source} holds the classes of {other.source}."
             )
-    elif side.source == other.source:
-        return side.classes
-    else:
-        raise AnnotationError(
-            f"{side.source} has class numbers but no names, and {other.source} does not say what "
-            f"they stand for. {_OPTION}"
-        )
-    for index in np.flatnonzero(np.bincount(side.label)).tolist():
-        if side.classes[index] not in names:
-            raise AnnotationError(
-                f"{side.source} uses class {side.classes[index]}, which has no name in {origin}. "
-                f"{_OPTION}"
-            )
-    return [names.get(number, number) for number in side.classes]
-
-
-def takes_given_names(side: AnnotationSet) -> bool:
-    """A CSV's column of labels may hold class numbers, and only the user can say so."""
-    is_numbered = side.format == "csv" and all(name.isdecimal() for name in side.classes)
-    return is_numbered or not side.has_class_names
-
-
-def _given_names(side: AnnotationSet, given: ClassNames) -> dict[str, str]:
-    if isinstance(given, str | os.PathLike):
-        if Path(given).suffix.lower() in _EXPORTS:
-            return _borrowed_names(side, read(given))
-        given = read_class_file(Path(given)).names
-    numbered = given.items() if isinstance(given, Mapping) else enumerate(given)
-    return {str(number): str(name) for number, name in numbered}
-
-
-def _borrowed_names(side: AnnotationSet, other: AnnotationSet) -> dict[str, str]:
-    if not other.has_class_names or other.class_ids is None:
-        return {}
-    pairs = list(zip(other.class_ids, other.classes, strict=True))
-    if side.format == other.format or (side.format, other.format) == ("csv", "coco"):
-        # Some models write the name where the id belongs.
-        names = {name: name for name in other.classes if not name.isdecimal()}
-        return names | {str(id): name for id, name in pairs}
-    if side.format == "yolo":
-        # YOLO counts from 0 without gaps, whatever ids the classes had before.
-        return {str(number): name for number, (_, name) in enumerate(sorted(pairs))}
-    return {}
+            names = [name or UNLABELLED for name in names]
+            return replace(side, classes=names, label=rows, has_labels=True, has_class_names=True)
+    return side

@@ -34,6 +34,25 @@ def to_pixels(fractions: Floats, corners: Floats | None, sizes: Floats) -> tuple
     return boxes, int((~is_rectangle).sum())
 
 
+@np.errstate(invalid="ignore", over="ignore")
+def turned_about_pivots(xyxy: Floats, turns: Floats, sizes: Floats) -> Floats:
+    """Label Studio turns a box in pixels, clockwise about a corner. Gives `cxcywhr`."""
+    boxes, turned = with_angles(xyxy), np.flatnonzero(turns[:, 2])
+    pivots, degrees = turns[turned, :2] * sizes[turned], turns[turned, 2]
+    (x, y), radians = (boxes[turned, :2] - pivots).T, np.radians(degrees)
+    cos, sin = np.cos(radians), np.sin(radians)
+    boxes[turned, :2] = pivots + np.column_stack([x * cos - y * sin, x * sin + y * cos])
+    boxes[turned, 4] = -degrees
+    return boxes
+
+
+def rescaled(boxes: Floats, factors: Floats) -> Floats:
+    """Boxes of a resized picture. `factors` holds one for x and one for y for each."""
+    scaled = boxes.copy()
+    scaled[:, :4] *= np.tile(factors, 2)
+    return scaled
+
+
 def count_end_pixels(boxes: Floats) -> Floats:
     """Pascal VOC's rule: the right and bottom coordinates name pixels inside the box."""
     growth: Floats = np.array([0, 0, 1, 1] if boxes.shape[1] == 4 else [0.5, 0.5, 1, 1, 0])

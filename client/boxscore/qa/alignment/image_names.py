@@ -1,27 +1,22 @@
 """Finds the names in two lists that mean the same image."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
-from urllib.parse import unquote
 
 import numpy as np
-from numpy.typing import NDArray
 
 from boxscore.core.types import Indices
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import IMAGE_SUFFIX
-from boxscore.qa.alignment.renaming import RENAME_OPTION
+from boxscore.qa.alignment.name_parts import NameParts, simplifications
+from boxscore.qa.columns import encode_names
+from boxscore.qa.wording import RENAME_IMAGES
 
-_SERVED_FROM = re.compile(r"^(?:\w+://[^/]*)?(?:/data/(?:upload/(?:\d+/)?|local-files/?\?d=))?")
-_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(?:-|__)")
-# Eight digits alone are as likely a date or a serial number, so a list must show a clearer case.
-_UPLOADED = re.compile(r"/data/upload/|[\n/\\](?!\d{8})[0-9a-f]{8}(?:-|__)")
-_ROBOFLOW_SUFFIX = re.compile(r"(?:_[A-Za-z]{3,4})?\.rf\.[0-9A-Za-z]+$")
+AMBIGUOUS = -2
+
 # These say what kind of file is in them, not which pictures.
 _LAYOUT_FOLDER = re.compile(
     r"|\.\.?|data|images?|imgs?|labels?|annotations?|jpegimages|obj_[a-z]+_data", re.IGNORECASE
@@ -34,95 +29,81 @@ class _Name(NamedTuple):
     file: str
     stem: str
     core: str
-    """The stem without what Label Studio and Roboflow add."""
 
 
-class _NameList:
-    """Some of a list's names, in parts. Columns, as a tuple for each would take twice as long."""
+class _Unclear(NamedTuple):
+    """Two names that may or may not be one image."""
 
-    def __init__(self, names: Sequence[str], chosen: NDArray[np.bool_]) -> None:
-        self.positions: list[int] = np.flatnonzero(chosen).tolist()
-        self.folders: list[str] = []
-        self.files: list[str] = []
-        for position in self.positions:
-            path = names[position].replace("\\", "/")
-            if "://" in path or path.startswith("/data/"):
-                path = _SERVED_FROM.sub("", path).partition("?")[0]
-            if "%" in path or not path.isascii():
-                path = unicodedata.normalize("NFC", unquote(path))
-            folder, _, file = path.rpartition("/")
-            self.folders.append(folder)
-            self.files.append(file)
-        self.stems = [IMAGE_SUFFIX.sub("", file) for file in self.files]
-        self.cores = [_ROBOFLOW_SUFFIX.sub("", s) if ".rf." in s else s for s in self.stems]
-        self.whole_cores = self.cores
-        if _UPLOADED.search("\n".join(["", *names])):
-            self.cores = [_UPLOAD_PREFIX.sub("", core) for core in self.cores]
-
-    def keep_prefixes(self, other_cores: Collection[str]) -> None:
-        """A UUID starts like an upload. It stays whole if the other side has it behind a prefix."""
-        if self.cores is not self.whole_cores:
-            self.cores = [
-                whole if whole in other_cores else core
-                for whole, core in zip(self.whole_cores, self.cores, strict=True)
-            ]
-
-    def namesakes(self, cores: Collection[str]) -> dict[str, list[_Name]]:
-        groups = defaultdict(list)
-        for index, core in enumerate(self.cores):
-            if core in cores:
-                folders = _telling_folders(self.folders[index])
-                groups[core].append(
-                    _Name(index, folders, self.files[index], self.stems[index], core)
-                )
-        return groups
+    left: int
+    right: int
+    shared_name: str | None
+    """The short name that others have too, or None if it is the folders that conflict."""
 
 
 def join_names(
-    left: Sequence[str], right: Sequence[str], *, sources: tuple[str, str], ignore_folders: bool
+    left: Sequence[str], right: Sequence[str], sources: tuple[str, str], ignore_folders: bool
 ) -> Indices:
     """For each name in `right`, the index of the same image in `left`, or −1."""
-    for names, source in zip((left, right), sources, strict=True):
-        if len(set(names)) < len(names):
-            ((name, _),) = Counter(names).most_common(1)
-            raise AnnotationError(f"{source}: two images are called {name!r}; rename or remove one")
-    if left == right:
-        return np.arange(len(left), dtype=np.int32)
-    index = dict(zip(left, range(len(left)), strict=True))
-    partner = np.fromiter(map(index.get, right, repeat(-1)), np.int32, len(right))
-    taken = np.zeros(len(left), bool)
-    taken[partner[partner >= 0]] = True
-    if taken.all() or (partner >= 0).all():
-        return partner
-
-    ours, theirs = _NameList(left, ~taken), _NameList(right, partner < 0)
-    our_cores, their_cores = set(ours.cores), set(theirs.cores)
-    ours.keep_prefixes(their_cores)
-    theirs.keep_prefixes(our_cores)
-    if set(ours.cores).isdisjoint(theirs.cores):
-        return partner
-    settled = _NameList(left, taken)
-    settled.keep_prefixes(their_cores)
-
-    def describe(one: int, other: int) -> str:
-        return (
-            f"{left[ours.positions[one]]!r} in {sources[0]} and "
-            f"{right[theirs.positions[other]]!r} in {sources[1]}"
-        )
-
-    for one, other in _pair_short_names(ours, theirs, settled, describe):
-        if not ignore_folders and _folders_conflict(ours.folders[one], theirs.folders[other]):
+    partner, unclear = _join(left, right, ignore_folders)
+    for one, other, shared_name in unclear:
+        both = f"{left[one]!r} in {sources[0]} and {right[other]!r} in {sources[1]}"
+        if shared_name is None:
             raise AnnotationError(
-                f"{describe(one, other)} are in different folders. If they are the same image, "
-                "pass --ignore-folders (ignore_folders=True)."
+                f"{both} are in different folders. If they are the same image, pass "
+                "--ignore-folders (ignore_folders=True). If not, tell them apart with "
+                f"{RENAME_IMAGES}."
             )
-        partner[theirs.positions[other]] = ours.positions[one]
+        raise AnnotationError(
+            f"The name {shared_name!r} is ambiguous: {both} may be one image, but others share the "
+            f"name. Give the candidate's images the reference's paths with {RENAME_IMAGES}."
+        )
     return partner
 
 
+def join_leniently(left: Sequence[str], right: Sequence[str]) -> Indices:
+    """`join_names`, whatever the folders, with AMBIGUOUS in place of an error."""
+    names, index = encode_names(right)
+    partner, unclear = _join(left, names, ignore_folders=True)
+    partner[[one.right for one in unclear]] = AMBIGUOUS
+    return partner[index]
+
+
+def _join(
+    left: Sequence[str], right: Sequence[str], ignore_folders: bool
+) -> tuple[Indices, list[_Unclear]]:
+    index = dict(zip(left, range(len(left)), strict=True))
+    partner = np.fromiter(map(index.get, right, repeat(-1)), np.int32, len(right))
+    unclear: list[_Unclear] = []
+    for simplify in simplifications(left, right):
+        taken, is_open = np.zeros(len(left), bool), partner < 0
+        taken[partner[~is_open]] = True
+        is_open[[one.right for one in unclear]] = False
+        if taken.all() or not is_open.any():
+            break
+        ours, theirs = NameParts(left, ~taken, simplify), NameParts(right, is_open, simplify)
+        our_cores, their_cores = set(ours.cores), set(theirs.cores)
+        ours.keep_prefixes(their_cores)
+        theirs.keep_prefixes(our_cores)
+        if set(ours.cores).isdisjoint(theirs.cores):
+            continue
+        settled = NameParts(left, taken, simplify)
+        settled.keep_prefixes(their_cores)
+        for one, other, shared_name in _pair_short_names(ours, theirs, settled):
+            pair = ours.positions[one], theirs.positions[other]
+            conflict = not ignore_folders and _folders_conflict(
+                ours.folders[one], theirs.folders[other]
+            )
+            if shared_name is not None or conflict:
+                unclear.append(_Unclear(*pair, shared_name))
+            else:
+                partner[pair[1]] = pair[0]
+    return partner, unclear
+
+
 def _pair_short_names(
-    ours: _NameList, theirs: _NameList, settled: _NameList, describe: Callable[[int, int], str]
-) -> Iterator[tuple[int, int]]:
+    ours: NameParts, theirs: NameParts, settled: NameParts
+) -> Iterator[tuple[int, int, str | None]]:
+    """Pairs of positions. One that is ambiguous comes with the name that others share."""
     # An image that is joined already still makes a short name that it shares ambiguous.
     counts = Counter(ours.cores + settled.cores), Counter(theirs.cores)
     index = {core: one for one, core in enumerate(ours.cores)}
@@ -131,21 +112,26 @@ def _pair_short_names(
         if core not in index:
             continue
         if counts[0][core] == counts[1][core] == 1:
-            yield index[core], other
+            yield index[core], other, None
         else:
             shared[core] = None
-    groups = [names.namesakes(shared) for names in (ours, theirs, settled)]
+    groups = [_namesakes(names, shared) for names in (ours, theirs, settled)]
     for core in shared:
         pairs = dict(_pair_namesakes(*(group[core] for group in groups)))
         our_rest = {name.position for name in groups[0][core]}.difference(pairs)
         their_rest = {name.position for name in groups[1][core]}.difference(pairs.values())
-        if our_rest and their_rest:
-            raise AnnotationError(
-                f"The name {core!r} is ambiguous: {describe(min(our_rest), min(their_rest))} may "
-                "be one image, but others share the name. Give the candidate's images the "
-                f"reference's paths with {RENAME_OPTION}."
-            )
-        yield from pairs.items()
+        yield from ((one, other, None) for one, other in pairs.items())
+        if our_rest:
+            yield from zip(repeat(min(our_rest)), sorted(their_rest), repeat(core))
+
+
+def _namesakes(names: NameParts, cores: Collection[str]) -> dict[str, list[_Name]]:
+    groups = defaultdict(list)
+    for index, core in enumerate(names.cores):
+        if core in cores:
+            folders = _telling_folders(names.folders[index])
+            groups[core].append(_Name(index, folders, names.files[index], names.stems[index], core))
+    return groups
 
 
 def _telling_folders(path: str) -> tuple[str, ...]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from boxscore.core.types import Indices
-from boxscore.errors import AnnotationError, NoCommonImageError
+from boxscore.errors import AnnotationError, ImageIdError, NoCommonImageError
 from boxscore.qa.alignment.image_names import join_names
-from boxscore.qa.alignment.renaming import RENAME_OPTION
+from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.columns import find_ids
+from boxscore.qa.columns import NameColumn, encode_names, find_ids
+from boxscore.qa.wording import RENAME_IMAGES, counted
 
 
 @dataclass(frozen=True)
@@ -20,60 +21,71 @@ class JoinedImages:
     """For each side, where each of its images is in `names`, or −1 if it is not scored."""
     not_in_candidate: int
     not_in_reference: int
+    examples: tuple[str, str]
+    scores_missing: bool
 
 
 def join_images(
-    reference: AnnotationSet,
-    candidate: AnnotationSet,
-    *,
-    unlisted: str | None,
-    common_only: bool,
-    ignore_folders: bool,
+    reference: AnnotationSet, candidate: AnnotationSet, options: JoinOptions
 ) -> JoinedImages:
-    partner = _partners(reference, candidate, ignore_folders)
+    ours, theirs, partner = _partners(reference, candidate, options.ignore_folders)
+    unlisted, common_only = options.unlisted_images, options.common_images_only
     joined, strangers = np.flatnonzero(partner >= 0), np.flatnonzero(partner < 0)
+    stranger = theirs.names[strangers[0]] if len(strangers) else ""
     if not len(joined) and len(strangers) and (reference.images or unlisted != "extra"):
         example = f"has {reference.images[0]!r}" if reference.images else "has no images"
         raise NoCommonImageError(
             f"No image is in both sets: {reference.source} {example}, and {candidate.source} has "
-            f"{candidate.images[0]!r}. If they annotate the same files under other names, give "
-            f"the candidate's images the reference's names with {RENAME_OPTION}."
+            f"{stranger!r}. If they annotate the same files under other names, give the "
+            f"candidate's images the reference's names with {RENAME_IMAGES}."
         )
     if len(strangers) and not (unlisted or common_only or reference.lists_images):
         raise AnnotationError(
-            f"{candidate.source} has {len(strangers):,} images that {reference.source} lacks, such "
-            f"as {candidate.images[strangers[0]]!r}. The reference does not list empty images, so "
-            "say which they are: --unlisted-images ignore leaves them unscored, and "
-            "--unlisted-images extra counts their boxes as extra (unlisted_images= in Python)."
+            f"{candidate.source} has {counted(len(strangers), 'image')} that {reference.source} "
+            f"lacks, such as {stranger!r}. The reference does not list empty images, so say which "
+            "they are: --unlisted-images ignore leaves them unscored, and --unlisted-images extra "
+            "counts their boxes as extra (unlisted_images= in Python)."
         )
 
     # Number the reference's images first, then those that only the candidate has.
-    count = len(reference.images)
-    names = [*reference.images, *(candidate.images[index] for index in strangers.tolist())]
+    count = len(ours.names)
+    names = [*ours.names, *(theirs.names[index] for index in strangers.tolist())]
     if candidate.has_image_names and not reference.has_image_names:
         for index in joined.tolist():
-            names[partner[index]] = candidate.images[index]
+            names[partner[index]] = theirs.names[index]
     partner[strangers] = np.arange(count, len(names))
-    if common_only:
-        scored = partner[joined].tolist()
-    else:
-        scored = list(range(len(names) if unlisted == "extra" else count))
-    scored.sort(key=names.__getitem__)
+    is_scored = np.zeros(len(names), bool)
+    is_scored[partner[joined]] = True
+    lacking = np.flatnonzero(~is_scored[:count])
+    # One person among several answers only for the images that they did.
+    scores_missing = not common_only and not candidate.is_share
+    is_scored[lacking], is_scored[count:] = scores_missing, unlisted == "extra" and not common_only
+    scored = sorted(np.flatnonzero(is_scored).tolist(), key=names.__getitem__)
     place = np.full(len(names), -1, np.int32)
     place[scored] = np.arange(len(scored))
+    places = place[ours.rows], place[partner[theirs.rows]]
+    for side, entries, own in zip((reference, candidate), (ours, theirs), places, strict=True):
+        if len(entries.names) < len(entries.rows):
+            _refuse_repeats(side, own)
     return JoinedImages(
         names=[names[index] for index in scored],
-        places=(place[:count], place[partner]),
-        not_in_candidate=count - len(joined),
+        places=places,
+        not_in_candidate=len(lacking),
         not_in_reference=len(strangers),
+        examples=(names[lacking[0]] if len(lacking) else "", stranger),
+        scores_missing=scores_missing,
     )
 
 
-def _partners(reference: AnnotationSet, candidate: AnnotationSet, ignore_folders: bool) -> Indices:
-    """For each of the candidate's images, its index in the reference, or −1."""
+def _partners(
+    reference: AnnotationSet, candidate: AnnotationSet, ignore_folders: bool
+) -> tuple[NameColumn, NameColumn, Indices]:
+    """Each side's distinct images, and for each of the candidate's its partner, or −1."""
+    sets = reference, candidate
+    ours, theirs = (NameColumn(list(one.images), np.arange(len(one.images))) for one in sets)
     if not reference.images or not candidate.images:
-        return np.full(len(candidate.images), -1, np.int32)
-    for side, other in ((reference, candidate), (candidate, reference)):
+        return ours, theirs, np.full(len(candidate.images), -1, np.int32)
+    for side, other in (sets, sets[::-1]):
         if side.has_image_names or side.image_ids is None:
             continue
         # Some models write the file's name as its id, which then joins like any name.
@@ -81,15 +93,27 @@ def _partners(reference: AnnotationSet, candidate: AnnotationSet, ignore_folders
         if reference.image_ids is not None and candidate.image_ids is not None:
             partner = find_ids(candidate.image_ids, reference.image_ids)
             if are_numbers or (partner >= 0).any():
-                return partner
+                return ours, theirs, partner
         elif are_numbers:
-            remedy = f"name its ids with {RENAME_OPTION}"
-            raise AnnotationError(
+            remedy = f"name its ids with {RENAME_IMAGES}"
+            raise ImageIdError(
                 f"{side.source} knows its images only by COCO ids, and {other.source} has none. "
                 "Compare it with the COCO file that it was made for, or "
                 f"{remedy if side is candidate else 'add the images of that file to it'}."
             )
+    if ours.names == theirs.names:
+        return ours, theirs, theirs.rows.astype(np.int32)
+    ours, theirs = (NameColumn(*encode_names(one.images)) for one in sets)
     sources = reference.source, candidate.source
-    return join_names(
-        reference.images, candidate.images, sources=sources, ignore_folders=ignore_folders
-    )
+    return ours, theirs, join_names(ours.names, theirs.names, sources, ignore_folders)
+
+
+def _refuse_repeats(side: AnnotationSet, places: Indices) -> None:
+    """An image may be listed twice, unless it is scored and has two sets of boxes."""
+    drawn_on = np.unique(side.image)
+    drawn_on = drawn_on[places[drawn_on] >= 0]
+    if (times := np.bincount(places[drawn_on])[places[drawn_on]]).max(initial=0) > 1:
+        raise AnnotationError(
+            f"{side.source}: two images are called {side.images[drawn_on[times.argmax()]]!r}, and "
+            "both have boxes; rename or remove one"
+        )

@@ -1,4 +1,4 @@
-"""Gives images the names that the user chose, where no rule can join them."""
+"""New names that the user chose for images or classes, where no rule can join them."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -10,26 +10,30 @@ from boxscore.parsing.files import read_bytes
 from boxscore.parsing.table import read_table
 from boxscore.qa.annotations import AnnotationSet
 
-NewNames = Mapping[str, str] | StrPath
+NewNames = Mapping[str, str] | Mapping[int, str] | StrPath
 """New names by old ones, or the path of a CSV file with the columns from and to."""
 
-RENAME_OPTION = (
-    "--rename-images FILE, a CSV with the columns from and to (rename_images= in Python)"
-)
+
+def read_new_names(given: NewNames | None) -> dict[str, str]:
+    if given is None:
+        return {}
+    pairs = given.items() if isinstance(given, Mapping) else _read(given).items()
+    return {composed(old): str(new) for old, new in pairs}
 
 
-def renamed(annotations: AnnotationSet, new_names: NewNames | None) -> AnnotationSet:
-    if new_names is None:
+def with_new_image_names(annotations: AnnotationSet, new: Mapping[str, str]) -> AnnotationSet:
+    if not new:
         return annotations
-    pairs = new_names.items() if isinstance(new_names, Mapping) else _read(new_names).items()
-    new = {_composed(old): str(name) for old, name in pairs}
-    images = [new.get(_composed(name), name) for name in annotations.images]
-    if images == annotations.images:
+    images = [new.get(composed(name), name) for name in annotations.images]
+    if images == annotations.images and new.keys().isdisjoint(images):
         return annotations
-    return replace(annotations, images=images, has_image_names=True)
+    # What the user passes settles the names, so no other reading of them remains.
+    rivals = [rival for rival in annotations.rivals if not rival.is_about_images]
+    return replace(annotations, images=images, has_image_names=True, rivals=rivals)
 
 
-def _composed(name: object) -> str:
+def composed(name: object) -> str:
+    """An accent can be typed as one character or as two."""
     return unicodedata.normalize("NFC", str(name))
 
 

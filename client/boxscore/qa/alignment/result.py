@@ -1,14 +1,13 @@
 """Two sets, ready to be matched."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.types import Floats, Indices
+from boxscore.core.types import Array, Floats, Indices, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +18,8 @@ class Side:
     image: Indices
     label: Indices
     boxes: Floats
-    crowd: NDArray[np.bool_]
-    ids: NDArray[Any]
+    crowd: Mask
+    ids: Array
     confidence: Floats
     own_classes: Sequence[str]
     """Classes that have boxes on this side and none on the other."""
@@ -42,15 +41,26 @@ class Alignment:
     """The scored images, sorted, under the reference's names for them."""
     sizes: Floats
     """Width and height of each image, NaN where unknown."""
+    in_pixels: Mask
+    """For each image. Where it is False, the size is unknown and boxes are fractions."""
     classes: Sequence[str]
     """The sorted names of the classes that have boxes."""
+    declared_classes: Collection[str]
     format: Literal["xyxy", "cxcywhr"]
-    normalized: bool
-    """Whether coordinates are fractions, because some image's size is unknown."""
     reference: Side
     candidate: Side
     images_not_in_candidate: int
-    """Their boxes count as missing, unless only common images are scored."""
     images_not_in_reference: int
+    unshared_examples: tuple[str, str]
+    """An image of each of those two kinds, if there is one."""
+    scores_missing_images: bool
+    """Whether the boxes of an image that the candidate lacks count as missing."""
     candidate_images_not_scored: int
     notes: Sequence[str]
+    files: Sequence[str]
+    """The absolute paths of the inputs."""
+
+    @property
+    def normalized(self) -> bool:
+        """Whether most images' boxes are fractions."""
+        return bool(2 * np.count_nonzero(self.in_pixels) < len(self.in_pixels))

@@ -1,28 +1,47 @@
 """Files that name numbered classes: data.yaml, classes.txt and obj.names."""
 
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text, read_bytes
 
+ClassNames: TypeAlias = Sequence[str] | Mapping[int, str] | os.PathLike[str] | str
+"""Names in order from 0, names by number, or the path of a file of names or of an export."""
+
+CLASSES_OPTION = "--classes FILE (classes= in Python): a name a line, data.yaml, or a COCO file"
 YAML_SUFFIXES = (".yaml", ".yml")
+
+_NUMBERED_LINE = re.compile(r"(\d{1,9})(?:\s*[:,=]\s*|\s+)(\S.*)")
 
 
 @dataclass(frozen=True)
 class ClassFile:
     path: Path
     names: dict[int, str]
-    has_keypoints: bool = False
+    keypoint_values: int = 0
+    """How many values follow the box in a pose row, if the file has a `kpt_shape`."""
 
 
 def read_class_file(path: Path) -> ClassFile:
     """Read Ultralytics' YAML, or one name a line. Other YAML gives no names."""
     text = decode_text(read_bytes(path), path)
-    if path.suffix.lower() not in YAML_SUFFIXES:
-        lines = map(str.strip, text.strip().splitlines())
-        return ClassFile(path, {number: name for number, name in enumerate(lines) if name})
+    if path.suffix.lower() in YAML_SUFFIXES:
+        return _read_yaml(text, path)
+    lines = list(map(str.strip, text.strip().splitlines()))
+    # "1 euro" and "2 euro" are names. Lines that count up from 0 are numbered.
+    numbered = [_NUMBERED_LINE.fullmatch(line) for line in lines]
+    if len(lines) > 1 and all(one and int(one[1]) == at for at, one in enumerate(numbered)):
+        lines = [one[2] for one in numbered if one]
+    return ClassFile(path, {number: name for number, name in enumerate(lines) if name})
 
+
+def _read_yaml(text: str, path: Path) -> ClassFile:
     import yaml
 
     try:
@@ -34,13 +53,18 @@ def read_class_file(path: Path) -> ClassFile:
         raise AnnotationError(f"{path}: the YAML is nested too deeply") from None
     if not isinstance(settings, dict) or "names" not in settings:
         return ClassFile(path, {})
-    names = settings["names"]
+    names, shape = settings["names"], settings.get("kpt_shape", ["0"])
     if isinstance(names, list):
         names = {str(number): name for number, name in enumerate(names)}
     if not isinstance(names, dict) or not all(
-        number.isdecimal() and len(number) < 10 and isinstance(name, str)
-        for number, name in names.items()
+        _is_count(number) and isinstance(name, str) for number, name in names.items()
     ):
         raise AnnotationError(f"{path}: names is not a list of names or a map of numbers to names")
+    if not isinstance(shape, list) or len(shape) > 2 or not all(map(_is_count, shape)):
+        raise AnnotationError(f"{path}: kpt_shape is not two numbers, such as [17, 3]")
     numbered = {int(number): name.strip() for number, name in names.items()}
-    return ClassFile(path, numbered, has_keypoints="kpt_shape" in settings)
+    return ClassFile(path, numbered, math.prod(map(int, shape)))
+
+
+def _is_count(text: object) -> bool:
+    return isinstance(text, str) and text.isdecimal() and len(text) < 10

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import Source
 from boxscore.parsing.xml_documents import Element, stream
 from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.formats.xml_boxes import XmlBoxes
+from boxscore.qa.formats.source import Source
+from boxscore.qa.formats.xml_boxes import XmlBoxes, number_or_nan
 
 
 def read(source: Source) -> AnnotationSet:
     found: XmlBoxes = XmlBoxes(
-        ("xtl", "ytl", "xbr", "ybr", "rotation"),
+        ("xtl", "ytl", "xbr", "ybr", "rotation", "score"),
         lambda image: f"{source}, image {found.images[image]!r}",
     )
     classes: dict[str, None] = {}
@@ -51,7 +51,13 @@ def _add_image(image: Element, found: XmlBoxes, source: Source) -> None:
                 get("xbr", ""),
                 get("ybr", ""),
                 get("rotation") or "0",
+                get("score") or (_score_attribute(shape) if len(shape) else "nan"),
             )
         else:
             found.skipped[shape.tag] += 1
     found.end_image(name, image.get("width"), image.get("height"))
+
+
+def _score_attribute(box: Element) -> str:
+    texts = (one.text or "" for one in box if one.get("name") in ("score", "confidence"))
+    return number_or_nan(next(texts, None))

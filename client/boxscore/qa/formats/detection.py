@@ -4,7 +4,7 @@ import re
 from itertools import filterfalse, islice
 
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import Source
+from boxscore.qa.formats.source import Source
 
 _HEAD_BYTES = 1 << 16
 _SAMPLE = 10
@@ -15,14 +15,15 @@ _SUFFIXES = {
     "cvat": (".xml",),
     "csv": (".csv", ".tsv"),
 }
-_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b")
 _XML_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([A-Za-z_][\w.:-]*)", re.DOTALL)
 _XML_FORMATS = {"annotation": "voc", "annotations": "cvat"}
 _TASK_KEY = re.compile(r'"(?:data|annotations|predictions|completions|annotation_id)"\s*:')
-_RESULT_KEY = re.compile(r'"(?:from_name|completed_by)"\s*:')
-_YOLO_ROW = re.compile(r"\d+(?:\.0*)?(?:[ \t]+[-+\d.][-+\d.,eE]*){2,}\s*$")
+_RESULT_KEY = re.compile(r'"(?:from_name|completed_by|original_width|rectanglelabels)"\s*:')
+_COCO_KEY = re.compile(r'"category_id"\s*:|"images"\s*:\s*\[\s*\{')
+_STORED_NAME = re.compile(r"(?:^|/)\d+(?:\.json)?$")
+_YOLO_ROW = re.compile(r"\d+(?:\.0*)?(?:[ \t]+[-+\d.][-+\d.,eE]*)+\s*$")
 _SIDE_TEXT = re.compile(
-    r"(?:^|/)(?:readme[^/]*|licen[cs]e|requirements|classes|labels|labelmap|predefined_classes"
+    r"(?:^|/)(?:readme[^/]*|licen[cs]e|requirements|classes|class_?names|labels|label_?map|label_?list|predefined_classes"
     r"|(?:train|val|valid|validation|test|trainval|default)(?:-dev)?(?:20\d\d)?)\.txt$"
     r"|(?:^|/)ImageSets/",
     re.IGNORECASE,
@@ -35,12 +36,14 @@ def detect(source: Source, format: str | None) -> tuple[Source, str]:
         return source, format or _file_format(source)
     if format in ("yolo", "voc"):
         return source, format
+    if format in (None, "label-studio") and _is_target_storage(source):
+        return source, "label-studio"
     if format:
         return _only_file(source, source.files(*_SUFFIXES[format])), format
     xml = source.files(".xml")[:_SAMPLE]
-    has_voc = any(_xml_format(_head(Source(source.root / name))) == "voc" for name in xml)
+    has_voc = any(_xml_format(head_of(source.at(name))) == "voc" for name in xml)
     texts = islice(filterfalse(is_side_text, source.files(".txt")), _SAMPLE)
-    heads = (_head(Source(source.root / name)) for name in texts)
+    heads = (head_of(source.at(name)) for name in texts)
     has_yolo = any(not head or looks_like_yolo(head) for head in heads)
     if has_voc and has_yolo:
         raise AnnotationError(f"{source}: holds both VOC and YOLO files; {_OVERRIDE}")
@@ -50,6 +53,16 @@ def detect(source: Source, format: str | None) -> tuple[Source, str]:
     if not exports and source.files(".txt"):
         return source, "yolo"
     return detect(_only_file(source, exports), None)
+
+
+def _is_target_storage(folder: Source) -> bool:
+    """Label Studio writes a file for each annotation or task there, named by its id."""
+    names = storage_files(folder)
+    return bool(names) and bool(_RESULT_KEY.search(head_of(folder.at(names[0]))))
+
+
+def storage_files(folder: Source) -> list[str]:
+    return list(filter(_STORED_NAME.search, folder.files(".json", bare=True)))
 
 
 def is_side_text(name: str) -> bool:
@@ -69,10 +82,10 @@ def _only_file(folder: Source, names: list[str]) -> Source:
             f"{folder}: holds {len(names):,} exports, such as {names[0]} and {names[1]}; "
             "give the path of one"
         )
-    return Source(folder.root / names[0])
+    return folder.at(names[0])
 
 
-def _head(source: Source) -> str:
+def head_of(source: Source) -> str:
     # What tells formats apart is ASCII, whatever encoding an XML file declares.
     return source.data[:_HEAD_BYTES].decode("ascii", "ignore").replace("\0", "").lstrip()
 
@@ -83,14 +96,13 @@ def _xml_format(head: str) -> str | None:
 
 
 def _file_format(source: Source) -> str:
-    if source.data.startswith(_ARCHIVES):
-        raise AnnotationError(f"{source}: an archive or a workbook; unpack it, or save it as CSV")
-    head = _head(source)
+    head = head_of(source)
+    has_regions = _RESULT_KEY.search(head) and not _COCO_KEY.search(head)
     if head.startswith("{"):
-        return "label-studio" if _RESULT_KEY.search(head) else "coco"
+        return "label-studio" if has_regions else "coco"
     if re.match(r"\[\s*(?:[]{[\d\"]|$)", head):
-        is_results = '"bbox"' in head and not _RESULT_KEY.search(head)
-        return "label-studio" if _TASK_KEY.search(head) and not is_results else "coco"
+        has_tasks = _TASK_KEY.search(head) and '"bbox"' not in head
+        return "label-studio" if has_regions or has_tasks else "coco"
     if head.startswith("<"):
         if format := _xml_format(head):
             return format

@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import Source
 from boxscore.parsing.numbers import parse_numbers
 from boxscore.parsing.xml_documents import Element, parse
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.formats.xml_boxes import XmlBoxes
+from boxscore.qa.annotations import AnnotationSet, Rival
+from boxscore.qa.formats.source import Source
+from boxscore.qa.formats.xml_boxes import XmlBoxes, number_or_nan
+from boxscore.qa.wording import counted
 
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
 _ROTATED_FIELDS = ("cx", "cy", "w", "h", "angle")
@@ -16,31 +18,52 @@ _ROTATED_FIELDS = ("cx", "cy", "w", "h", "angle")
 
 def read(source: Source) -> AnnotationSet:
     files: list[str] = []
-    found = XmlBoxes((*_EDGES, "rotation"), lambda image: str(source.root / files[image]))
-    prefix = f"{source.root}/"
+    found = XmlBoxes((*_EDGES, "rotation", "score"), lambda image: str(source.root / files[image]))
+    prefix, difficult = f"{source.root}/", 0
     for batch in source.batches(source.files(".xml")):
         for name, data in batch.items():
             root = parse(data, prefix + name)
             if root.tag == "annotation":
                 files.append(name)
-                _add_image(root, name, prefix + name, found)
+                difficult += _add_image(root, name, prefix + name, found)
             else:
                 found.skipped[f"XML file whose root is <{root.tag}>"] += 1
     if not files:
         raise AnnotationError(f"{source}: no XML file has Pascal VOC's root, <annotation>")
     annotations = found.build(str(source), "voc")
-    if len(set(found.images)) == len(files):
-        return annotations
-    # Files that began as copies of one another keep the first one's <filename>.
-    note = "Several files give the same <filename>, so images are named after the XML files."
-    return replace(annotations, images=[name[: -len(".xml")] for name in files], notes=[note])
+    notes = []
+    if difficult:
+        notes.append(
+            f"{counted(difficult, 'object')} marked difficult: these count like any other, though "
+            "Pascal VOC's own evaluation leaves them out."
+        )
+    stems = [name[: -len(".xml")] if name.lower().endswith(".xml") else name for name in files]
+    if len(set(found.images)) < len(files):
+        # Files that began as copies of one another keep the first one's <filename>.
+        notes.append(
+            "Several files give the same <filename>, so images are named after the XML files."
+        )
+        return replace(annotations, images=stems, notes=notes)
+    # Files that were renamed after labelling keep their old <filename> too.
+    names = [
+        name if stem in (name, name.rpartition(".")[0]) else stem
+        for name, stem in zip(found.images, stems, strict=True)
+    ]
+    rival = Rival(
+        "the names of its XML files, not their <filename>, as the images",
+        "Make each XML file's name and its <filename> agree.",
+        partial(replace, images=names),
+        is_about_images=True,
+    )
+    return replace(annotations, notes=notes, rivals=[] if names == found.images else [rival])
 
 
-def _add_image(root: Element, file: str, path: str, found: XmlBoxes) -> None:
-    name, size = "", {}
-    for child in root:  # Dictionaries of children are faster to make than find() is to call.
+def _add_image(root: Element, file: str, path: str, found: XmlBoxes) -> int:
+    """Returns how many of its objects are marked difficult."""
+    name, size, difficult = "", {}, 0
+    for child in root:  # A walk over the children is faster than a find() for each.
         if (tag := child.tag) == "object":
-            _add_object({part.tag: part for part in child}, path, found)
+            difficult += _add_object(child, path, found)
         elif tag == "filename":
             name = (child.text or "").strip()
         elif tag == "size":
@@ -48,23 +71,33 @@ def _add_image(root: Element, file: str, path: str, found: XmlBoxes) -> None:
     folder, slash, own_name = file.rpartition("/")
     name = name or own_name.rpartition(".")[0] or own_name
     found.end_image(folder + slash + name, size.get("width"), size.get("height"))
+    return difficult
 
 
-def _add_object(parts: dict[str, Element], path: str, found: XmlBoxes) -> None:
-    if "bndbox" in parts:
-        edges = {edge.tag: edge.text for edge in parts["bndbox"]}
-        found.numbers += [edges.get(edge) or "" for edge in _EDGES]
-        found.numbers.append(_cvat_rotation(parts["attributes"]) if "attributes" in parts else "0")
-    elif "robndbox" in parts:
-        found.numbers += _rotated_box(parts["robndbox"], path)
-    else:
+def _add_object(item: Element, path: str, found: XmlBoxes) -> bool:
+    name, rotation, score, is_difficult = "", "0", "nan", False
+    boxes: list[list[str]] = []
+    for part in item:
+        if (tag := part.tag) == "bndbox":
+            edges = {edge.tag: edge.text for edge in part}
+            boxes.append([edges.get(edge) or "" for edge in _EDGES])
+        elif tag == "name":
+            name = part.text or ""
+        elif tag == "difficult":
+            is_difficult = part.text == "1"
+        elif tag == "attributes":
+            rotation = part.findtext("attribute[name='rotation']/value") or "0"
+        elif tag in ("score", "confidence"):
+            score = number_or_nan(part.text)
+    if not boxes and (rotated := item.find("robndbox")) is not None:
+        *box, rotation = _rotated_box(rotated, path)
+        boxes.append(box)
+    for box in boxes:
+        found.labels.append(name)
+        found.numbers += (*box, rotation, score)
+    if not boxes:
         found.skipped["object without a bndbox"] += 1
-        return
-    found.labels.append(parts["name"].text or "" if "name" in parts else "")
-
-
-def _cvat_rotation(attributes: Element) -> str:
-    return attributes.findtext("attribute[name='rotation']/value") or "0"
+    return is_difficult
 
 
 def _rotated_box(box: Element, path: str) -> list[str]:

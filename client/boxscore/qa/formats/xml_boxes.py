@@ -1,5 +1,6 @@
 """Gathers the images and boxes of the XML formats, whose numbers are text."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -7,8 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from boxscore.parsing.numbers import parse_numbers
-from boxscore.qa.annotations import UNLABELLED, AnnotationSet
-from boxscore.qa.columns import encode_names, size_column, turned_clockwise
+from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.columns import UNLABELLED, encode_names, size_column, turned_clockwise
+
+_NUMBER = re.compile(r"\s*\d*[.,]?\d+(?:[eE]-?\d+)?\s*")
 
 
 @dataclass
@@ -16,7 +19,7 @@ class XmlBoxes:
     """Flat lists that a reader appends to. A box's id is its number in its image, from 1."""
 
     fields: Sequence[str]
-    """What the format calls left, top, right, bottom and the clockwise angle."""
+    """What the format calls left, top, right, bottom, the clockwise angle and the confidence."""
     place: Callable[[int], str]
     """Where the image with some index is."""
     images: list[str] = field(default_factory=list)
@@ -39,10 +42,10 @@ class XmlBoxes:
         ids = np.arange(1, count + 1) - bounds[image]
 
         def place_of_number(index: int) -> str:
-            box, number = divmod(index, 5)
+            box, number = divmod(index, 6)
             return f"{self.place(image[box])}, box {ids[box]}, {self.fields[number]}"
 
-        numbers = parse_numbers(self.numbers, place_of_number).reshape(-1, 5)
+        numbers = parse_numbers(self.numbers, place_of_number).reshape(-1, 6)
         sizes = parse_numbers(self._sizes, lambda index: f"{self.place(index // 2)}, size")
         names, label = encode_names(self.labels, classes)
         return AnnotationSet(
@@ -56,7 +59,12 @@ class XmlBoxes:
             label=label,
             boxes=turned_clockwise(numbers[:, :4].copy(), numbers[:, 4]),
             ids=ids,
-            confidence=np.full(count, np.nan),
+            confidence=numbers[:, 5].copy(),
             crowd=np.zeros(count, bool),
             skipped=dict(self.skipped),
         )
+
+
+def number_or_nan(text: str | None) -> str:
+    """For a confidence, which people also give in words."""
+    return text if text and _NUMBER.fullmatch(text) else "nan"

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boxscore.core.results import ABSENT
 from boxscore.core.tally import Tally
-from boxscore.core.types import Floats
+from boxscore.core.vocabulary import KINDS
+from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.image_names import join_names
 from boxscore.qa.report.hints.search import Hint
-from boxscore.qa.report.report import Report
-from boxscore.qa.report.summary import TOP
+from boxscore.qa.report.summary import TOP, Summary, Tallies
 
 _NOTHING = Tally()
 
@@ -75,29 +76,32 @@ class ImageLedger:
 
     def __init__(self, ignore_folders: bool) -> None:
         self._ignore_folders = ignore_folders
-        self._names: list[str] = []
-        self._sums: Floats = np.zeros((0, 4))
+        self._sums: dict[str, Tally] = {}
+        self._known: dict[str, str] = {}
+        """For each name that has come up, its image's key in `_sums`."""
 
-    def add(self, report: Report) -> None:
-        names, sources = (
-            report.alignment.images,
-            ("the other sets", report.alignment.reference.source),
-        )
-        places = np.full(len(names), -1, np.int32)
-        if self._names:
-            places = join_names(
-                self._names, names, sources=sources, ignore_folders=self._ignore_folders
-            )
-        new = np.flatnonzero(places < 0)
-        places[new] = len(self._names) + np.arange(len(new))
-        self._names += [names[image] for image in new.tolist()]
-        self._sums = np.vstack([self._sums, np.zeros((len(new), 4))])
-        self._sums[places] += np.column_stack(report.image_tallies)
+    def add(self, alignment: Alignment, tallies: Tallies) -> None:
+        names = list(dict.fromkeys(alignment.images))
+        if any(name not in self._known for name in names) and self._sums:
+            keys, sources = list(self._sums), ("the other sets", alignment.reference.source)
+            places = join_names(keys, names, sources, self._ignore_folders).tolist()
+            self._known |= {
+                name: keys[at] for name, at in zip(names, places, strict=True) if at >= 0
+            }
+        for name, *counts in zip(alignment.images, *(one.tolist() for one in tallies), strict=True):
+            key = self._known.setdefault(name, name)
+            self._sums[key] = self._sums.get(key, _NOTHING) + Tally(*counts)
 
     def disputes(self) -> list[Dispute]:
-        disputes = [
-            Dispute(name, Tally(int(tp), int(fp), int(fn), total_iou))
-            for name, (tp, fp, fn, total_iou) in zip(self._names, self._sums.tolist(), strict=True)
-            if fp or fn
-        ]
+        disputes = [Dispute(name, one) for name, one in self._sums.items() if one.fp or one.fn]
         return sorted(disputes, key=lambda one: (-one.tally.fp - one.tally.fn, one.image))
+
+
+def mutual_tallies(summary: Summary) -> Tallies:
+    """By image. Neither annotator is right, so the first's copies and invalid boxes count too."""
+    kinds, _, references, candidates = summary.matching.findings.T
+    is_invalid = (kinds == KINDS["invalid"]) & (references != ABSENT)
+    own = np.setdiff1d(references[is_invalid], references[is_invalid & (candidates != ABSENT)])
+    rows = np.append(own, references[kinds == KINDS["reference_duplicate"]])
+    tallies, images = summary.image_tallies, summary.alignment.reference.image[rows]
+    return tallies._replace(fn=tallies.fn + np.bincount(images, minlength=len(tallies.fn)))

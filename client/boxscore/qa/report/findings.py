@@ -1,8 +1,10 @@
 """The mistakes of a comparison. They stay in columns until someone asks for one."""
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -19,7 +21,9 @@ from boxscore.core.findings import (
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Indices
 from boxscore.core.vocabulary import KINDS, require_one_of
+from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment import Alignment, Side
+from boxscore.qa.alignment.renaming import composed
 
 ROWS_AT_A_TIME = 1 << 12
 
@@ -108,11 +112,14 @@ class Findings(Sequence[Finding]):
             require_one_of(KINDS, kind, "kind")
             keep &= keys.kind == KINDS[kind]
         if label is not None:
+            label = composed(label)
+            _require_known(label, self._alignment.declared_classes, "class")
             labels = [at for at, name in enumerate(self._alignment.classes) if name == label]
             keep &= np.isin(keys.reference_label, labels) | np.isin(keys.candidate_label, labels)
         if image is not None:
             images = self._alignment.images
-            keep &= keys.image == (images.index(image) if image in images else ABSENT)
+            _require_known(image, images, "scored image")
+            keep &= keys.image == images.index(image)
         return self.take(keep)
 
     @cached_property
@@ -132,7 +139,7 @@ class Findings(Sequence[Finding]):
         alignment, keys = self._alignment, self._table.keys(rows)
         _, _, references, candidates = self._table.matching.findings[rows].T
         ours, theirs = self._table.boxes(rows)
-        values = self._table.values(rows, not alignment.normalized)
+        values = self._table.values(rows, alignment.in_pixels[keys.image])
         fields: list[Iterable[Any]] = [
             [alignment.images[image] for image in keys.image.tolist()],
             values.kind,
@@ -146,6 +153,14 @@ class Findings(Sequence[Finding]):
             *values[1:],
         ]
         return map(Finding._make, zip(*fields, strict=True))
+
+
+def _require_known(name: str, known: Collection[str], role: str) -> None:
+    """A typing slip would otherwise look like a class or an image without mistakes."""
+    if name not in known:
+        close = get_close_matches(str(name), list(islice(known, 10_000)), 1)
+        guess = f"; did you mean {close[0]!r}?" if close else ""
+        raise InvalidRequestError(f"no {role} is called {name!r}{guess}")
 
 
 def _names(names: Sequence[str], places: Indices) -> list[str | None]:

@@ -1,6 +1,7 @@
 """What `compare` returns."""
 
 from boxscore.core.types import Progress, StrPath
+from boxscore.qa.report.output import check_output, whole_file
 from boxscore.qa.report.spreadsheet import write_findings
 from boxscore.qa.report.summary import Summary
 
@@ -38,15 +39,19 @@ class Report(Summary):
 
     def write_csv(self, path: StrPath, *, progress: Progress | None = None) -> None:
         """Writes every finding as a row that is safe to open in a spreadsheet."""
+        check_output(path, "CSV", self.alignment.files)
         write_findings(self.findings, self.format, path, progress)
 
     def write_html(
         self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
     ) -> None:
         """Writes one self-contained page. With a folder of `images`, boxes are drawn on them."""
-        from boxscore.qa.report.html.page import write_page  # Pillow is slow to load.
+        from boxscore.qa.report.html.page import render_page  # Pillow is slow to load.
 
-        write_page(self, path, images, progress)
+        check_output(path, "HTML", self.alignment.files)
+        page = render_page(self, images, progress)
+        with whole_file(path, "utf-8") as file:
+            file.write(page)
 
     def __repr__(self) -> str:
         return f"<Report tp={self.tp:,} fp={self.fp:,} fn={self.fn:,} findings={self.findings!r}>"

@@ -10,6 +10,7 @@ from typing import Any
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.types import Progress, StrPath
 from boxscore.qa.report.findings import ROWS_AT_A_TIME, Finding, Findings
+from boxscore.qa.report.output import whole_file
 
 # Some locales split cells at semicolons or tabs, so what follows those starts a cell too.
 _FORMULA_START = re.compile(
@@ -29,8 +30,8 @@ def write_findings(
         for part in parts.get(name, [None])
     ]
     # Excel needs the byte order mark to read UTF-8.
-    with Path(path).open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
-        writer = csv.writer(file)
+    with whole_file(path, "utf-8-sig") as file:
+        writer = csv.writer(file, delimiter="\t" if Path(path).suffix.lower() == ".tsv" else ",")
         writer.writerow(header)
         for start in range(0, len(findings), ROWS_AT_A_TIME):
             some = findings[start : start + ROWS_AT_A_TIME]

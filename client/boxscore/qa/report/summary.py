@@ -49,6 +49,9 @@ class Tallies(NamedTuple):
     def at(self, place: int) -> Tally:
         return Tally(*(column[place].item() for column in self))
 
+    def total(self) -> Tally:
+        return Tally(*(column.sum().item() for column in self))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary:
@@ -56,7 +59,6 @@ class Summary:
 
     iou: float
     """The lowest IoU that counted as a match."""
-    common_images_only: bool
     alignment: Alignment
     matching: Matching
 
@@ -86,8 +88,7 @@ class Summary:
     @cached_property
     def notes(self) -> list[str]:
         """What was left out or taken for granted on the way."""
-        on_images = notes_on_images(self.alignment, self.common_images_only)
-        return on_images + notes_on_boxes(self.alignment, len(self.matching.ignored))
+        return notes_on_images(self.alignment) + notes_on_boxes(self.alignment, self.matching)
 
     @cached_property
     def classes(self) -> dict[str, Tally]:
@@ -112,8 +113,11 @@ class Summary:
         ]
 
     def worst_images(self, count: int | None = TOP) -> list[ImageTally]:
-        """The images that have findings, those with the most first. Loose boxes only break ties."""
-        return [self.image_tally(image) for image in self.ranked_images[:count].tolist()]
+        """The images with the most findings. None gives all scored images, the clean ones last."""
+        images = self.ranked_images[:count]
+        if count is None:
+            images = np.append(images, np.flatnonzero(self._findings_per_image == 0))
+        return [self.image_tally(image) for image in images.tolist()]
 
     def image_tally(self, image: int) -> ImageTally:
         """The counts of the image at an index of `alignment.images`."""
@@ -122,9 +126,12 @@ class Summary:
 
     @cached_property
     def ranked_images(self) -> Indices:
-        """`worst_images` as indexes into `alignment.images`."""
+        """The indices of the images with findings, worst first. Loose boxes and the reference's own
+        duplicates only break ties.
+        """
         keys, findings = self._keys, self._findings_per_image
-        serious = np.bincount(keys.image[keys.kind != KINDS["loose"]], None, len(findings))
+        is_minor = (keys.kind == KINDS["loose"]) | (keys.kind == KINDS["reference_duplicate"])
+        serious = np.bincount(keys.image[~is_minor], None, len(findings))
         return np.lexsort([-findings, -serious])[: np.count_nonzero(findings)]
 
     @cached_property

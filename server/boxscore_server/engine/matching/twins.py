@@ -21,7 +21,7 @@ def find_twins(reference: LabelledBoxes, candidate: LabelledBoxes) -> Indices:
     count, twins = len(reference.boxes), np.full(len(candidate.boxes), ABSENT)
     if not count or not len(twins):
         return twins
-    boxes, image, label, _ = map(np.concatenate, zip(reference, candidate, strict=True))
+    boxes, image, label, _ = LabelledBoxes.concatenate([reference, candidate])
     is_wild = ~(np.abs(boxes) <= COORDINATE)
     boxes[is_wild] = 0
     keys = np.array([np.packbits(is_wild, axis=1)[:, 0], label, image])

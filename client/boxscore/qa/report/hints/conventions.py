@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from boxscore.core.types import Floats
-from boxscore.qa.report.hints.sample import Sample, spread
+from boxscore.qa.columns import spread
+from boxscore.qa.report.hints.sample import Sample
 
 CLOSE = 0.2
 """The error up to which two boxes are taken for the same object."""

@@ -8,7 +8,7 @@ import numpy as np
 from boxscore.core import limits
 from boxscore.core.types import Floats, Indices
 from boxscore.qa.alignment import Alignment, Side
-from boxscore.qa.columns import stored_corners
+from boxscore.qa.columns import spread, stored_corners
 
 IMAGES, BOXES = 200, 20_000
 REFERENCES, FEWEST_REFERENCES, PAIRS = 400, 8, 50_000
@@ -58,7 +58,8 @@ def take_sample(alignment: Alignment) -> Sample | None:
     """The same boxes whatever their order in the files. None if no image has some on both sides."""
     reference, candidate = sides = alignment.reference, alignment.candidate
     counts = np.array([np.bincount(side.image, minlength=len(alignment.images)) for side in sides])
-    if not len(images := np.flatnonzero(counts.all(axis=0))):
+    same_unit = alignment.in_pixels != alignment.normalized
+    if not len(images := np.flatnonzero(counts.all(axis=0) & same_unit)):
         return None
     images = spread(images, int(np.clip(BOXES / counts[:, images].sum(0).mean(), 1, IMAGES)))
     # A candidate with a negative side stays, since a mix-up of formats makes those.
@@ -89,11 +90,6 @@ def take_sample(alignment: Alignment) -> Sample | None:
         partners=float(partners),
         averages=averages,
     )
-
-
-def spread(items: Indices, count: int) -> Indices:
-    """At most `count` of the items, evenly spaced."""
-    return items if len(items) <= count else items[np.arange(count) * len(items) // count]
 
 
 def _usable_rows(side: Side, images: Indices) -> Indices:

@@ -100,5 +100,6 @@ def _swapped_classes(
     return Hint(
         "classes",
         f"The classes look permuted or renamed: the candidate labels {names}. That explains "
-        f"{explained:,} of {wrong:,} wrong labels. Check both sides' lists of classes.",
+        f"{explained:,} of {wrong:,} wrong labels. Check both sides' lists of classes, or give "
+        "the candidate's new names with --rename-classes.",
     )

@@ -44,7 +44,7 @@ def describe_images(report: Summary, images: list[int]) -> list[dict[str, Any]]:
             report.image_tally(image).as_dict()
             | {
                 "size": None if np.isnan(size).any() else size.tolist(),
-                "normalized": alignment.normalized,
+                "normalized": not alignment.in_pixels[image],
                 "listed": [_describe(one) for one in findings.take(start + kept)],
                 "reference": _boxes(alignment.reference, image, 2 * share, report),
                 "candidate": _boxes(alignment.candidate, image, 2 * share, report),

@@ -2,9 +2,8 @@
 
 import base64
 import hashlib
-from collections import Counter
+from collections import defaultdict
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -13,20 +12,18 @@ import numpy as np
 
 from boxscore.core.types import Progress, StrPath
 from boxscore.core.vocabulary import KINDS
-from boxscore.qa.alignment.pictures import find_pictures
+from boxscore.qa.alignment.pictures import Pictures
 from boxscore.qa.report.html.gallery import choose_images, describe_images
 from boxscore.qa.report.html.thumbnails import thumbnails
 from boxscore.qa.report.summary import Summary
-from boxscore.qa.wording import MEANINGS, counted, itemized
+from boxscore.qa.wording import MEANINGS, counted, listed
 
 CLASSES, CONFUSIONS = 500, 50
 LONGEST_NAME, LONGEST_SENTENCE = 200, 2000
 _BINS = 20
 
 
-def write_page(
-    report: Summary, path: StrPath, folder: StrPath | None, progress: Progress | None
-) -> None:
+def render_page(report: Summary, folder: StrPath | None, progress: Progress | None) -> str:
     alignment = report.alignment
     chosen = choose_images(report)
     images = _shortened(describe_images(report, chosen))
@@ -44,16 +41,20 @@ def write_page(
         "left_out": left_out,
     }
     if folder is not None:
-        paths, causes = find_pictures(alignment.images, folder), Counter[str]()
-        for done, thumbnail in enumerate(thumbnails([paths[at] for at in chosen], causes), 1):
-            if thumbnail:
-                image = images[done - 1]
+        found, unused = Pictures(folder).find(alignment.images), defaultdict(list)
+        for done, thumbnail in enumerate(thumbnails([found[at] for at in chosen]), 1):
+            image = images[done - 1]
+            if isinstance(thumbnail, str):
+                unused[thumbnail].append(image["image"])
+            else:
                 image.update(picture=thumbnail.url, size=image["size"] or thumbnail.size)
             if progress:
                 progress(done, len(images))
-        if causes:
-            left_out.append(f"Pictures left out: {itemized(causes)}.")
-    Path(path).write_text(_fill_template(data), encoding="utf-8", newline="\n")
+        left_out += [
+            f"{counted(len(names), 'picture')} left out ({cause}): {listed(names)}."
+            for cause, names in unused.items()
+        ]
+    return _fill_template(data)
 
 
 def _summary(report: Summary) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections import Counter
+import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps
 
-from boxscore.errors import AnnotationError
 from boxscore.qa.alignment.pictures import picture_size
 
 LONGEST_SIDE = 720
@@ -25,33 +24,32 @@ class Thumbnail(NamedTuple):
     """Of the original."""
 
 
-def thumbnails(paths: Sequence[Path | None], left_out: Counter[str]) -> Iterator[Thumbnail | None]:
-    """One for each path while the budget lasts. `left_out` counts the others by cause."""
+def thumbnails(found: Sequence[Path | str]) -> Iterator[Thumbnail | str]:
+    """One for each path while the budget lasts, and otherwise the reason why there is none."""
     room = TOTAL_BYTES
     with ThreadPoolExecutor(_AT_A_TIME) as pool:
-        for path, thumbnail in zip(paths, pool.map(_shrink, paths), strict=True):
-            if thumbnail and len(thumbnail.url) <= room:
-                room -= len(thumbnail.url)
-                yield thumbnail
-                continue
-            too_many = f"past {TOTAL_BYTES >> 20} MiB of pictures"
-            left_out[too_many if thumbnail else "unreadable" if path else "not found"] += 1
-            yield None
+        for thumbnail in pool.map(_shrink, found):
+            size = 0 if isinstance(thumbnail, str) else len(thumbnail.url)
+            yield thumbnail if size <= room else f"past {TOTAL_BYTES >> 20} MiB of pictures"
+            room -= size if size <= room else 0
 
 
-def _shrink(path: Path | None) -> Thumbnail | None:
-    if path is None:
-        return None
+def _shrink(path: Path | str) -> Thumbnail | str:
+    if isinstance(path, str):
+        return path
+    if (size := picture_size(path)) is None:
+        return "unreadable"
+    if size[0] * size[1] > 2 * (Image.MAX_IMAGE_PIXELS or math.inf):
+        return "too large to decode"
     jpeg = io.BytesIO()
     try:
-        size = picture_size(path)
         with Image.open(path) as original:
             original.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
             picture = _to_rgb(ImageOps.exif_transpose(original))
         picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
         picture.save(jpeg, "JPEG", quality=70, comment=b"")
-    except (AnnotationError, OSError, SyntaxError, ValueError):
-        return None
+    except (OSError, SyntaxError, ValueError):
+        return "unreadable"
     return Thumbnail(f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}", size)
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from msgspec import UNSET, UnsetType
 
-from boxscore.core.types import Floats
+from boxscore.core.types import Array, Floats, Mask
 from boxscore.errors import AnnotationError
 from boxscore.qa.columns import id_column
 
@@ -16,6 +16,7 @@ from boxscore.qa.columns import id_column
 class _Attributes(msgspec.Struct, gc=False, frozen=True):
     rotation: float | None = 0.0
     """CVAT's clockwise degrees about the centre."""
+    score: Any = UNSET
 
 
 class CocoAnnotation(msgspec.Struct, gc=False):
@@ -27,7 +28,12 @@ class CocoAnnotation(msgspec.Struct, gc=False):
     id: int | str | None = None
     iscrowd: bool | float | None = None
     score: float | None = None
+    confidence: Any = None
     attributes: _Attributes | list[Any] | None = None
+    file_name: str | int | None = None
+    """Ultralytics names the image in each result."""
+    rbox: tuple[float, float, float, float, float] | None = None
+    """Ultralytics' oriented box: a centre, two sides and clockwise radians."""
 
 
 class _Box(msgspec.Struct, gc=False, array_like=True, forbid_unknown_fields=True):
@@ -47,22 +53,30 @@ class _Numeric(msgspec.Struct, gc=False):
     iscrowd: float = 0.0
     score: float = math.nan
     attributes: _Attributes = _Attributes()
+    # Any real value of these fails validation, and so sends the annotations the slower way.
+    file_name: UnsetType | None = UNSET
+    rbox: UnsetType | None = UNSET
+    confidence: UnsetType | None = UNSET
 
 
 class CocoColumns(NamedTuple):
-    image_id: NDArray[Any]
-    category_id: NDArray[Any]
-    id: NDArray[Any]
-    has_box: NDArray[np.bool_]
+    image_id: Array
+    category_id: Array
+    id: Array
+    has_box: Mask
     xywh: Floats
     rotation: Floats
     score: Floats
-    crowd: NDArray[np.bool_]
+    crowd: Mask
+    is_oriented: Mask
+    file_name: Array
+    """Empty if no annotation has one."""
 
 
 _NUMERIC = msgspec.json.Decoder(list[_Numeric])
 _LOOSE = msgspec.json.Decoder(list[CocoAnnotation], strict=False)
 _NO_BOX = (math.nan,) * 4
+_NO_NAMES = np.empty(0, object)
 
 # MessagePack writes each float as a marker and eight bytes, so packed _Numerics are records of
 # one size that NumPy reads in place. Visiting them in Python instead makes a whole comparison
@@ -91,7 +105,8 @@ class Collector:
         self._append(self._from_loose(annotations))
 
     def finish(self) -> CocoColumns:
-        return CocoColumns(*map(_concatenate, zip(*self._batches, strict=True)))
+        *columns, names = zip(*self._batches, strict=True)
+        return CocoColumns._make([*map(_concatenate, columns), np.concatenate(names)])
 
     def _append(self, columns: CocoColumns) -> None:
         self._batches.append(columns)
@@ -112,12 +127,14 @@ class Collector:
             return None
         image_id, category_id, id = ids.astype(np.int64)
         has_box = np.ones(count, bool)
+        shapes = has_box, fields[2:6].T, rotation
         return CocoColumns(
-            image_id, category_id, id, has_box, fields[2:6].T, rotation, score, crowd > 0
+            image_id, category_id, id, *shapes, score, crowd > 0, ~has_box, _NO_NAMES
         )
 
     def _from_loose(self, annotations: Sequence[CocoAnnotation]) -> CocoColumns:
-        boxes = [one.bbox or _NO_BOX for one in annotations]
+        boxes = [_unturned(one.rbox) if one.rbox else one.bbox or _NO_BOX for one in annotations]
+        names = [one.file_name for one in annotations]
         for index, box in enumerate(boxes, self._count):
             if len(box) != 4:
                 raise AnnotationError(
@@ -131,12 +148,31 @@ class Collector:
             id=id_column([index if one.id is None else one.id for index, one in numbered]),
             has_box=np.array([box is not _NO_BOX for box in boxes], bool),
             xywh=np.array(boxes, np.float64).reshape(-1, 4),
-            rotation=np.array([getattr(a.attributes, "rotation", 0) or 0.0 for a in annotations]),
-            score=np.array([one.score for one in annotations], np.float64),
+            rotation=np.array(list(map(_clockwise_degrees, annotations))),
+            score=np.array(
+                [_score(one) if one.score is None else one.score for one in annotations]
+            ),
             crowd=np.array([(one.iscrowd or 0) > 0 for one in annotations], bool),
+            is_oriented=np.array([one.rbox is not None for one in annotations], bool),
+            file_name=np.array(names, object) if any(names) else _NO_NAMES,
         )
 
 
-def _concatenate(parts: tuple[NDArray[Any], ...]) -> NDArray[Any]:
+def _unturned(rbox: tuple[float, ...]) -> tuple[float, ...]:
+    x, y, width, height, _ = rbox
+    return x - width / 2, y - height / 2, width, height
+
+
+def _clockwise_degrees(one: CocoAnnotation) -> float:
+    return math.degrees(one.rbox[4]) if one.rbox else getattr(one.attributes, "rotation", 0) or 0.0
+
+
+def _score(one: CocoAnnotation) -> float:
+    """The confidence of an annotation with no `score`, where other tools put it."""
+    found = (one.confidence, getattr(one.attributes, "score", None))
+    return next((float(value) for value in found if isinstance(value, int | float)), math.nan)
+
+
+def _concatenate(parts: tuple[Array, ...]) -> Array:
     column = np.concatenate(parts)
     return id_column(column.tolist()) if column.dtype == object else column

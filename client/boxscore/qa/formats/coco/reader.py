@@ -1,22 +1,30 @@
-"""COCO JSON: data sets, and the results lists that models write."""
+"""From a COCO document to an `AnnotationSet`."""
 
 import re
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from boxscore.core.json_slices import LeadingSlices
-from boxscore.core.types import Indices
+from boxscore.core.types import Array, Indices, Mask
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import Source
-from boxscore.parsing.json_documents import decode, is_array, json_bytes
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.columns import find_ids, id_column, size_column, to_stored_format, turned_clockwise
-from boxscore.qa.formats.coco_annotations import CocoAnnotation, CocoColumns, Collector
+from boxscore.parsing.json_documents import decode, is_array, without_bom
+from boxscore.qa.annotations import AnnotationSet, annotators_of
+from boxscore.qa.columns import (
+    encode_names,
+    find_ids,
+    id_column,
+    size_column,
+    to_stored_format,
+    turned_clockwise,
+)
+from boxscore.qa.formats.coco.annotations import CocoAnnotation, CocoColumns, Collector
+from boxscore.qa.formats.coco.results import as_results
+from boxscore.qa.formats.source import Source
 
 SLICE_BYTES = 1 << 18
 
@@ -33,7 +41,8 @@ class _Image(msgspec.Struct, gc=False):
 
 class _Category(msgspec.Struct):
     id: int | str
-    name: str | int
+    name: str | int | None = None
+    supercategory: Any = None
 
 
 class _Document(msgspec.Struct):
@@ -59,7 +68,7 @@ def read(source: Source) -> AnnotationSet:
         sizes[:, 1] = [one.height or 0.0 for one in images]
     boxless = len(ids) - int(columns.has_box.sum())
     keep = columns.has_box if boxless else slice(None)
-    return AnnotationSet(
+    annotations = AnnotationSet(
         source=str(source),
         format="coco",
         images=names or list(map(str, image_ids.tolist())),
@@ -67,9 +76,11 @@ def read(source: Source) -> AnnotationSet:
         image_ids=image_ids,
         has_image_names=any(one.file_name or one.coco_url for one in images),
         lists_images=bool(images),
-        classes=[str(one.name).strip() for one in categories] or list(map(str, class_ids)),
+        classes=[str(one.id if one.name is None else one.name).strip() for one in categories]
+        or list(map(str, class_ids)),
         class_ids=class_ids.tolist(),
-        has_class_names=bool(categories),
+        has_class_names=any(one.name is not None for one in categories),
+        has_root_class=_has_root_class(categories, label),
         image=image[keep],
         label=label[keep],
         boxes=turned_clockwise(to_stored_format(columns.xywh, "xywh"), columns.rotation)[keep],
@@ -78,10 +89,47 @@ def read(source: Source) -> AnnotationSet:
         crowd=columns.crowd[keep],
         skipped={"annotation without a bbox": boxless} if boxless else {},
     )
+    if not images:
+        annotations = as_results(annotations, columns)
+    if source.annotator_field is None:
+        return annotations
+    return _with_annotators(annotations, source, source.annotator_field, image, keep)
+
+
+def _has_root_class(categories: list[_Category], label: Indices) -> bool:
+    """Roboflow starts with a category 0 that has no boxes, and is the parent of all the others."""
+    if len(categories) < 2 or categories[0].id != 0 or (label == 0).any():
+        return False
+    return all(one.supercategory == categories[0].name for one in categories[1:])
+
+
+def _with_annotators(
+    annotations: AnnotationSet, source: Source, field: str, image: Indices, keep: Mask | slice
+) -> AnnotationSet:
+    """The field may be on each annotation, or on each image."""
+    entry: Any = msgspec.defstruct(
+        "Entry", [("who", str | int | None, None)], rename={"who": field}
+    )
+    lists = [(key, list[entry] | None, None) for key in ("annotations", "images")]
+    schema: Any = list[entry] | msgspec.defstruct("Lists", lists)
+    document = decode(without_bom(source.data), schema, str(source))
+    drawn = document if isinstance(document, list) else document.annotations or []
+    owners = [one.who for one in getattr(document, "images", None) or []]
+    people = [
+        owners[at] if one.who is None and owners else one.who
+        for one, at in zip(drawn, image.tolist(), strict=True)
+    ]
+    owned = [at for at, who in enumerate(owners) if who is not None]
+    people += [owners[at] for at in owned]
+    if all(who is None for who in people):
+        return annotations
+    names, index = encode_names(["" if who is None else str(who) for who in people])
+    annotators = annotators_of(names, index, np.append(image, np.array(owned, np.int32)))
+    return replace(annotations, annotators=annotators, annotator=index[: len(image)][keep])
 
 
 def _decode(source: Source) -> tuple[_Document, CocoColumns]:
-    data = json_bytes(source)
+    data = without_bom(source.data)
     collector = Collector(str(source))
 
     def decode_document(text: bytes) -> _Document:
@@ -120,8 +168,8 @@ def _annotations_start(data: bytes) -> int | None:
 
 
 def _look_up(
-    used: NDArray[Any], entries: list[_Image] | list[_Category] | None, kind: str, source: Source
-) -> tuple[NDArray[Any], Indices]:
+    used: Array, entries: list[_Image] | list[_Category] | None, kind: str, source: Source
+) -> tuple[Array, Indices]:
     """The ids of the images or categories, and each annotation's index among them."""
     declared = id_column([entry.id for entry in entries]) if entries else np.unique(used)
     ordered = np.sort(declared)

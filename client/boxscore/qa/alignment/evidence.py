@@ -1,0 +1,71 @@
+"""Which boxes of two sets cover the same objects, whatever their classes.
+
+A wrong reading of a file scatters its boxes, so these overlaps tell readings apart.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from boxscore.core.jobs import LabelledBoxes
+from boxscore.core.options import CompareOptions, compare_options
+from boxscore.core.results import Matching
+from boxscore.core.types import Indices, Mask, Progress
+from boxscore.qa.alignment.placement import PlacedSide, Placement
+from boxscore.qa.columns import spread
+
+DECISIVE = 3
+"""One reading must be right this many times as often as another, where just one of them is."""
+
+
+class Matcher(Protocol):
+    def __call__(
+        self,
+        options: CompareOptions,
+        reference: LabelledBoxes,
+        candidate: LabelledBoxes,
+        image_names: Sequence[str],
+        progress: Progress | None = None,
+    ) -> Matching: ...
+
+
+class Overlaps(NamedTuple):
+    rows: tuple[Indices, Indices]
+    """The two boxes of each overlap, as rows of their sets."""
+    possible: int
+    """How many there could be."""
+
+
+def find_overlaps(
+    placement: Placement, match: Matcher, most_images: int | None = None, among: Mask | None = None
+) -> Overlaps:
+    """On all images, or on an even sample of them. `among` narrows the images first."""
+    reference, candidate = placement.sides
+    images = candidate.image if among is None else candidate.image[among[candidate.image]]
+    images = np.unique(images if most_images is None else spread(images, most_images))
+    ours, theirs = _on_images(reference, images), _on_images(candidate, images)
+    ours, theirs = _surest(reference, ours, len(theirs)), _surest(candidate, theirs, len(ours))
+    sides = _unlabelled(reference, ours), _unlabelled(candidate, theirs)
+    matches = match(compare_options(placement.format), *sides, placement.joined.names).matches
+    rows = reference.rows[ours[matches[:, 0]]], candidate.rows[theirs[matches[:, 1]]]
+    return Overlaps(rows, min(len(ours), len(theirs)))
+
+
+def _on_images(side: PlacedSide, images: Indices) -> Indices:
+    starts, stops = (side.image.searchsorted(images, end) for end in ("left", "right"))
+    counts = stops - starts
+    return np.asarray(np.arange(counts.sum()) + np.repeat(stops - counts.cumsum(), counts))
+
+
+def _surest(side: PlacedSide, boxes: Indices, others: int) -> Indices:
+    """A model's hundreds of unsure guesses would cover any box, under any class."""
+    confidence = side.annotations.confidence[side.rows[boxes]]
+    if len(boxes) <= (kept := others + others // 2 + 8) or np.isnan(confidence).any():
+        return boxes
+    return boxes.compress(confidence >= np.partition(confidence, -kept)[-kept])
+
+
+def _unlabelled(side: PlacedSide, boxes: Indices) -> LabelledBoxes:
+    zeros = np.zeros(len(boxes), np.int32)
+    return LabelledBoxes(side.boxes.take(boxes, axis=0), side.image[boxes], zeros, zeros > 0)

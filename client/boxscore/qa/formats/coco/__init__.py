@@ -1,0 +1,1 @@
+"""COCO JSON: data sets, and the results lists that models write."""

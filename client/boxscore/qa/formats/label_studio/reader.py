@@ -1,0 +1,170 @@
+"""From Label Studio's tasks to an `AnnotationSet`."""
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import TypeGuard
+
+import numpy as np
+
+from boxscore.errors import AnnotationError
+from boxscore.qa.annotations import GROUND_TRUTH, AnnotationSet, Annotator
+from boxscore.qa.columns import encode_names, id_column, size_column
+from boxscore.qa.formats.label_studio.pictures import pictures_by_tag
+from boxscore.qa.formats.label_studio.regions import RECTANGLES, class_of, regions_of
+from boxscore.qa.formats.label_studio.tasks import Task, User, Work, read_tasks
+from boxscore.qa.formats.source import Source
+
+
+@dataclass
+class _Author:
+    index: int
+    is_model: bool
+    email: str
+    images: list[int] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def read(source: Source) -> AnnotationSet:
+    tasks = read_tasks(source)
+    tags = dict.fromkeys(
+        result.to_name
+        for _, task in tasks
+        for work in (*_annotations(task), *(task.predictions or ()))
+        if isinstance(work, Work)
+        for result in work.result or ()
+        if result.type in RECTANGLES
+    )
+    export, truth = _Export(tags or [None]), _Export(tags or [None])
+    marked_images: list[int] = []
+    for place, task in tasks:
+        first = len(export.images)
+        export.add_task(task, export.latest_works(task), place)
+        marked = [work for work in _annotations(task) if _is_done(work) and work.ground_truth]
+        if marked:
+            work = max(reversed(marked), key=lambda work: work.updated_at or "")
+            truth.add_task(task, [(truth.author(GROUND_TRUTH), work)], place)
+            marked_images += range(first, len(export.images))
+    annotations = export.build(str(source))
+    if not marked_images:
+        return annotations
+    selection = truth.build(str(source)).by(GROUND_TRUTH)
+    marked_work = Annotator(GROUND_TRUTH, np.array(marked_images, np.int32), selection=selection)
+    return replace(annotations, annotators=[*annotations.annotators, marked_work])
+
+
+def _annotations(task: Task) -> list[Work | int]:
+    return task.annotations or task.completions or []
+
+
+def _is_done(work: Work | int) -> TypeGuard[Work]:
+    return isinstance(work, Work) and not work.was_cancelled
+
+
+class _Export:
+    def __init__(self, tags: Collection[str | None]) -> None:
+        self.tags = tags
+        self.images: list[str] = []
+        self.sizes: list[tuple[float, float]] = []
+        self.authors: dict[str, _Author] = {}
+        self.skipped: Counter[str] = Counter()
+        self.labels: list[str] = []
+        self.ids: list[str | int] = []
+        self.numbers: list[float | None] = []
+        """For each box: image, author, x, y, width, height, rotation and score."""
+
+    def author(self, name: str, is_model: bool = False, email: str = "") -> _Author:
+        if name not in self.authors:
+            self.authors[name] = _Author(len(self.authors), is_model, email)
+        return self.authors[name]
+
+    def latest_works(self, task: Task) -> list[tuple[_Author, Work]]:
+        """One for each author. What someone marked as ground truth is theirs only if it is all."""
+        if task.drafts:
+            self.skipped["draft"] += len(task.drafts)
+        versions: dict[int, tuple[_Author, list[Work]]] = {}
+        for is_model, works in ((False, _annotations(task)), (True, task.predictions or ())):
+            for work in works:
+                if isinstance(work, int):
+                    kind = "prediction" if is_model else "annotation"
+                    self.skipped[f"{kind} exported as an id only"] += 1
+                elif work.was_cancelled:
+                    self.skipped["cancelled annotation"] += 1
+                else:
+                    author = self._author_of(work, is_model)
+                    versions.setdefault(author.index, (author, []))[1].append(work)
+        for author, own in versions.values():
+            own.sort(key=lambda work: (not work.ground_truth, work.updated_at or ""))
+            if earlier := sum(not work.ground_truth for work in own[:-1]):
+                author.skipped["earlier version of an annotation"] += earlier
+        return [(author, own[-1]) for author, own in versions.values()]
+
+    def add_task(self, task: Task, works: list[tuple[_Author, Work]], place: str) -> None:
+        shown = pictures_by_tag(task.data or {}, self.tags, place)
+        names = dict.fromkeys(name for pictures in shown.values() for name in pictures)
+        index = {name: image for image, name in enumerate(names, len(self.images))}
+        self.images += names
+        self.sizes += [(0, 0)] * len(names)
+        for author, work in works:
+            author.images += index.values()
+            for region in regions_of(work.result or [], author.skipped, place):
+                result, box = region.results[0], region.box
+                pictures, item = shown[result.to_name], result.item_index
+                if not 0 <= (item or 0) < len(pictures) or (item is None and len(pictures) > 1):
+                    raise AnnotationError(
+                        f"{place}, result {region.number}: its item_index does not say which of "
+                        f"{len(pictures)} pictures it is on; export as JSON, not as JSON-MIN"
+                    )
+                image = index[pictures[item or 0]]
+                # People come first. A model may have seen a resized picture.
+                if min(self.sizes[image]) <= 1:
+                    self.sizes[image] = result.original_width or 0, result.original_height or 0
+                score = work.score if result.score is None else result.score
+                self.labels.append(class_of(region))
+                self.ids.append(region.number if result.id is None else result.id)
+                self.numbers += (image, author.index, box.x, box.y, box.width, box.height)
+                self.numbers += (box.rotation or 0.0, math.nan if score is None else score)
+
+    def _author_of(self, work: Work, is_model: bool) -> _Author:
+        user, email = work.completed_by, ""
+        if isinstance(user, User):
+            email = user.email or ""
+            user = user.email if user.id is None else user.id
+        if is_model:
+            name = f"predictions:{work.model_version}" if work.model_version else "predictions"
+        else:
+            name = "annotations" if user is None else str(user)
+        return self.author(name, is_model, email)
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def build(self, source: str) -> AnnotationSet:
+        numbers = np.array(self.numbers, np.float64).reshape(-1, 8)
+        image, annotator = numbers[:, :2].T.astype(np.int32)
+        # A box that was dragged past its own edge has a negative side, and is drawn as usual.
+        pivot, far = numbers[:, 2:4] / 100, (numbers[:, 2:4] + numbers[:, 4:6]) / 100
+        degrees = numbers[:, 6]
+        classes, label = encode_names(self.labels)
+        return AnnotationSet(
+            source=source,
+            format="label-studio",
+            images=self.images,
+            sizes=size_column(self.sizes),
+            classes=classes,
+            image=image,
+            label=label,
+            boxes=np.hstack([np.minimum(pivot, far), np.maximum(pivot, far)]),
+            normalized=True,
+            turns=np.column_stack([pivot, degrees]) if degrees.any() else None,
+            ids=id_column(self.ids),
+            confidence=numbers[:, 7].copy(),
+            crowd=np.zeros(len(image), bool),
+            annotators=[
+                Annotator(
+                    name, np.array(one.images, np.int32), one.is_model, one.email, one.skipped
+                )
+                for name, one in self.authors.items()
+            ],
+            annotator=annotator,
+            skipped=dict(sum((one.skipped for one in self.authors.values()), self.skipped)),
+        )

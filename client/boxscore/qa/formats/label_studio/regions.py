@@ -1,0 +1,63 @@
+"""The boxes of one annotation. A region has a result for each control that describes it."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from boxscore.errors import AnnotationError
+from boxscore.qa.columns import UNLABELLED
+from boxscore.qa.formats.label_studio.tasks import Result, Value
+
+RECTANGLES = ("rectanglelabels", "rectangle")
+
+
+class Region(NamedTuple):
+    number: int
+    """Of its first result, from 1."""
+    box: Value
+    results: list[Result]
+
+
+def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list[Region]:
+    regions: list[Region] = []
+    latest: dict[object, Region] = {}
+    others = []
+    for number, one in enumerate(results, 1):
+        if one.type not in RECTANGLES:
+            others.append(one)
+            continue
+        box = one.value
+        if box is None or None in (box.x, box.y, box.width, box.height):
+            raise AnnotationError(f"{place}, result {number}: needs x, y, width and height")
+        # JSON-MIN has no ids, and scripts repeat them, so the position is a part of the key.
+        key = one.id, one.to_name, one.item_index, box.x, box.y, box.width, box.height
+        region = latest.get(key)
+        if region and all(one.from_name != other.from_name for other in region.results):
+            region.results.append(one)
+        else:
+            latest[key] = Region(number, box, [one])
+            regions.append(latest[key])
+    by_id = {region.results[0].id: region for region in regions} if others else {}
+    shapes = {one.id for one in others if one.type != "labels"}
+    for one in others:
+        box = one.value or Value()
+        key = one.id, one.to_name, one.item_index, box.x, box.y, box.width, box.height
+        if region := latest.get(key) or (None if one.id is None else by_id.get(one.id)):
+            region.results.append(one)
+        elif one.type != "labels" or one.id not in shapes:
+            skipped[one.type.removesuffix("labels") or "labels"] += 1
+    return regions
+
+
+def class_of(region: Region) -> str:
+    """Its labels, joined by "+". Choices stand in for labels where there are none."""
+    values = [one.value for one in region.results if one.value]
+    names = [name for value in values for name in _names(value.rectanglelabels or value.labels)]
+    names = names or [name for value in values for name in _names(value.choices or value.taxonomy)]
+    return "+".join(sorted(set(names))) or UNLABELLED
+
+
+def _names(choices: Any) -> list[str]:
+    """A taxonomy's choice is a path, of which the end is the class."""
+    if not isinstance(choices, list | tuple):
+        return [str(choices).strip()] if choices else []
+    return [str(one[-1] if isinstance(one, list) and one else one).strip() for one in choices]

@@ -1,0 +1,81 @@
+"""Recognises formats that boxscore does not read, so that a refusal can name them."""
+
+import re
+from contextlib import suppress
+
+from boxscore.errors import AnnotationError
+from boxscore.qa.formats.detection import head_of, is_side_text
+from boxscore.qa.formats.source import Source
+
+_EXPORT = "export it as COCO, YOLO, Pascal VOC, CVAT, Label Studio JSON or CSV"
+_SAVE = "save it as CSV"
+_NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"
+
+_BY_MAGIC = {
+    b"PAR1": ("Parquet", _SAVE),
+    b"ARROW1": ("Arrow (Feather)", _SAVE),
+    b"\xd0\xcf\x11\xe0": ("an Excel workbook", _SAVE),
+    b"SQLite format 3": ("a SQLite database", _EXPORT),
+    b"\x93NUMPY": ("a NumPy array", "load it, and use AnnotationSet.from_arrays"),
+    b"PK\x03\x04": ("a zip archive", "unpack it"),
+    b"\x1f\x8b": ("a gzip archive", "unpack it"),
+}
+_BY_SUFFIX = {
+    ".xlsx": ("an Excel workbook", _SAVE),
+    ".ods": ("an OpenDocument workbook", _SAVE),
+    ".tfrecord": ("TFRecord", _EXPORT),
+    ".record": ("TFRecord", _EXPORT),
+    ".pkl": ("a Python pickle", _EXPORT),
+    ".mat": ("a MATLAB file", _EXPORT),
+    ".tar": ("a tar archive", "unpack it"),
+    ".7z": ("a 7-Zip archive", "unpack it"),
+}
+# Every pattern of a format must be found near the start of the file.
+_BY_CONTENT = {
+    "a SageMaker Ground Truth manifest": [r'"source-ref"\s*:'],
+    "a Labelbox export": [r'"data_row"\s*:|"Labeled Data"\s*:'],
+    "JSON Lines": [r"\A\{[^\n]*\}\s*\n\s*\{"],
+    "LabelMe JSON": [r'"shapes"\s*:', r'"(?:imagePath|shape_type)"\s*:'],
+    "CreateML JSON": [r'"annotations?"\s*:', r'"coordinates"\s*:\s*\{'],
+    "a VGG Image Annotator (VIA) export": [r"_via_|shape_attributes"],
+    "Supervisely JSON": [r'"classTitle"\s*:'],
+    "Datumaro JSON": [r'"items"\s*:', r'"categories"\s*:\s*\{'],
+    "BDD100K (Scalabel) JSON": [r'"box2d"\s*:'],
+    "VoTT JSON": [r'"asset"\s*:', r'"regions"\s*:'],
+    "V7 Darwin JSON": [r'"bounding_box"\s*:\s*\{', r'"(?:item|slot_names)"\s*:'],
+    "the JSON of Ultralytics' Results.to_json": [r'"box"\s*:\s*\{\s*"x1"'],
+    "a Roboflow inference reply": [r"\A\{", r'"predictions"\s*:', r'"class(?:_id)?"\s*:'],
+    "GeoJSON": [r'"FeatureCollection"'],
+    "Label Studio's CSV export": [r"\A[^\n{]*annotation_id", r'""original_width""'],
+    "DOTA": [rf"\A(?:imagesource:|(?:{_NUMBER} +){{8}}[A-Za-z])"],
+    "KITTI": [rf"\A[A-Za-z_]+(?: +{_NUMBER}){{14}}"],
+    "MOT or VisDrone text": [rf"\A(?:{_NUMBER}, ?){{7,9}}{_NUMBER},?\s"],
+    "a classifier's output": [r"\A[01]\.\d\d [A-Za-z]"],
+}
+
+
+def refuse_by_name(source: Source) -> None:
+    """For a path that could not be read. Raises if it is recognisably of another format."""
+    found = None
+    with suppress(AnnotationError):
+        suffixes = ".json", ".jsonl", ".txt", ".parquet", ".zip", *_BY_SUFFIX
+        names = (name for name in source.files(*suffixes) if not is_side_text(name))
+        name = next(names, None)
+        found = _recognise(source.at(name) if source.is_folder and name else source)
+    if found:
+        raise AnnotationError(
+            f"{source}: this is {found[0]}, which boxscore does not read; {found[1]}"
+        ) from None
+
+
+def _recognise(file: Source) -> tuple[str, str] | None:
+    if found := _BY_SUFFIX.get(file.path.suffix.lower()):
+        return found
+    for magic, found in _BY_MAGIC.items():
+        if file.data.startswith(magic):
+            return found
+    head = head_of(file)
+    for name, patterns in _BY_CONTENT.items():
+        if all(re.search(pattern, head) for pattern in patterns):
+            return name, _EXPORT
+    return None

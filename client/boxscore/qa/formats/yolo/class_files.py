@@ -1,0 +1,67 @@
+"""Finds the list of classes that goes with a folder of labels."""
+
+import os
+from pathlib import Path
+
+from boxscore.errors import AnnotationError
+from boxscore.parsing.files import read_bytes
+from boxscore.qa.formats.class_names import (
+    CLASSES_OPTION,
+    YAML_SUFFIXES,
+    ClassFile,
+    read_class_file,
+)
+from boxscore.qa.formats.detection import looks_like_yolo
+from boxscore.qa.formats.source import Source
+
+_USUAL = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt", "obj.names")
+_RARER = ("labels.txt", "labelmap.txt", "label_map.txt", "label_list.txt", "class_names.txt")
+_LAYOUT_FOLDERS = {"labels", "train", "val", "valid", "test", "obj_train_data"}
+
+
+def find_class_file(source: Source) -> ClassFile | None:
+    """The names inside the folder, else those at the top of the data set that it is part of."""
+    inside = [
+        source.root / name
+        for name in source.files(*_USUAL, *_RARER, *YAML_SUFFIXES, ".names", ".labels")
+    ]
+    inside = [
+        path for path in inside if source.is_folder and not path.name.endswith("_classes.txt")
+    ]
+    found = _search(source, [path for path in inside if not path.name.endswith(_RARER)], _USUAL)
+    found = found or _search(source, [path for path in inside if path.name in _RARER], _RARER)
+    source.nearby += [file.path for file in found]
+    for other in found[1:]:
+        if other.names != found[0].names:
+            if source.classes is not None:
+                return None
+            raise AnnotationError(
+                f"{found[0].path} and {other.path} name the classes differently; remove one, or "
+                f"choose with {CLASSES_OPTION}"
+            )
+    return max(found, key=lambda file: file.keypoint_values, default=None)
+
+
+def given_keypoint_values(source: Source) -> int:
+    given = source.classes
+    if isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in YAML_SUFFIXES:
+        return read_class_file(Path(given)).keypoint_values
+    return 0
+
+
+def holds_rows(path: Path) -> bool:
+    return looks_like_yolo(read_bytes(path).decode("ascii", "ignore"))
+
+
+def _search(source: Source, inside: list[Path], names: tuple[str, ...]) -> list[ClassFile]:
+    folder = source.root.absolute()
+    while True:
+        paths = inside + [folder / name for name in names if (folder / name).is_file()]
+        files = (read_class_file(path) for path in paths if not holds_rows(path))
+        found = [file for file in files if file.names]
+        is_inside_data_set = (
+            folder.name.lower() in _LAYOUT_FOLDERS or folder.parent.name == "labels"
+        )
+        if found or not is_inside_data_set:
+            return found
+        folder = folder.parent

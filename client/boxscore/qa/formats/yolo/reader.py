@@ -1,0 +1,142 @@
+"""From YOLO label files to an `AnnotationSet`."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from boxscore.core.types import Floats, Mask
+from boxscore.errors import AnnotationError
+from boxscore.qa.annotations import AnnotationSet, Rival
+from boxscore.qa.columns import find_ids
+from boxscore.qa.formats.class_names import CLASSES_OPTION
+from boxscore.qa.formats.detection import is_side_text
+from boxscore.qa.formats.source import Source
+from boxscore.qa.formats.yolo.class_files import find_class_file, given_keypoint_values, holds_rows
+from boxscore.qa.formats.yolo.columns import Shapes, interpret
+from boxscore.qa.formats.yolo.rows import Rows, read_rows
+from boxscore.qa.wording import listed
+
+_TRACKED = "A column of whole numbers was read as track ids, which play no part."
+_CORNERS = "Write a rotated box as its four corners, or remove the last column."
+_PLAIN_ROWS = (
+    "Write each row as class, x, y, width, height and confidence, or for pose rows pass the data "
+    "set's YAML file, with its kpt_shape, as --classes (classes= in Python)."
+)
+
+
+def read(source: Source) -> AnnotationSet:
+    texts = source.files(".txt")
+    files = [
+        name
+        for name in texts
+        if not (source.is_folder and is_side_text(name)) or holds_rows(source.root / name)
+    ]
+    if not files:
+        raise AnnotationError(f"{source}: the folder holds no YOLO label files (*.txt)")
+    class_file = find_class_file(source)
+    rows = read_rows(source, files)
+
+    def refuse(bad: Mask, cause: str) -> None:
+        """`cause` may hold {}, for the row's first value."""
+        if bad.any():
+            row = bad.argmax()
+            place = f"{source.root / files[rows.image[row]]}, line {rows.line[row]}"
+            raise AnnotationError(f"{place}: {cause.replace('{}', f'{rows.column(0)[row]:g}')}")
+
+    number = rows.column(0)
+    refuse((number < 0) | ~(number < 2**31) | (number % 1 != 0), "{} is not a class number")
+    # A mask with no outline leaves a class, and maybe a confidence and a track id.
+    is_short = rows.length < 5
+    may_be_mask = (rows.length < 4) & ((rows.length > 6).any() or (rows.length < 3).all())
+    refuse(is_short & ~may_be_mask, "a row needs a class and at least four coordinates")
+    rows, number = rows.take(~is_short), number[~is_short].astype(np.int64)
+
+    if class_file and (is_unnamed := ~np.isin(number, list(class_file.names))).any():
+        cause = f"{class_file.path.name} has no name for class {{}}. Name all with {CLASSES_OPTION}"
+        refuse(is_unnamed & (source.classes is None), cause)
+        class_file = replace(class_file, names={})
+    names = class_file.names if class_file else {}
+    class_ids = np.array(sorted(names) or np.unique(number), np.int64)
+
+    declared = given_keypoint_values(source) or (class_file.keypoint_values if class_file else 0)
+    shapes, rival, track_ids = interpret(rows, declared)
+    is_far_out = (np.abs(shapes.boxes) > 2).sum(axis=1) > 1
+    refuse(
+        is_far_out & (is_far_out.sum() > len(number) / 2),
+        "most coordinates are far over 1, but YOLO's are fractions of the image; divide them by "
+        "its width and height, or save the pixels as CSV",
+    )
+    refuse(
+        (shapes.confidence < 0) | (shapes.confidence > 1) | _are_no_ids(rows, track_ids),
+        "the last value is neither a confidence from 0 to 1 nor a track id, which is whole and "
+        "differs within an image; write a rotated box as its four corners, and a percentage as a "
+        "fraction",
+    )
+
+    notes = list(shapes.notes)
+    is_tracked = not np.isnan(track_ids).all()
+    rivals = [Rival(rival[0], _PLAIN_ROWS, partial(_reshaped, shapes, rival[1]))] if rival else []
+    if is_tracked:
+        notes.append(_TRACKED)
+    if is_tracked and (rows.length == 6).all() and (rows.column(5) == track_ids).all():
+        for direction, sign in (("clockwise", 1), ("counter-clockwise", -1)):
+            turns = np.column_stack([rows.columns(1, 2), sign * track_ids])
+            reading = f"the last column as {direction} degrees"
+            rivals.append(Rival(reading, _CORNERS, partial(_turned, turns)))
+    lists = {path.absolute() for path in source.nearby}
+    others = [
+        name for name in set(texts) - set(files) if source.root.absolute() / name not in lists
+    ]
+    if others:
+        notes.append(f"Text files that hold no labels: {listed(sorted(others))}.")
+    skipped = {"keypoints": shapes.keypoint_rows, "mask with no outline": int(is_short.sum())}
+    doubt = "its last column may be track ids; if it holds percentages, divide them by 100"
+    return AnnotationSet(
+        source=str(source),
+        format="yolo",
+        images=[name[:-4] if name.lower().endswith(".txt") else name for name in files],
+        sizes=np.full((len(files), 2), np.nan),
+        lists_images=False,
+        classes=[names.get(id, str(id)) for id in class_ids.tolist()],
+        class_ids=class_ids.tolist(),
+        has_class_names=bool(names),
+        image=rows.image.astype(np.int32),
+        label=find_ids(number, class_ids),
+        boxes=shapes.boxes,
+        normalized=True,
+        corners=shapes.corners,
+        ids=rows.line,
+        confidence=shapes.confidence,
+        crowd=np.zeros(len(number), bool),
+        rivals=rivals,
+        confidence_doubt=doubt if is_tracked and np.isnan(shapes.confidence).all() else "",
+        skipped={reason: count for reason, count in skipped.items() if count},
+        notes=notes,
+    )
+
+
+def _are_no_ids(rows: Rows, track_ids: Floats) -> Mask:
+    """Rows that show a last column to be angles or percentages: a 0, or many repeats."""
+    repeated = np.zeros(len(track_ids), bool)
+    tracked = np.flatnonzero(track_ids == rows.column(rows.length - 1))
+    order = tracked[np.lexsort([track_ids[tracked], rows.column(0)[tracked], rows.image[tracked]])]
+    keys = np.array([track_ids[order], rows.column(0)[order], rows.image[order]])
+    repeated[order[1:]] = ~np.diff(keys).any(axis=0)
+    repeated &= bool(repeated.sum() > len(tracked) / 20)
+    repeated[tracked] |= (track_ids[tracked] == 0) & (rows.length[tracked] == 6)
+    return repeated
+
+
+def _reshaped(old: Shapes, new: Shapes, annotations: AnnotationSet) -> AnnotationSet:
+    return replace(
+        annotations,
+        boxes=new.boxes,
+        corners=new.corners,
+        confidence=new.confidence,
+        notes=[note for note in annotations.notes if note not in old.notes],
+    )
+
+
+def _turned(turns: Floats, annotations: AnnotationSet) -> AnnotationSet:
+    return replace(annotations, turns=turns, notes=[n for n in annotations.notes if n != _TRACKED])
