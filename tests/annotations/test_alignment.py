@@ -44,6 +44,7 @@ def gold(save):
         (["x/a.jpg"], ["/data/local-files/?d=x%5Ca.jpg"]),
         (["a b.jpg"], ["s3://bucket/a+b.jpg"]),
         (["a.jpg"], ["a.jpg.png"]),
+        (["10.41\u202fAM.png"], ["10.41 AM.png"]),
         (["0042.jpg", "Gate.JPG"], ["42", "gate.jpg"]),
         (["a.mp4#frame=1", "a.mp4#frame=2"], ["1", "002.jpg"]),
         (["a_jpg.rf.01.jpg", "a_jpg.rf.02.jpg"], ["a_jpg.rf.01", "a_jpg.rf.02"]),

@@ -58,9 +58,10 @@ def test_a_write_that_fails_leaves_the_earlier_file(sample, local, monkeypatch):
     def fill_the_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space.*f\.csv"):
+    with monkeypatch.context() as patch:
         patch.setattr(spreadsheet, "_rows", fill_the_disk)
-        report.write_csv(path)
+        with pytest.raises(OSError, match=r"No space.*f\.csv"):
+            report.write_csv(path)
     assert (path.read_text(), list(path.parent.iterdir())) == ("earlier", [path])
     report.write_csv(path)
     assert (len(path.read_text().splitlines()), path.stat().st_mode & 0o777) == (16, 0o640)

@@ -94,7 +94,7 @@ def test_pictures_that_are_turned_deep_broken_or_absent(show, tmp_path, monkeypa
     assert points == "0,0 500,0 500,1000 0,1000"
     assert "(unreadable): c. 1 picture left out (not found): d." in page.inner_text("#left-out")
     monkeypatch.setattr(thumbnails, "TOTAL_BYTES", 10)
-    assert "of pictures (2)" in show(*sets, tmp_path).inner_text("#left-out")
+    assert "2 pictures left out (past 0 MiB" in show(*sets, tmp_path).inner_text("#left-out")
 
 
 def test_a_large_set_gives_a_small_page_that_keeps_rare_findings(show, tmp_path):

@@ -194,3 +194,8 @@ def test_csv_text_is_never_a_formula(local, tmp_path, text, cell):
     (row,) = csv_rows(report, tmp_path)
     assert [row[name] for name in ("image", "reference_label", "reference_id")] == [cell] * 3
     assert (row["reference_cx"], row["reference_r"]) == ("-5", "30")
+
+
+def test_classes_that_differ_only_in_spelling_are_pointed_out(local):
+    sets = (set_of([("a", name, (0, 0, 9, 9))]) for name in ("traffic light", "Traffic_Light"))
+    assert "spelling: Traffic_Light and traffic light." in str(local.compare(*sets).notes)

@@ -125,7 +125,7 @@ def test_confidences_in_percent(save):
     percent = save("b.csv", f"{HEADER},score\na,0,0,9,9,57\na,20,0,29,9,12")
     for minimum in (0.57, 57):
         assert counts(gold, percent, f"--min-confidence={minimum}") == [1, 0, 0]
-    assert "percentages" in summary(gold, percent, "--min-confidence=.5")["notes"][-1]
+    assert "percentages" in str(summary(gold, percent, "--min-confidence=.5")["notes"])
     fractions = save("c.csv", f"{HEADER},score\na,0,0,9,9,.57")
     assert "such as 0.5." in stop(gold, fractions, "--min-confidence=50")
 

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 import atheris
 
@@ -11,7 +11,7 @@ import atheris
 with atheris.instrument_imports(include=["boxscore"], exclude=["boxscore_server"]):
     import boxscore.qa.formats
 
-    for reader in iter_modules(boxscore.qa.formats.__path__, "boxscore.qa.formats."):
+    for reader in walk_packages(boxscore.qa.formats.__path__, "boxscore.qa.formats."):
         import_module(reader.name)
     from tests.fuzz.targets import TARGETS
 

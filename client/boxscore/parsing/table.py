@@ -100,7 +100,8 @@ def read_table(
         expected: What the header should hold, for the message when there is none.
         implied_header: For a file with no header: the titles, if these cells are a row of data.
     """
-    text = io.StringIO(unicodedata.normalize("NFC", decode_text(data, source)), newline="")
+    plain = unicodedata.normalize("NFC", decode_text(data, source)).replace("\u00a0", " ")
+    text = io.StringIO(plain, newline="")
     for has_header in (True, False):
         for delimiter in _DELIMITERS:
             text.seek(0)

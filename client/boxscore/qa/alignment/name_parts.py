@@ -74,7 +74,7 @@ def simplifications(left: Sequence[str], right: Sequence[str]) -> Iterator[Simpl
 
 def _as_typed(core: str) -> str:
     """Windows ignores case. Spreadsheets and Ultralytics drop the zeros before a number."""
-    core = core.strip()
+    core = unicodedata.normalize("NFKC", core).strip()
     return core.lstrip("0") or "0" if core.isdecimal() else core.casefold()
 
 

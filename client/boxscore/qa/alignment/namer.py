@@ -1,6 +1,7 @@
 """Names the class numbers of one side."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -43,13 +44,13 @@ class Namer:
 
     def presumed(self) -> list[str]:
         """The names before any evidence."""
-        ballots = self._ballots()
+        ballots = self._ballots
         if not ballots:
             return self._renamed(self.side.classes)
         return list(next((one for one in ballots if one.fits), ballots[0]).names)
 
     def settled(self, votes: Callable[[], Votes], notes: list[str]) -> list[str]:
-        side, classes, ballots = self.side, self.classes, self._ballots()
+        side, classes, ballots = self.side, self.classes, self._ballots
         if classes is None:
             return self.presumed()
         is_given = classes is self._options.classes
@@ -123,6 +124,7 @@ class Namer:
             else first
         )
 
+    @cached_property
     def _ballots(self) -> list[Ballot]:
         """One for each numbering that names the classes in use differently."""
         ballots: dict[tuple[str, ...], Ballot] = {}

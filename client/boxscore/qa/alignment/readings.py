@@ -14,7 +14,7 @@ from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.alignment.placement import Placement, Reading, place
 from boxscore.qa.annotations import Rival
 
-_SAMPLE_IMAGES = 48
+_SAMPLE_IMAGES = 24
 _DECLARED_SIZES = Rival(
     "the image sizes that the files declare, not those given",
     "Leave out --images and --image-size, or correct the sizes in the files.",

@@ -97,7 +97,14 @@ def _xml_format(head: str) -> str | None:
 
 def _file_format(source: Source) -> str:
     head = head_of(source)
-    has_regions = _RESULT_KEY.search(head) and not _COCO_KEY.search(head)
+    if (
+        _COCO_KEY.search(head)
+        and '"rectanglelabels"' not in head
+        and '"from_name"' not in head
+        and head.startswith(("{", "["))
+    ):
+        return "coco"
+    has_regions = _RESULT_KEY.search(head)
     if head.startswith("{"):
         return "label-studio" if has_regions else "coco"
     if re.match(r"\[\s*(?:[]{[\d\"]|$)", head):

@@ -1,5 +1,8 @@
 """What a summary must say beside its numbers, so that nothing is dropped in silence."""
 
+import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -44,6 +47,11 @@ def notes_on_boxes(alignment: Alignment, matching: Matching) -> list[str]:
         *_notes_on_side(alignment.reference, alignment.reference.crowd),
         *_notes_on_side(alignment.candidate, crowds),
     ]
+    if twins := _spelling_twins(alignment):
+        notes.append(
+            f"These count as different classes, though they differ only in spelling: "
+            f"{listed(twins)}. --rename-classes joins them."
+        )
     if ignored := len(matching.ignored):
         notes.append(f"Ignored {counted(ignored, 'candidate box')} inside the reference's crowds.")
     if unsized := int((~alignment.in_pixels).sum()):
@@ -52,6 +60,15 @@ def notes_on_boxes(alignment: Alignment, matching: Matching) -> list[str]:
             "the image, and their findings have no DIoU, CIoU or moves."
         )
     return list(dict.fromkeys([*notes, *alignment.notes]))
+
+
+def _spelling_twins(alignment: Alignment) -> list[str]:
+    own = {*alignment.reference.own_classes, *alignment.candidate.own_classes}
+    groups = defaultdict(list)
+    for name in alignment.classes if own else ():
+        groups[re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())].append(name)
+    alike = (names for key, names in groups.items() if key and len(names) > 1)
+    return [" and ".join(names) for names in alike if not own.isdisjoint(names)]
 
 
 def _notes_on_side(side: Side, set_aside: Mask) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections import deque
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -47,6 +46,12 @@ class _Category(msgspec.Struct):
 
 class _Document(msgspec.Struct):
     annotations: list[CocoAnnotation] | None = None
+    images: list[_Image] | None = None
+    categories: list[_Category] | None = None
+
+
+class _Rest(msgspec.Struct):
+    annotations: msgspec.Raw
     images: list[_Image] | None = None
     categories: list[_Category] | None = None
 
@@ -129,42 +134,47 @@ def _with_annotators(
 
 
 def _decode(source: Source) -> tuple[_Document, CocoColumns]:
-    data = without_bom(source.data)
-    collector = Collector(str(source))
-
-    def decode_document(text: bytes) -> _Document:
-        if is_array(text):
-            return _Document(decode(text, list[CocoAnnotation], f"{source} (read as COCO results)"))
-        return decode(text, _Document, str(source))
-
-    rest = data
-    if start := _annotations_start(data):
-        view = memoryview(data)
-        leading = LeadingSlices(view, start, SLICE_BYTES, collector.add_json)
-        with suppress(ValueError, RecursionError):  # Decoding the rest then places the fault.
-            deque(leading, maxlen=0)
-        rest = b"".join((view[:start], view[leading.rest :]))
+    data, collector = without_bom(source.data), Collector(str(source))
     try:
-        document = decode_document(rest)
-    except AnnotationError:
-        decode_document(data)  # Fails too, and counts places from the true start of the file.
-        raise
-    if document.annotations is None and document.images is None:
-        raise AnnotationError(f'{source}: not COCO, as it has no "images" and no "annotations"')
-    collector.add(document.annotations or [])
+        document = _decode_in_slices(data, collector)
+    except (ValueError, RecursionError):
+        # This way takes the NaN that models write, and places a real fault in the file.
+        collector = Collector(str(source))
+        if is_array(data):
+            document = _Document(
+                decode(data, list[CocoAnnotation], f"{source} (read as COCO results)")
+            )
+        else:
+            document = decode(data, _Document, str(source))
+        if document.annotations is None and document.images is None:
+            raise AnnotationError(
+                f'{source}: not COCO, as it has no "images" and no "annotations"'
+            ) from None
+        collector.add(document.annotations or [])
     return document, collector.finish()
 
 
-def _annotations_start(data: bytes) -> int | None:
+def _decode_in_slices(data: bytes, collector: Collector) -> _Document:
+    """Gives the annotations to the collector, and returns the rest, or raises ValueError."""
+    view, start = memoryview(data), _annotations_start(data)
+    leading = LeadingSlices(view, start, SLICE_BYTES, collector.add_json)
+    deque(leading, maxlen=0)
+    rest = b"".join((view[:start], view[leading.rest :]))
+    if is_array(rest):
+        collector.add_json(rest)
+        return _Document()
+    last = msgspec.json.decode(rest, type=_Rest, strict=False)
+    collector.add_json(bytes(last.annotations))
+    return _Document(None, last.images, last.categories)
+
+
+def _annotations_start(data: bytes) -> int:
     if is_array(data):
         return data.index(b"[") + 1
-    if key := _ANNOTATIONS_KEY.search(data):
-        try:
-            msgspec.json.decode(data[: key.end()] + b"]}", type=_Opening)
-        except (ValueError, RecursionError):
-            return None  # The key is not the document's own.
-        return key.end()
-    return None
+    if not (key := _ANNOTATIONS_KEY.search(data)):
+        raise ValueError("no list of annotations")
+    msgspec.json.decode(data[: key.end()] + b"]}", type=_Opening)  # Is it the document's own key?
+    return key.end()
 
 
 def _look_up(

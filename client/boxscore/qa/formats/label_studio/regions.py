@@ -1,7 +1,9 @@
 """The boxes of one annotation. A region has a result for each control that describes it."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from boxscore.errors import AnnotationError
 from boxscore.qa.columns import UNLABELLED
@@ -10,7 +12,7 @@ from boxscore.qa.formats.label_studio.tasks import Result, Value
 RECTANGLES = ("rectanglelabels", "rectangle")
 
 
-class Region(NamedTuple):
+class Region(msgspec.Struct, gc=False):
     number: int
     """Of its first result, from 1."""
     box: Value
@@ -34,8 +36,8 @@ def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list
         if region and all(one.from_name != other.from_name for other in region.results):
             region.results.append(one)
         else:
-            latest[key] = Region(number, box, [one])
-            regions.append(latest[key])
+            latest[key] = region = Region(number, box, [one])
+            regions.append(region)
     by_id = {region.results[0].id: region for region in regions} if others else {}
     shapes = {one.id for one in others if one.type != "labels"}
     for one in others:
@@ -50,6 +52,9 @@ def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list
 
 def class_of(region: Region) -> str:
     """Its labels, joined by "+". Choices stand in for labels where there are none."""
+    only = region.box.rectanglelabels
+    if len(region.results) == 1 and isinstance(only, tuple) and len(only) == 1:
+        return str(only[0]).strip() or UNLABELLED
     values = [one.value for one in region.results if one.value]
     names = [name for value in values for name in _names(value.rectanglelabels or value.labels)]
     names = names or [name for value in values for name in _names(value.choices or value.taxonomy)]
