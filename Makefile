@@ -5,19 +5,20 @@ BIN := $(VENV)/bin
 TOO_OLD := boxscore needs Python 3.11 or newer: name one, as in make PYTHON=python3.13
 
 .DEFAULT_GOAL := help
-.PHONY: help serve test lint stubs gpu-check
+.PHONY: help serve test lint stubs derived gpu-check
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
 
 # Not --quiet: torch can be gigabytes, and without pip's bars its download looks like a hang.
-$(foreach extra,local server dev,$(VENV)/$(extra).installed): $(VENV)/%.installed: pyproject.toml
+$(foreach extra,local cpu-server server dev,$(VENV)/$(extra).installed): $(VENV)/%.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("$(TOO_OLD)")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install $(if $(filter-out local,$*),"$(TORCH)") --editable ".[$*]"
+	$(BIN)/pip install $(if $(filter server dev,$*),"$(TORCH)") --editable ".[$*]"
 	touch $@
 
-serve: $(VENV)/server.installed ## Install and run the service; ARGS="--port 1234" adds flags
+# Only a GPU needs torch.
+serve: $(VENV)/$(if $(shell command -v nvidia-smi),server,cpu-server).installed ## Install and run the service; ARGS="--port 1234" adds flags
 	$(BIN)/boxscore serve $(ARGS)
 
 test: $(VENV)/dev.installed ## Install and run the tests; ARGS go to pytest
@@ -33,9 +34,12 @@ lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and 
 stubs: $(VENV)/dev.installed ## Generate the gRPC stubs from the .proto
 	$(BIN)/python proto/generate_stubs.py
 
+derived: $(VENV)/dev.installed ## Derive the gradients from the formulas
+	$(BIN)/python server/derive.py
+
 # This uses the machine's own Python, whose torch was chosen to suit its driver.
-gpu-check: ## Test and time the GPU worker; needs CUDA and pip install ".[dev]"
-	BOXSCORE_TEST_DEVICE=cuda $(PYTHON) -m pytest --timeout=900 tests/scores tests/gpu
+gpu-check: ## Test and time the GPU kernels; needs CUDA and pip install ".[dev]" torchvision
+	BOXSCORE_TEST_DEVICE=cuda $(PYTHON) -m pytest --timeout=900 tests/scores tests/gpu tests/training
 	$(PYTHON) -m benchmarks.gpu
 
 include $(wildcard */*.mk)

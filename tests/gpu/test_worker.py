@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
+from boxscore_server.engine.gpu.staging import Stage
 
 from boxscore import OverloadedError, TooLargeError
 from boxscore.core import limits
@@ -14,7 +15,6 @@ from boxscore.core.options import matrix_options, score_options
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.engine import Engine
 from boxscore_server.engine.gpu import startup, tensors
-from boxscore_server.engine.gpu.staging import Stage
 from boxscore_server.engine.gpu.worker import GpuWorker
 from boxscore_server.engine.worker import DeviceError
 from tests import boxes

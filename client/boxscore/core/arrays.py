@@ -7,16 +7,36 @@ from itertools import starmap
 import numpy as np
 
 from boxscore.core.layouts import width_of
-from boxscore.core.types import Array, Boxes, Floats
+from boxscore.core.limits import SMALL_PAIRS
+from boxscore.core.types import Array, Boxes, Dtype, Floats
 from boxscore.errors import InvalidRequestError
+
+_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+
+
+def result_type(pred: Array, target: Array) -> Dtype:
+    return _FLOAT32 if pred.dtype.char == target.dtype.char == "f" else _FLOAT64
 
 
 def as_sides(pred: Boxes, target: Boxes, format: str) -> tuple[Floats, Floats]:
     """Both sides as contiguous arrays: of float32 if both are, and otherwise of float64."""
     pred, target = as_boxes(pred, "pred", format), as_boxes(target, "target", format)
-    single = pred.dtype.char == target.dtype.char == "f"
-    dtype = np.float32 if single else np.float64
+    dtype = result_type(pred, target)
     return np.ascontiguousarray(pred, dtype), np.ascontiguousarray(target, dtype)
+
+
+def as_pairs(pred: Boxes, target: Boxes, format: str) -> tuple[Array, Array]:
+    """Like `as_sides`, but a long side stays as it is. Copying it takes longer than scoring it."""
+    pred, target = as_boxes(pred, "pred", format), as_boxes(target, "target", format)
+    dtype = result_type(pred, target)
+    return _readable(pred, dtype), _readable(target, dtype)
+
+
+def _readable(boxes: Array, dtype: Dtype) -> Array:
+    kind = boxes.dtype
+    if len(boxes) > SMALL_PAIRS and kind.char not in "eg" and kind.isnative and boxes.flags.aligned:
+        return boxes
+    return np.ascontiguousarray(boxes, dtype)
 
 
 def as_boxes(boxes: Boxes, side: str, format: str) -> Array:

@@ -7,11 +7,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from boxscore.core import limits
+from boxscore.core.arrays import result_type
 from boxscore.core.layouts import width_of
 from boxscore.core.options import CompareOptions, MatrixOptions, ScoreOptions
+from boxscore.core.reach import is_indexable
 from boxscore.core.results import ScoreResult
-from boxscore.core.types import Floats, Indices, Mask, Rows
-from boxscore.errors import InvalidRequestError
+from boxscore.core.types import Dtype, Floats, Indices, Mask, Rows
+from boxscore.errors import InvalidRequestError, TooLargeError
 
 CELLS_PER_PAIR = 16
 """In a queue or a batch, so many cells of a matrix count as one pair."""
@@ -21,7 +23,11 @@ USE_SPARSE = "ask for the sparse form, with a threshold or top_k (score_sparse i
 
 @dataclass(slots=True, eq=False)
 class ScoreJob:
-    """Pairs of boxes. Both sides are contiguous and of one type; either may be a single box."""
+    """Pairs of boxes. Either side may be a single box.
+
+    A side of more than SMALL_PAIRS may have any strides, and be of integers. The others are
+    contiguous, and of the result's type.
+    """
 
     options: ScoreOptions
     pred: Floats
@@ -29,8 +35,10 @@ class ScoreJob:
     into: ScoreResult | None = None
     """Where the result goes, if the job is a part of a larger one."""
     size: int = field(init=False)
+    dtype: Dtype = field(init=False)
 
     def __post_init__(self) -> None:
+        self.dtype = result_type(self.pred, self.target)
         preds, targets = len(self.pred), len(self.target)
         if preds != targets and preds != 1 and targets != 1:
             raise InvalidRequestError(
@@ -47,7 +55,7 @@ class ScoreJob:
     @property
     def kind(self) -> Hashable:
         """Jobs of one kind can be merged."""
-        return self.options, self.pred.dtype
+        return self.options, self.dtype
 
     def check_limits(self) -> None:
         if self.size > (most := most_pairs(self.options)):
@@ -57,7 +65,7 @@ class ScoreJob:
     def destination(self) -> ScoreResult:
         if self.into is not None:
             return self.into
-        return ScoreResult.allocate(self.options, self.size, self.pred.dtype)
+        return ScoreResult.allocate(self.options, self.size, self.dtype)
 
     def part(self, start: int, stop: int, whole: ScoreResult) -> "ScoreJob":
         """Some of the pairs, to be scored into their place in `whole`."""
@@ -100,7 +108,9 @@ class MatrixJob:
 
     @property
     def load(self) -> int:
-        return len(self.pred) + len(self.target) + self.size // CELLS_PER_PAIR
+        # An index seldom leaves many cells to score, however many there are.
+        cells = min(self.size, limits.MATRIX_VALUES) if is_indexable(self.options) else self.size
+        return len(self.pred) + len(self.target) + cells // CELLS_PER_PAIR
 
     def check_limits(self) -> None:
         advice = "send it in tiles, as the SDK does"
@@ -111,7 +121,8 @@ class MatrixJob:
                 limits.MATRIX_VALUES, self.size, "cells in a request", f"{advice}, or {USE_SPARSE}"
             )
             return
-        limits.require_within(limits.SPARSE_PAIRS, self.size, "pairs in a sparse request", advice)
+        if self.size > limits.SPARSE_PAIRS and not is_indexable(self.options):
+            raise too_many_pairs()
         entries = len(self.pred) * min(self.options.top_k or 0, len(self.target))
         limits.require_within(limits.MATRIX_VALUES, entries, "entries in a reply", advice)
 
@@ -119,6 +130,13 @@ class MatrixJob:
         if self.into is not None:
             return self.into
         return np.empty((len(self.pred), len(self.target)), self.pred.dtype)
+
+
+def too_many_pairs() -> TooLargeError:
+    return TooLargeError(
+        f"the pairs to score in a sparse request are over the limit of {limits.SPARSE_PAIRS:,}; "
+        "send it in tiles, as the SDK does"
+    )
 
 
 def check_entries(count: int) -> None:
@@ -150,6 +168,10 @@ def image_groups(first: Indices, second: Indices) -> Indices:
     return groups[left < right]
 
 
+def cells_in(groups: Indices) -> int:
+    return int((groups[:, 1] - groups[:, 0]) @ (groups[:, 3] - groups[:, 2]))
+
+
 @dataclass(slots=True, eq=False)
 class CompareJob:
     """The annotations of many images, to be matched image by image."""
@@ -167,8 +189,8 @@ class CompareJob:
                 raise InvalidRequestError(f"the {name} columns differ in length: {sorted(lengths)}")
             if (side.image[1:] < side.image[:-1]).any():
                 raise InvalidRequestError(f"the {name} images are not in ascending order")
-        self.groups = groups = image_groups(self.candidate.image, self.reference.image)
-        self.size = int((groups[:, 1] - groups[:, 0]) @ (groups[:, 3] - groups[:, 2]))
+        self.groups = image_groups(self.candidate.image, self.reference.image)
+        self.size = cells_in(self.groups)
 
     @property
     def load(self) -> int:

@@ -1,5 +1,6 @@
 """The options of each kind of job, and the functions that validate them for every front."""
 
+import math
 import sys
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -22,6 +23,8 @@ NWD_SCALE = 12.8
 GOOD_FROM = 0.5
 EXCELLENT_FROM = 0.9
 MATCH_IOU, LOWEST_IOU = 0.5, 1e-6
+TIE = 1e-9
+"""A score this far under a threshold still meets it, so that rounding never decides a tie."""
 
 
 class ScoreOptions(NamedTuple):
@@ -46,6 +49,11 @@ class MatrixOptions(NamedTuple):
     @property
     def is_sparse(self) -> bool:
         return self.threshold is not None or self.top_k is not None
+
+    @property
+    def lowest(self) -> float:
+        """The lowest score that meets the threshold."""
+        return -math.inf if self.threshold is None else self.threshold - TIE
 
 
 class CompareOptions(NamedTuple):

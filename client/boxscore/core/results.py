@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from boxscore.core.layouts import width_of
 from boxscore.core.options import ScoreOptions
-from boxscore.core.types import Array, Floats, Indices, Mask
+from boxscore.core.types import Array, Floats, Indices, Mask, Rows
 from boxscore.core.vocabulary import GRADES, INVALID, KINDS
 
 ABSENT = -1
@@ -122,12 +122,42 @@ class SparseScores(NamedTuple):
     columns: Indices
     scores: Floats
 
-    def take(self, selection: Indices | Mask) -> "SparseScores":
+    def take(self, selection: Rows | Mask) -> "SparseScores":
         return SparseScores(self.rows[selection], self.columns[selection], self.scores[selection])
+
+    def shifted(self, rows: int, columns: int) -> "SparseScores":
+        return SparseScores(self.rows + np.intp(rows), self.columns + np.intp(columns), self.scores)
+
+    def in_order(self) -> "SparseScores":
+        """By row, and within a row by column."""
+        return self.take(np.argsort(self.rows.astype(np.int64) << 32 | self.columns))
+
+    def first_of_rows(self, count: int) -> "SparseScores":
+        """At most so many entries of each row."""
+        keep = np.ones(len(self.rows), bool)
+        keep[count:] = self.rows[count:] != self.rows[:-count]
+        return self.take(keep)
 
     @staticmethod
     def concatenate(parts: "list[SparseScores]") -> "SparseScores":
+        if len(parts) == 1:
+            return parts[0]
         return SparseScores(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @staticmethod
+    def by_row(parts: "list[SparseScores]") -> "SparseScores":
+        """Merges parts that are each in order. Within a row, an earlier part comes first."""
+        entries = SparseScores.concatenate(parts)
+        return entries if len(parts) == 1 else entries.take(np.argsort(entries.rows, kind="stable"))
+
+    @staticmethod
+    def best_of(columns: Indices, scores: Floats, top_k: int) -> "SparseScores":
+        """Ranks tables that hold each row's candidates. A score of −inf marks an empty place."""
+        ranks = np.lexsort((columns, -scores))[:, :top_k]
+        rows = np.arange(len(ranks)).repeat(ranks.shape[1])
+        places = rows * scores.shape[1] + ranks.ravel()
+        best = SparseScores(rows, columns.take(places), scores.take(places))
+        return best.take(best.scores > -np.inf)
 
 
 class Matching(NamedTuple):

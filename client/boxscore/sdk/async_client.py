@@ -13,7 +13,7 @@ from boxscore.core.limits import SMALL_PAIRS
 from boxscore.core.options import MATCH_IOU, matrix_options, score_options
 from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
 from boxscore.core.types import Boxes, Floats, Progress
-from boxscore.sdk import tiling
+from boxscore.sdk import sparse, tiling
 from boxscore.sdk.base import (
     BaseClient,
     MatrixKeywords,
@@ -110,7 +110,7 @@ class AsyncClient(BaseClient):
     ) -> SparseScores:
         """See `Client.score_sparse`."""
         search = matrix_options(format, metric, threshold=threshold, top_k=top_k, **options)
-        work = partial(tiling.score_sparse, self._session, sparse_job(pred, target, search))
+        work = partial(sparse.score_sparse, self._session, sparse_job(pred, target, search))
         return await self._in_thread(work, self._call(timeout, progress))
 
     async def compare(

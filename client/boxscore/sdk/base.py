@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal, Self, TypedDict
 
-from boxscore.core.arrays import as_sides
+from boxscore.core.arrays import as_pairs, as_sides
 from boxscore.core.jobs import MatrixJob, ScoreJob
 from boxscore.core.options import MatrixOptions, ScoreOptions
 from boxscore.core.types import Boxes, Progress, StrPath
@@ -108,7 +108,7 @@ class BaseClient:
 
 
 def score_job(pred: Boxes, target: Boxes, options: ScoreOptions) -> ScoreJob:
-    return ScoreJob(options, *as_sides(pred, target, options.format))
+    return ScoreJob(options, *as_pairs(pred, target, options.format))
 
 
 def matrix_job(pred: Boxes, target: Boxes, options: MatrixOptions) -> MatrixJob:

@@ -11,7 +11,7 @@ from boxscore.core.limits import SMALL_PAIRS
 from boxscore.core.options import MATCH_IOU, matrix_options, score_options
 from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
 from boxscore.core.types import Boxes, Floats, Progress
-from boxscore.sdk import tiling
+from boxscore.sdk import sparse, tiling
 from boxscore.sdk.base import (
     BaseClient,
     MatrixKeywords,
@@ -135,7 +135,7 @@ class Client(BaseClient):
         """
         call = self._call(timeout, progress)
         search = matrix_options(format, metric, threshold=threshold, top_k=top_k, **options)
-        return tiling.score_sparse(self._session, sparse_job(pred, target, search), call)
+        return sparse.score_sparse(self._session, sparse_job(pred, target, search), call)
 
     def compare(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Generic
 
-from boxscore.core.arrays import as_sides
+from boxscore.core.arrays import as_pairs
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.options import ScoreOptions
 from boxscore.core.types import Boxes
@@ -27,7 +27,7 @@ class ReadAhead(Generic[AnyPending]):
     def add(self, chunk: tuple[Boxes, Boxes]) -> None:
         try:
             pred, target = chunk
-            pred, target = as_sides(pred, target, self._options.format)
+            pred, target = as_pairs(pred, target, self._options.format)
             # Copied, because the source may refill its buffers while this chunk is in flight.
             job = ScoreJob(self._options, pred.copy(), target.copy())
         except (TypeError, ValueError) as error:

@@ -72,9 +72,9 @@ class Session:
         total: int,
         call: Call,
     ) -> Iterator[tuple[Piece[AnyJob], Value]]:
-        """Yields each piece with its result, in order. `total` is the sum of the jobs' sizes."""
+        """`results`, with progress."""
         done = 0
-        for piece, result in self._results(send, pieces, total, call):
+        for piece, result in self.results(send, pieces, total, call):
             yield piece, result
             done += piece.job.size
             if call.progress:
@@ -87,21 +87,22 @@ class Session:
             for pool in (self.calls, self._pieces, self._senders):
                 pool.shutdown(wait=False)
 
-    def _results(
+    def results(
         self,
         send: Callable[[AnyJob, Call], Value],
         pieces: Iterable[Piece[AnyJob]],
         total: int,
         call: Call,
     ) -> Iterator[tuple[Piece[AnyJob], Value]]:
+        """Yields each piece with its result, in order. `total` is the sum of the jobs' sizes."""
         window: deque[Future[tuple[Piece[AnyJob], Value]]] = deque()
         try:
             for piece in pieces:
                 # The embedded engine spreads each piece over the cores itself.
                 if piece.job.size == total or not self.backend.is_remote:
-                    yield _run_piece(send, piece, call)
+                    yield run_piece(send, piece, call)
                     continue
-                window.append(self._pieces.submit(_run_piece, send, piece, call))
+                window.append(self._pieces.submit(run_piece, send, piece, call))
                 if len(window) == WINDOW:
                     yield call.wait(window.popleft(), call.ends_at)
             while window:
@@ -111,7 +112,7 @@ class Session:
             raise
 
 
-def _run_piece(
+def run_piece(
     send: Callable[[AnyJob, Call], Value], piece: Piece[AnyJob], call: Call
 ) -> tuple[Piece[AnyJob], Value]:
     try:

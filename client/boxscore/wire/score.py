@@ -21,7 +21,8 @@ _LONGEST_OPTIONS = 128
 
 
 def write_request(job: ScoreJob) -> Parts:
-    return [*framing.frame(job.pred, job.target), _write_options(job.options, job.pred.dtype)]
+    sides = np.ascontiguousarray(job.pred, job.dtype), np.ascontiguousarray(job.target, job.dtype)
+    return [*framing.frame(*sides), _write_options(job.options, job.dtype)]
 
 
 def read_request(data: Data) -> Request[ScoreResult]:

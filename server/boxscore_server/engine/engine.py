@@ -1,62 +1,82 @@
-"""Takes a batch of jobs to the right worker, and validates what comes back."""
+"""Takes each job of a batch to the right worker, and validates what comes back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple, TypeGuard
 
 from boxscore.core import limits
-from boxscore.core.jobs import CompareJob, Job
+from boxscore.core.jobs import CompareJob, Job, MatrixJob, ScoringJob
 from boxscore.core.results import Result, ServiceInfo
 from boxscore.version import __version__
 from boxscore_server.engine import validation
+from boxscore_server.engine.accelerator import Accelerator
+from boxscore_server.engine.cpu.search import gain_from_index, whole
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.matcher import compare
+from boxscore_server.engine.routing import Router
 from boxscore_server.engine.worker import Outcome, Worker, effort
 
 INSTANT_EFFORT = 1 << 13
 """A batch with less effort than this takes less time than passing it to a thread would."""
 
 
+class Answers(NamedTuple):
+    outcomes: list[Outcome]
+    """A result, or an exception, for each job."""
+    device: str
+    """The GPU if it answered any."""
+
+
 class Engine:
     def __init__(
-        self, cpu: CpuWorker | None = None, gpu: Worker | None = None, gpu_from: int = 0
+        self, cpu: CpuWorker | None = None, gpu: Accelerator | None = None, routes: bool = False
     ) -> None:
-        """Batches of at least `gpu_from` effort go to the GPU, if there is one."""
-        self.cpu = cpu or CpuWorker()
-        self.gpu = gpu
-        self.gpu_from = gpu_from
+        """With `routes`, the GPU gets the jobs that it is faster at. Without, all that it can."""
+        self.cpu, self.gpu = cpu or CpuWorker(), gpu
+        self._router = None
+        if gpu and routes:
+            self._router = Router(lambda job: self.cpu.run([job]), lambda job: gpu.run([job]))
 
-    def worker_for(self, batch: Sequence[Job]) -> Worker:
-        if self.gpu is None:
-            return self.cpu
-        # Matching is branchy work on small groups of boxes, which stays on the CPU.
-        efforts = [effort(job) for job in batch if not isinstance(job, CompareJob)]
-        return self.gpu if efforts and sum(efforts) >= self.gpu_from else self.cpu
+    @property
+    def best_worker(self) -> Worker:
+        return (self.gpu and self.gpu.worker) or self.cpu
 
     def is_instant(self, batch: Sequence[Job]) -> bool:
-        return sum(map(effort, batch)) <= INSTANT_EFFORT and self.worker_for(batch) is self.cpu
+        stays_on_cpu = self._router is not None or self.best_worker is self.cpu
+        return stays_on_cpu and sum(map(effort, batch)) <= INSTANT_EFFORT
 
-    def run(self, batch: Sequence[Job]) -> list[Outcome]:
-        """A result, or an exception, for each job."""
-        scoring = [job for job in batch if not isinstance(job, CompareJob)]
-        scored = iter(self.worker_for(batch).run(scoring) if scoring else [])
-        return [self._finish(job, scored) for job in batch]
+    def run(self, batch: Sequence[Job]) -> Answers:
+        worker = self.best_worker
+        scored: dict[Job, Outcome] = {}
+        if self.gpu and worker is not self.cpu:
+            jobs = [job for job in batch if self._suits_gpu(job)]
+            scored.update(zip(jobs, (jobs and self.gpu.run(jobs)) or (), strict=False))
+        outcomes = [self._finish(job, scored.get(job)) for job in batch]
+        return Answers(outcomes, (worker if scored else self.cpu).name)
 
     def run_on_cpu(self, job: Job) -> Result:
         if isinstance(job, CompareJob):
             return compare(job, self.cpu)
         return validation.checked(job, self.cpu.run_one(job), self.cpu)
 
-    def _finish(self, job: Job, scored: Iterator[Outcome]) -> Outcome:
+    def info(self) -> ServiceInfo:
+        return ServiceInfo(__version__, self.best_worker.name, limits.per_request())
+
+    def _suits_gpu(self, job: Job) -> TypeGuard[ScoringJob]:
+        # Matching and indexing are branchy work on small groups of boxes.
+        if isinstance(job, CompareJob):
+            return False
+        if isinstance(job, MatrixJob) and gain_from_index(job.options, whole(job.pred, job.target)):
+            return False
+        if self._router is None:
+            return True
+        return effort(job) > INSTANT_EFFORT and self._router.prefers_gpu(job)
+
+    def _finish(self, job: Job, scored: Outcome | None) -> Outcome:
         try:
-            if isinstance(job, CompareJob):
+            if scored is None or isinstance(job, CompareJob):
                 return self.run_on_cpu(job)
-            outcome = next(scored)
-            return (
-                outcome
-                if isinstance(outcome, Exception)
-                else validation.checked(job, outcome, self.cpu)
-            )
+            if isinstance(scored, Exception):
+                return scored
+            return validation.checked(job, scored, self.cpu)
         except Exception as error:
             return error
-
-    def info(self) -> ServiceInfo:
-        return ServiceInfo(__version__, (self.gpu or self.cpu).name, limits.per_request())

@@ -1,29 +1,43 @@
 """Builds the server's engine, so that no request waits for an import or a compile."""
 
-import logging
-import sys
+import ctypes
+from functools import partial
+from importlib.util import find_spec
 
+from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.worker import CpuWorker, compile_all
 from boxscore_server.engine.engine import Engine
 from boxscore_server.engine.matching.solver import load_scipy
+from boxscore_server.engine.worker import DeviceError, NoDeviceError, Worker
 
-log = logging.getLogger(__name__)
 
-
-def build_engine(device_name: str, threads: int | None) -> Engine:
-    cpu, device = CpuWorker(threads), None
-    if device_name != "cpu":  # once its kernels are cached, the CPU needs no torch
-        from boxscore_server.engine.gpu import startup
-
-        device = startup.choose_device(device_name)
+def build_engine(device: str, threads: int | None) -> Engine:
+    """Under auto, the GPU is left for `Accelerator.supervise` to start."""
+    cpu = CpuWorker(threads)
     compile_all()
     load_scipy()
-    if device is None:
+    if device == "cpu":
         return Engine(cpu)
-    gpu = startup.start_gpu(device, cpu)
-    gpu_from = startup.break_even(cpu, gpu) if device_name == "auto" else 0
-    if gpu_from == sys.maxsize:
-        log.info("the CPU is faster than %s at every size tried, so it takes all work", gpu.name)
-        return Engine(cpu)
-    log.info("batches from %d pairs go to %s", gpu_from, gpu.name)
-    return Engine(cpu, gpu, gpu_from)
+    start = partial(_start_gpu, device, cpu)
+    if device == "auto":
+        return Engine(cpu, Accelerator(start), routes=True)
+    try:
+        return Engine(cpu, Accelerator(start, start()))
+    except Exception as error:
+        raise DeviceError(
+            f"cannot use --device {device}: {error}; auto would use the CPU"
+        ) from error
+
+
+def _start_gpu(device: str, cpu: CpuWorker) -> Worker:
+    # torch takes seconds and hundreds of megabytes to load, so these come first.
+    try:
+        if device != "torch-cpu":
+            ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        raise NoDeviceError("no NVIDIA driver is installed") from None
+    if not find_spec("torch"):
+        raise NoDeviceError("torch is not installed, which boxscore[server] brings")
+    from boxscore_server.engine.gpu.startup import start_gpu
+
+    return start_gpu(device, cpu)

@@ -1,10 +1,8 @@
 """Turns invalid boxes into an error that names the first one, or into NaN, as the job asks.
 
 The kernels mark invalid pairs while they score, so valid input needs no separate pass. Which boxes
-are valid is defined once, in `geometry.formats`, and is read here by scoring a box against itself.
+are valid is defined once, in `geometry`, and is read here by scoring a box against itself.
 """
-
-import math
 
 import numpy as np
 
@@ -42,26 +40,24 @@ def checked(job: ScoringJob, result: Result, cpu: CpuWorker) -> Result:
     index = result.grade_codes.tobytes().find(INVALID)
     if index < 0:
         return result
-    format, at = job.options.format, index % len(job.pred)
-    if are_valid(job.pred[at : at + 1], format)[0]:
-        at = index % len(job.target)
-        raise InvalidBoxError("target", at, explain(job.target[at], format))
-    raise InvalidBoxError("pred", at, explain(job.pred[at], format))
+    format, sides = job.options.format, {"pred": job.pred, "target": job.target}
+    boxes = {name: side[[index % len(side)]].astype(job.dtype) for name, side in sides.items()}
+    name = "target" if are_valid(boxes["pred"], format)[0] else "pred"
+    raise InvalidBoxError(name, index % len(sides[name]), explain(boxes[name][0], format))
 
 
 def _checked_matrix(job: MatrixJob, result: Result, cpu: CpuWorker) -> Result:
-    format = job.options.format
+    format, raises = job.options.format, job.options.on_invalid == "raise"
+    if not raises and not job.options.top_k:
+        return result
     rows, columns = are_valid(job.pred, format), are_valid(job.target, format)
     for side, boxes, valid in (("pred", job.pred, rows), ("target", job.target, columns)):
-        if job.options.on_invalid == "raise" and not valid.all():
+        if raises and not valid.all():
             index = int(valid.argmin())
             raise InvalidBoxError(side, index, explain(boxes[index], format))
-    if rows.all() and columns.all():
+    if columns[: job.options.top_k].all():
         return result
-    if isinstance(result, np.ndarray):
-        result[~rows] = result[:, ~columns] = math.nan
-        return result
-    # Invalid boxes may have taken places among the best, so the search runs again without them.
+    # An indexed search fills its rows up from the first columns, so those must be valid.
     found = cpu.sparse(MatrixJob(job.options, job.pred[rows], job.target[columns]))
     return SparseScores(
         np.flatnonzero(rows)[found.rows], np.flatnonzero(columns)[found.columns], found.scores

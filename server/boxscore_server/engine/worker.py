@@ -11,7 +11,11 @@ Outcome: TypeAlias = Result | Exception
 
 
 class DeviceError(Exception):
-    """The device is missing, wrong or broken, so the server cannot go on."""
+    """The device is wrong or broken."""
+
+
+class NoDeviceError(DeviceError):
+    """There is no device to use, so trying again would not help."""
 
 
 class Worker(Protocol):

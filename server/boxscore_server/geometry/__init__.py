@@ -1,1 +1,1 @@
-"""Box geometry, written once. The same functions compile under numba and run on torch tensors."""
+"""Box geometry, written once, as plain functions of symbols. Each worker compiles their traces."""

@@ -1,6 +1,8 @@
 """How each format's coordinates become a box, and which coordinates are valid."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import and_
 from typing import Any, NamedTuple
 
 from boxscore.core.layouts import LAYOUTS, Layout
@@ -8,55 +10,40 @@ from boxscore.core.limits import COORDINATE
 from boxscore.core.vocabulary import ROTATED
 from boxscore_server.geometry import rotated, upright
 from boxscore_server.geometry.pair import Pair
-from boxscore_server.geometry.primitives import Real, formula
+from boxscore_server.geometry.symbols import Real, Truth
+
+Coordinates = Sequence[Real]
 
 
 class Shape(NamedTuple):
     """The functions that handle the boxes of one format."""
 
-    read: Callable[[Any], Any]
-    is_ordered: Callable[[Any], Real]
+    family: str
+    read: Callable[[Coordinates], Any]
+    is_ordered: Callable[[Any], Truth]
+    ordered: Callable[[Any], Any]
     measure: Callable[[Any, Any, Real], Pair]
 
 
-def _upright(layout: Layout) -> Shape:
+def _shape(format: str, layout: Layout) -> Shape:
+    if format == ROTATED:
+        functions = rotated.is_ordered, rotated.ordered, rotated.measure
+        return Shape("rotated", lambda coordinates: rotated.rotated_box(*coordinates), *functions)
     span: Callable[[Real, Real], upright.Span]
     if layout.has_sizes:
         span = upright.centred_on if layout.is_centred else upright.starting_at
     else:
         span = upright.between_inclusive if layout.is_inclusive else upright.between
 
-    @formula
-    def read(coordinates: Any) -> upright.Box:
-        return upright.Box(
-            span(coordinates[0], coordinates[2]), span(coordinates[1], coordinates[3])
-        )
+    def read(coordinates: Coordinates) -> upright.Box:
+        return upright.Box(span(*coordinates[0::2]), span(*coordinates[1::2]))
 
-    return Shape(read, upright.is_ordered, upright.measure)
+    return Shape("upright", read, upright.is_ordered, upright.ordered, upright.measure)
 
 
-@formula
-def _read_rotated(coordinates: Any) -> rotated.RotatedBox:
-    return rotated.rotated_box(
-        coordinates[0], coordinates[1], coordinates[2], coordinates[3], coordinates[4]
-    )
+def is_in_range(coordinates: Coordinates) -> Truth:
+    """False for NaN too."""
+    return reduce(and_, (abs(coordinate) <= COORDINATE for coordinate in coordinates))
 
 
-@formula
-def is_in_range(coordinates: Any) -> Real:
-    """False for NaN too. The last coordinate is the angle, or else the fourth once more."""
-    return (
-        (abs(coordinates[0]) <= COORDINATE)
-        & (abs(coordinates[1]) <= COORDINATE)
-        & (abs(coordinates[2]) <= COORDINATE)
-        & (abs(coordinates[3]) <= COORDINATE)
-        & (abs(coordinates[-1]) <= COORDINATE)
-    )
-
-
-SHAPES = {
-    format: Shape(_read_rotated, rotated.is_ordered, rotated.measure)
-    if format == ROTATED
-    else _upright(layout)
-    for format, layout in LAYOUTS.items()
-}
+SHAPES = {format: _shape(format, layout) for format, layout in LAYOUTS.items()}

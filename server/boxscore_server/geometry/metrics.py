@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable
 
+from boxscore.core.options import TIE
 from boxscore.core.vocabulary import GRADES, INVALID
 from boxscore_server.geometry.pair import Pair, into_frame, union
 from boxscore_server.geometry.primitives import (
-    Real,
-    angle,
+    atan2,
     constant,
     exp,
-    formula,
     log,
     maximum,
     minimum,
@@ -18,60 +17,54 @@ from boxscore_server.geometry.primitives import (
     root,
     where,
 )
-
-TIE = 1e-9
-"""A score this far under a threshold still meets it, so that rounding never decides a tie."""
+from boxscore_server.geometry.symbols import Real
 
 POOR = GRADES["poor"]
 
 
-@formula
 def iou(p: Pair) -> Real:
     return p.iou
 
 
-@formula
 def giou(p: Pair) -> Real:
     enclosure = p.cw * p.ch
     return p.iou - ratio(enclosure - union(p.w, p.h, p.W, p.H, p.intersection), enclosure)
 
 
-@formula
 def diou(p: Pair) -> Real:
     return p.iou - ratio(p.dx**2 + p.dy**2, p.cw**2 + p.ch**2)
 
 
-@formula
+def _aspect(w: Real, h: Real) -> Real:
+    # Too small to change a side, this keeps the gradient finite for a point.
+    return atan2(w, h + 1e-150)
+
+
 def ciou(p: Pair) -> Real:
-    # atan(W/H) − atan(w/h) as one angle, which is 0 if either box is a point
-    v = 4.0 / math.pi**2 * angle(p.W * p.h - p.w * p.H, p.w * p.W + p.h * p.H) ** 2
+    has_shapes = (p.w + p.h > 0.0) & (p.W + p.H > 0.0)
+    v = where(has_shapes, 4.0 / math.pi**2 * (_aspect(p.W, p.H) - _aspect(p.w, p.h)) ** 2, 0.0)
     alpha = ratio(constant(v), 1.0 - constant(p.iou) + constant(v))
     return diou(p) - alpha * v
 
 
-@formula
 def eiou(p: Pair) -> Real:
     return diou(p) - ratio(p.dw, p.cw) ** 2 - ratio(p.dh, p.ch) ** 2
 
 
-@formula
 def _shape_cost(a: Real, b: Real) -> Real:
     return (1.0 - exp(-ratio(abs(a - b), maximum(a, b)))) ** 4
 
 
-@formula
 def siou(p: Pair) -> Real:
     g = ratio(2.0 * abs(p.dx * p.dy), p.dx**2 + p.dy**2) - 2.0
     distance = 2.0 - exp(g * ratio(p.dx, p.cw) ** 2) - exp(g * ratio(p.dy, p.ch) ** 2)
     return p.iou - 0.5 * (distance + _shape_cost(p.w, p.W) + _shape_cost(p.h, p.H))
 
 
-@formula
 def nwd(p: Pair) -> Real:
     return exp(-root(p.dx**2 + p.dy**2 + 0.25 * (p.dw**2 + p.dh**2)) / p.nwd_scale)
 
 
-@formula
 def probiou(p: Pair) -> Real:
     # 144 det(Σ₁ + Σ₂) = areas + mismatch. No term is negative, so nothing cancels, and
     # the mismatch of equal boxes is exactly 0.
@@ -88,19 +81,16 @@ def probiou(p: Pair) -> Real:
     return 1.0 - root(1.0 - bhattacharyya)
 
 
-@formula
 def ioa(p: Pair) -> Real:
     return ratio(p.intersection, p.w * p.h)
 
 
-@formula
 def ios(p: Pair) -> Real:
     return ratio(p.intersection, minimum(p.w * p.h, p.W * p.H))
 
 
-@formula
 def log_iou(p: Pair) -> Real:
-    return log(p.iou)
+    return log(where(p.iou > 0.0, p.iou, 0.0))  # The gradient is 0 for boxes apart.
 
 
 FORMULAS: dict[str, Callable[[Pair], Real]] = {
@@ -114,18 +104,7 @@ def perfect_score(name: str) -> float:
     return 0.0 if name == "log_iou" else 1.0
 
 
-def loss_gradient(name: str, score: Real) -> Real:
-    """d loss / d score, for tensors: -1, but 0 at the kink of a perfect score."""
-    return (constant(score) - perfect_score(name)).sign()
-
-
-@formula
-def meets(score: Real, threshold: Real) -> Real:
-    return score >= threshold - TIE
-
-
-@formula
 def grade(iou: Real, good_from: Real, excellent_from: Real) -> Real:
     """The number of the grade. An invalid pair's IoU is NaN."""
-    steps = 1 * meets(iou, good_from) + 1 * meets(iou, excellent_from)
+    steps = sum(where(iou >= bound - TIE, 1.0, 0.0) for bound in (good_from, excellent_from))
     return where(iou == iou, POOR + steps, INVALID)

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from boxscore_server.geometry.primitives import Real, formula, ratio
+from boxscore_server.geometry.primitives import ratio
+from boxscore_server.geometry.symbols import Real
 
 
 class Pair(NamedTuple):
@@ -25,17 +26,14 @@ class Pair(NamedTuple):
     nwd_scale: Real
 
 
-@formula
 def union(w: Real, h: Real, W: Real, H: Real, intersection: Real) -> Real:
     return w * h + W * H - intersection
 
 
-@formula
 def over_union(w: Real, h: Real, W: Real, H: Real, intersection: Real) -> Real:
     return ratio(intersection, union(w, h, W, H, intersection))
 
 
-@formula
 def into_frame(x: Real, y: Real, cos: Real, sin: Real) -> tuple[Real, Real]:
     """A vector, as seen along axes that are turned counter-clockwise on screen."""
     return x * cos - y * sin, x * sin + y * cos

@@ -1,95 +1,86 @@
-"""The few operations that formulas need beyond arithmetic.
-
-Each body here is the tensor form. It calls tensor methods only, so that the CPU kernel works
-without torch installed. `engine.cpu.primitives` holds the compiled form of each.
-"""
+"""The few operations that formulas need beyond arithmetic."""
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
 
-from numba.extending import register_jitable
-
-Real: TypeAlias = Any
-"""A float64 in a compiled loop, or a float64 tensor."""
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from boxscore_server.geometry.symbols import Real, Symbol, Truth, apply
 
 SHORTEST_SIDE = 1e-30
-INLINED = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def formula(function: Function) -> Function:
-    """Lets compiled loops inline a function, which stays plain Python for torch."""
-    register_jitable(**INLINED)(function)
-    return function
+def where(condition: Truth, a: Real, b: Real) -> Real:
+    if not isinstance(condition, Symbol):
+        return a if condition else b
+    is_same = a is b or not (isinstance(a, Symbol) or isinstance(b, Symbol) or a != b)
+    return a if is_same else apply("where", condition, a, b)
 
 
 def minimum(a: Real, b: Real) -> Real:
-    return a.minimum(b)
+    """At a tie, each has half of the gradient."""
+    return apply("minimum", a, b)
 
 
 def maximum(a: Real, b: Real) -> Real:
-    return a.maximum(b)
+    return apply("maximum", a, b)
 
 
-def positive_part(x: Real) -> Real:
-    return x.clamp(min=0.0)
-
-
-def where(condition: Real, a: Real, b: Real) -> Real:
-    return a.where(condition, b)
-
-
-def constant(x: Real) -> Real:
-    """x, with no gradient."""
-    return x.detach()
-
-
-def constant_where(condition: Real, x: Real) -> Real:
-    return x.detach().where(condition, x)
-
-
-def collapsed(low: Real, high: Real) -> Real:
-    """`high`, or `low` if the side between them is so short that its square would underflow.
-
-    Either way, the gradient flows to `high`.
-    """
-    fixed = high.detach()
-    is_short = (fixed >= low) & (fixed - low < SHORTEST_SIDE)
-    return (high - fixed + (low if isinstance(low, float) else low.detach())).where(is_short, high)
-
-
-def ratio(numerator: Real, denominator: Real) -> Real:
-    """The quotient, or 0 for a zero denominator, which must not be negative."""
-    return numerator / denominator.masked_fill(denominator == 0.0, math.inf)
-
-
-def root(x: Real) -> Real:
-    """The square root, with value and gradient 0 where x is not positive."""
-    return x.relu().sqrt()
+def sqrt(x: Real) -> Real:
+    return apply("sqrt", x)
 
 
 def exp(x: Real) -> Real:
     """e to the x, for x that is not positive."""
-    return x.exp()
+    return apply("exp", x)
 
 
 def log(x: Real) -> Real:
-    """The natural logarithm, with gradient 0 at 0."""
-    return x.relu().log()
+    """The natural logarithm, for x that is not negative."""
+    return apply("log", x)
 
 
-def angle(y: Real, x: Real) -> Real:
-    """atan2, for x that is not negative."""
-    # Too small to change a product of two sides, this keeps the gradient finite at the origin.
-    return y.atan2(x + 1e-150)
+def atan2(y: Real, x: Real) -> Real:
+    """For y and x that are not negative."""
+    return apply("atan2", y, x)
+
+
+def cos(radians: Real) -> Real:
+    """For an angle within ±π/4, as is `sin`."""
+    return apply("cos", radians)
+
+
+def sin(radians: Real) -> Real:
+    return apply("sin", radians)
 
 
 def nearest_integer(x: Real) -> Real:
-    return x.detach().round()
+    """It has no gradient."""
+    return apply("nearest_integer", x)
 
 
-def cos_sin(radians: Real) -> tuple[Real, Real]:
-    """The cosine and sine of an angle within ±π/4."""
-    return radians.cos(), radians.sin()
+def with_gradient_of(x: Real, value: Real) -> Real:
+    """`value`, but its gradient flows to x."""
+    return apply("with_gradient_of", x, value) if isinstance(value, Symbol) else value
+
+
+def constant(x: Real) -> Real:
+    """x, with no gradient."""
+    return with_gradient_of(0.0, x)
+
+
+def positive_part(x: Real) -> Real:
+    """At 0, the gradient flows."""
+    return where(x < 0.0, 0.0, x)
+
+
+def ratio(numerator: Real, denominator: Real) -> Real:
+    """The quotient, or 0 for a zero denominator, which must not be negative."""
+    return numerator / where(denominator > 0.0, denominator, math.inf)
+
+
+def root(x: Real) -> Real:
+    """The square root, with value and gradient 0 where x is not positive."""
+    return sqrt(where(x > 0.0, x, 0.0))
+
+
+def collapsed(low: Real, high: Real) -> Real:
+    """`high`, or `low` if the side between them is so short that its square would underflow."""
+    return with_gradient_of(high, where(high - low < SHORTEST_SIDE, minimum(low, high), high))

@@ -3,12 +3,10 @@
 import math
 from typing import NamedTuple
 
+from boxscore_server.geometry import primitives
 from boxscore_server.geometry.pair import Pair, into_frame, over_union
 from boxscore_server.geometry.primitives import (
-    Real,
     collapsed,
-    cos_sin,
-    formula,
     maximum,
     minimum,
     nearest_integer,
@@ -16,6 +14,7 @@ from boxscore_server.geometry.primitives import (
     ratio,
     where,
 )
+from boxscore_server.geometry.symbols import Real, Truth
 
 
 class RotatedBox(NamedTuple):
@@ -28,40 +27,39 @@ class RotatedBox(NamedTuple):
     sin: Real
 
 
-@formula
 def _cos_sin_of(degrees: Real) -> tuple[Real, Real]:
     """Exact at every right angle, because whole quarter turns come off while still in degrees."""
     quarters = nearest_integer(degrees * (1.0 / 90.0))
-    cos, sin = cos_sin((degrees - 90.0 * quarters) * (math.pi / 180.0))
+    radians = (degrees - 90.0 * quarters) * (math.pi / 180.0)
+    cos, sin = primitives.cos(radians), primitives.sin(radians)
     quarters = quarters - 4.0 * nearest_integer(0.25 * quarters)
     turn_cos = 1.0 - abs(quarters)
     turn_sin = quarters * (2.0 - abs(quarters))
     return cos * turn_cos - sin * turn_sin, sin * turn_cos + cos * turn_sin
 
 
-@formula
 def rotated_box(cx: Real, cy: Real, w: Real, h: Real, degrees: Real) -> RotatedBox:
     degrees = degrees - 360.0 * nearest_integer(degrees * (1.0 / 360.0))
     cos, sin = _cos_sin_of(degrees)
     return RotatedBox(cx, cy, collapsed(0.0, w), collapsed(0.0, h), degrees, cos, sin)
 
 
-@formula
-def is_ordered(box: RotatedBox) -> Real:
+def is_ordered(box: RotatedBox) -> Truth:
     return (box.w >= 0.0) & (box.h >= 0.0)
 
 
-@formula
+def ordered(box: RotatedBox) -> RotatedBox:
+    return box._replace(w=where(box.w < 0.0, -box.w, box.w), h=where(box.h < 0.0, -box.h, box.h))
+
+
 def _clamp(x: Real, bound: Real) -> Real:
     return minimum(maximum(x, -bound), bound)
 
 
-@formula
 def _share(part: Real, whole: Real) -> Real:
     return ratio(where(whole < 0.0, -part, part), where(abs(whole) > 1e-140, abs(whole), 0.0))
 
 
-@formula
 def _sweep(x0: Real, y0: Real, x1: Real, y1: Real, right: Real, bottom: Real) -> Real:
     """The integral of clamp(x) dy along an edge, within the frame ±right by ±bottom.
 
@@ -78,7 +76,6 @@ def _sweep(x0: Real, y0: Real, x1: Real, y1: Real, right: Real, bottom: Real) ->
     return mean * (y_out - y_in)
 
 
-@formula
 def _area_in_frame(
     x: Real, y: Real, w: Real, h: Real, cos: Real, sin: Real, W: Real, H: Real
 ) -> Real:
@@ -92,14 +89,12 @@ def _area_in_frame(
     )
 
 
-@formula
-def _reaches(x: Real, y: Real, w: Real, h: Real, cos: Real, sin: Real, W: Real, H: Real) -> Real:
+def _reaches(x: Real, y: Real, w: Real, h: Real, cos: Real, sin: Real, W: Real, H: Real) -> Truth:
     """Whether neither axis of the frame separates it from the box."""
     cos, sin = abs(cos), abs(sin)
     return (2.0 * abs(x) < W + w * cos + h * sin) & (2.0 * abs(y) < H + w * sin + h * cos)
 
 
-@formula
 def measure(pred: RotatedBox, target: RotatedBox, nwd_scale: Real) -> Pair:
     w, h, W, H = pred.w, pred.h, target.w, target.h
     cos, sin = _cos_sin_of(pred.degrees - target.degrees)

@@ -29,7 +29,7 @@ CLOSE_SECONDS = 1.5
 
 
 def build_engine(settings: Settings) -> "Engine":
-    # Imported late, so that the ports answer while torch loads.
+    # Imported late, so that the ports answer while numba loads.
     from boxscore_server.engine import startup
 
     return startup.build_engine(settings.device, settings.threads)
@@ -63,7 +63,7 @@ async def _serve(settings: Settings, build: Callable[[Settings], "Engine"]) -> N
 
     working = asyncio.create_task(_work(service, partial(build, settings)))
     endings: list[asyncio.Future[Any]]
-    endings = [working, service.runner.fatal, loop.create_task(signalled.wait())]
+    endings = [working, loop.create_task(signalled.wait())]
     try:
         ended, _ = await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         working.cancel()
@@ -82,5 +82,13 @@ async def _work(service: Service, build: Callable[[], "Engine"]) -> None:
     tuning.freeze_heap()
     service.start(engine)
     await asyncio.gather(
-        service.watch_worker(), tuning.return_free_memory(service.budget.seconds_unused)
+        service.watch_worker(),
+        tuning.return_free_memory(service.budget.seconds_unused),
+        _freeze_after_torch(engine),
     )
+
+
+async def _freeze_after_torch(engine: "Engine") -> None:
+    if engine.gpu:
+        await asyncio.wrap_future(engine.gpu.tried)
+        tuning.freeze_heap()

@@ -11,8 +11,7 @@ import numpy as np
 from boxscore.core.jobs import Job, ScoreJob
 from boxscore.core.options import score_options
 from boxscore.core.results import Result, ScoreResult
-from boxscore.errors import BoxScoreError, UnavailableError
-from boxscore_server.engine.worker import DeviceError
+from boxscore.errors import BoxScoreError
 from boxscore_server.service.batcher import Outcomes, Task
 from boxscore_server.service.queues import CONCURRENCY
 from boxscore_server.service.telemetry import Telemetry
@@ -30,8 +29,6 @@ class Runner:
         # A thread for each batch of both queues, and one for the probe.
         self._threads = ThreadPoolExecutor(2 * CONCURRENCY + 1, "boxscore-batch")
         self._is_suspect = False
-        self.fatal: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        """Fails when the device does."""
 
     def run(
         self, batch: Sequence[Task[Job, Result]]
@@ -50,8 +47,7 @@ class Runner:
     async def _probe(self, seconds: float) -> bool:
         box = np.array([[0.0, 0.0, 1.0, 1.0]])
         job = ScoreJob(score_options("xyxy"), box, box)
-        worker = self.engine.gpu or self.engine.cpu
-        probe = asyncio.wrap_future(self._threads.submit(worker.run, [job]))
+        probe = asyncio.wrap_future(self._threads.submit(self.engine.cpu.run, [job]))
         try:
             (outcome,) = await asyncio.wait_for(probe, seconds)
         except Exception:
@@ -60,13 +56,7 @@ class Runner:
 
     def _compute(self, batch: Sequence[Task[Job, Result]], jobs: list[Job]) -> Outcomes[Result]:
         started = time.monotonic()
-        try:
-            outcomes = self.engine.run(jobs)
-        except DeviceError as error:
-            self.fatal.get_loop().call_soon_threadsafe(self._report_fatal, error)
-            return [UnavailableError("the server's device has failed")] * len(jobs)
-        except Exception as error:
-            outcomes = [error] * len(jobs)
+        outcomes, device = self.engine.run(jobs)
         pairs = 0
         for job, outcome in zip(jobs, outcomes, strict=True):
             if not isinstance(outcome, Exception):
@@ -74,10 +64,5 @@ class Runner:
             elif not isinstance(outcome, BoxScoreError):
                 self._is_suspect = True
         waits = [started - task.queued_at for task in batch]
-        device = self.engine.worker_for(jobs).name
         self._telemetry.batch_done(device, waits, pairs, time.monotonic() - started)
         return outcomes
-
-    def _report_fatal(self, error: DeviceError) -> None:
-        if not self.fatal.done():
-            self.fatal.set_exception(error)

@@ -49,15 +49,18 @@ class Service:
 
     def start(self, engine: "Engine") -> None:
         self.runner.engine = engine
-        self.telemetry.describe_build(engine.info().device)
-        self.telemetry.gpu_memory.set_function((engine.gpu or engine.cpu).memory_bytes)
+        self.telemetry.describe_build(engine.best_worker.name)
+        self.telemetry.gpu_memory.set_function(lambda: engine.best_worker.memory_bytes())
         self.health.enter(READY)
+        if engine.gpu:
+            engine.gpu.supervise(self.telemetry.gpu_failures.inc)
 
     async def watch_worker(self) -> None:
         """Updates the health from the worker's behaviour, until cancelled."""
         limit = self.settings.stall_seconds
         while True:
             await asyncio.sleep(CHECK_SECONDS)
+            self.telemetry.describe_build(self.runner.engine.best_worker.name)
             if self._queues.longest_run() > limit:
                 self.health.enter(STALLED)
                 self._queues.fail_all(UnavailableError(STALLED))

@@ -25,7 +25,7 @@ class Settings:
     http_port: int = _setting(8051, "Port for JSON, the page, /metrics and /healthz.", type=PORT)
     device: str = _setting(
         "auto",
-        "auto uses a GPU for the batches that gain from it; cuda[:N] for all; cpu for none. "
+        "auto uses a GPU for the jobs that gain from it; cuda[:N] for all; cpu for none. "
         "torch-cpu runs the GPU worker without a GPU, for tests.",
     )
     threads: int | None = _setting(None, "Cores for one job; all by default.", type=POSITIVE)

@@ -51,6 +51,9 @@ class Telemetry:
         self.queue_limit = gauge("queue_limit_pairs", "Pairs that each queue can hold")
         self.held = gauge("held_bytes", "Memory claimed by large requests and their replies")
         self.gpu_memory = gauge("gpu_memory_bytes", "GPU memory held")
+        self.gpu_failures = counter(
+            "gpu_failures", "Failures of the GPU, for which the CPU answered"
+        )
         self.ready = gauge("ready", "1 while the server takes requests")
         self._build = Info("build", "Versions and device", (), "boxscore", registry=registry)
 

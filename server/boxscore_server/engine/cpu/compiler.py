@@ -1,46 +1,83 @@
-"""Compiles kernels, and keeps them in numba's disk cache."""
+"""Compiles stages and kernels, and keeps them in numba's disk cache."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from types import FunctionType
+from typing import Any, TypeVar
 
 import numba
-from numba.core.ccallback import CFunc
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.extending import register_jitable
 
-import boxscore_server.engine.cpu.primitives
+import boxscore_server
 from boxscore.core.limits import COORDINATE
+from boxscore.core.options import TIE
 from boxscore.core.vocabulary import GRADES
-from boxscore_server.engine.cpu.disk_cache import disk_cache
+from boxscore_server.engine.cpu.disk_cache import KernelCache, StageCache, disk_cache
+from boxscore_server.engine.cpu.vectors import Loop, write_stage
+from boxscore_server.engine.cpu.workspace import MOST_LANES
 
 _SOURCES = (
     *Path(boxscore_server.__file__).parent.glob("engine/cpu/*.py"),
     *Path(boxscore_server.__file__).parent.glob("geometry/*.py"),
 )
-_INPUTS = [COORDINATE, GRADES, *(path.read_bytes() for path in sorted(_SOURCES))]
+_INPUTS = [COORDINATE, GRADES, TIE, *(path.read_bytes() for path in sorted(_SOURCES))]
 _DIGEST = hashlib.sha256(repr(_INPUTS).encode()).hexdigest()[:10]
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-def compile_stage(function: Callable[..., None], name: str) -> Any:
-    """A C function of (workspace, count, index), for a kernel to call by its address."""
-    arguments = numba.types.CPointer(numba.float64), numba.intp, numba.intp
-    stage: Any = CFunc(function, (arguments, numba.void), {}, {"error_model": "numpy"})
-    stage._cache = _cache_for(function, name)
-    stage.compile()
-    return stage
+_libraries: dict[str, Any] = {}
+
+
+def compile_stage(name: str, loops: Callable[[], Sequence[Loop]]) -> int:
+    """The address of a C function of (workspace, count, index), for a kernel to call."""
+    with global_compiler_lock:
+        if name not in _libraries:
+            context, cache = cpu_target.target_context, disk_cache(StageCache, _named(_blank, name))
+            if (library := cache.load_overload((), context)) is None:
+                library = _build(context.codegen(), name, loops())
+                cache.save_overload((), library)
+            _libraries[name] = library
+        return int(_libraries[name].get_pointer_to_function(name))
 
 
 def compile_kernel(function: Callable[..., Any], name: str, *arguments: Any) -> Any:
     """A function to call from Python, which releases the GIL."""
-    kernel = numba.njit(nogil=True, error_model="numpy")(function)
-    kernel._cache = _cache_for(function, name)
+    function = _named(function, name)
+    kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    kernel._cache = disk_cache(KernelCache, function)
     kernel.compile(arguments)
     kernel.disable_compile()
     return kernel
 
 
-def _cache_for(function: Callable[..., Any], name: str) -> Any:
+def subroutine(function: Function) -> Function:
+    """Lets kernels call a function. It counts no references to its arrays."""
+    register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+    return function
+
+
+def _build(codegen: Any, name: str, loops: Sequence[Loop]) -> Any:
+    library = codegen.create_library(name)
+    library.enable_object_caching()
+    module = library.create_ir_module(name)
+    # Two registers' worth: the CPU works on one chain of dependent steps while the other waits.
+    has_wide_registers = "+avx512f" in codegen.magic_tuple()[2]
+    write_stage(module, name, loops, MOST_LANES if has_wide_registers else MOST_LANES // 2)
+    library.add_ir_module(module)
+    library.finalize()
+    return library
+
+
+def _named(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     # numba notices a change in the function's own file only, and processes that add to one
     # function's cache entry at once can swap each other's code. A name of its own settles both.
-    function.__qualname__ = f"{name}_{_DIGEST}"
-    return disk_cache(function)
+    copy = FunctionType(function.__code__, function.__globals__)
+    copy.__qualname__ = f"{name}_{_DIGEST}"
+    return copy
+
+
+def _blank() -> None:
+    """numba files whatever it caches under a function."""

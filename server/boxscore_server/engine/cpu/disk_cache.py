@@ -8,7 +8,13 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.caching import (
+    Cache,
+    CodeLibraryCacheImpl,
+    FunctionCache,
+    IndexDataCacheFile,
+    NullCache,
+)
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +33,7 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
         return pickle.loads(payload)
 
 
-class _HealingCache(FunctionCache):  # type: ignore[misc]
+class _HealingCache(Cache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file.__class__ = _CheckedFiles
@@ -49,9 +55,21 @@ class _HealingCache(FunctionCache):  # type: ignore[misc]
             _warn_once(f"cannot be written ({cause}), so each start compiles", self.cache_path)
 
 
-def disk_cache(function: Callable[..., Any]) -> Any:
+class KernelCache(_HealingCache, FunctionCache):  # type: ignore[misc]
+    pass
+
+
+class _StageFiles(CodeLibraryCacheImpl):  # type: ignore[misc]
+    _filename_prefix = "stage"
+
+
+class StageCache(_HealingCache):
+    _impl_class = _StageFiles
+
+
+def disk_cache(kind: type[_HealingCache], function: Callable[..., Any]) -> Any:
     try:
-        return _HealingCache(function)
+        return kind(function)
     except RuntimeError:  # no folder is writable
         return NullCache()
 

@@ -1,131 +1,124 @@
-"""Loops that take a block of boxes one step: from coordinates to boxes or pairs, and on to scores.
+"""Loops that take a block of boxes one step: from coordinates to pairs, and on to scores.
 
 Kernels chain them by address. So any mix of format and metrics runs in one pass over memory,
 and needs no compile of its own.
 """
 
-import math
-from collections.abc import Callable
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, wraps
+from typing import ParamSpec
 
 from boxscore.core.layouts import width_of
-from boxscore_server.engine.cpu import gradients
+from boxscore_server.engine.cpu import workspace as at
 from boxscore_server.engine.cpu.compiler import compile_stage
-from boxscore_server.engine.cpu.workspace import (
-    BLOCK,
-    GRADIENTS,
-    NWD_SCALE,
-    PAIR_GRADIENTS,
-    PAIRS,
-    PRED_BOXES,
-    PRED_COORDINATES,
-    ROW,
-    SCORES,
-    TARGET_BOXES,
-    TARGET_COORDINATES,
-    interleave,
-    load,
-    store,
-)
-from boxscore_server.geometry.formats import SHAPES, is_in_range
-from boxscore_server.geometry.metrics import FORMULAS
+from boxscore_server.engine.cpu.vectors import Loop, Place
+from boxscore_server.geometry import steps
 from boxscore_server.geometry.pair import Pair
-from boxscore_server.geometry.primitives import where
+from boxscore_server.geometry.steps import Scoring, Sides
+from boxscore_server.geometry.symbols import TESTS, Real, Symbol, trace, unknown
 
-IOU = PAIRS + Pair._fields.index("iou") * ROW
-_ANY_PAIR = Pair(*[0.0] * len(Pair._fields))
-
-_compiled: dict[str, Any] = {}
+Arguments = ParamSpec("Arguments")
 
 
-def _address(loop: Callable[[Any, int, int], None], name: str) -> int:
-    if name not in _compiled:
-        _compiled.setdefault(name, compile_stage(loop, name))
-    return int(_compiled[name].address)
+def _stage(loops: Callable[Arguments, Sequence[Loop]]) -> Callable[Arguments, int]:
+    """Makes a function that describes a stage give its address instead."""
+
+    @wraps(loops)
+    def address(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> int:
+        parts = (one.name if isinstance(one, Scoring) else str(one) for one in arguments)
+        name = "_".join([loops.__name__, *parts])
+        return compile_stage(name, lambda: loops(*arguments, **keywords))
+
+    return cache(address)  # type: ignore[return-value]
 
 
-@cache
-def coordinates_to_pairs(format: str) -> int:
-    """Measures each pair. An invalid pair gets NaN for its IoU."""
-    read, is_ordered, measure = SHAPES[format]
-    any_box = (0.0,) * width_of(format)
-
-    def loop(work: Any, count: int, _: int) -> None:
-        nwd_scale = work[NWD_SCALE]
-        for i in range(min(count, BLOCK)):
-            first = load(work, PRED_COORDINATES + i, any_box)
-            second = load(work, TARGET_COORDINATES + i, any_box)
-            pred, target = read(first), read(second)
-            valid = is_in_range(first) & is_in_range(second) & is_ordered(pred) & is_ordered(target)
-            pair = measure(pred, target, nwd_scale)
-            store(work, PAIRS + i, pair)
-            work[IOU + i] = where(valid, pair.iou, math.nan)
-
-    return _address(loop, f"pairs_{format}")
+def _rows(offset: int, count: int) -> list[Symbol]:
+    return [unknown(Place(offset + row * at.ROW)) for row in range(count)]
 
 
-@cache
-def pairs_to_scores(metric: str) -> int:
-    score = FORMULAS[metric]
-
-    def loop(work: Any, count: int, _: int) -> None:
-        for i in range(min(count, BLOCK)):
-            work[SCORES + i] = score(load(work, PAIRS + i, _ANY_PAIR))
-
-    return _address(loop, f"scores_{metric}")
+def _into(offset: int, values: Iterable[Real]) -> dict[int, Real]:
+    return {offset + row * at.ROW: value for row, value in enumerate(values)}
 
 
-@cache
-def coordinates_to_boxes(format: str) -> int:
-    """Reads the block in TARGET_COORDINATES into the boxes at the offset `index`."""
-    read = SHAPES[format].read
-    any_box = (0.0,) * width_of(format)
-
-    def loop(work: Any, count: int, index: int) -> None:
-        for i in range(min(count, BLOCK)):
-            store(work, index + i, read(load(work, TARGET_COORDINATES + i, any_box)))
-
-    return _address(loop, f"boxes_{format}")
+def _setting(offset: int) -> Symbol:
+    return unknown(Place(offset, "first"))
 
 
-@cache
-def boxes_to_row(format: str, metric: str) -> int:
-    """Scores the prediction at `index` against each target."""
-    read, _, measure = SHAPES[format]
-    any_box = (0.0,) * width_of(format)
-    score = FORMULAS[metric]
-
-    def loop(work: Any, count: int, index: int) -> None:
-        pred = load(work, PRED_BOXES + index, read(any_box))
-        nwd_scale = work[NWD_SCALE]
-        for i in range(min(count, BLOCK)):
-            work[SCORES + i] = score(measure(pred, load(work, TARGET_BOXES + i, pred), nwd_scale))
-        interleave()
-
-    return _address(loop, f"row_{format}_{metric}")
+def _pair(offset: int) -> Pair:
+    return Pair(*_rows(offset, len(Pair._fields)))
 
 
-@cache
-def loss_to_pair_gradients(loss: str) -> int:
-    def loop(work: Any, count: int, _: int) -> None:
-        for i in range(min(count, BLOCK)):
-            store(
-                work, PAIR_GRADIENTS + i, gradients.of_pair(loss, load(work, PAIRS + i, _ANY_PAIR))
-            )
-
-    return _address(loop, f"pair_gradients_{loss}")
+def _sides(format: str, reorders: bool = False) -> Sides:
+    pred, target = (_rows(offset, width_of(format)) for offset in (at.PRED, at.TARGET))
+    return Sides(format, pred, target, _setting(at.NWD_SCALE), reorders)
 
 
-@cache
-def pair_to_coordinate_gradients(format: str) -> int:
-    any_box = (0.0,) * width_of(format)
+@_stage
+def measure(format: str) -> list[Loop]:
+    """Coordinates to pairs and grades."""
+    pair, grade = _sides(format).graded(_setting(at.GOOD_FROM), _setting(at.EXCELLENT_FROM))
+    return [_into(at.PAIRS, pair) | {at.GRADES: grade}]
 
-    def loop(work: Any, count: int, _: int) -> None:
-        for i in range(min(count, BLOCK)):
-            pred = load(work, PRED_COORDINATES + i, any_box)
-            target = load(work, TARGET_COORDINATES + i, any_box)
-            of_pair = load(work, PAIR_GRADIENTS + i, _ANY_PAIR)
-            store(work, GRADIENTS + i, gradients.of_coordinates(format, pred, target, of_pair))
 
-    return _address(loop, f"gradients_{format}")
+@_stage
+def score(metric: str) -> list[Loop]:
+    return [{at.RESULTS: steps.score(metric, _pair(at.PAIRS))}]
+
+
+@_stage
+def pair_gradient(loss: str) -> list[Loop]:
+    return [_into(at.PAIR_GRADIENTS, steps.loss_gradient(loss, _pair(at.PAIRS)))]
+
+
+@_stage
+def box_gradient(format: str) -> list[Loop]:
+    gradient = _sides(format).gradient(_pair(at.PAIR_GRADIENTS), _setting(at.LARGEST))
+    return [_into(at.RESULTS, gradient)]
+
+
+@_stage
+def value(scoring: Scoring) -> list[Loop]:
+    """Coordinates to one score or loss, with nothing else computed."""
+    return [{at.RESULTS: _sides(scoring.format, scoring.reorders).value(scoring)}]
+
+
+@_stage
+def value_gradient(scoring: Scoring, side: int) -> list[Loop]:
+    """Coordinates and weights to the gradient of that, with respect to one side."""
+    sides, (weight,) = _sides(scoring.format, scoring.reorders), _rows(at.WEIGHTS, 1)
+    return [_into(at.RESULTS, sides.value_gradient(scoring, side, weight, _setting(at.LARGEST)))]
+
+
+@_stage
+def matrix_row(scoring: Scoring) -> list[Loop]:
+    """Scores the prediction at `index` against a block of targets.
+
+    What depends on one box alone is computed beforehand, with the index READ_PREDS or READ_TARGETS.
+    """
+    cell = _sides(scoring.format, scoring.reorders).score(scoring.metric)
+    of_preds, of_targets = _terms_of_one_box(cell)
+    assert max(len(of_preds), len(of_targets)) <= at.MOST_FIELDS
+    preds, targets = _into(at.PRED_TERMS, of_preds), _into(at.TARGET_TERMS, of_targets)
+    stored = {term: unknown(Place(offset, "index")) for offset, term in preds.items()}
+    stored |= {term: unknown(Place(offset)) for offset, term in targets.items()}
+    for symbol in trace([cell]):
+        if symbol not in stored and symbol.operands:
+            operands = (stored.get(one, one) for one in symbol.operands)
+            stored[symbol] = Symbol(symbol.operation, tuple(operands))
+    return [{at.RESULTS: stored[cell]}, preds, targets]
+
+
+def _terms_of_one_box(cell: Real) -> tuple[list[Symbol], list[Symbol]]:
+    """The largest parts of a trace that depend on the prediction alone, and on the target alone."""
+    sides: dict[Real, set[int]] = {}
+    for symbol in trace([cell]):
+        if isinstance(place := symbol.place, Place):
+            sides[symbol] = {int(place.offset >= at.TARGET)} if place.takes == "own" else set()
+        else:
+            sides[symbol] = set().union(*(sides.get(one, ()) for one in symbol.operands))
+
+    def is_term(symbol: Symbol) -> bool:
+        return len(sides[symbol]) == 1 and symbol.operation not in TESTS  # Rows hold no truths.
+
+    terms = list(filter(is_term, trace([cell], stops_at=is_term)))
+    return [one for one in terms if 0 in sides[one]], [one for one in terms if 1 in sides[one]]

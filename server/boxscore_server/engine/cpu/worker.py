@@ -5,17 +5,18 @@ from functools import lru_cache
 
 import numpy as np
 
+from boxscore.core import limits
 from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
 from boxscore.core.options import ScoreOptions
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
-from boxscore.errors import require_extra
-from boxscore_server.engine.cpu import kernels, stages
-from boxscore_server.engine.cpu.search import matrix_plan, rows_in_grain, search
+from boxscore_server.engine.cpu import index, kernels, stages
+from boxscore_server.engine.cpu.search import rows_in_grain, search, whole
 from boxscore_server.engine.cpu.threads import available_cores, spread
 from boxscore_server.engine.worker import Outcome
 from boxscore_server.geometry.metrics import perfect_score
+from boxscore_server.geometry.steps import Scoring
 
 # A thread takes so many pairs at a time: a few hundred microseconds, which repays waking it.
 PAIR_GRAIN = 1 << 16
@@ -47,10 +48,8 @@ class CpuWorker:
 
     def score(self, job: ScoreJob) -> ScoreResult:
         result = job.destination()
-        kernel = kernels.score_pairs(job.pred.dtype)
-        gradients = (
-            result.gradient_values if job.options.gradients else _NO_GRADIENTS[job.pred.dtype]
-        )
+        kernel = kernels.score_pairs(job.pred.dtype, job.target.dtype, job.dtype)
+        gradients = result.gradient_values if job.options.gradients else _NO_GRADIENTS[job.dtype]
         outputs = result.values, result.grade_codes, gradients
         arguments = (*_plan(job.options), job.pred, job.target, *outputs)
         if job.size <= PAIR_GRAIN:
@@ -60,36 +59,41 @@ class CpuWorker:
         return result
 
     def matrix(self, job: MatrixJob) -> Floats:
-        matrix = job.destination()
-        kernel, plan = kernels.score_matrix(job.pred.dtype), matrix_plan(job.options)
-
-        def fill(top: int, bottom: int) -> None:
-            kernel(*plan, job.pred[top:bottom], job.target, matrix[top:bottom])
-
-        spread(fill, len(job.pred), rows_in_grain(job.options, len(job.target)), self.threads)
+        scoring, matrix = Scoring(job.options.format, job.options.metric), job.destination()
+        self.fill_matrix(scoring, job.options.nwd_scale, job.pred, job.target, matrix)
         return matrix
 
+    def fill_matrix(
+        self, scoring: Scoring, nwd_scale: float, pred: Floats, target: Floats, matrix: Floats
+    ) -> None:
+        kernel, score_row = kernels.score_matrix(matrix.dtype), stages.matrix_row(scoring)
+
+        def fill(top: int, bottom: int) -> None:
+            kernel(score_row, nwd_scale, pred[top:bottom], target, matrix[top:bottom])
+
+        spread(fill, len(pred), rows_in_grain(scoring.format, len(target)), self.threads)
+
     def sparse(self, job: MatrixJob) -> SparseScores:
-        everything = np.array([[0, len(job.pred), 0, len(job.target)]])
-        found = search(job.options, job.pred, job.target, everything, self.threads)
+        sides = job.pred, job.target
+        found = search(job.options, *sides, whole(*sides), self.threads, limits.SPARSE_PAIRS)
         return found._replace(scores=found.scores.astype(job.pred.dtype, copy=False))
 
 
 def compile_all() -> None:
-    """Compiles or loads every kernel, which otherwise happens on first use."""
+    """Compiles or loads every kernel that a request can need, which otherwise is on first use."""
     kernels.search()
+    index.join()
     for dtype in map(np.dtype, (np.float32, np.float64)):
-        kernels.score_pairs(dtype)
+        kernels.score_pairs(dtype, dtype, dtype)
         kernels.score_matrix(dtype)
     for name in LOSSES:
-        stages.pairs_to_scores(name)
-        stages.loss_to_pair_gradients(name)
+        stages.score(name)
+        stages.pair_gradient(name)
     for format in BOX_FORMATS:
-        stages.coordinates_to_pairs(format)
-        stages.coordinates_to_boxes(format)
-        stages.pair_to_coordinate_gradients(format)
+        stages.measure(format)
+        stages.box_gradient(format)
         for metric in supported(METRICS, format):
-            stages.boxes_to_row(format, metric)
+            stages.matrix_row(Scoring(format, metric))
 
 
 @lru_cache(maxsize=256)
@@ -98,17 +102,15 @@ def _plan(options: ScoreOptions) -> tuple[int, int, Indices, float, float, float
     steps += [(name, int(perfect_score(name)), -1) for name in options.losses]
     # Sorted, a score and its loss are neighbours, and the kernel runs their stage once.
     outputs = sorted(
-        (stages.pairs_to_scores(name), row, base, sign)
-        for row, (name, base, sign) in enumerate(steps)
+        (stages.score(name), row, base, sign) for row, (name, base, sign) in enumerate(steps)
     )
     backward = 0
     if options.gradients:
-        require_extra("A gradient", "server", "torch")
-        backward = stages.pair_to_coordinate_gradients(options.format)
-        of_pair = map(stages.loss_to_pair_gradients, options.losses)
+        backward = stages.box_gradient(options.format)
+        of_pair = map(stages.pair_gradient, options.losses)
         outputs += [(stage, row, 0, 0) for row, stage in enumerate(of_pair)]
     return (
-        stages.coordinates_to_pairs(options.format),
+        stages.measure(options.format),
         backward,
         np.array(outputs, np.intp).reshape(-1, 4),
         options.nwd_scale,

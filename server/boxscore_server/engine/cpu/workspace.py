@@ -1,8 +1,7 @@
 """The scratch memory through which stages pass a block of boxes.
 
-Each field of a box or a pair has a row of BLOCK values, so that a loop over the block vectorises,
-and the rows in use stay in the L1 cache. All offsets are constants, which proves to LLVM that no
-two rows overlap.
+Each field of a box or a pair has a row of BLOCK values, so that a stage takes several pairs at a
+time, and the rows in use stay in the L1 cache.
 """
 
 from collections.abc import Callable
@@ -17,55 +16,21 @@ BLOCK = 128
 # A little more than a block, so that rows do not compete for the same cache sets.
 ROW = BLOCK + 8
 
-_MOST_FIELDS = 16
+MOST_LANES = 16
+"""A stage rounds its count up to at most a multiple of this."""
+MOST_FIELDS = 24
 
-NWD_SCALE = 0
-SCORES = ROW
-PRED_COORDINATES = SCORES + ROW
-TARGET_COORDINATES = PRED_COORDINATES + 5 * ROW
-# Matrices use boxes, and pairwise scoring uses pairs, so the two can share rows.
-PRED_BOXES = PAIRS = TARGET_COORDINATES + 5 * ROW
-TARGET_BOXES = PAIR_GRADIENTS = PAIRS + _MOST_FIELDS * ROW
-GRADIENTS = PAIR_GRADIENTS + _MOST_FIELDS * ROW
-SIZE = GRADIENTS + 5 * ROW
+NWD_SCALE, GOOD_FROM, EXCELLENT_FROM, LARGEST = range(4)
+GRADES = WEIGHTS = 8
+RESULTS = GRADES + ROW
+PRED = RESULTS + 5 * ROW
+TARGET = PRED + 5 * ROW
+# Matrices keep terms, and pairwise scoring keeps pairs, so the two can share rows.
+PRED_TERMS = PAIRS = TARGET + 5 * ROW
+TARGET_TERMS = PAIR_GRADIENTS = PAIRS + MOST_FIELDS * ROW
+SIZE = PAIR_GRADIENTS + MOST_FIELDS * ROW
 
-
-def _leaves(kind: Any, path: tuple[int, ...] = ()) -> list[tuple[int, ...]]:
-    if not isinstance(kind, types.BaseTuple):
-        return [path] if kind == types.float64 else []
-    return [leaf for at, item in enumerate(kind) for leaf in _leaves(item, (*path, at))]
-
-
-def _cells(builder: Any, work: Any, offset: Any, kind: Any) -> list[tuple[Any, list[int]]]:
-    """The address of each float of a nested tuple, with its path in the tuple."""
-    assert len(_leaves(kind)) <= _MOST_FIELDS
-    first = builder.gep(work, [offset], inbounds=True)
-    return [
-        (builder.gep(first, [offset.type(row * ROW)], inbounds=True), list(path))
-        for row, path in enumerate(_leaves(kind))
-    ]
-
-
-def _store(_context: Any, work: Any, _offset: Any, value: Any) -> Any:
-    """store(work, offset, value): writes a nested tuple of floats down a column."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        for cell, path in _cells(builder, args[0], args[1], value):
-            builder.store(builder.extract_value(args[2], path), cell)
-
-    return types.void(work, types.intp, value), emit
-
-
-def _load(_context: Any, work: Any, _offset: Any, like: Any) -> Any:
-    """load(work, offset, like): `like`, with its floats read from a column."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        value = args[2]
-        for cell, path in _cells(builder, args[0], args[1], like):
-            value = builder.insert_value(value, builder.load(cell), path)
-        return value
-
-    return like(work, types.intp, like), emit
+READ_PREDS, READ_TARGETS = -1, -2
 
 
 def _allocate(_context: Any) -> Any:
@@ -118,29 +83,7 @@ def _prefetch(_context: Any, coordinates: Any, _index: Any) -> Any:
     return types.void(coordinates, types.intp), emit
 
 
-def _interleave(_context: Any) -> Any:
-    """interleave(): has LLVM unroll the vectorised loop before it twice.
-
-    A formula is a long chain of dependent steps, and the CPU can work on a second chain while it
-    waits for the first. Without this, a matrix of rotated boxes takes a quarter longer.
-    """
-
-    def emit(_context: Any, builder: Any, _signature: Any, _args: Any) -> None:
-        module, blocks = builder.module, builder.function.blocks
-        hint = module.add_metadata(["llvm.loop.interleave.count", ir.IntType(32)(2)])
-        loop = module.add_metadata([hint, hint])
-        loop.operands = (loop, hint)
-        for index, block in enumerate(blocks):
-            if block.terminator and block.terminator.operands[-1] in blocks[: index + 1]:
-                block.terminator.set_metadata("llvm.loop", loop)
-
-    return types.void(), emit
-
-
 prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
-interleave: Callable[[], None] = intrinsic(_interleave)
-store: Callable[[Any, int, Any], None] = intrinsic(_store)
-load: Callable[[Any, int, Any], Any] = intrinsic(_load)
 allocate: Callable[[], Any] = intrinsic(_allocate)
 run: Callable[[int, Any, int, int], None] = intrinsic(_run)
 pointer: Callable[..., Any] = intrinsic(_pointer)

@@ -1,1 +1,1 @@
-"""The GPU worker: the formulas on torch. It runs on torch's CPU device too."""
+"""The GPU worker: CUDA kernels from the formulas' traces, on torch's memory and streams."""

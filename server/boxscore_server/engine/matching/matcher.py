@@ -12,7 +12,7 @@ from boxscore.core import limits
 from boxscore.core.findings import take_present
 from boxscore.core.jobs import CompareJob, LabelledBoxes, ScoreJob, image_groups
 from boxscore.core.layouts import is_upright
-from boxscore.core.options import matrix_options, score_options
+from boxscore.core.options import TIE, matrix_options, score_options
 from boxscore.core.results import (
     ABSENT,
     FINDING_METRICS,
@@ -28,7 +28,6 @@ from boxscore_server.engine.cpu.search import search
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.assignment import assign
 from boxscore_server.engine.matching.twins import find_twins
-from boxscore_server.geometry.metrics import meets
 
 NEAR_PERFECT, TIGHT, NEARBY = 0.9, 0.75, 0.1
 
@@ -70,7 +69,7 @@ class _Matcher:
         agreeing = close.take(alike)
 
         # A near-perfect pair is never broken up to make two poor ones.
-        best = self._pair_up(agreeing.take(meets(agreeing.scores, NEAR_PERFECT)))
+        best = self._pair_up(agreeing.take(agreeing.scores >= NEAR_PERFECT - TIE))
         matches = SparseScores.concatenate([best, self._pair_up(agreeing)])
         matched = np.zeros_like(reference.unused)
         matched[matches.columns] = True
@@ -82,7 +81,7 @@ class _Matcher:
         ignored = np.unique(in_crowds.rows)
         candidate.unused[ignored] = False
         paired = {
-            "loose": matches.take(~meets(matches.scores, TIGHT)),
+            "loose": matches.take(matches.scores < TIGHT - TIE),
             "wrong_label": self._pair_up(close.take(~alike)),
             "duplicate": self._closest(agreeing.take(matched[agreeing.columns])),
             "misplaced": self._pair_up(

@@ -1,0 +1,112 @@
+"""Splits a search of any size into requests, and leaves out boxes that cannot meet."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from threading import Lock
+
+import numpy as np
+
+from boxscore.core import limits
+from boxscore.core.jobs import MatrixJob
+from boxscore.core.reach import is_bounded, is_indexable, reach
+from boxscore.core.results import SparseScores
+from boxscore.core.types import Floats, Indices
+from boxscore.errors import InvalidBoxError, TooLargeError
+from boxscore.sdk.call import Call
+from boxscore.sdk.session import Session, run_piece
+from boxscore.sdk.tiling import LONGEST_SIDE, TILE_SIDE, tiles
+
+TOP_K_PAIRS = 1 << 24
+
+
+def score_sparse(session: Session, job: MatrixJob, call: Call) -> SparseScores:
+    search = _Search(session, job.size, call)
+    if not is_bounded(job.options) or max(len(job.pred), len(job.target)) <= LONGEST_SIDE:
+        return search.in_tiles(job, 0, job.size)
+    ends = reach(job.pred, job.options)[:, :2], reach(job.target, job.options)[:, :2]
+    parts, done = [], 0
+    for rows, columns in _regions(*ends, np.arange(len(job.pred)), np.arange(len(job.target))):
+        region = MatrixJob(job.options, job.pred.take(rows, 0), job.target.take(columns, 0))
+        share = len(rows) * len(job.target)
+        try:
+            found = search.in_tiles(region, done, share)
+        except InvalidBoxError as error:
+            index = (rows if error.side == "pred" else columns)[error.index]
+            raise InvalidBoxError(error.side, int(index), error.cause) from None
+        parts.append(SparseScores(rows[found.rows], columns[found.columns], found.scores))
+        done += share
+    return SparseScores.by_row(parts)
+
+
+def _regions(
+    pred: Floats, target: Floats, rows: Indices, columns: Indices
+) -> Iterator[tuple[Indices, Indices]]:
+    """Each row once, with the columns that can reach it. Every column is sent, to be validated."""
+    if (
+        len(rows) > TILE_SIDE
+        and len(columns) > TILE_SIDE
+        and len(rows) + len(columns) > LONGEST_SIDE
+    ):
+        for axis in (0, 1):
+            (low, high), (lows, highs) = pred[:, axis, rows], target[:, axis, columns]
+            middle = np.sort(low[:: len(low) // 1024])[512]
+            before, after = high < middle, low > middle
+            near = columns[~(lows > middle)], columns[~(highs < middle)]
+            across = ~(before | after)
+            # A cut must save work. Through a pile, it only repeats it.
+            if across.mean() < 0.25 and sum(map(len, near)) < 1.25 * len(columns):
+                yield from _regions(pred, target, rows[before], near[0])
+                yield from _regions(pred, target, rows[after], near[1])
+                reached = ~((highs < low[across].min()) | (lows > high[across].max()))
+                yield from _regions(pred, target, rows[across], columns[reached])
+                return
+    yield rows, columns
+
+
+class _Search:
+    def __init__(self, session: Session, total: int, call: Call) -> None:
+        self._session, self._total, self._call = session, total, call
+        self._entries, self._lock = 0, Lock()
+
+    def in_tiles(self, job: MatrixJob, done: int, share: int) -> SparseScores:
+        """Progress runs from `done` to `done + share`."""
+        top_k, width = job.options.top_k, min(len(job.target), LONGEST_SIDE)
+        # A row's best are found fastest in one sweep, so those tiles are wide.
+        cells = limits.MATRIX_VALUES * max(1, width // top_k) if top_k else LONGEST_SIDE**2
+        if not is_indexable(job.options):
+            cells, width = (min(cells, TOP_K_PAIRS), width) if top_k else (TILE_SIDE**2, TILE_SIDE)
+        found = self._session.results(self._send, tiles(job, cells, width), job.size, self._call)
+        bands, searched = [], 0
+        for _, band in groupby(found, lambda one: one[0].first_pred):
+            parts = []
+            for piece, part in band:
+                parts.append(part.shifted(piece.first_pred, piece.first_target))
+                searched += piece.job.size
+                if self._call.progress:
+                    self._call.progress(done + share * searched // max(1, job.size), self._total)
+            bands.append(SparseScores.by_row(parts))
+            if top_k and len(parts) > 1:
+                ranks = np.lexsort((-bands[-1].scores, bands[-1].rows))
+                merged, bands[-1] = bands[-1], bands[-1].take(ranks).first_of_rows(top_k)
+                self._count(len(bands[-1].rows) - len(merged.rows))
+        return SparseScores.concatenate(bands)
+
+    def _send(self, job: MatrixJob, call: Call) -> SparseScores:
+        """Only the search shows whether an indexed tile is within the limits."""
+        try:
+            found = self._session.backend.sparse(job, call)
+        except TooLargeError:
+            if job.size <= limits.MATRIX_VALUES:
+                raise
+        else:
+            self._count(len(found.rows))
+            return found
+        quarters = tiles(job, job.size // 4, len(job.target))
+        results = (run_piece(self._send, piece, call) for piece in quarters)
+        return SparseScores.concatenate([one.shifted(at.first_pred, 0) for at, one in results])
+
+    def _count(self, entries: int) -> None:
+        with self._lock:
+            self._entries += entries
+        advice = "raise threshold, or lower top_k"
+        limits.require_within(limits.CALL_SPARSE_ENTRIES, self._entries, "entries so far", advice)

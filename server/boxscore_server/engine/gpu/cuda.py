@@ -1,0 +1,69 @@
+"""Compiles kernels with NVRTC, and launches them through the driver."""
+
+import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from cuda.bindings import driver, nvrtc
+
+from boxscore_server.engine.gpu.source import THREADS_PER_BLOCK, Arguments
+from boxscore_server.engine.worker import DeviceError
+
+
+def compile_for(source: str, architecture: str) -> bytes:
+    """Machine code for cards such as "sm_90". It needs no card and no driver."""
+    # If multiplies and adds fused, a·b − b·a would not be 0, nor a box's score against itself 1.
+    options = [f"--gpu-architecture={architecture}".encode(), b"--fmad=false"]
+    program = _checked(nvrtc.nvrtcCreateProgram(source.encode(), b"boxscore.cu", 0, [], []))
+    try:
+        if nvrtc.nvrtcCompileProgram(program, len(options), options)[0]:
+            log = bytearray(_checked(nvrtc.nvrtcGetProgramLogSize(program)))
+            _checked(nvrtc.nvrtcGetProgramLog(program, log))
+            cause = log.rstrip(b"\0\n").decode()
+            raise DeviceError(f"NVRTC cannot compile for a card of {architecture}: {cause}")
+        code = bytearray(_checked(nvrtc.nvrtcGetCUBINSize(program)))
+        _checked(nvrtc.nvrtcGetCUBIN(program, code))
+        return bytes(code)
+    finally:
+        nvrtc.nvrtcDestroyProgram(program)
+
+
+class CudaModule:
+    def __init__(self, source: str, device: torch.device) -> None:
+        self._device = device
+        code = compile_for(source, "sm_{}{}".format(*torch.cuda.get_device_capability(device)))
+        _checked(driver.cuInit(0))
+        card = _checked(driver.cuDeviceGet(device.index))
+        self._context = _checked(driver.cuDevicePrimaryCtxRetain(card))  # It is torch's too.
+        with self._current():
+            self._module = _checked(driver.cuModuleLoadData(code))
+        self._kernels: dict[str, Any] = {}
+
+    def launch(self, kernel: str, blocks: int, arguments: Arguments) -> None:
+        """Queues it on torch's current stream, and does not wait."""
+        stream = torch.cuda.current_stream(self._device).cuda_stream
+        parameters = (ctypes.c_void_p * 1)(ctypes.addressof(arguments))
+        with self._current():
+            if kernel not in self._kernels:
+                found = driver.cuModuleGetFunction(self._module, kernel.encode())
+                self._kernels[kernel] = _checked(found)
+            shape = blocks, 1, 1, THREADS_PER_BLOCK, 1, 1
+            where = ctypes.addressof(parameters)
+            _checked(driver.cuLaunchKernel(self._kernels[kernel], *shape, 0, stream, where, 0))
+
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        """A thread may have no context yet, as autograd's do, or that of another card."""
+        _checked(driver.cuCtxPushCurrent(self._context))
+        try:
+            yield
+        finally:
+            driver.cuCtxPopCurrent()
+
+
+def _checked(reply: tuple[Any, ...]) -> Any:
+    if reply[0]:
+        raise DeviceError(reply[0].name)
+    return reply[-1]
