@@ -23,3 +23,14 @@ def overlapping_rotated_boxes(count: int) -> tuple[Array, Array]:
     low, high = [90, 90, 30, 30, -90], [110, 110, 80, 80, 90]
     pred, target = np.random.default_rng(0).uniform(low, high, (2, count, 5)).astype(np.float32)
     return pred, target
+
+
+def scattered_pairs(count: int, huge: int = 20) -> tuple[Array, Array]:
+    """xyxy boxes with sides from 8 to 256, and a few across half the scene. Each has a partner."""
+    random, canvas = np.random.default_rng(0), 64 * count**0.5
+    sides = 2 ** random.uniform(3, 8, (count, 1)) * random.uniform(0.7, 1, (count, 2))
+    sides[random.choice(count, huge)] = random.uniform(canvas / 4, canvas, (huge, 2))
+    corner = random.uniform(0, canvas - sides)
+    target = np.hstack([corner, corner + sides])
+    pred = target + random.uniform(-0.15, 0.15, (count, 4)) * np.tile(sides, 2)
+    return random.permutation(pred).astype(np.float32), target.astype(np.float32)

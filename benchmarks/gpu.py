@@ -1,4 +1,4 @@
-"""Times the GPU worker against the CPU kernel, transfers included: `python -m benchmarks.gpu`."""
+"""Times the GPU worker against the CPU, and `boxscore.torch` against torchvision on the card."""
 
 import sys
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ import torch
 
 from benchmarks.boxes import box_pairs, overlapping_rotated_boxes
 from benchmarks.results import Figure, Result, table
-from benchmarks.timing import medians
+from benchmarks.suites import training
+from benchmarks.timing import Effort, medians
 from boxscore.core.jobs import MatrixJob, ScoreJob
 from boxscore.core.options import matrix_options, score_options
 from boxscore_server.engine.startup import build_engine
@@ -25,19 +26,26 @@ def jobs() -> Iterator[tuple[str, ScoreJob | MatrixJob]]:
         "2000×2000 rotated",
         MatrixJob(matrix_options("cxcywhr"), *overlapping_rotated_boxes(2000)),
     )
-    yield "4000×4000, best 5", MatrixJob(matrix_options("xyxy", top_k=5), *box_pairs(4000))
+    yield (
+        "4000×4000 giou, best 5",
+        MatrixJob(matrix_options("xyxy", "giou", top_k=5), *box_pairs(4000)),
+    )
 
 
 def main(device: str = "cuda") -> None:
     engine = build_engine(device, None)
-    assert engine.gpu is not None
     name = torch.cuda.get_device_name(device) if device.startswith("cuda") else device
     results = []
     for work, job in jobs():
-        calls = [partial(worker.run, [job]) for worker in (engine.gpu, engine.cpu)]
+        calls = [partial(worker.run, [job]) for worker in (engine.best_worker, engine.cpu)]
         on_gpu, on_cpu = medians(calls, rounds=5)
         kernel = Figure("CPU kernel", f"{engine.cpu.threads} threads", on_cpu)
         results.append(Result(work, on_gpu, peers=[kernel]))
+    tensors = device.removeprefix("torch-")
+    for count in (1000, 1_000_000):
+        results += training.losses(count, 5, Effort(), tensors)
+    for metric in ("iou", "giou"):
+        results += training.matrix(metric, 2000, False, 5, Effort(), tensors)
     print(f"{name}, torch {torch.__version__}\n\n{table(results)}")
 
 

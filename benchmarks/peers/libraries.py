@@ -1,4 +1,4 @@
-"""torchvision, powerboxes and fastbbox in process: for each job, every way they offer to do it."""
+"""Box libraries in process: for each job, every way they offer to do it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from typing import Any
 import fastbbox
 import numpy as np
 import powerboxes
+import shapely
 import torch
 from torchvision import ops
 
@@ -79,6 +80,33 @@ def rotated_iou_matrix(pred: Array, target: Array) -> list[Entrant]:
     ]
 
 
+def iou_search(pred: Array, target: Array, threshold: float) -> list[Entrant]:
+    """An R-tree lists the boxes that meet, and NumPy scores those."""
+
+    def search(shrinks: bool) -> Any:
+        sides = [boxes.astype(np.float64) for boxes in (pred, target)]
+        # Boxes that meet the threshold still meet once each has lost that share of its sides.
+        margins = [(b[:, 2:] - b[:, :2]) * (threshold / 2 * shrinks) for b in sides]
+        ours, theirs = (
+            shapely.box(*(boxes + np.hstack([margin, -margin])).T)
+            for boxes, margin in zip(sides, margins, strict=True)
+        )
+        rows, columns = shapely.STRtree(theirs).query(ours)
+        a, b = (s.T.copy().take(at, axis=1) for s, at in zip(sides, (rows, columns), strict=True))
+        overlap = (np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2])).clip(0).prod(axis=0)
+        scores = overlap / ((a[2:] - a[:2]).prod(axis=0) + (b[2:] - b[:2]).prod(axis=0) - overlap)
+        kept = np.flatnonzero(scores >= threshold - 1e-9)
+        return rows[kept], columns[kept], scores[kept]
+
+    def in_order(found: Any) -> Any:
+        return tuple(array[np.lexsort(found[1::-1])] for array in found)
+
+    return [
+        Entrant("shapely", f"STRtree of {kind} boxes", partial(search, kind == "shrunk"), in_order)
+        for kind in ("whole", "shrunk")
+    ]
+
+
 def _powerboxes(setting: str, distance: Callable[[], Any]) -> Entrant:
     return Entrant("powerboxes", setting, distance, lambda answer: 1 - answer)
 
@@ -102,7 +130,7 @@ def _torchvision(
     def run(threads: int, size: int) -> Any:
         torch.set_num_threads(threads)
         parts = [compute(slice(start, start + size)) for start in range(0, count, size)]
-        torch.set_num_threads(DEFAULT_THREADS)  # boxscore's gradients use torch too.
+        torch.set_num_threads(DEFAULT_THREADS)  # boxscore.torch follows this setting too.
         return parts[0] if len(parts) == 1 else join(parts)
 
     return [

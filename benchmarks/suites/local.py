@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from benchmarks.boxes import SMALL_CALL, Array, box_pairs, overlapping_rotated_boxes
+import numpy as np
+
+from benchmarks.boxes import (
+    SMALL_CALL,
+    Array,
+    box_pairs,
+    overlapping_rotated_boxes,
+    scattered_pairs,
+)
 from benchmarks.peers import libraries
 from benchmarks.results import Result, quantity
 from benchmarks.service import four_metrics
@@ -13,6 +21,12 @@ from boxscore import Client
 
 PAIRS = 1_000_000
 METRICS = ("ciou", "iou", "giou", "diou", "eiou", "siou", "nwd", "probiou", "ioa", "ios")
+INPUTS: dict[str, Callable[[Any], Any]] = {
+    "int32": lambda boxes: boxes.astype(np.int32),
+    "int64": lambda boxes: boxes.astype(np.int64),
+    "four of six float64 columns": lambda boxes: np.hstack([boxes, boxes[:, :2]])[:, :4],
+    "float64 in column order": np.asfortranarray,
+}
 
 
 def pairs(count: int, lead: float, effort: Effort) -> Iterator[Result]:
@@ -46,7 +60,26 @@ def gradient(effort: Effort) -> Iterator[Result]:
 
     with Client.local() as client:
         entrants = libraries.ciou_loss_and_gradient(*boxes)
-        yield contest(f"{PAIRS:,} pairs, ciou loss and gradient", ours, entrants, effort, lead=1)
+        yield contest(f"{PAIRS:,} pairs, ciou loss and gradient", ours, entrants, effort, lead=6)
+
+
+def search(effort: Effort) -> Iterator[Result]:
+    count = 100_000 // effort.shrink
+    boxes = scattered_pairs(count)
+    with Client.local() as client:
+        ours = partial(client.score_sparse, *boxes, format="xyxy", threshold=0.5)
+        work = f"{count:,}×{count:,} at iou 0.5, mixed sizes"
+        yield contest(work, ours, libraries.iou_search(*boxes, 0.5), effort, lead=5)
+
+
+def input_cost(effort: Effort) -> Iterator[Result]:
+    boxes = [side.round().astype(np.float64) for side in box_pairs(PAIRS)]
+    with Client.local() as client:
+        inputs = ([form(side) for side in boxes] for form in (np.copy, *INPUTS.values()))
+        calls = [partial(client.score, *sides, format="xyxy") for sides in inputs]
+        plain, *others = medians(calls, effort.rounds)
+    for name, median in zip(INPUTS, others, strict=True):
+        yield Result(f"{PAIRS:,} pairs as {name}", median / plain, "× float64", limit=1.5)
 
 
 def metric_cost(effort: Effort) -> Iterator[Result]:
@@ -67,5 +100,7 @@ ROWS = {
     "ciou-matrix": partial(matrix, "ciou", "xyxy", 2000, libraries.ciou_matrix, 3),
     "rotated-matrix": partial(matrix, "iou", "cxcywhr", 500, libraries.rotated_iou_matrix, 2),
     "gradient": gradient,
+    "search": search,
+    "input-cost": input_cost,
     "metric-cost": metric_cost,
 }

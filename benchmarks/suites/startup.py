@@ -18,7 +18,7 @@ def server(effort: Effort) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as cache:
         cold, first_call = _start(cache)
         warm = median(_start(cache)[0] for _ in range(effort.at_most(3).rounds))
-    yield Result("server ready, cold kernel cache", cold, limit=30)
+    yield Result("server ready, cold kernel cache", cold, limit=12)
     yield Result("its first call, connecting included", first_call)
     yield Result("server ready, warm kernel cache", warm, limit=5)
 

@@ -7,25 +7,37 @@ from functools import partial
 from pathlib import Path
 
 from boxscore.cli import main
+from boxscore_server.engine import accelerator
+from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.engine import Engine
-from boxscore_server.engine.worker import DeviceError
 from boxscore_server.process import main as server
 
 FAULT = Path(os.environ["FAULT_FILE"])
 
 
-class FaultyWorker(CpuWorker):
+def misbehave(pairs):
+    while FAULT.read_text() == "hang" or (FAULT.read_text() == "hang on large" and pairs > 10_000):
+        time.sleep(0.01)
+    if FAULT.read_text() == "raise":
+        raise KeyError("a secret internal detail")
+
+
+class FaultyCpu(CpuWorker):
+    def run_one(self, job):
+        misbehave(job.size)
+        return super().run_one(job)
+
+
+class FaultyGpu(CpuWorker):
+    name = "card"
+
+    def __init__(self):
+        super().__init__()
+        misbehave(0)
+
     def run(self, batch):
-        while FAULT.read_text() == "hang" or (
-            FAULT.read_text() == "hang on large" and sum(job.size for job in batch) > 10_000
-        ):
-            time.sleep(0.01)
-        match FAULT.read_text():
-            case "raise":
-                raise KeyError("a secret internal detail")
-            case "die":
-                raise DeviceError("the card fell off the bus")
+        misbehave(sum(job.size for job in batch))
         return super().run(batch)
 
 
@@ -33,8 +45,13 @@ def build(settings):
     while FAULT.read_text() == "hang at the start":
         time.sleep(0.01)
     cpu = server.build_engine(settings).cpu
-    on_gpu = os.environ["FAULTY_WORKER"] == "gpu"
-    return Engine(cpu, FaultyWorker()) if on_gpu else Engine(FaultyWorker())
+    accelerator.FIRST_PAUSE = accelerator.LONGEST_PAUSE = 0.1
+    match os.environ["FAULTY_WORKER"]:
+        case "gpu":
+            return Engine(cpu, Accelerator(FaultyGpu, FaultyGpu()))
+        case "joining gpu":
+            return Engine(cpu, Accelerator(FaultyGpu))
+    return Engine(FaultyCpu())
 
 
 server.run = partial(server.run, build=build)

@@ -14,9 +14,8 @@ def health(server):
     return server.http("/healthz")[1].decode().strip()
 
 
-@either_worker
-def test_a_worker_that_raises(faulty, worker):
-    server = faulty(worker=worker)
+def test_a_cpu_worker_that_raises(faulty):
+    server = faulty(worker="cpu")
     with Client(server.address) as client:
         server.misbehave("raise")
         with pytest.raises(
@@ -48,16 +47,35 @@ def test_a_worker_that_hangs(faulty, worker):
     eventually(lambda: health(server) == "ready")
 
 
-def test_a_fatal_device_error_fails_pending_calls_and_ends_the_process(faulty):
+def answered_on(server, device):
+    before = server.metric("compute_seconds_count", device=device)
+    status, body, _ = server.http("/v1/score", BODY)
+    assert (status, b'"iou":[1.0]' in body) == (200, True)
+    return server.metric("compute_seconds_count", device=device) > before
+
+
+def test_the_cpu_answers_for_a_gpu_that_fails_until_it_is_back(faulty):
     server = faulty()
-    server.misbehave("hang")
-    with ThreadPoolExecutor(6) as pool:
-        calls = [pool.submit(server.http, "/v1/score", BODY) for _ in range(6)]
-        eventually(lambda: server.metric("queue_pairs") > 0)
-        server.misbehave("die")
-        assert [call.result()[0] for call in calls] == [503] * 6
-    assert server.process.wait(10) == 1
-    assert "the card fell off the bus" in server.log
+    assert answered_on(server, "card")
+    server.misbehave("raise")
+    assert answered_on(server, "cpu")
+    assert server.metric("gpu_failures_total") > 0
+    assert "a secret internal detail" in server.log
+    eventually(lambda: server.metric("build_info", device="cpu"))
+    assert health(server) == "ready"
+    server.misbehave("")
+    eventually(lambda: answered_on(server, "card"))
+
+
+@pytest.mark.parametrize("how", ["hang", "raise"])
+def test_the_server_is_ready_while_its_gpu_does_not_start(faulty, how):
+    server = faulty(worker="joining gpu", at_first=how).wait_ready()
+    assert answered_on(server, "cpu")
+    eventually(lambda: (server.metric("gpu_failures_total") > 1) == (how == "raise"))
+    server.misbehave("")
+    eventually(lambda: answered_on(server, "card"))
+    with Client(server.address) as client:
+        assert client.info().device == "card"
 
 
 @either_worker

@@ -1,30 +1,30 @@
 """The GPU worker, on torch's CPU device unless BOXSCORE_TEST_DEVICE names another."""
 
+import math
 import os
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
-from boxscore_server.engine.gpu.staging import Stage
 
-from boxscore import OverloadedError, TooLargeError
+from boxscore import TooLargeError
 from boxscore.core import limits
 from boxscore.core.jobs import MatrixJob, ScoreJob
 from boxscore.core.options import matrix_options, score_options
+from boxscore.core.results import arrays_of
 from boxscore_server.engine.cpu.worker import CpuWorker
-from boxscore_server.engine.engine import Engine
-from boxscore_server.engine.gpu import startup, tensors
-from boxscore_server.engine.gpu.worker import GpuWorker
+from boxscore_server.engine.gpu import launches, startup, tasks
+from boxscore_server.engine.gpu import worker as worker_module
 from boxscore_server.engine.worker import DeviceError
 from tests import boxes
 
-DEVICE = torch.device(os.environ.get("BOXSCORE_TEST_DEVICE", "cpu"))
 
-
-@pytest.fixture
+@pytest.fixture(scope="module")
 def worker():
-    return GpuWorker(DEVICE, None)
+    return startup.start_gpu(os.environ.get("BOXSCORE_TEST_DEVICE", "torch-cpu"), CpuWorker())
 
 
 def job(count, format="xyxy", seed=0, dtype=np.float64, **options):
@@ -42,30 +42,56 @@ def mixed_batch(seed=0):
         ScoreJob(one_against_many.options, one_against_many.pred[:1], one_against_many.target),
         job(6, "xywh", seed, metrics=["nwd"], nwd_scale=3),
         MatrixJob(matrix_options("xyxy", top_k=2), *boxes.pairs(7, "xyxy", seed)),
+        MatrixJob(matrix_options("cxcywhr", threshold=0.2), *boxes.pairs(40, "cxcywhr", seed)),
     ]
 
 
 def assert_like_the_cpu(batch, results):
     for actual, expected in zip(results, CpuWorker().run(batch), strict=True):
-        np.testing.assert_allclose(
-            getattr(actual, "values", actual), getattr(expected, "values", expected), atol=1e-7
-        )
+        for ours, theirs in zip(arrays_of(actual), arrays_of(expected), strict=True):
+            assert ours.dtype.kind == theirs.dtype.kind
+            np.testing.assert_allclose(ours, theirs, atol=1e-6 if ours.itemsize == 4 else 1e-9)
 
 
-def test_a_mixed_batch_crosses_once_each_way(worker, monkeypatch):
-    crossings = []
+def test_each_job_takes_one_launch_and_pairs_of_a_kind_share_it(worker, monkeypatch):
+    module_for, launched = launches.module_for, []
 
-    def counted(method):
-        return lambda *arguments: crossings.append(method.__name__) or method(*arguments)
+    def recording(work, device):
+        def launch(kernel, *rest):
+            launched.append(kernel)
+            module_for(work, device).launch(kernel, *rest)
 
-    for method in (Stage.upload, Stage.download):
-        monkeypatch.setattr(Stage, method.__name__, counted(method))
+        return SimpleNamespace(launch=launch)
+
+    monkeypatch.setattr(launches, "module_for", recording)
     batch = mixed_batch()
     assert_like_the_cpu(batch, worker.run(batch))
-    assert crossings == ["upload", "download"]
+    assert sorted(launched) == ["best", *["matrix"] * 2, *["pairs"] * 2, "pairs_with_gradients"]
 
 
-def test_results_outlive_the_buffers_that_later_batches_reuse(worker):
+@pytest.mark.parametrize(
+    ("rows", "columns"), [(1, 1), (1, 129), (129, 1), (7, 128), (8, 127), (9, 5000), (257, 33)]
+)
+def test_any_size_is_covered_and_nothing_beyond_it(worker, monkeypatch, rows, columns):
+    """Each output lies between guards, which a thread past the end would overwrite."""
+    guarded, new_empty = [], torch.Tensor.new_empty
+
+    def between_guards(like, *shape, **options):
+        whole = new_empty(like, math.prod(shape) + 2048, **options).fill_(77)
+        guarded.append(whole)
+        return whole[1024:-1024].view(shape)
+
+    monkeypatch.setattr(torch.Tensor, "new_empty", between_guards)
+    sides = boxes.everyday(rows), boxes.everyday(columns, seed=1)
+    searches = {}, {"threshold": -1}, {"top_k": 2}, {"top_k": 200, "threshold": -0.5}
+    batch = [MatrixJob(matrix_options("xyxy", "giou", **one), *sides) for one in searches]
+    batch.append(job(rows, losses=["ciou", "log_iou"], gradients=True))
+    assert_like_the_cpu(batch, worker.run(batch))
+    assert len(guarded) == 7
+    assert all((whole[:1024] == 77).all() and (whole[-1024:] == 77).all() for whole in guarded)
+
+
+def test_batches_overlap(worker):
     batches = [mixed_batch(seed) for seed in range(12)]
     with ThreadPoolExecutor(4) as pool:
         for batch, results in zip(batches, list(pool.map(worker.run, batches)), strict=True):
@@ -80,51 +106,18 @@ def test_a_search_past_its_limit_fails_alone(worker, monkeypatch):
     assert_like_the_cpu([job(4)], rest)
 
 
-def test_out_of_memory_fails_one_batch(worker, monkeypatch):
-    def exhaust(*_):
-        raise torch.OutOfMemoryError
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Stage, "download", exhaust)
-        assert [type(outcome) for outcome in worker.run([job(2), job(3)])] == [OverloadedError] * 2
-    assert_like_the_cpu([job(2)], worker.run([job(2)]))
-
-
-def test_an_error_is_fatal_only_if_the_device_stays_broken(worker, monkeypatch):
-    def fail(*_, **__):
-        raise RuntimeError("CUDA error: an illegal memory access was encountered")
-
-    monkeypatch.setattr(Stage, "download", fail)
-    with pytest.raises(RuntimeError):
+def test_a_device_that_hangs_is_a_failure(worker, monkeypatch):
+    released = Event()
+    monkeypatch.setattr(worker_module, "BATCH_SECONDS", 0.05)
+    monkeypatch.setattr(tasks, "launch", lambda *_, **__: released.wait())
+    with pytest.raises(DeviceError, match="gave no answer"):
         worker.run([job(2)])
-    monkeypatch.setattr(torch, "ones", fail)
-    with pytest.raises(DeviceError, match="illegal memory access"):
-        worker.run([job(2)])
+    released.set()
 
 
-def test_the_start_up_check_catches_a_device_that_is_slightly_wrong(monkeypatch):
-    exact = tensors.box_scores
-    monkeypatch.setattr(tensors, "box_scores", lambda *arguments: exact(*arguments).float())
-    with pytest.raises(DeviceError, match="disagrees with the CPU kernel"):
-        startup.check_against(CpuWorker(), GpuWorker(DEVICE, None))
-
-
-def test_each_kernel_compiles_whole_and_once_for_any_size():
-    worker = GpuWorker(DEVICE, "inductor" if DEVICE.type == "cuda" else "eager")
+def test_the_check_catches_a_device_that_is_slightly_wrong(worker, monkeypatch):
     startup.check_against(CpuWorker(), worker)
-    with torch.compiler.set_stance("fail_on_recompile"):
-        batch = [each for each in mixed_batch() if each.size]
-        assert_like_the_cpu(batch, worker.run(batch))
-
-
-def test_small_batches_stay_on_the_cpu(worker):
-    engine = Engine(gpu=worker, gpu_from=1000)
-    assert engine.worker_for([job(999)]) is engine.cpu
-    assert engine.worker_for([job(500), job(500)]) is worker
-    assert Engine(gpu=worker).worker_for([job(1)]) is worker
-
-
-def test_the_break_even_size_is_where_the_gpu_first_wins(monkeypatch):
-    seconds = {"cpu": lambda size: size * 1e-8, "gpu": lambda size: 3e-4 + size * 1e-9}
-    monkeypatch.setattr(startup, "_best_seconds", lambda worker, job: seconds[worker](job.size))
-    assert startup.break_even("cpu", "gpu") == 1 << 16
+    upload = tasks._upload
+    monkeypatch.setattr(tasks, "_upload", lambda *given: (t := upload(*given)).float().to(t.dtype))
+    with pytest.raises(DeviceError, match="disagrees with the CPU kernel"):
+        startup.check_against(CpuWorker(), worker)

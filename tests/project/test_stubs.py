@@ -16,5 +16,11 @@ def test_the_committed_stubs_are_what_the_proto_generates(tmp_path):
         assert committed.read_text() == stub.read_text(), "run `make stubs`"
 
 
+def test_the_committed_gradients_are_what_autograd_derives(tmp_path):
+    subprocess.run([sys.executable, ROOT / "server/derive.py", tmp_path / "fresh.py"], check=True)
+    committed = ROOT / "server/boxscore_server/geometry/derived.py"
+    assert committed.read_text() == (tmp_path / "fresh.py").read_text(), "run `make derived`"
+
+
 def test_every_name_in_the_proto_is_implemented():
     assert (list(BOX_FORMATS), list(LOSSES)) == (list(SHAPES), list(FORMULAS))

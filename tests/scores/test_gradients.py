@@ -107,18 +107,17 @@ def test_are_nan_for_invalid_pairs_alone(scorer):
     assert np.isnan(values[:, 1:]).all()
 
 
-FIRST_USE = """
-import sys, torch, boxscore
-with getattr(torch, sys.argv[1])():
-    result = boxscore.Client.local().score(
-        [5, 5, 2, 4], [5, 5, 10, 10], format="cxcywh", metrics=[], losses=["iou"], gradients=True
-    )
+WITHOUT_TORCH = """
+import sys, boxscore
+sys.modules["torch"] = None
+result = boxscore.Client.local().score(
+    [5, 5, 0, 4], [5, 5, 10, 10], format="cxcywh", metrics=[], losses=["iou"], gradients=True
+)
 print(*result.gradients["iou"][0])
 """
 
 
-@pytest.mark.parametrize("mode", ["no_grad", "inference_mode"])
-def test_ignore_the_grad_mode_in_which_their_kernel_compiles(mode, tmp_path):
+def test_compile_and_run_without_torch(tmp_path):
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    printed = subprocess.check_output([sys.executable, "-c", FIRST_USE, mode], env=cold)
-    assert list(map(float, printed.split())) == pytest.approx([0, 0, -0.04, -0.02])
+    printed = subprocess.check_output([sys.executable, "-c", WITHOUT_TORCH], env=cold)
+    assert list(map(float, printed.split())) == pytest.approx([0, 0, -0.04, 0])

@@ -12,6 +12,7 @@ from numba.core import event
 from boxscore.core.jobs import MatrixJob, ScoreJob
 from boxscore.core.options import matrix_options, score_options
 from boxscore.core.vocabulary import LOSSES, METRICS, supported
+from boxscore_server.engine.cpu import compiler
 from boxscore_server.engine.startup import build_engine
 from tests import boxes
 from tests.servers import ROOT
@@ -25,11 +26,13 @@ def every_kind_of_job():
             for metric in supported(METRICS, format):
                 yield MatrixJob(matrix_options(format, metric), *sides)
                 yield MatrixJob(matrix_options(format, metric, top_k=1), *sides)
+    yield MatrixJob(matrix_options("xyxy", top_k=1), *boxes.pairs(5000))
 
 
 def start_and_score():
+    compiler._build = None  # Stages do not pass through numba's compiler.
     with event.install_recorder("numba:run_pass") as compiler_passes:
-        outcomes = build_engine("cpu", None).run(list(every_kind_of_job()))
+        outcomes, _ = build_engine("cpu", None).run(list(every_kind_of_job()))
     assert [each for each in outcomes if isinstance(each, Exception)] == []
     assert not compiler_passes.buffer
     assert "torch" not in sys.modules

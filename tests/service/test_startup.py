@@ -1,10 +1,12 @@
+from ctypes.util import find_library
+
 import click
 import psutil
 import pytest
 
 from boxscore import Client, UnavailableError
 from boxscore_server.service.settings import Settings
-from tests.servers import Server
+from tests.servers import Server, eventually
 
 
 def failure_of(*flags, env=None):
@@ -32,6 +34,16 @@ def test_cuda_fails_clearly_without_a_gpu():
     assert "cannot use --device cuda" in failure_of(
         "--device=cuda", env={"CUDA_VISIBLE_DEVICES": ""}
     )
+
+
+@pytest.mark.skipif(find_library("cuda") is not None, reason="an NVIDIA driver is installed")
+def test_auto_without_a_driver_does_not_even_load_torch():
+    with Server("--device=auto") as server:
+        eventually(lambda: "the CPU takes all work, since no NVIDIA driver" in server.log)
+        libraries = [one.path for one in psutil.Process(server.process.pid).memory_maps()]
+        assert not any("libtorch" in path for path in libraries)
+        assert server.metric("build_info", device="cpu") == 1
+        assert server.metric("gpu_failures_total") == 0
 
 
 def test_it_is_not_ready_while_it_warms_up(faulty):

@@ -17,6 +17,7 @@ from boxscore.qa.columns import spread
 
 DECISIVE = 3
 """One reading must be right this many times as often as another, where just one of them is."""
+SAMPLE_BOXES = 1000
 
 
 class Matcher(Protocol):
@@ -46,6 +47,8 @@ def find_overlaps(
     images = np.unique(images if most_images is None else spread(images, most_images))
     ours, theirs = _on_images(reference, images), _on_images(candidate, images)
     ours, theirs = _surest(reference, ours, len(theirs)), _surest(candidate, theirs, len(ours))
+    if most_images is not None:
+        ours, theirs = _leftmost(placement, (ours, theirs))
     sides = _unlabelled(reference, ours), _unlabelled(candidate, theirs)
     matches = match(compare_options(placement.format), *sides, placement.joined.names).matches
     rows = reference.rows[ours[matches[:, 0]]], candidate.rows[theirs[matches[:, 1]]]
@@ -64,6 +67,19 @@ def _surest(side: PlacedSide, boxes: Indices, others: int) -> Indices:
     if len(boxes) <= (kept := others + others // 2 + 8) or np.isnan(confidence).any():
         return boxes
     return boxes.compress(confidence >= np.partition(confidence, -kept)[-kept])
+
+
+@np.errstate(invalid="ignore")
+def _leftmost(placement: Placement, chosen: tuple[Indices, Indices]) -> list[Indices]:
+    """Cuts each crowded image down to a strip. Without classes, a crowd is slow to match."""
+    ends, columns = np.full(len(placement.joined.names), np.inf), []
+    for side, boxes in zip(placement.sides, chosen, strict=True):
+        image, places = side.image[boxes], side.boxes[boxes, 0] / 2 + side.boxes[boxes, 2] / 2
+        columns.append((boxes, image, places))
+        for crowded in np.flatnonzero(np.bincount(image) > SAMPLE_BOXES):
+            own = places[slice(*image.searchsorted([crowded, crowded + 1]))]
+            ends[crowded] = min(ends[crowded], np.partition(own, SAMPLE_BOXES)[SAMPLE_BOXES])
+    return [boxes[places <= ends[image]] for boxes, image, places in columns]
 
 
 def _unlabelled(side: PlacedSide, boxes: Indices) -> LabelledBoxes:

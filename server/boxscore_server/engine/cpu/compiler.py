@@ -14,7 +14,7 @@ from numba.extending import register_jitable
 import boxscore_server
 from boxscore.core.limits import COORDINATE
 from boxscore.core.options import TIE
-from boxscore.core.vocabulary import GRADES
+from boxscore.core.vocabulary import GRADES, ROTATED
 from boxscore_server.engine.cpu.disk_cache import KernelCache, StageCache, disk_cache
 from boxscore_server.engine.cpu.vectors import Loop, write_stage
 from boxscore_server.engine.cpu.workspace import MOST_LANES
@@ -63,9 +63,10 @@ def _build(codegen: Any, name: str, loops: Sequence[Loop]) -> Any:
     library = codegen.create_library(name)
     library.enable_object_caching()
     module = library.create_ir_module(name)
-    # Two registers' worth: the CPU works on one chain of dependent steps while the other waits.
-    has_wide_registers = "+avx512f" in codegen.magic_tuple()[2]
-    write_stage(module, name, loops, MOST_LANES if has_wide_registers else MOST_LANES // 2)
+    lanes = MOST_LANES // (2 if "+avx512f" in codegen.magic_tuple()[2] else 4)
+    # Rotated boxes take long chains of dependent steps. With two registers' worth of pairs, the CPU
+    # works on one chain while the other waits. In other stages, that only makes registers run out.
+    write_stage(module, name, loops, 2 * lanes if ROTATED in name else lanes)
     library.add_ir_module(module)
     library.finalize()
     return library

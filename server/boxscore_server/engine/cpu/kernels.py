@@ -45,9 +45,9 @@ def _gather(boxes: Any, start: int, stop: int, work: Any, offset: int) -> int:
             for k in range(4):
                 work[offset + k * ROW + i] = coordinates[4 * i + k]
     else:
-        for i in range(count):
-            for k in range(5):
-                work[offset + k * ROW + i] = coordinates[step * i + gap * min(k, width - 1)]
+        for k in range(width):
+            for i in range(count):
+                work[offset + k * ROW + i] = coordinates[step * i + gap * k]
     # The next block then arrives while this one is scored. Without this, a million pairs take
     # over a quarter longer.
     for k in range(0, step * count, max(step, 64 // size)):

@@ -57,8 +57,8 @@ class _Body:
         self._values: dict[Symbol, Any] = {}
 
     def store(self, loop: Loop) -> None:
-        # All loads come first, so a loop may overwrite its own inputs.
-        for offset, value in [(offset, self._value(one)) for offset, one in loop.items()]:
+        for offset, output in loop.items():
+            value = self._value(output)
             self._builder.store(value, self._address(Place(offset), self._floats), align=8)
 
     def _value(self, value: Real) -> Any:
