@@ -8,9 +8,6 @@ services:
     environment:
       # "auto" would hide a driver that does not work, by using the CPU.
       BOXSCORE_DEVICE: ${BOXSCORE_DEVICE:-cuda}
-    volumes:
-      # torch.compile loads libraries from its cache, which Docker's tmpfs does not allow.
-      - gpu-kernels:/var/cache/boxscore
     deploy:
       resources:
         reservations:
@@ -18,6 +15,3 @@ services:
             - driver: nvidia
               count: 1
               capabilities: [gpu]
-
-volumes:
-  gpu-kernels:

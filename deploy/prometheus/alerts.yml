@@ -28,6 +28,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} fails on requests. Its log has the cause."
 
+      - alert: BoxscoreGpuFailing
+        # The server tries the card again at least every 10 minutes.
+        expr: increase(boxscore_gpu_failures_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The GPU of {{ $labels.instance }} has failed, so its CPU answers. See its log."
+
       - alert: BoxscoreOverloaded
         expr: >-
           sum(rate(boxscore_rejections_total{reason="overloaded"}[5m]))

@@ -12,6 +12,7 @@ tests:
       - {series: 'boxscore_rejections_total{instance="a",reason="invalid_box"}', values: 0+500x30}
       - {series: 'boxscore_rejections_total{instance="a",reason="overloaded"}', values: 0+5x30}
       - {series: 'boxscore_process_start_time_seconds{instance="a"}', values: 1x10 2x20}
+      - {series: 'boxscore_gpu_failures_total{instance="a"}', values: 1x30}
       - {series: 'boxscore_queue_wait_seconds_bucket{instance="a",le="0.5"}', values: 0+995x30}
       - &waits_1s {series: 'boxscore_queue_wait_seconds_bucket{instance="a",le="1.0"}', values: 0+1000x30}
       - &waits {series: 'boxscore_queue_wait_seconds_bucket{instance="a",le="+Inf"}', values: 0+1000x30}
@@ -97,3 +98,14 @@ tests:
       - expr: *firing
         eval_time: 15m
         exp_samples: [{labels: '{alertname="BoxscoreQueueSlow",instance="a"}', value: 1}]
+
+  - name: a GPU fails once
+    interval: 1m
+    input_series:
+      - *a_ready
+      - {series: 'boxscore_gpu_failures_total{instance="a"}', values: 0x4 1x25}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="BoxscoreGpuFailing",instance="a"}', value: 1}]
+      - {expr: *firing, eval_time: 25m, exp_samples: []}

@@ -93,7 +93,9 @@ def test_the_services_budget_and_autoscaler_find_the_pods(render):
 
 
 def test_the_gpu_overlay_gives_each_pod_one_gpu_and_the_cuda_image(render):
-    _, container, variables = pod_of(render("gpu"))
+    objects = render("gpu")
+    _, container, variables = pod_of(objects)
+    assert of_kind(objects, "HorizontalPodAutoscaler")[0]["spec"]["minReplicas"] == 1
     assert container["resources"]["limits"]["nvidia.com/gpu"] == 1
     assert container["image"].endswith("/boxscore:cuda")
     assert variables["BOXSCORE_DEVICE"] == "cuda"

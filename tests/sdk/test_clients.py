@@ -11,7 +11,7 @@ import torch
 import boxscore
 from boxscore import DeadlineExceededError, InvalidBoxError, InvalidRequestError, TooLargeError
 from boxscore.core import limits
-from boxscore.sdk import read_ahead, tiling
+from boxscore.sdk import read_ahead, sparse, tiling
 from tests import boxes
 
 PRED, TARGET = [0, 0, 8, 6], [0, 0, 16, 12]
@@ -30,8 +30,10 @@ def plain_iou(pred, target):
 @pytest.fixture
 def small_pieces(monkeypatch):
     monkeypatch.setattr(tiling, "REMOTE_BYTES", 1 << 14)
-    monkeypatch.setattr(tiling, "TILE_SIDE", 16)
-    monkeypatch.setattr(tiling, "TOP_K_PAIRS", 3000)
+    for module in (sparse, tiling):
+        monkeypatch.setattr(module, "TILE_SIDE", 16)
+        monkeypatch.setattr(module, "LONGEST_SIDE", 100)
+    monkeypatch.setattr(sparse, "TOP_K_PAIRS", 3000)
     monkeypatch.setattr(limits, "MATRIX_VALUES", 3000)
     monkeypatch.setattr(limits, "REQUEST_PAIRS", 400)
 

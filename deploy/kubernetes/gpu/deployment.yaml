@@ -6,6 +6,7 @@ spec:
   # A rollout must not wait for a spare GPU.
   strategy:
     rollingUpdate: {maxUnavailable: 1, maxSurge: 0}
+  # The image is gigabytes, and a node with a GPU may have to be added first.
   progressDeadlineSeconds: 1800
   template:
     spec:
@@ -19,10 +20,3 @@ spec:
           resources:
             requests: {memory: 4Gi}
             limits: {memory: 12Gi, nvidia.com/gpu: 1}
-          # A new pod compiles its GPU kernels.
-          startupProbe: {failureThreshold: 450}
-          volumeMounts:
-            - {name: gpu-kernels, mountPath: /var/cache/boxscore}
-      volumes:
-        - name: gpu-kernels
-          emptyDir: {sizeLimit: 4Gi}

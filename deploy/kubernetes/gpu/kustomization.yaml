@@ -6,3 +6,4 @@ images:
     newTag: cuda
 patches:
   - path: deployment.yaml
+  - path: autoscaler.yaml
