@@ -75,7 +75,7 @@ def search(effort: Effort) -> Iterator[Result]:
 def input_cost(effort: Effort) -> Iterator[Result]:
     boxes = [side.round().astype(np.float64) for side in box_pairs(PAIRS)]
     with Client.local() as client:
-        inputs = ([form(side) for side in boxes] for form in (np.copy, *INPUTS.values()))
+        inputs = [boxes, *(list(map(form, boxes)) for form in INPUTS.values())]
         calls = [partial(client.score, *sides, format="xyxy") for sides in inputs]
         plain, *others = medians(calls, effort.rounds)
     for name, median in zip(INPUTS, others, strict=True):

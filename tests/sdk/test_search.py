@@ -113,7 +113,7 @@ def test_invalid_boxes(local, always_index):
 
 @pytest.mark.parametrize("layout", ["scattered", "on a line"])
 def test_the_work_grows_with_the_boxes(local, monkeypatch, layout):
-    cells = []
+    cells, cells_a_box = [], []
 
     def pair_leaves(*arguments):
         groups = index.pair_leaves(*arguments)
@@ -129,7 +129,8 @@ def test_the_work_grows_with_the_boxes(local, monkeypatch, layout):
         both[::2000, 2:] = 1e4
         found = local.score_sparse(both, both, format="xywh", threshold=0.7)
         assert (found.rows == found.columns).sum() == count
-        assert 0 < sum(cells) < 400 * count
+        cells_a_box.append(sum(cells) / count)
+    assert 0 < cells_a_box[1] < 1.5 * cells_a_box[0]
 
 
 @pytest.fixture
