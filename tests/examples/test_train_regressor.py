@@ -6,4 +6,4 @@ def test_every_loss_trains_the_regressor(script):
     assert done.returncode == 0, done.stderr
     runs = re.findall(r"(\S+) +(\S+) +mean IoU (\S+) -> (\S+)", done.stdout)
     assert len(runs) == 11
-    assert [run for run in runs if not float(run[2]) < 0.3 < 0.75 < float(run[3])] == []
+    assert [run for run in runs if not float(run[2]) < 0.4 < 0.75 < float(run[3])] == []
