@@ -164,8 +164,11 @@ def generate(path: Path) -> None:
     for table, entries in tables.items():
         result = {"SCORE": "tuple[Pair]", "READ": "tuple[Sequence[Real]]"}.get(table, "Any")
         parts.append(f"{table}: dict[str, Callable[..., {result}]] = {{{', '.join(entries)}}}")
-    tidy = [sys.executable, "-m", "ruff", "format", f"--stdin-filename={DERIVED}"]
-    path.write_text(subprocess.check_output(tidy, input="\n".join(parts), text=True))
+    text = "\n".join(parts)
+    for step in (["check", "--select=F401", "--fix-only", "--quiet"], ["format"]):
+        tidy = [sys.executable, "-m", "ruff", *step, f"--stdin-filename={DERIVED}"]
+        text = subprocess.check_output(tidy, input=text, text=True)
+    path.write_text(text)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,12 @@ def program():
     return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
+@pytest.fixture(scope="session")
+def gpu(program):
+    """The card that BOXSCORE_TEST_DEVICE names, or else the GPU's kernels built for the CPU."""
+    return os.environ.get("BOXSCORE_TEST_DEVICE") or (program("c++") and "torch-cpu")
+
+
 @pytest.fixture
 def save(tmp_path):
     """Writes bytes, text, or anything else as JSON, and returns the path."""

@@ -116,8 +116,6 @@ def test_every_help_has_an_example(command):
     ("missing", "arguments", "extra"),
     [
         ("numba", ["score", *ONE_PAIR], "local"),
-        ("torch", ["score", *ONE_PAIR, "--losses=iou", "--gradients"], "server"),
-        ("torch", ["serve"], "server"),
         ("aiohttp", ["serve"], "server"),
     ],
 )

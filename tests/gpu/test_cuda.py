@@ -50,9 +50,10 @@ def test_a_card_that_is_too_old_is_named():
 
 
 @pytest.fixture(scope="module")
-def driver(tmp_path_factory):
+def driver(tmp_path_factory, program):
     folder = tmp_path_factory.mktemp("driver")
-    build = ["cc", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-o", folder / "libcuda.so.1"]
+    build = [program("cc"), "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1"]
+    build += ["-o", folder / "libcuda.so.1"]
     subprocess.run([*build, Path(__file__).with_name("driver.c")], check=True)
     return {"LD_LIBRARY_PATH": str(folder)}
 

@@ -1,7 +1,6 @@
 """The GPU worker, on torch's CPU device unless BOXSCORE_TEST_DEVICE names another."""
 
 import math
-import os
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from types import SimpleNamespace
@@ -23,8 +22,8 @@ from tests import boxes
 
 
 @pytest.fixture(scope="module")
-def worker():
-    return startup.start_gpu(os.environ.get("BOXSCORE_TEST_DEVICE", "torch-cpu"), CpuWorker())
+def worker(gpu):
+    return startup.start_gpu(gpu, CpuWorker())
 
 
 def job(count, format="xyxy", seed=0, dtype=np.float64, **options):

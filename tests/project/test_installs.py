@@ -33,7 +33,8 @@ def test_the_client_works_on_the_oldest_versions_that_it_declares(server, tmp_pa
     run(sys.executable, "-m", "venv", "venv")
     run("venv/bin/pip", "install", ROOT, *(each.replace(">=", "==") for each in declared))
     assert not {"torch", "numba"} & {path.name for path in tmp_path.glob("venv/lib/*/*/*")}
-    assert list(tmp_path.glob("venv/lib/*/*/boxscore_server/fronts/http/page/index.html"))
+    for asset in ("fronts/http/page/index.html", "engine/gpu/kernels/service.cu"):
+        assert list(tmp_path.glob(f"venv/lib/*/*/boxscore_server/{asset}"))
 
     run("venv/bin/python", "-c", CALLS, server.address)
     sets = ROOT / "examples/sample/gold.json", ROOT / "examples/sample/vendor"

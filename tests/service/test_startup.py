@@ -46,6 +46,15 @@ def test_auto_without_a_driver_does_not_even_load_torch():
         assert server.metric("gpu_failures_total") == 0
 
 
+def test_it_serves_gradients_without_torch(save):
+    path = save("sitecustomize.py", "import sys; sys.modules['torch'] = None").parent
+    server = Server("--device=auto", env={"PYTHONPATH": str(path)})
+    with server, Client(server.address) as client:
+        pair = [0, 0, 1, 1], [0, 0, 2, 2]
+        result = client.score(*pair, format="xyxy", losses=["iou"], gradients=True)
+    assert result.gradients["iou"][0, 2] == -0.25
+
+
 def test_it_is_not_ready_while_it_warms_up(faulty):
     server = faulty(at_first="hang at the start")
     assert server.http("/healthz")[:2] == (503, b"starting\n")

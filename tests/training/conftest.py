@@ -1,14 +1,13 @@
-import os
-
 import pytest
 
 from boxscore_server.engine import operators
 
 
-@pytest.fixture(params=["cpu", os.environ.get("BOXSCORE_TEST_DEVICE", "torch-cpu")])
+@pytest.fixture(params=["cpu", "gpu"])
 def device(request, monkeypatch):
-    """Without a card, the GPU's kernels are built for the CPU and run on its tensors."""
-    if request.param != "torch-cpu":
-        return request.param
+    """Without a card, the GPU's kernels run on the CPU's tensors."""
+    name = "cpu" if request.param == "cpu" else request.getfixturevalue("gpu")
+    if name != "torch-cpu":
+        return name
     monkeypatch.setattr(operators, "runs_gpu_kernels", lambda _: True)
     return "cpu"

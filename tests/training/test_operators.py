@@ -56,9 +56,7 @@ def test_values_and_gradients_are_the_service_s(local, device, format, name):
 def test_both_gradients_match_finite_differences_for_crossed_boxes_too(device, format, name):
     pred, target = boxes.pairs(24, format)
     loss = partial(box_loss, loss=name, format=format)
-    overlap = box_scores(
-        *leaves((pred, target), "cpu" if device == "cpu" else device), format=format
-    )
+    overlap = box_scores(*leaves((pred, target), device), format=format)
     pred, target = (side[overlap.numpy(force=True) > 0] for side in (pred, target))
     sides = leaves((crossed(pred, format), crossed(target[::-1], format)[::-1].copy()), device)
     torch.testing.assert_close(loss(*sides), loss(*leaves((pred, target), device)))

@@ -49,7 +49,8 @@ def _regions(
     ):
         for axis in (0, 1):
             (low, high), (lows, highs) = pred[:, axis, rows], target[:, axis, columns]
-            middle = np.sort(low[:: len(low) // 1024])[512]
+            sample = np.sort(low[:: 1 + len(low) // 1024])
+            middle = sample[len(sample) // 2]
             before, after = high < middle, low > middle
             near = columns[~(lows > middle)], columns[~(highs < middle)]
             across = ~(before | after)

@@ -378,20 +378,24 @@ def score_log_iou(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def read_xyxy(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
+    v1 = d.x.centre.rounded * 0.5
+    v2 = d.y.centre.rounded * 0.5
     return (
         (
-            d.x.low.rounded + -d.x.size,
-            d.y.low.rounded + -d.y.size,
-            d.x.high.rounded + d.x.size,
-            d.y.high.rounded + d.y.size,
+            (d.x.low.rounded + -d.x.size) + v1,
+            (d.y.low.rounded + -d.y.size) + v2,
+            (d.x.high.rounded + d.x.size) + v1,
+            (d.y.high.rounded + d.y.size) + v2,
         ),
     )
 
 
 def read_xywh(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
-    v1 = d.x.high.rounded + d.x.size
-    v2 = d.y.high.rounded + d.y.size
-    return (((d.x.low.rounded + -d.x.size) + v1, (d.y.low.rounded + -d.y.size) + v2, v1, v2),)
+    v1 = (d.x.low.rounded + d.x.centre.rounded) + -d.x.size
+    v2 = d.x.high.rounded + d.x.size
+    v3 = (d.y.low.rounded + d.y.centre.rounded) + -d.y.size
+    v4 = d.y.high.rounded + d.y.size
+    return ((v1 + v2, v3 + v4, (d.x.centre.rounded * 0.5) + v2, (d.y.centre.rounded * 0.5) + v4),)
 
 
 def read_cxcywh(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
@@ -399,16 +403,25 @@ def read_cxcywh(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
     v2 = d.x.low.rounded + -d.x.size
     v3 = d.y.high.rounded + d.y.size
     v4 = d.y.low.rounded + -d.y.size
-    return ((v1 + v2, v3 + v4, (v1 * 0.5) + (v2 * -0.5), (v3 * 0.5) + (v4 * -0.5)),)
+    return (
+        (
+            (d.x.centre.rounded + v1) + v2,
+            (d.y.centre.rounded + v3) + v4,
+            (v1 * 0.5) + (v2 * -0.5),
+            (v3 * 0.5) + (v4 * -0.5),
+        ),
+    )
 
 
 def read_xyxy_inclusive(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
+    v1 = d.x.centre.rounded * 0.5
+    v2 = d.y.centre.rounded * 0.5
     return (
         (
-            d.x.low.rounded + -d.x.size,
-            d.y.low.rounded + -d.y.size,
-            d.x.high.rounded + d.x.size,
-            d.y.high.rounded + d.y.size,
+            (d.x.low.rounded + -d.x.size) + v1,
+            (d.y.low.rounded + -d.y.size) + v2,
+            v1 + (d.x.high.rounded + d.x.size),
+            v2 + (d.y.high.rounded + d.y.size),
         ),
     )
 
@@ -444,10 +457,16 @@ def ordered_upright(box: Box, d: Box) -> tuple[Box]:
     return (
         Box(
             x=Span(
-                low=Position(rounded=v2, error=v3), high=Position(rounded=v4, error=v5), size=v6
+                low=Position(rounded=v2, error=v3),
+                high=Position(rounded=v4, error=v5),
+                centre=Position(rounded=d.x.centre.rounded, error=d.x.centre.error),
+                size=v6,
             ),
             y=Span(
-                low=Position(rounded=v8, error=v9), high=Position(rounded=v10, error=v11), size=v12
+                low=Position(rounded=v8, error=v9),
+                high=Position(rounded=v10, error=v11),
+                centre=Position(rounded=d.y.centre.rounded, error=d.y.centre.error),
+                size=v12,
             ),
         ),
     )
@@ -489,82 +508,80 @@ def measure_upright(pred: Box, target: Box, d: Pair) -> tuple[Box, Box]:
     v33 = where(v7 < v8, 0.0, v32)
     v34 = where(v3 == v6, v33 / 2.0, v33)
     v35 = where(v3 < v6, 0.0, v34)
-    v36 = pred.x.low.rounded - target.x.low.rounded
-    v37 = target.x.low.error - pred.x.low.error
-    v38 = pred.x.high.rounded - target.x.high.rounded
-    v39 = target.x.high.error - pred.x.high.error
-    v40 = ((v36 - v37) + (v38 - v39)) * 0.5
+    v36 = -d.dw
+    v37 = where(v6 < v3, 0.0, v34)
+    v38 = pred.x.centre.rounded - target.x.centre.rounded
+    v39 = target.x.centre.error - pred.x.centre.error
+    v40 = v38 - v39
     v41 = abs(v40) + ((pred.x.size + target.x.size) * 0.5)
     v42 = maximum(pred.x.size, target.x.size)
     v43 = where(v42 == v41, d.cw / 2.0, d.cw)
     v44 = where(v41 < v42, 0.0, v43)
     v45 = where(0.0 < v40, 1.0, where(v40 < 0.0, -1.0, 0.0))
-    v46 = (d.dx + (v44 * v45)) * 0.5
-    v47 = v46 + -d.dw
-    v48 = where(v6 < v3, 0.0, v34)
-    v49 = v46 + d.dw
-    v50 = target.x.size < pred.x.size
-    v51 = pred.x.size == target.x.size
-    v52 = where(v8 < v7, 0.0, v32)
-    v53 = where(v51, v52 / 2.0, v52)
-    v54 = (d.w + (v28 * pred.y.size)) + where(v50, 0.0, v53)
-    v55 = v44 * 0.5
-    v56 = pred.x.size < target.x.size
-    v57 = where(v42 < v41, 0.0, v43)
-    v58 = where(v51, v57 / 2.0, v57)
-    v59 = where(v22, 0.0, v30 * v12)
-    v60 = where(v13 == v20, v59 / 2.0, v59)
-    v61 = where(v13 < v20, 0.0, v60)
-    v62 = where(v16 == v19, v61 / 2.0, v61)
-    v63 = where(v16 < v19, 0.0, v62)
-    v64 = pred.y.low.rounded - target.y.low.rounded
-    v65 = target.y.low.error - pred.y.low.error
-    v66 = pred.y.high.rounded - target.y.high.rounded
-    v67 = target.y.high.error - pred.y.high.error
-    v68 = ((v64 - v65) + (v66 - v67)) * 0.5
-    v69 = abs(v68) + ((pred.y.size + target.y.size) * 0.5)
-    v70 = maximum(pred.y.size, target.y.size)
-    v71 = where(v70 == v69, d.ch / 2.0, d.ch)
-    v72 = where(v69 < v70, 0.0, v71)
-    v73 = where(0.0 < v68, 1.0, where(v68 < 0.0, -1.0, 0.0))
-    v74 = (d.dy + (v72 * v73)) * 0.5
-    v75 = v74 + -d.dh
-    v76 = where(v19 < v16, 0.0, v62)
-    v77 = v74 + d.dh
-    v78 = target.y.size < pred.y.size
-    v79 = pred.y.size == target.y.size
-    v80 = where(v20 < v13, 0.0, v60)
-    v81 = where(v79, v80 / 2.0, v80)
-    v82 = (d.h + (v28 * pred.x.size)) + where(v78, 0.0, v81)
-    v83 = v72 * 0.5
-    v84 = pred.y.size < target.y.size
-    v85 = where(v70 < v69, 0.0, v71)
-    v86 = where(v79, v85 / 2.0, v85)
-    v87 = (d.W + where(v56, 0.0, v53)) + (v28 * target.y.size)
-    v88 = (d.H + where(v84, 0.0, v81)) + (v28 * target.x.size)
+    v46 = d.dx + (v44 * v45)
+    v47 = target.x.size < pred.x.size
+    v48 = pred.x.size == target.x.size
+    v49 = where(v8 < v7, 0.0, v32)
+    v50 = where(v48, v49 / 2.0, v49)
+    v51 = (d.w + (v28 * pred.y.size)) + where(v47, 0.0, v50)
+    v52 = v44 * 0.5
+    v53 = pred.x.size < target.x.size
+    v54 = where(v42 < v41, 0.0, v43)
+    v55 = where(v48, v54 / 2.0, v54)
+    v56 = where(v22, 0.0, v30 * v12)
+    v57 = where(v13 == v20, v56 / 2.0, v56)
+    v58 = where(v13 < v20, 0.0, v57)
+    v59 = where(v16 == v19, v58 / 2.0, v58)
+    v60 = where(v16 < v19, 0.0, v59)
+    v61 = -d.dh
+    v62 = where(v19 < v16, 0.0, v59)
+    v63 = pred.y.centre.rounded - target.y.centre.rounded
+    v64 = target.y.centre.error - pred.y.centre.error
+    v65 = v63 - v64
+    v66 = abs(v65) + ((pred.y.size + target.y.size) * 0.5)
+    v67 = maximum(pred.y.size, target.y.size)
+    v68 = where(v67 == v66, d.ch / 2.0, d.ch)
+    v69 = where(v66 < v67, 0.0, v68)
+    v70 = where(0.0 < v65, 1.0, where(v65 < 0.0, -1.0, 0.0))
+    v71 = d.dy + (v69 * v70)
+    v72 = target.y.size < pred.y.size
+    v73 = pred.y.size == target.y.size
+    v74 = where(v20 < v13, 0.0, v57)
+    v75 = where(v73, v74 / 2.0, v74)
+    v76 = (d.h + (v28 * pred.x.size)) + where(v72, 0.0, v75)
+    v77 = v69 * 0.5
+    v78 = pred.y.size < target.y.size
+    v79 = where(v67 < v66, 0.0, v68)
+    v80 = where(v73, v79 / 2.0, v79)
+    v81 = (d.W + where(v53, 0.0, v50)) + (v28 * target.y.size)
+    v82 = (d.H + where(v78, 0.0, v75)) + (v28 * target.x.size)
     return (
         Box(
             x=Span(
-                low=Position(rounded=-v35 + v47, error=0.0),
-                high=Position(rounded=v48 + v49, error=0.0),
-                size=(v54 + v55) + where(v56, 0.0, v58),
+                low=Position(rounded=-v35 + v36, error=0.0),
+                high=Position(rounded=v37 + d.dw, error=0.0),
+                centre=Position(rounded=v46, error=0.0),
+                size=(v51 + v52) + where(v53, 0.0, v55),
             ),
             y=Span(
-                low=Position(rounded=-v63 + v75, error=0.0),
-                high=Position(rounded=v76 + v77, error=0.0),
-                size=(v82 + v83) + where(v84, 0.0, v86),
+                low=Position(rounded=-v60 + v61, error=0.0),
+                high=Position(rounded=v62 + d.dh, error=0.0),
+                centre=Position(rounded=v71, error=0.0),
+                size=(v76 + v77) + where(v78, 0.0, v80),
             ),
         ),
         Box(
             x=Span(
-                low=Position(rounded=-v48 + -v47, error=0.0),
-                high=Position(rounded=v35 + -v49, error=0.0),
-                size=(v87 + v55) + where(v50, 0.0, v58),
+                low=Position(rounded=-v37 + d.dw, error=0.0),
+                high=Position(rounded=v35 + v36, error=0.0),
+                centre=Position(rounded=-v46, error=0.0),
+                size=(v81 + v52) + where(v47, 0.0, v55),
             ),
             y=Span(
-                low=Position(rounded=-v76 + -v75, error=0.0),
-                high=Position(rounded=v63 + -v77, error=0.0),
-                size=(v88 + v83) + where(v78, 0.0, v86),
+                low=Position(rounded=-v62 + d.dh, error=0.0),
+                high=Position(rounded=v60 + v61, error=0.0),
+                centre=Position(rounded=-v71, error=0.0),
+                size=(v82 + v77) + where(v72, 0.0, v80),
             ),
         ),
     )

@@ -31,6 +31,8 @@ class Span(NamedTuple):
 
     low: Position
     high: Position
+    centre: Position
+    """Not the mean of the edges, whose offsets cancel if two long boxes are nearly concentric."""
     size: Real
 
 
@@ -54,25 +56,28 @@ def distance(start: Position, end: Position) -> Real:
     return (end.rounded - start.rounded) - constant(start.error - end.error)
 
 
-def span(low: Position, high: Position) -> Span:
-    return Span(low, high, distance(low, high))
+def span(low: Position, high: Position, centre: Position) -> Span:
+    return Span(low, high, centre, distance(low, high))
 
 
 def between(low: Real, high: Real) -> Span:
-    return span(at(low), at(collapsed(low, high)))
+    high = collapsed(low, high)
+    return span(at(low), at(high), plus(0.5 * low, 0.5 * high))
 
 
 def between_inclusive(first: Real, last: Real) -> Span:
-    return span(at(first), plus(last, 1.0))
+    # The centre is half a pixel short in both boxes of a pair, which leaves their offset right.
+    return span(at(first), plus(last, 1.0), plus(0.5 * first, 0.5 * last))
 
 
 def starting_at(low: Real, size: Real) -> Span:
-    return span(at(low), plus(low, collapsed(0.0, size)))
+    size = collapsed(0.0, size)
+    return span(at(low), plus(low, size), plus(low, 0.5 * size))
 
 
 def centred_on(centre: Real, size: Real) -> Span:
     size = collapsed(0.0, size)
-    return span(plus(centre, -0.5 * size), plus(centre, 0.5 * size))
+    return span(plus(centre, -0.5 * size), plus(centre, 0.5 * size), at(centre))
 
 
 def is_ordered(box: Box) -> Truth:
@@ -82,11 +87,11 @@ def is_ordered(box: Box) -> Truth:
 def ordered(box: Box) -> Box:
     """With the edges that have crossed swapped."""
 
-    def along(low: Position, high: Position, size: Real) -> Span:
+    def along(low: Position, high: Position, centre: Position, size: Real) -> Span:
         def either(usual: Position, crossed: Position) -> Position:
             return Position(*map(partial(where, size < 0.0), crossed, usual))
 
-        return Span(either(low, high), either(high, low), where(size < 0.0, -size, size))
+        return Span(either(low, high), either(high, low), centre, where(size < 0.0, -size, size))
 
     return Box(along(*box.x), along(*box.y))
 
@@ -95,10 +100,9 @@ def _along(a: Span, b: Span) -> tuple[Real, Real, Real, Real]:
     """The overlap, the enclosing length, the centres' offset and the sizes' difference."""
     reach = minimum(distance(b.low, a.high), distance(a.low, b.high))
     overlap = positive_part(minimum(minimum(a.size, b.size), reach))
-    lows, highs = distance(b.low, a.low), distance(b.high, a.high)
-    offset = 0.5 * (lows + highs)
+    offset = distance(b.centre, a.centre)
     enclosure = maximum(maximum(a.size, b.size), abs(offset) + 0.5 * (a.size + b.size))
-    return overlap, enclosure, offset, highs - lows
+    return overlap, enclosure, offset, distance(b.high, a.high) - distance(b.low, a.low)
 
 
 def measure(pred: Box, target: Box, nwd_scale: Real) -> Pair:

@@ -11,7 +11,6 @@ from boxscore_server.service.settings import Settings
 PACKAGES = [
     "numba",
     "scipy",
-    "torch",
     "aiohttp",
     "grpc_health",
     "grpc_reflection",
