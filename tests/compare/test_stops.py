@@ -49,6 +49,16 @@ def test_too_few_boxes_to_show_the_first_class(tmp_path, first):
     assert counts(*sets, "--image-size=200x100", f"--first-class={first}") == [2, 0, 0]
 
 
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_strip_of_a_crowded_image_shows_the_first_class(tmp_path, first):
+    places = [divmod(cell, 60) for cell in range(3600)]
+    rows = [("a.jpg", 1 + (x + y) % 2, 9 * x, 9 * y, 9 * x + 8, 9 * y + 8) for x, y in places]
+    # Opposite orders, so that the first boxes of the two files are in different places.
+    ours, theirs = (ways.Scene({"a.jpg": (540, 540)}, rows[::step]) for step in (1, -1))
+    sets = ways.yolo(ours, tmp_path / "a"), ways.ultralytics(theirs, tmp_path / "b", first)
+    assert counts(*sets, "--image-size=540x540") == [3600, 0, 0]
+
+
 def test_a_model_that_writes_cocos_own_ids(save, tmp_path):
     names = save("names.txt", "\n".join(f"class {number}" for number in range(80)))
     gold = save(
