@@ -101,7 +101,9 @@ def test_a_stream_client_that_never_reads_and_then_vanishes(ending):
     with Server() as server:
         idle = server.megabytes()
         script = f"from tests.faults.test_overload import flood; flood({server.address!r})"
-        with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stdin=-1) as hog:
+        command = [sys.executable, "-c", script]
+        # A stopped member can get its whole process group hung up, so it has its own.
+        with subprocess.Popen(command, cwd=ROOT, stdin=-1, start_new_session=True) as hog:
             try:
                 eventually(lambda: server.metric("pairs_total") >= 4 * 30_000, 60)
                 with Client(server.address) as client:
