@@ -14,12 +14,12 @@ from pathlib import Path
 from benchmarks import allocator
 from benchmarks.peers.triton_server import WHEEL
 from benchmarks.results import Result, table
-from benchmarks.suites import compare, fronts, local, memory, startup, training, wire
+from benchmarks.suites import compare, fronts, local, memory, plain, startup, training, wire
 from benchmarks.timing import Effort
 
 Row = Callable[[Effort], Iterator[Result]]
 
-SUITES = (wire, fronts, local, training, compare, memory, startup)
+SUITES = (wire, plain, fronts, local, training, compare, memory, startup)
 ROWS: dict[str, Row] = {
     f"{suite.__name__.rpartition('.')[2]}/{name}": row
     for suite in SUITES

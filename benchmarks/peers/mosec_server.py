@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import mosec as framework
 import msgspec
@@ -45,6 +46,13 @@ class JsonWorker(BinaryWorker):
         return msgspec.json.encode({"scores": dict(zip(FOUR_METRICS, data.tolist(), strict=True))})
 
 
+class BatchingJsonWorker(JsonWorker):
+    def forward(self, data: Any) -> Any:
+        from benchmarks.peers.torchvision_ops import score_batch
+
+        return score_batch(data)
+
+
 @dataclass(frozen=True)
 class Mosec:
     port: int
@@ -64,8 +72,10 @@ class Mosec:
 
 
 @contextlib.contextmanager
-def mosec(workers: int = 1, threads: int = 1, *, json: bool = False) -> Iterator[Mosec]:
-    """Without batching: its shortest wait, a millisecond, only slows one caller or large chunks."""
+def mosec(
+    workers: int = 1, threads: int = 1, *, json: bool = False, batch: int = 1
+) -> Iterator[Mosec]:
+    """Its shortest wait for a batch is a millisecond, which slows one caller or large chunks."""
     [port] = free_ports(1)
     env = TUNED_ENVIRONMENT | {
         "MOSEC_ADDRESS": HOST,
@@ -74,6 +84,7 @@ def mosec(workers: int = 1, threads: int = 1, *, json: bool = False) -> Iterator
         "MOSEC_TIMEOUT": "60000",
         "OMP_NUM_THREADS": str(threads),
         "WORKERS": str(workers),
+        "BATCH": str(batch),
         "BODY": "json" if json else "binary",
     }
     box = [[0, 0, 1, 1]]
@@ -90,5 +101,7 @@ def mosec(workers: int = 1, threads: int = 1, *, json: bool = False) -> Iterator
 if __name__ == "__main__":
     server = framework.Server()
     worker = JsonWorker if os.environ["BODY"] == "json" else BinaryWorker
-    server.append_worker(worker, num=int(os.environ["WORKERS"]), route=ROUTE)
+    count, batch = int(os.environ["WORKERS"]), int(os.environ["BATCH"])
+    worker = BatchingJsonWorker if batch > 1 else worker
+    server.append_worker(worker, count, max_batch_size=batch, max_wait_time=1, route=ROUTE)
     server.run()

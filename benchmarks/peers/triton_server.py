@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import tritonclient.grpc
 import tritonclient.grpc.aio
+from tritonclient.grpc import service_pb2
 
 from benchmarks.allocator import TUNED_ENVIRONMENT
 from benchmarks.boxes import Array
@@ -23,6 +24,7 @@ from benchmarks.processes import HOST, free_ports, get, serving
 
 WHEEL = Path(sys.prefix, "pytriton")  # Where bench.mk puts it, with the NumPy 1 that it needs.
 MODEL = "scores"
+INFER = "/inference.GRPCInferenceService/ModelInfer"
 
 _CONFIG = """
 backend: "python"
@@ -123,6 +125,15 @@ def triton(instances: int = 1, threads: int = 1, delay_microseconds: int = 0) ->
         }
         with serving(command, lambda: get(server.http_port, f"/v2/models/{MODEL}/ready"), env):
             yield server
+
+
+def raw_request(pairs: Array) -> bytes:
+    """For `INFER`."""
+    tensor = {"name": "pairs", "datatype": "FP32", "shape": pairs.shape}
+    request = service_pb2.ModelInferRequest(
+        model_name=MODEL, inputs=[tensor], raw_input_contents=[pairs.tobytes()]
+    )
+    return bytes(request.SerializeToString())
 
 
 def _inputs(pairs: Array) -> list[Any]:

@@ -13,7 +13,7 @@ from benchmarks.keepalive import Connection
 from benchmarks.peers.mosec_server import ROUTE, mosec
 from benchmarks.processes import FreshProcess
 from benchmarks.results import Result
-from benchmarks.service import four_metrics, service
+from benchmarks.service import four_metrics, json_request, service
 from benchmarks.timing import Call, Effort, Entrant, contest, seconds
 from boxscore import Client
 
@@ -52,15 +52,13 @@ def under_load(effort: Effort) -> Iterator[Result]:
                 samples[front].append(seconds(call))
     for front, times in samples.items():
         work = f"p99 of {len(times):,} {SMALL_CALL}-pair {front} calls beside a bulk client"
-        yield Result(work, float(np.percentile(times, 99)), limit=0.010)
+        yield Result(work, float(np.percentile(times, 99)), limit=0.005)
     yield Result("that bulk client", load.result() / 1e6, "M pairs/s")
 
 
 @contextlib.contextmanager
 def _json_caller(port: int) -> Iterator[Call]:
-    pred, target = box_pairs(SMALL_CALL)
-    request = {"pred": pred.tolist(), "target": target.tolist(), "metrics": FOUR_METRICS}
-    body = json.dumps({"format": "xyxy", **request}).encode()
+    body = json_request()
 
     def call() -> list[list[float]]:
         scores = json.loads(connection.post(ROUTE, body))["scores"]

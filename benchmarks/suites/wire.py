@@ -12,17 +12,14 @@ from typing import Any
 import numpy as np
 import uvloop
 
-from benchmarks import h2load
 from benchmarks.boxes import FOUR_METRICS, SMALL_CALL, Array, box_pairs
-from benchmarks.peers import grpc_echo
 from benchmarks.peers.mosec_server import mosec
 from benchmarks.peers.triton_server import triton
 from benchmarks.results import Result
 from benchmarks.service import four_metrics, service
-from benchmarks.timing import Effort, Entrant, contest
+from benchmarks.timing import Effort, Entrant, contest, medians
 from boxscore import AsyncClient, Client
 from boxscore.core.types import Floats
-from boxscore.v1 import boxscore_pb2
 
 Scorer = Callable[[Array], Array]
 
@@ -32,7 +29,6 @@ CHUNKS_IN_FLIGHT = (2 * WORKERS, 4 * WORKERS)
 DELAYS = (0, 1000)  # Microseconds that Triton waits to fill a batch.
 CALLERS = 64
 CALLS_EACH = 20
-SCORE_METHOD = "/boxscore.v1.BoxScoreService/Score"
 
 
 def bulk(effort: Effort) -> Iterator[Result]:
@@ -55,8 +51,19 @@ def bulk(effort: Effort) -> Iterator[Result]:
                 call = partial(_in_chunks, connections, pairs, size)
                 entrants.append(Entrant(peer, setting, call))
         ours = partial(four_metrics, client, pred, target)
-        result = contest(f"{len(pairs):,} pairs in one call", ours, entrants, effort, lead=3)
+        result = contest(f"{len(pairs):,} pairs in one call", ours, entrants, effort, lead=4)
     yield result.as_rate(len(pairs) / 1e6, "M pairs")
+
+
+def pixels(effort: Effort) -> Iterator[Result]:
+    boxes = [side.round() for side in box_pairs(4_000_000 // effort.shrink)]
+    with service() as server, Client(server.address) as client:
+        kinds = (np.float64, np.int64, np.int32)
+        inputs: list[Any] = [[side.astype(kind) for side in boxes] for kind in kinds]
+        times = medians([partial(four_metrics, client, *sides) for sides in inputs], effort.rounds)
+    for kind, median in zip(kinds, times, strict=True):
+        work = f"{len(boxes[0]):,} pairs of {kind.__name__} in one call"
+        yield Result(work, len(boxes[0]) / median / 1e6, "M pairs/s")
 
 
 def latency(effort: Effort) -> Iterator[Result]:
@@ -73,7 +80,7 @@ def latency(effort: Effort) -> Iterator[Result]:
         routes = {"gRPC": unary, "open gRPC stream": stream, "binary HTTP": http}
         entrants = [Entrant("Triton", name, partial(call, pairs)) for name, call in routes.items()]
         ours = partial(four_metrics, client, pred, target)
-        yield contest(f"one {SMALL_CALL}-pair call at a time", ours, entrants, effort, lead=2)
+        yield contest(f"one {SMALL_CALL}-pair call at a time", ours, entrants, effort, lead=3)
 
 
 def callers(effort: Effort) -> Iterator[Result]:
@@ -100,31 +107,8 @@ def callers(effort: Effort) -> Iterator[Result]:
             setting = f"aio client, {delay} µs batching delay"
             entrants.append(Entrant("Triton", setting, partial(crowd, partial(infer, pairs))))
         work = f"{CALLERS} async callers of {SMALL_CALL} pairs"
-        result = contest(work, partial(crowd, score), entrants, effort, lead=4)
+        result = contest(work, partial(crowd, score), entrants, effort, lead=8)
     yield result.as_rate(CALLERS * CALLS_EACH, "calls")
-
-
-def unary(effort: Effort) -> Iterator[Result]:
-    calls = 3000 // effort.shrink
-    request = _score_request(*box_pairs(SMALL_CALL))
-
-    def load(port: int, method: str) -> Callable[[], int]:
-        reply = h2load.reply_to(port, method, request)
-        return partial(h2load.send, port, method, request, reply, calls)
-
-    with contextlib.ExitStack() as stack:
-        ours = load(stack.enter_context(service()).port, SCORE_METHOD)
-        entrants = [
-            Entrant(
-                "grpcio echo",
-                setting,
-                load(stack.enter_context(grpc_echo.echo(threads)), grpc_echo.METHOD),
-            )
-            for setting, threads in {"aio, uvloop": None, "1 thread": 1, "4 threads": 4}.items()
-        ]
-        work = f"unary calls from h2load, {h2load.CONNECTIONS * h2load.STREAMS} at a time"
-        result = contest(work, ours, entrants, effort, lead=0.7)
-    yield result.as_rate(calls, "calls")
 
 
 def _in_chunks(connections: list[Scorer], pairs: Array, size: int) -> Array:
@@ -152,13 +136,4 @@ async def _call_concurrently(call: Callable[[], Awaitable[Any]]) -> list[Any]:
     return await asyncio.gather(*(caller() for _ in range(CALLERS)))
 
 
-def _score_request(pred: Array, target: Array) -> bytes:
-    return boxscore_pb2.ScoreRequest(
-        packed_pred=pred.tobytes(),
-        packed_target=target.tobytes(),
-        dtype=boxscore_pb2.DTYPE_FLOAT32,
-        format=boxscore_pb2.FORMAT_XYXY,
-    ).SerializeToString()
-
-
-ROWS = {"bulk": bulk, "latency": latency, "callers": callers, "unary": unary}
+ROWS = {"bulk": bulk, "pixels": pixels, "latency": latency, "callers": callers}

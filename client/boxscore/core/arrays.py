@@ -69,7 +69,12 @@ def _plain_lists(boxes: Boxes, width: int) -> Floats | None:
     with suppress(TypeError, LookupError, struct.error):
         if type(boxes) is list and type(boxes[0][0]) in (int, float):
             rows = starmap(struct.Struct(f"{width}d").pack, boxes)
-            return np.fromiter(rows, f"V{8 * width}", len(boxes)).view(float).reshape(-1, width)
+            table = np.empty(len(boxes), f"V{8 * width}")
+            # A slice at a time, so that other threads get the GIL in between.
+            for start in range(0, len(table), SMALL_PAIRS):
+                part = table[start : start + SMALL_PAIRS]
+                part[:] = np.fromiter(rows, table.dtype, len(part))
+            return table.view(float).reshape(-1, width)
     return None
 
 

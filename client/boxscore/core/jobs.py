@@ -182,6 +182,8 @@ class CompareJob:
     groups: Indices = field(init=False)
     """The `image_groups` of the candidates and the references."""
     size: int = field(init=False)
+    is_abandoned: bool = False
+    """Set from another thread once nobody waits for the result. Matching then stops."""
 
     def __post_init__(self) -> None:
         for name, side in (("reference", self.reference), ("candidate", self.candidate)):

@@ -101,6 +101,7 @@ def matrix_options(
     if top_k is not None:
         if not isinstance(top_k, Integral):
             raise InvalidRequestError(f"top_k is {top_k!r:.40}; use a whole number")
+        limits.require_within(limits.TOP_K, int(top_k), "as top_k", "use a threshold for more")
         top_k = int(number_between(1, limits.TOP_K, top_k, "top_k"))
     return MatrixOptions(format, metric, on_invalid, float(nwd_scale), threshold, top_k)
 

@@ -233,6 +233,13 @@ def arrays_of(result: Result) -> list[Array]:
     return list(result) if isinstance(result, tuple) else [result]
 
 
+def bytes_of(result: Result) -> int:
+    if isinstance(result, ScoreResult):
+        gradients = 0 if result.gradient_values is None else result.gradient_values.nbytes
+        return result.values.nbytes + result.grade_codes.nbytes + gradients
+    return sum(array.nbytes for array in arrays_of(result))
+
+
 @dataclass(frozen=True)
 class ServiceInfo:
     """The version, device and limits of what answers the calls."""

@@ -8,6 +8,8 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
+import numpy as np
+
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
 from boxscore.core.options import MATCH_IOU, matrix_options, score_options
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from boxscore.qa.report import Agreement, Report
 
 Item = TypeVar("Item")
+Options = TypeVar("Options")
 
 
 class AsyncClient(BaseClient):
@@ -52,7 +55,7 @@ class AsyncClient(BaseClient):
     ) -> ScoreResult:
         """See `Client.score`. Concurrent small calls share requests."""
         call = self._call(timeout, progress)
-        job = score_job(pred, target, score_options(format, **options))
+        job = await _built(score_job, pred, target, score_options(format, **options))
         return await self._start(job, call).future
 
     async def score_stream(
@@ -69,7 +72,11 @@ class AsyncClient(BaseClient):
         )
         try:
             async for chunk in chunks if isinstance(chunks, AsyncIterable) else _each(chunks):
-                ahead.add(chunk)
+                ahead.add(
+                    await asyncio.to_thread(ahead.read, chunk)
+                    if isinstance(chunk, tuple | list) and _are_slow_to_read(*chunk[:2])
+                    else ahead.read(chunk)
+                )
                 while ahead.is_due():
                     with ahead.oldest() as waiter:
                         yield await waiter.future
@@ -91,7 +98,7 @@ class AsyncClient(BaseClient):
         **options: Unpack[MatrixKeywords],
     ) -> Floats:
         """See `Client.score_matrix`."""
-        job = matrix_job(pred, target, matrix_options(format, metric, **options))
+        job = await _built(matrix_job, pred, target, matrix_options(format, metric, **options))
         work = partial(tiling.score_matrix, self._session, job)
         return await self._in_thread(work, self._call(timeout, progress))
 
@@ -110,7 +117,8 @@ class AsyncClient(BaseClient):
     ) -> SparseScores:
         """See `Client.score_sparse`."""
         search = matrix_options(format, metric, threshold=threshold, top_k=top_k, **options)
-        work = partial(sparse.score_sparse, self._session, sparse_job(pred, target, search))
+        job = await _built(sparse_job, pred, target, search)
+        work = partial(sparse.score_sparse, self._session, job)
         return await self._in_thread(work, self._call(timeout, progress))
 
     async def compare(
@@ -179,6 +187,19 @@ class AsyncClient(BaseClient):
         finally:
             future.cancel()
             call.cancel()
+
+
+def _are_slow_to_read(*sides: Boxes) -> bool:
+    """Long lists would hold up the event loop while they become arrays."""
+    return any(isinstance(side, list | tuple) and len(side) > SMALL_PAIRS for side in sides)
+
+
+async def _built(
+    build: Callable[[Boxes, Boxes, Options], Item], pred: Boxes, target: Boxes, options: Options
+) -> Item:
+    if type(pred) is type(target) is np.ndarray or not _are_slow_to_read(pred, target):
+        return build(pred, target, options)
+    return await asyncio.to_thread(build, pred, target, options)
 
 
 def _expire(waiter: Waiter[asyncio.Future[ScoreResult]]) -> None:

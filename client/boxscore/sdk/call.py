@@ -2,10 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from boxscore.core.options import number_between
 from boxscore.core.types import Progress
@@ -24,13 +23,8 @@ def seconds_until(deadline: float) -> float | None:
     return None if deadline == math.inf else deadline - time.monotonic()
 
 
-class Cancellable(Protocol):
-    def cancel(self) -> bool: ...
-
-
 class Call:
     __slots__ = (
-        "_in_flight",
         "cancelled",
         "ends_at",
         "is_patient",
@@ -49,11 +43,10 @@ class Call:
         """Whether to keep trying a service that has never answered."""
         self.progress = progress
         self.cancelled = False
-        self._in_flight: set[Cancellable] = set()
         self.wanted: Callable[[], bool] | None = None
 
     def shared(self, deadline: float, wanted: Callable[[], bool]) -> "Call":
-        """A copy for a merged request, which is retried as long as `wanted` returns True."""
+        """A copy for a merged request, which goes on as long as `wanted` returns True."""
         call = Call(self.timeout, None)
         call.ends_at, call.is_patient, call.wanted = deadline, self.is_patient, wanted
         return call
@@ -82,18 +75,5 @@ class Call:
             f"no answer within {self.timeout:.3g} s; raise timeout, or check the service's load"
         )
 
-    @contextmanager
-    def sending(self, rpc: Cancellable) -> Iterator[None]:
-        """Lets `cancel` reach a gRPC call."""
-        self._in_flight.add(rpc)
-        try:
-            if self.cancelled:
-                rpc.cancel()
-            yield
-        finally:
-            self._in_flight.discard(rpc)
-
     def cancel(self) -> None:
         self.cancelled = True
-        for rpc in list(self._in_flight):
-            rpc.cancel()

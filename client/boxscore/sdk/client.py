@@ -90,7 +90,7 @@ class Client(BaseClient):
         )
         try:
             for chunk in chunks:
-                ahead.add(chunk)
+                ahead.add(ahead.read(chunk))
                 while ahead.is_due():
                     with ahead.oldest() as waiter:
                         yield _result(waiter)
@@ -220,4 +220,8 @@ class Client(BaseClient):
 
 
 def _result(waiter: Waiter[Future[ScoreResult]]) -> ScoreResult:
-    return waiter.call.wait(waiter.future, waiter.deadline)
+    try:
+        return waiter.call.wait(waiter.future, waiter.deadline)
+    finally:  # After a timeout or Ctrl-C, this ends a request that no other call shares.
+        waiter.future.cancel()
+        waiter.call.cancel()

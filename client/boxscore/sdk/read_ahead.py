@@ -24,16 +24,19 @@ class ReadAhead(Generic[AnyPending]):
         self._unreadable: InvalidRequestError | None = None
         self._pairs = self._yielded = 0
 
-    def add(self, chunk: tuple[Boxes, Boxes]) -> None:
+    def read(self, chunk: tuple[Boxes, Boxes]) -> ScoreJob | InvalidRequestError:
         try:
             pred, target = chunk
             pred, target = as_pairs(pred, target, self._options.format)
             # Copied, because the source may refill its buffers while this chunk is in flight.
-            job = ScoreJob(self._options, pred.copy(), target.copy())
+            return ScoreJob(self._options, pred.copy(), target.copy())
         except (TypeError, ValueError) as error:
             cause = error if isinstance(error, InvalidRequestError) else "not a (pred, target) pair"
-            number = self._yielded + len(self._pending)
-            self._unreadable = InvalidRequestError(f"chunk {number}: {cause}")
+            return InvalidRequestError(f"chunk {self._yielded + len(self._pending)}: {cause}")
+
+    def add(self, job: ScoreJob | InvalidRequestError) -> None:
+        if isinstance(job, InvalidRequestError):
+            self._unreadable = job
         else:
             self._pending.append(self._start(job))
             self._pairs += job.size

@@ -36,6 +36,7 @@ class Dtype(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     DTYPE_UNSPECIFIED: _ClassVar[Dtype]
     DTYPE_FLOAT32: _ClassVar[Dtype]
     DTYPE_FLOAT64: _ClassVar[Dtype]
+    DTYPE_INT32: _ClassVar[Dtype]
 
 class OnInvalid(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -83,6 +84,7 @@ METRIC_LOG_IOU: Metric
 DTYPE_UNSPECIFIED: Dtype
 DTYPE_FLOAT32: Dtype
 DTYPE_FLOAT64: Dtype
+DTYPE_INT32: Dtype
 ON_INVALID_UNSPECIFIED: OnInvalid
 ON_INVALID_RAISE: OnInvalid
 ON_INVALID_NAN: OnInvalid

@@ -1,20 +1,95 @@
 """Boxes in a request, packed or unpacked."""
 
-from copy import copy
-from typing import TypeAlias
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from google.protobuf.message import Message
 
+from boxscore.core import limits
 from boxscore.core.arrays import as_boxes, require_width
 from boxscore.core.layouts import width_of
+from boxscore.core.options import MatrixOptions, ScoreOptions
 from boxscore.core.types import Dtype, Floats, Keywords
 from boxscore.core.vocabulary import DTYPES, require_one_of
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.wire.framing import Data, read_rows, unpack
+from boxscore.wire import framing
+from boxscore.wire.framing import Data
 
-_WithSides: TypeAlias = pb.ScoreRequest | pb.ScoreMatrixRequest
+Options = TypeVar("Options", ScoreOptions, MatrixOptions)
+WithSides = TypeVar("WithSides", pb.ScoreRequest, pb.ScoreMatrixRequest)
+
+_PRED, _TARGET = pb.ScoreRequest.PRED_FIELD_NUMBER, pb.ScoreRequest.TARGET_FIELD_NUMBER
+_LONGEST_OPTIONS = 128
+
+
+class _Rest(NamedTuple, Generic[Options]):
+    """What follows the boxes that lead a request."""
+
+    options: Options
+    dtype: Dtype | None
+    packed: dict[int, Data]
+    unpacked: tuple[Floats, Floats] | None
+
+
+class SidesReader(Generic[WithSides, Options]):
+    """Reads requests that hold `pred` and `target`.
+
+    Most differ only in the boxes that they start with, so what follows is parsed once.
+    """
+
+    def __init__(self, kind: type[WithSides], read_options: Callable[[WithSides], Options]) -> None:
+        self._kind: type[WithSides] = kind
+        self._read_options: Callable[[WithSides], Options] = read_options
+        self._parse_once: Callable[[bytes], _Rest[Options]] = lru_cache(256)(self._parse)
+
+    def read(self, data: Data) -> tuple[Options, Floats, Floats, bool]:
+        """The options, the two sides, and whether they were packed."""
+        sides, tail = framing.split_leading(data, 2)
+        if len(tail) == len(data) and (plain := self._read_plain_rows(data)):
+            return plain
+        rest = self._read_rest(tail)
+        options, dtype, unpacked = rest.options, rest.dtype, rest.unpacked
+        for number, field in rest.packed.items():
+            sides[number - 1] = field
+        pred, target = sides
+        if unpacked and dtype is None and not pred and not target:
+            return options, unpacked[0], unpacked[1], False
+        if unpacked and dtype is not None:
+            raise InvalidRequestError("dtype is set, so send packed boxes, and no pred or target")
+        pred_boxes = read_packed(pred, dtype, "pred", options.format)
+        return options, pred_boxes, read_packed(target, dtype, "target", options.format), True
+
+    def _read_plain_rows(self, data: Data) -> tuple[Options, Floats, Floats, bool] | None:
+        """Unpacked boxes as protobuf's libraries write them, or None if there is more to it.
+
+        A call of 65,536 pairs takes four times as long if each box is visited in Python.
+        """
+        pred, tail = framing.split_rows(data, _PRED)
+        target, tail = framing.split_rows(tail, _TARGET)
+        if len(tail) > _LONGEST_OPTIONS or len(data) > limits.UNPACKED_BYTES:
+            return None
+        try:
+            options, _, later, more = self._read_rest(tail)
+        except InvalidRequestError:  # It would count the boxes from the tail's start.
+            return None
+        if later or not more or len(more[0]) or len(more[1]):
+            return None
+        fits = pred.shape[1] == target.shape[1] == width_of(options.format)
+        return (options, pred, target, False) if fits else None
+
+    def _read_rest(self, tail: Data) -> _Rest[Options]:
+        return self._parse_once(bytes(tail)) if len(tail) <= _LONGEST_OPTIONS else self._parse(tail)
+
+    def _parse(self, data: Data) -> _Rest[Options]:
+        packed, request = framing.parse_around(self._kind, data, 2)
+        options, dtype = self._read_options(request), packed_dtype(request.dtype)
+        if dtype is not None and not request.pred and not request.target:
+            return _Rest(options, dtype, packed, None)
+        pred, target = (_unpacked(request, side, options.format) for side in ("pred", "target"))
+        return _Rest(options, dtype, packed, (pred, target))
 
 
 def packed_dtype(number: int) -> Dtype | None:
@@ -25,37 +100,15 @@ def packed_dtype(number: int) -> Dtype | None:
     return np.dtype(DTYPES.name(number))
 
 
-def read_sides(
-    request: _WithSides, leading: list[Data], dtype: Dtype | None, format: str
-) -> tuple[Floats, Floats]:
-    """The boxes of a request, from its leading fields and the parsed rest."""
-    pred, target = request.packed_pred or leading[0], request.packed_target or leading[1]
-    if dtype is None and not pred and not target:
-        return _unpacked(request, "pred", format), _unpacked(request, "target", format)
-    sides = read_packed(pred, dtype, "pred", format), read_packed(target, dtype, "target", format)
-    if request.pred or request.target:
-        raise InvalidRequestError("dtype is set, so send packed boxes, and no pred or target")
-    return sides
-
-
 def read_packed(data: Data, dtype: Dtype | None, side: str, format: str) -> Floats:
     if dtype is None:
         raise InvalidRequestError("set dtype to say what the packed fields hold")
-    return unpack(data, dtype, (width_of(format),), f"packed {side}")
+    boxes = framing.unpack(data, dtype, (width_of(format),), f"packed {side}")
+    return boxes if dtype.kind == "f" else boxes.astype(np.float64)
 
 
-def _unpacked(request: _WithSides, side: str, format: str) -> Floats:
-    # Serialized again by itself, a side is rows of one length, which NumPy reads in one go. A call
-    # of 65,536 pairs takes four times as long if each box is visited in Python.
+def _unpacked(request: Message, side: str, format: str) -> Floats:
     boxes = getattr(request, side)
-    if boxes and len(boxes[0].coordinates) == width_of(format):
-        alone: Message = copy(request)
-        for field, _ in alone.ListFields():
-            if field.name != side:
-                alone.ClearField(field.name)
-        number = request.DESCRIPTOR.fields_by_name[side].number
-        if (table := read_rows(number, alone.SerializeToString(), width_of(format))) is not None:
-            return table
     require_width((box.coordinates for box in boxes), side, format)
     return as_boxes([box.coordinates[:] for box in boxes], side, format)
 

@@ -7,10 +7,11 @@ SERVICE = pb.DESCRIPTOR.services_by_name["BoxScoreService"]
 
 SHARED_OPTIONS = (
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
-    # Pings detect a peer that has vanished, so that its calls end and their memory is freed.
+    # Pings detect a peer that has vanished. On a slow link, one waits behind megabytes.
     ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 120_000),
+    ("grpc.http2.ping_timeout_ms", 120_000),
+    ("grpc.http2.max_pings_without_data", 0),
     # A fixed flow-control window that fits a bulk message needs no updates and no probes.
     ("grpc.http2.lookahead_bytes", 4 << 20),
     ("grpc.http2.max_frame_size", (1 << 24) - 1),

@@ -21,7 +21,7 @@ from boxscore.wire.unpacked_compare import UnpackedComparison
 METHOD = "Compare"
 
 _INT32 = np.dtype(np.int32)
-_PACKED_FIELDS = [field.name for field in pb.CompareRequest.DESCRIPTOR.fields[:8]]
+PACKED_FIELDS = 8
 
 
 def write_request(job: CompareJob) -> Parts:
@@ -31,13 +31,10 @@ def write_request(job: CompareJob) -> Parts:
 
 
 def read_request(data: Data) -> Request[Matching]:
-    leading, rest = framing.split_leading(data, len(_PACKED_FIELDS))
-    request = framing.parse(pb.CompareRequest, rest)
+    packed, request = framing.parse_around(pb.CompareRequest, data, PACKED_FIELDS)
     options = compare_options(BOX_FORMATS.name(request.format), **given(request, "iou"))
     dtype = packed_dtype(request.dtype)
-    fields = [
-        getattr(request, name) or at for name, at in zip(_PACKED_FIELDS, leading, strict=True)
-    ]
+    fields = [packed.get(number, b"") for number in range(1, PACKED_FIELDS + 1)]
     if dtype is None and not any(fields):
         comparison = UnpackedComparison(options, request.reference, request.candidate)
         return Request(comparison.job, partial(_write_unpacked, comparison))

@@ -1,11 +1,12 @@
-"""Reads and writes a message's leading `bytes` fields in place.
+"""Reads and writes the arrays of a message in place.
 
 The protobuf library copies such a field twice in each direction, and copying is most of the
 cost of bulk scoring. So arrays are framed here, and the library handles all other fields.
 """
 
+import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -22,23 +23,28 @@ Parts: TypeAlias = list[bytes | Array]
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 
-_LENGTH_DELIMITED = 2
+_VARINT, _LENGTH_DELIMITED = 0, 2
+_FIXED_BYTES = {1: 8, 5: 4}
+_MOST_FIELDS = 64
+"""Fields that are looked through for packed ones. A packed request has far fewer."""
+_NO_ROWS = np.empty((0, 0))
 
 
 @lru_cache(maxsize=1024)
-def _header(number: int, length: int) -> bytes:
-    header = bytearray([number << 3 | _LENGTH_DELIMITED])
+def header(number: int, length: int) -> bytes:
+    """The start of a field of bytes, or of a message."""
+    start = bytearray([number << 3 | _LENGTH_DELIMITED])
     while length > 0x7F:
-        header.append(length & 0x7F | 0x80)
+        start.append(length & 0x7F | 0x80)
         length >>= 7
-    return bytes([*header, length])
+    return bytes([*start, length])
 
 
 def frame(*arrays: Array) -> Parts:
     """Contiguous arrays as the fields 1, 2 and so on."""
     parts: Parts = []
     for number, array in enumerate(arrays, 1):
-        parts += (_header(number, array.nbytes), array)
+        parts += (header(number, array.nbytes), array)
     return parts
 
 
@@ -49,30 +55,37 @@ def join(parts: Parts) -> bytes:
 def nest(parts: Parts) -> Parts:
     """A message as field 1 of another."""
     length = sum([len(part) if isinstance(part, bytes) else part.nbytes for part in parts])
-    return [_header(1, length), *parts]
+    return [header(1, length), *parts]
 
 
 def write_rows(number: int, table: Array) -> bytes:
     """The rows of a float64 table as a repeated field of `Values` or `Box`."""
-    header = _row_header(number, table.shape[1])
-    headers = np.broadcast_to(header, (len(table), len(header)))
-    return np.hstack([headers, table.view(np.uint8)]).tobytes()
+    start = np.frombuffer(_row_header(number, table.shape[1]), np.uint8)
+    starts = np.broadcast_to(start, (len(table), len(start)))
+    return np.hstack([starts, table.view(np.uint8)]).tobytes()
 
 
-def read_rows(number: int, data: bytes, width: int) -> NDArray[np.float64] | None:
-    """The inverse of `write_rows`, or None if the data holds anything else."""
-    header = _row_header(number, width)
-    if len(data) % (stride := len(header) + 8 * width):
-        return None
-    rows = np.frombuffer(data, np.uint8).reshape(-1, stride)
-    if not (rows[:, : len(header)] == header).all():
-        return None
-    return rows[:, len(header) :].copy().view(np.float64)
+def split_rows(data: Data, number: int) -> tuple[NDArray[np.float64], Data]:
+    """The boxes of a repeated field that starts the message, while they have one width, and the
+    rest. It is the inverse of `write_rows`.
+    """
+    run = _run_of_boxes(number).match(data)
+    if not run:
+        return _NO_ROWS, data
+    stride, end = data[1] + 2, run.end()
+    rows = np.ndarray((end // stride, stride // 8), np.float64, data, 4, (stride, 8))
+    return rows.copy(), memoryview(data)[end:]
 
 
-def _row_header(number: int, width: int) -> NDArray[np.uint8]:
-    inner = _header(1, 8 * width)
-    return np.frombuffer(_header(number, len(inner) + 8 * width) + inner, np.uint8)
+@cache
+def _run_of_boxes(number: int) -> re.Pattern[bytes]:
+    runs = (b"(?:%s.{%d})++" % (re.escape(_row_header(number, n)), 8 * n) for n in (4, 5))
+    return re.compile(b"|".join(runs), re.DOTALL)
+
+
+def _row_header(number: int, width: int) -> bytes:
+    inner = header(1, 8 * width)
+    return header(number, len(inner) + 8 * width) + inner
 
 
 def split_leading(data: Data, count: int) -> tuple[list[Data], memoryview]:
@@ -84,16 +97,53 @@ def split_leading(data: Data, count: int) -> tuple[list[Data], memoryview]:
     fields: list[Data] = [b""] * count
     for index in range(count):
         if at < end and view[at] == (index + 1) << 3 | _LENGTH_DELIMITED:
-            length, shift, byte = 0, 0, 0x80
-            while byte & 0x80 and shift < 64 and (at := at + 1) < end:
-                byte = view[at]
-                length |= (byte & 0x7F) << shift
-                shift += 7
-            start, at = at + 1, at + 1 + length
-            if at > end or byte & 0x80:
+            length, start = _varint(view, at + 1)
+            if (at := start + length) > end:
                 raise InvalidRequestError(f"the message is cut short in field {index + 1}")
             fields[index] = view[start:at]
     return fields, view[at:]
+
+
+def split(data: Data, count: int) -> tuple[dict[int, Data], list[Data]]:
+    """Views of the `bytes` fields 1 to `count`, wherever they stand, and of all that is left."""
+    view, at, since = memoryview(data), 0, 0
+    fields: dict[int, Data] = {}
+    others: list[Data] = []
+    for _ in range(_MOST_FIELDS):
+        tag, start = _varint(view, at)
+        number, kind = divmod(tag, 8)
+        value, after = _varint(view, start)
+        ends = {_VARINT: after, _LENGTH_DELIMITED: after + value}
+        end = start + _FIXED_BYTES[kind] if kind in _FIXED_BYTES else ends.get(kind)
+        if end is None or end > len(view):
+            break
+        if kind == _LENGTH_DELIMITED and 1 <= number <= count:
+            others.append(view[since:at])
+            fields[number], since = view[after:end], end
+        at = end
+    return fields, [*others, view[since:]]
+
+
+def _varint(view: memoryview, at: int) -> tuple[int, int]:
+    """The number and where it ends, which is past the view's end if it is broken."""
+    value = shift = 0
+    for byte in view[at : at + 10]:
+        at += 1
+        if byte < 0x80:
+            return value | byte << shift, at
+        value |= (byte & 0x7F) << shift
+        shift += 7
+    return 0, len(view) + 1
+
+
+def parse_around(
+    kind: type[AnyMessage], data: Data, count: int
+) -> tuple[dict[int, Data], AnyMessage]:
+    """The packed fields 1 to `count` that are present, and a message of the others."""
+    fields, others = split(data, count)
+    message = parse(kind, b"".join(others))
+    late = {field.number: value for field, value in message.ListFields() if field.number <= count}
+    return fields | late, message
 
 
 def parse(kind: type[AnyMessage], data: Data) -> AnyMessage:

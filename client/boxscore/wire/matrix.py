@@ -3,13 +3,13 @@
 import numpy as np
 
 from boxscore.core.jobs import MatrixJob
-from boxscore.core.options import matrix_options
+from boxscore.core.options import MatrixOptions, matrix_options
 from boxscore.core.results import SparseScores
 from boxscore.core.types import Floats
 from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import given, packed_dtype, read_sides
+from boxscore.wire.boxes import SidesReader, given
 from boxscore.wire.codec import Request
 from boxscore.wire.framing import Data, Parts
 
@@ -31,17 +31,21 @@ def write_request(job: MatrixJob) -> Parts:
 
 
 def read_request(data: Data) -> Request[Floats | SparseScores]:
-    leading, rest = framing.split_leading(data, 2)
-    request = framing.parse(pb.ScoreMatrixRequest, rest)
-    options = matrix_options(
+    options, pred, target, is_packed = _READER.read(data)
+    job = MatrixJob(options, pred, target)
+    return Request(job, _write_packed if is_packed else _write_unpacked, is_packed)
+
+
+def _read_options(request: pb.ScoreMatrixRequest) -> MatrixOptions:
+    return matrix_options(
         BOX_FORMATS.name(request.format),
         LOSSES.name(request.metric or pb.METRIC_IOU),
         ON_INVALID.name(request.on_invalid or pb.ON_INVALID_RAISE),
         **given(request, "nwd_scale", "threshold", "top_k"),
     )
-    dtype = packed_dtype(request.dtype)
-    job = MatrixJob(options, *read_sides(request, leading, dtype, options.format))
-    return Request(job, _write_unpacked) if dtype is None else Request(job, _write_packed, True)
+
+
+_READER = SidesReader(pb.ScoreMatrixRequest, _read_options)
 
 
 def _write_packed(result: Floats | SparseScores) -> Parts:

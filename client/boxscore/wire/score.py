@@ -7,48 +7,86 @@ import numpy as np
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.options import ScoreOptions, score_options
 from boxscore.core.results import ScoreResult
-from boxscore.core.types import Dtype
+from boxscore.core.types import Array, Dtype
 from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import given, packed_dtype, read_sides
+from boxscore.wire.boxes import SidesReader, given
 from boxscore.wire.codec import Request
 from boxscore.wire.framing import Data, Parts
 
 METHOD = "Score"
 
-_LONGEST_OPTIONS = 128
+_REPLY = pb.ScoreResponse
+_INT32 = np.dtype(np.int32)
 
 
 def write_request(job: ScoreJob) -> Parts:
-    sides = np.ascontiguousarray(job.pred, job.dtype), np.ascontiguousarray(job.target, job.dtype)
-    return [*framing.frame(*sides), _write_options(job.options, job.dtype)]
+    sides = _whole_pixels(job) or [
+        np.ascontiguousarray(side, job.dtype) for side in (job.pred, job.target)
+    ]
+    return [*framing.frame(*sides), _write_options(job.options, sides[0].dtype)]
+
+
+def _whole_pixels(job: ScoreJob) -> list[Array] | None:
+    """Both sides in four bytes a number, if one is of integers and nothing is lost."""
+    if job.pred.dtype.kind == job.target.dtype.kind == "f":
+        return None
+    sides = []
+    for side in (job.pred, job.target):
+        with np.errstate(invalid="ignore"):
+            sides.append(np.ascontiguousarray(side, _INT32))
+        if not (np.can_cast(side.dtype, _INT32) or np.array_equal(side, sides[-1])):
+            return None
+    return sides
 
 
 def read_request(data: Data) -> Request[ScoreResult]:
-    leading, rest = framing.split_leading(data, 2)
-    # Packed requests differ only in their leading fields, so the rest is parsed once.
-    read = _read_rest_once if len(rest) <= _LONGEST_OPTIONS else _read_rest
-    options, dtype, request = read(bytes(rest))
-    job = ScoreJob(options, *read_sides(request, leading, dtype, options.format))
-    return Request(job, _write_unpacked) if dtype is None else Request(job, _write_packed, True)
+    options, pred, target, is_packed = _READER.read(data)
+    job = ScoreJob(options, pred, target)
+    return Request(job, _write_packed if is_packed else _write_unpacked, is_packed)
 
 
 def _write_packed(result: ScoreResult) -> Parts:
+    # A result that is a slice of a batch's is not contiguous.
+    values = np.ascontiguousarray(result.values)
     if result.gradient_values is None:
-        return framing.frame(result.values, result.grade_codes)
-    return framing.frame(result.values, result.grade_codes, result.gradient_values)
+        return framing.frame(values, result.grade_codes)
+    return framing.frame(values, result.grade_codes, np.ascontiguousarray(result.gradient_values))
 
 
 def _write_unpacked(result: ScoreResult) -> Parts:
-    response = pb.ScoreResponse()
-    framing.extend(response, grades=result.grade_codes, invalid=result.invalid)
-    for field, rows in ((response.scores, result.scores), (response.losses, result.losses)):
-        for name, row in rows.items():
-            field[name].MergeFromString(framing.join(framing.frame(row)))
+    grades = result.grade_codes
+    parts: Parts = []
+    for start, row in zip(_row_starts(result.options, len(grades)), result.values, strict=True):
+        parts += (start, row)
+    parts += (framing.header(_REPLY.GRADES_FIELD_NUMBER, len(grades)), grades)
     for name, table in result.gradients.items():
-        response.gradients[name].MergeFromString(framing.write_rows(1, table.astype(np.float64)))
-    return [response.SerializeToString()]
+        rows = framing.write_rows(1, table)
+        parts += (_entry_start(_REPLY.GRADIENTS_FIELD_NUMBER, name, len(rows)), rows)
+    if result.options.on_invalid == "nan":
+        invalid = _REPLY()
+        framing.extend(invalid, invalid=result.invalid)
+        parts.append(invalid.SerializeToString())
+    return parts
+
+
+@lru_cache(maxsize=1024)
+def _row_starts(options: ScoreOptions, size: int) -> list[bytes]:
+    """What goes before each row of values, to make it an entry of `scores` or `losses`."""
+    values = framing.header(1, 8 * size)
+    maps = {_REPLY.SCORES_FIELD_NUMBER: options.metrics, _REPLY.LOSSES_FIELD_NUMBER: options.losses}
+    return [
+        _entry_start(number, name, len(values) + 8 * size) + values
+        for number, names in maps.items()
+        for name in names
+    ]
+
+
+def _entry_start(number: int, key: str, value_bytes: int) -> bytes:
+    """A map's entry, up to its value."""
+    inner = framing.header(1, len(key)) + key.encode() + framing.header(2, value_bytes)
+    return framing.header(number, len(inner) + value_bytes) + inner
 
 
 def read_reply(data: Data, job: ScoreJob) -> ScoreResult:
@@ -77,10 +115,9 @@ def _write_options(options: ScoreOptions, dtype: Dtype) -> bytes:
     ).SerializeToString()
 
 
-def _read_rest(data: bytes) -> tuple[ScoreOptions, Dtype | None, pb.ScoreRequest]:
-    request = framing.parse(pb.ScoreRequest, data)
+def _read_options(request: pb.ScoreRequest) -> ScoreOptions:
     named = request.metrics or request.no_default_metrics
-    options = score_options(
+    return score_options(
         BOX_FORMATS.name(request.format),
         map(LOSSES.name, request.metrics) if named else None,
         map(LOSSES.name, request.losses),
@@ -88,7 +125,6 @@ def _read_rest(data: bytes) -> tuple[ScoreOptions, Dtype | None, pb.ScoreRequest
         ON_INVALID.name(request.on_invalid or pb.ON_INVALID_RAISE),
         **given(request, "nwd_scale", "good_from", "excellent_from"),
     )
-    return options, packed_dtype(request.dtype), request
 
 
-_read_rest_once = lru_cache(maxsize=256)(_read_rest)
+_READER = SidesReader(pb.ScoreRequest, _read_options)

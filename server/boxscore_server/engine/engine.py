@@ -50,8 +50,13 @@ class Engine:
         if self.gpu and worker is not self.cpu:
             jobs = [job for job in batch if self._suits_gpu(job)]
             scored.update(zip(jobs, (jobs and self.gpu.run(jobs)) or (), strict=False))
-        outcomes = [self._finish(job, scored.get(job)) for job in batch]
-        return Answers(outcomes, (worker if scored else self.cpu).name)
+        device = (worker if scored else self.cpu).name
+        jobs = [job for job in batch if not isinstance(job, CompareJob) and job not in scored]
+        try:
+            scored.update(zip(jobs, self.cpu.run(jobs), strict=True))
+        except MemoryError as error:
+            scored |= dict.fromkeys(jobs, error)
+        return Answers([self._finish(job, scored.get(job)) for job in batch], device)
 
     def run_on_cpu(self, job: Job) -> Result:
         if isinstance(job, CompareJob):

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.worker import CpuWorker, compile_all
 from boxscore_server.engine.engine import Engine
-from boxscore_server.engine.matching.solver import load_scipy
+from boxscore_server.engine.matching.assignment import load_scipy
 from boxscore_server.engine.worker import DeviceError, NoDeviceError, Worker
 
 

@@ -1,6 +1,7 @@
 """`boxscore serve`. Its help works without the server's dependencies."""
 
 import dataclasses
+import sys
 from typing import Any
 
 import click
@@ -11,7 +12,7 @@ from boxscore_server.service.settings import Settings
 PACKAGES = [
     "numba",
     "scipy",
-    "aiohttp",
+    "httptools",
     "grpc_health",
     "grpc_reflection",
     "prometheus_client",
@@ -41,6 +42,8 @@ def serve(**values: Any) -> None:
       boxscore serve --host 0.0.0.0 --token-file token.txt --device cuda
     """
     settings = Settings(**values)
+    if sys.platform == "win32":
+        raise click.UsageError("the service runs on Linux and macOS; on Windows, use Docker or WSL")
     require_extra("The service", "server", *PACKAGES)
     from boxscore_server.process.main import run
 

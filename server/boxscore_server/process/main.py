@@ -11,11 +11,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import uvloop
+from prometheus_client import generate_latest
 
 from boxscore_server.engine.worker import DeviceError
 from boxscore_server.fronts.grpc.front import GrpcFront
 from boxscore_server.fronts.http.front import HttpFront
-from boxscore_server.process import logs, tuning
+from boxscore_server.process import logs, tuning, workers
+from boxscore_server.process.board import Board
 from boxscore_server.service.service import Service
 from boxscore_server.service.settings import Settings
 
@@ -41,7 +43,10 @@ def run(settings: Settings, build: Callable[[Settings], "Engine"] = build_engine
     gc.disable()
     status = 1
     try:
-        uvloop.run(_serve(settings, build))
+        if settings.workers == 1:
+            uvloop.run(_serve(settings, build, None))
+        else:
+            workers.run(settings, lambda own, board: uvloop.run(_serve(own, build, board)))
         status = 0
     except (OSError, DeviceError) as error:
         log.critical("%s", error)
@@ -51,14 +56,18 @@ def run(settings: Settings, build: Callable[[Settings], "Engine"] = build_engine
     os._exit(status)
 
 
-async def _serve(settings: Settings, build: Callable[[Settings], "Engine"]) -> None:
+async def _serve(
+    settings: Settings, build: Callable[[Settings], "Engine"], board: Board | None
+) -> None:
     loop = asyncio.get_running_loop()
     signalled = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, signalled.set)
-    service = Service(settings)
-    http, grpc = HttpFront(service), GrpcFront(service)
-    http_port, port = await http.start(), await grpc.start()
+    service, connections = Service(settings), tuning.connections_a_front()
+    series = board.share(service.telemetry.registry) if board else service.telemetry.registry
+    http = HttpFront(service, connections, partial(generate_latest, series))
+    grpc = GrpcFront(service, connections)
+    http_port, port = http.start(), grpc.start()
     log.info("gRPC on %s, HTTP on %s", settings.address(port), settings.address(http_port))
 
     working = asyncio.create_task(_work(service, partial(build, settings)))
@@ -72,7 +81,7 @@ async def _serve(settings: Settings, build: Callable[[Settings], "Engine"]) -> N
         await service.drain(settings.notice_seconds)
     finally:
         service.abort()
-        await asyncio.gather(grpc.stop(CLOSE_SECONDS), http.stop())
+        await asyncio.gather(grpc.stop(CLOSE_SECONDS), http.stop(CLOSE_SECONDS))
 
 
 async def _work(service: Service, build: Callable[[], "Engine"]) -> None:

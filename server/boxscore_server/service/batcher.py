@@ -1,28 +1,34 @@
 """Gathers waiting tasks into batches. It knows sizes and deadlines, and nothing of boxes."""
 
 import asyncio
-import math
 import time
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from boxscore.errors import DeadlineExceededError, OverloadedError
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-# Polling for more tasks ends after so many idle turns of the loop, so many tasks, or so long.
-POLL_TURNS, POLL_TASKS, POLL_SECONDS = 10, 16, 0.0005
 
+class Task(ABC, Generic[Item, Value]):
+    __slots__ = ("deadline", "is_done", "item", "queued_at", "size")
 
-class Task(NamedTuple, Generic[Item, Value]):
     item: Item
     size: int
-    deadline: float
     queued_at: float
-    future: asyncio.Future[Value]
+
+    def __init__(self, deadline: float) -> None:
+        self.deadline = deadline
+        self.is_done = False
+        """Set it to withdraw the task."""
+
+    @abstractmethod
+    def settle(self, outcome: Value | Exception) -> None:
+        """Takes the outcome of a task that is not done. It does not raise."""
 
 
 Outcomes: TypeAlias = list[Value | Exception]
@@ -55,31 +61,20 @@ class Batcher(Generic[Item, Value]):
             asyncio.Future[Outcomes[Value]], tuple[float, list[Task[Item, Value]]]
         ] = {}
         self._wake_up: asyncio.Handle | None = None
-        self._turns_left = 0
         self._seconds_per_unit = 0.0
         self._purge_due = 0.0
         self.queued = 0
         """The total size of the tasks that wait."""
 
-    def submit(
-        self, item: Item, size: int, deadline: float = math.inf, poll_for_more: bool = False
-    ) -> asyncio.Future[Value]:
-        """The future of the item's result. Cancel it to withdraw the item.
-
-        With `poll_for_more`, the batch waits a few turns of the event loop for another task, which
-        takes microseconds if none comes. grpcio delivers waiting calls one at a time, so each would
-        otherwise be a batch of its own; polling serves 40% more unary calls a second.
-        """
-        if not self._has_room_for(size):
+    def submit(self, task: Task[Item, Value]) -> None:
+        if self.queued + task.size > self._limits.queue_size and not self._make_room(task.size):
             backlog = min(1.0, max(0.01, self.queued * self._seconds_per_unit))
             raise OverloadedError(f"the queue is full; try again in {backlog:.2f} s", backlog)
-        future: asyncio.Future[Value] = self._loop.create_future()
-        self._queue.append(Task(item, size, deadline, time.monotonic(), future))
-        self.queued += size
-        self._turns_left = POLL_TURNS if poll_for_more and len(self._queue) < POLL_TASKS else 0
+        task.queued_at = time.monotonic()
+        self._queue.append(task)
+        self.queued += task.size
         if self._wake_up is None or (self._limits.max_wait and self._is_batch_full()):
             self._wake(0.0)
-        return future
 
     @property
     def is_idle(self) -> bool:
@@ -96,9 +91,8 @@ class Batcher(Generic[Item, Value]):
         self.queued = 0
         _settle(tasks, [error] * len(tasks))
 
-    def _has_room_for(self, size: int) -> bool:
-        if self.queued + size > self._limits.queue_size and time.monotonic() >= self._purge_due:
-            now = time.monotonic()
+    def _make_room(self, size: int) -> bool:
+        if (now := time.monotonic()) >= self._purge_due:
             self._queue = deque(task for task in self._queue if _is_wanted(task, now))
             self.queued = sum(task.size for task in self._queue)
             # Purging at every refusal would take quadratic time under overload.
@@ -122,10 +116,6 @@ class Batcher(Generic[Item, Value]):
             wait = self._queue[0].queued_at + self._limits.max_wait - now
             if wait > 0 and not self._is_batch_full():
                 self._wake(wait)
-                return
-            if self._turns_left and now < self._queue[-1].queued_at + POLL_SECONDS:
-                self._turns_left -= 1
-                self._wake(0.0)
                 return
             if batch := self._take_batch(now):
                 outcomes = self._run(batch)
@@ -157,14 +147,10 @@ class Batcher(Generic[Item, Value]):
 def _is_wanted(task: Task[Item, Value], now: float) -> bool:
     if task.deadline <= now:
         _settle([task], [DeadlineExceededError("the deadline passed in the queue")])
-    return not task.future.done()
+    return not task.is_done
 
 
 def _settle(tasks: Sequence[Task[Item, Value]], outcomes: Sequence[Value | Exception]) -> None:
     for task, outcome in zip(tasks, outcomes, strict=True):
-        if task.future.done():
-            continue
-        if isinstance(outcome, Exception):
-            task.future.set_exception(outcome)
-        else:
-            task.future.set_result(outcome)
+        if not task.is_done:
+            task.settle(outcome)

@@ -1,23 +1,41 @@
 """Bounds the memory of large requests, from their first byte until their reply has been sent."""
 
 import time
-from typing import Self
+from collections.abc import Callable
 
-from boxscore.core.results import Result, arrays_of
 from boxscore.errors import OverloadedError
 
 TOTAL_BYTES = 1 << 30
 FREE_BYTES = 1 << 16
 """A request within this is never refused here, however many large ones there are."""
+GRACE_SECONDS = 2.0
+"""A claim that has waited for its caller this long gives way to one that needs the room."""
 
 
 class Budget:
     def __init__(self) -> None:
         self.held = 0
+        self.waiting: dict[Claim, tuple[float, Callable[[], object]]] = {}
+        """The claims that wait for their callers, oldest first: since when, and how to hang up."""
         self._released_at = 0.0
 
-    def release(self, size: int) -> None:
-        self.held -= size
+    def grow(self, claim: "Claim", size: int) -> None:
+        def fits() -> bool:
+            others = self.held - claim.held
+            return not others or others + size <= TOTAL_BYTES
+
+        if not fits():
+            for slow, (since, hang_up) in list(self.waiting.items()):
+                if slow is not claim and since < time.monotonic() - GRACE_SECONDS and not fits():
+                    slow.release()
+                    hang_up()
+        if not fits():
+            raise OverloadedError("too many large requests at once; try again", 0.5)
+        self.held += size - claim.held
+
+    def release(self, claim: "Claim") -> None:
+        self.held -= claim.held
+        self.waiting.pop(claim, None)
         self._released_at = time.monotonic()
 
     def seconds_unused(self) -> float:
@@ -27,35 +45,26 @@ class Budget:
 class Claim:
     """One request's share of the budget."""
 
-    __slots__ = ("_budget", "_held", "_wanted")
+    __slots__ = ("_budget", "held", "wanted")
 
     def __init__(self, budget: Budget) -> None:
-        self._budget, self._wanted, self._held = budget, 0, 0
+        self._budget, self.wanted, self.held = budget, 0, 0
 
     def add(self, size: int) -> None:
-        self._wanted += size
-        if self._wanted <= FREE_BYTES:
-            return
-        others = self._budget.held - self._held
-        if others and others + self._wanted > TOTAL_BYTES:
-            raise OverloadedError("too many large requests at once; try again", 0.5)
-        self._budget.held, self._held = others + self._wanted, self._wanted
+        self.wanted += size
+        if self.wanted > FREE_BYTES:
+            self._budget.grow(self, self.wanted)
+            self.held = self.wanted
 
-    def add_reply(self, result: Result, is_packed: bool) -> int:
-        """Claims the memory of a result and of the copies made to send it. Returns that size."""
-        size = (3 if is_packed else 8) * sum([array.nbytes for array in arrays_of(result)])
-        self.add(size)
-        return size
+    def wait_for_caller(self, hang_up: Callable[[], object]) -> None:
+        """Says that only the caller's upload or download now keeps the memory in use."""
+        if self.held:
+            self._budget.waiting.setdefault(self, (time.monotonic(), hang_up))
 
-    def release(self, *_: object) -> None:
-        if self._held:
-            self._budget.release(self._held)
-        self._wanted = self._held = 0
+    def stop_waiting(self) -> None:
+        self._budget.waiting.pop(self, None)
 
-    def __bool__(self) -> bool:
-        return self._held > 0
-
-    def __enter__(self) -> Self:
-        return self
-
-    __exit__ = release
+    def release(self) -> None:
+        if self.held:
+            self._budget.release(self)
+        self.wanted = self.held = 0

@@ -1,63 +1,149 @@
-"""The path of every request, from either front: read, admit, run and answer."""
+"""The path of every request, from either front: read, admit, run and answer.
+
+It is made of callbacks on the event loop. A task and a future for each request would cost more than
+the rest of a small call.
+"""
 
 import asyncio
+import logging
+import time
+from abc import abstractmethod
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar, cast
+from functools import partial
+from typing import ClassVar, TypeVar, cast
 
-from boxscore.wire.codec import Codec, JobResult
+from boxscore.core.jobs import CompareJob, Job
+from boxscore.core.results import Result, bytes_of
+from boxscore.errors import BoxScoreError, OverloadedError
+from boxscore.wire.codec import Codec, JobResult, Request
 from boxscore.wire.framing import Data, Parts
+from boxscore_server.service.batcher import Task
 from boxscore_server.service.budget import Claim
-from boxscore_server.service.health import Health
-from boxscore_server.service.queues import Queues
+from boxscore_server.service.service import Service
 
-Given = TypeVar("Given")
-Converted = TypeVar("Converted")
+Value = TypeVar("Value")
 
 SHORT_CONVERSION_BYTES = 1 << 21
 
+log = logging.getLogger(__name__)
 
-class FrontTuning(NamedTuple):
-    """The settings in which the fronts differ."""
 
-    loop_request_bytes: int
+class Exchange(Task[Job, Result]):
+    """One request. Each front has a subclass, which says how the answer leaves.
+
+    The front releases `claim` once the reply has left.
+    """
+
+    __slots__ = ("_conversion", "_method", "_request", "_service", "_started", "claim")
+
+    LOOP_REQUEST_BYTES: ClassVar[int]
     """More unpacked bytes than this are read in a thread, as they would hold up the event loop."""
-    loop_reply_bytes: int
-    poll_for_more: bool = False
-    """See `Batcher.submit`."""
+    LOOP_REPLY_BYTES: ClassVar[int]
 
+    def __init__(self, service: Service, method: str, deadline: float) -> None:
+        super().__init__(deadline)
+        self._service, self._method, self._started = service, method, time.monotonic()
+        self._conversion: Callable[[], object] | None = None
+        self._request: Request[Result] | None = None
+        self.claim = Claim(service.budget)
 
-class Exchange:
-    def __init__(self, health: Health, queues: Queues) -> None:
-        self._health, self._queues = health, queues
-        # Two threads, so that a short conversion never waits behind a long one.
-        self._converters = [ThreadPoolExecutor(1, f"boxscore-{n}") for n in ("short", "long")]
+    @abstractmethod
+    def send(self, reply: Parts) -> None: ...
 
-    async def answer(
-        self,
-        codec: Codec[JobResult],
-        data: Data,
-        unpacked_bytes: int,
-        deadline: float,
-        claim: Claim,
-        tuning: FrontTuning,
-    ) -> Parts:
-        """The reply. `unpacked_bytes` is how much of `data` must be parsed value by value."""
-        if unpacked_bytes <= tuning.loop_request_bytes:
-            job, write_reply, is_packed = codec(data)
-        else:
-            job, write_reply, is_packed = await self._in_thread(len(data), codec, data)
-        self._health.require_admitting()
-        job.check_limits()
+    @abstractmethod
+    def send_error(self, error: BoxScoreError) -> None: ...
+
+    def start(self, codec: Codec[JobResult], data: Data, unpacked_bytes: int) -> None:
+        """`unpacked_bytes` is how much of `data` must be parsed value by value."""
         # The queues hold jobs of every kind. The codec knows the result of its own.
-        result = cast(JobResult, await self._queues.submit(job, deadline, tuning.poll_for_more))
-        size = claim.add_reply(result, is_packed)
-        if is_packed or size <= tuning.loop_reply_bytes:
-            return write_reply(result)
-        return await self._in_thread(size, write_reply, result)
+        read = cast("Codec[Result]", codec)
+        try:
+            self._service.health.require_admitting()
+            self.claim.add(len(data))
+            if unpacked_bytes <= self.LOOP_REQUEST_BYTES:
+                self._submit(read(data))
+            else:
+                self._in_thread(len(data), partial(read, data), self._submit)
+        except Exception as error:
+            self.fail(error)
+
+    def settle(self, outcome: Result | Exception) -> None:
+        if isinstance(outcome, Exception):
+            self.fail(outcome)
+            return
+        try:
+            assert self._request
+            _, write_reply, is_packed = self._request
+            # The result, and the copies that are made to send it.
+            size = (3 if is_packed else 8) * bytes_of(outcome)
+            self.claim.add(size)
+            if is_packed or size <= self.LOOP_REPLY_BYTES:
+                self.succeed(write_reply(outcome))
+            else:
+                self._in_thread(size, partial(write_reply, outcome), self.succeed)
+        except Exception as error:
+            self.fail(error)
+
+    def succeed(self, reply: Parts) -> None:
+        self.send(reply)
+        self._end("OK")
+
+    def fail(self, error: Exception) -> None:
+        """Refuses the request. The cause of an unexpected error is hidden from the caller."""
+        if self.is_done:
+            return
+        if isinstance(error, BoxScoreError):
+            refusal = error
+        elif isinstance(error, MemoryError):
+            refusal = OverloadedError("the server is out of memory; try again", 1.0)
+        else:
+            log.error("%s failed unexpectedly", self._method, exc_info=error)
+            refusal = BoxScoreError("internal error; the server's log has the cause")
+        # A traceback holds the request, often in a cycle that only a collection would free.
+        error.__traceback__ = error.__context__ = None
+        self._abandon(refusal.code)
+        self._service.telemetry.rejected(refusal.reason)
+        self.send_error(refusal)
+
+    def cancel(self) -> None:
+        """The caller has gone."""
+        if not self.is_done:
+            self._abandon("CANCELLED")
+        self.claim.release()
+
+    def _abandon(self, code: str) -> None:
+        if self._request and isinstance(self._request.job, CompareJob):
+            self._request.job.is_abandoned = True
+        if self._conversion:
+            self._conversion()
+        self._end(code)
+        self.claim.release()
+
+    def _end(self, code: str) -> None:
+        self.is_done = True
+        if self._request:
+            del self.item
+        self._request = self._conversion = None
+        self._service.telemetry.request_done(self._method, code, time.monotonic() - self._started)
+
+    def _submit(self, request: Request[Result]) -> None:
+        self._request, self.item = request, request.job
+        request.job.check_limits()
+        self._service.queues.submit(self)
 
     def _in_thread(
-        self, size: int, convert: Callable[[Given], Converted], given: Given
-    ) -> asyncio.Future[Converted]:
-        converter = self._converters[size > SHORT_CONVERSION_BYTES]
-        return asyncio.wrap_future(converter.submit(convert, given))
+        self, size: int, convert: Callable[[], Value], then: Callable[[Value], None]
+    ) -> None:
+        def go_on(converted: asyncio.Future[Value]) -> None:
+            try:
+                if not converted.cancelled():
+                    value = converted.result()
+                    if not self.is_done:
+                        then(value)
+            except Exception as error:
+                self.fail(error)
+
+        converter = self._service.converters[size > SHORT_CONVERSION_BYTES]
+        future = asyncio.wrap_future(converter.submit(convert))
+        future.add_done_callback(go_on)
+        self._conversion = future.cancel

@@ -13,11 +13,11 @@ from boxscore.core.options import score_options
 from boxscore.core.results import Result, ScoreResult
 from boxscore.errors import BoxScoreError
 from boxscore_server.service.batcher import Outcomes, Task
-from boxscore_server.service.queues import CONCURRENCY
+from boxscore_server.service.queues import CONCURRENCY, NAMES
 from boxscore_server.service.telemetry import Telemetry
 
 if TYPE_CHECKING:
-    from boxscore_server.engine.engine import Engine
+    from boxscore_server.engine.engine import Answers, Engine
 
 
 class Runner:
@@ -26,17 +26,20 @@ class Runner:
 
     def __init__(self, telemetry: Telemetry) -> None:
         self._telemetry = telemetry
-        # A thread for each batch of both queues, and one for the probe.
-        self._threads = ThreadPoolExecutor(2 * CONCURRENCY + 1, "boxscore-batch")
+        # A thread for each batch of each queue, and one for the probe.
+        self._threads = ThreadPoolExecutor(len(NAMES) * CONCURRENCY + 1, "boxscore-batch")
         self._is_suspect = False
 
     def run(
         self, batch: Sequence[Task[Job, Result]]
     ) -> Outcomes[Result] | asyncio.Future[Outcomes[Result]]:
         jobs = [task.item for task in batch]
+        now = time.monotonic()
+        for task in batch:
+            self._telemetry.queue_wait.observe(now - task.queued_at)
         if self.engine.is_instant(jobs):
-            return self._compute(batch, jobs)
-        return asyncio.wrap_future(self._threads.submit(self._compute, batch, jobs))
+            return self._record(jobs, self.engine.run(jobs), now)
+        return asyncio.create_task(self._run_in_thread(jobs, now))
 
     async def is_working(self, seconds: float) -> bool:
         """After an unexpected error, a known good job tells whether the worker is at fault."""
@@ -54,15 +57,16 @@ class Runner:
             return False
         return isinstance(outcome, ScoreResult) and outcome.scores["iou"][0] == 1
 
-    def _compute(self, batch: Sequence[Task[Job, Result]], jobs: list[Job]) -> Outcomes[Result]:
-        started = time.monotonic()
-        outcomes, device = self.engine.run(jobs)
+    async def _run_in_thread(self, jobs: list[Job], started: float) -> Outcomes[Result]:
+        answers = await asyncio.wrap_future(self._threads.submit(self.engine.run, jobs))
+        return self._record(jobs, answers, started)
+
+    def _record(self, jobs: list[Job], answers: "Answers", started: float) -> Outcomes[Result]:
         pairs = 0
-        for job, outcome in zip(jobs, outcomes, strict=True):
+        for job, outcome in zip(jobs, answers.outcomes, strict=True):
             if not isinstance(outcome, Exception):
                 pairs += job.size
             elif not isinstance(outcome, BoxScoreError):
                 self._is_suspect = True
-        waits = [started - task.queued_at for task in batch]
-        self._telemetry.batch_done(device, waits, pairs, time.monotonic() - started)
-        return outcomes
+        self._telemetry.batch_done(answers.device, len(jobs), pairs, time.monotonic() - started)
+        return answers.outcomes

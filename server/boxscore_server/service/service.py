@@ -2,16 +2,16 @@
 
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from boxscore.core.results import ServiceInfo
 from boxscore.errors import UnavailableError
-from boxscore_server.service.accounting import Accounting
 from boxscore_server.service.budget import Budget
-from boxscore_server.service.exchange import Exchange
 from boxscore_server.service.health import FAILING, READY, STALLED, STOPPING, Health
-from boxscore_server.service.queues import Queues
+from boxscore_server.service.queues import NAMES, Queues
 from boxscore_server.service.runner import Runner
 from boxscore_server.service.settings import Settings
 from boxscore_server.service.telemetry import Telemetry
@@ -30,16 +30,14 @@ class Service:
         self.budget = Budget()
         self.health = Health()
         self.runner = Runner(telemetry)
-        self._queues = queues = Queues(self.runner.run, settings)
-        self.exchange = Exchange(self.health, queues)
-        telemetry.watch_queue("small", lambda: queues.small.queued)
-        telemetry.watch_queue("large", lambda: queues.large.queued)
+        self.queues = Queues(self.runner.run, settings)
+        self.converters = [ThreadPoolExecutor(1, f"boxscore-{n}") for n in ("short", "long")]
+        """Threads that read and write unpacked data. A short job never waits behind a long one."""
+        for name, batcher in zip(NAMES, self.queues.batchers, strict=True):
+            telemetry.watch_queue(name, partial(getattr, batcher, "queued"))
         telemetry.queue_limit.set(settings.max_queue_pairs)
         telemetry.held.set_function(lambda: self.budget.held)
         telemetry.ready.set_function(lambda: self.health.state == READY)
-
-    def accounting(self, method: str) -> Accounting:
-        return Accounting(self.telemetry, method)
 
     def info(self) -> ServiceInfo:
         self.health.require_admitting()
@@ -61,9 +59,9 @@ class Service:
         while True:
             await asyncio.sleep(CHECK_SECONDS)
             self.telemetry.describe_build(self.runner.engine.best_worker.name)
-            if self._queues.longest_run() > limit:
+            if self.queues.longest_run() > limit:
                 self.health.enter(STALLED)
-                self._queues.fail_all(UnavailableError(STALLED))
+                self.queues.fail_all(UnavailableError(STALLED))
             else:
                 self.health.enter(READY if await self.runner.is_working(limit) else FAILING)
 
@@ -74,9 +72,9 @@ class Service:
             await asyncio.sleep(notice_seconds)
         self.health.enter(STOPPING)
         deadline = time.monotonic() + DRAIN_SECONDS
-        while (self.budget.held or not self._queues.is_idle) and time.monotonic() < deadline:
+        while (self.budget.held or not self.queues.is_idle) and time.monotonic() < deadline:
             await asyncio.sleep(0.01)
 
     def abort(self) -> None:
         self.health.enter(STOPPING)
-        self._queues.fail_all(UnavailableError("the server is stopping"))
+        self.queues.fail_all(UnavailableError("the server is stopping"))

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ class Settings:
         "auto uses a GPU for the jobs that gain from it; cuda[:N] for all; cpu for none. "
         "torch-cpu runs the GPU worker without a GPU, for tests.",
     )
+    workers: int = _setting(1, "Processes that share the ports; one for two cores.", type=POSITIVE)
     threads: int | None = _setting(None, "Cores for one job; all by default.", type=POSITIVE)
     max_batch_pairs: int = _setting(1 << 18, "Pairs that a batch may gather.", type=POSITIVE)
     max_queue_pairs: int = _setting(1 << 22, "Pairs that may wait in a queue.", type=POSITIVE)
@@ -43,12 +45,22 @@ class Settings:
     allow_anonymous: bool = _setting(False, "Listen beyond loopback with no token.", is_flag=True)
     tls_cert: Path | None = _setting(None, "PEM certificate chain, for both ports.", type=FILE)
     tls_key: Path | None = _setting(None, "PEM private key.", type=FILE)
-    cors_origins: str = _setting("", "Web origins that may call the JSON API, with commas between.")
+    cors_origins: tuple[str, ...] = _setting(
+        (), "Web origins that may call the JSON API, with commas between.", multiple=True, type=str
+    )
     log_format: str = _setting("text", "How logs are written.", type=click.Choice(["text", "json"]))
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"auto|cpu|torch-cpu|cuda(:\d+)?", self.device):
             raise click.UsageError(f"--device is {self.device!r}; use auto, cpu, cuda or cuda:N")
+        if self.workers > 1 and sys.platform != "linux":
+            raise click.UsageError("--workers needs Linux, which spreads a port over processes")
+        for origin in self.origins:
+            if not re.fullmatch(r"\*|null|[a-z][a-z\d+.-]*://[^/?#*\s]+", origin):
+                raise click.UsageError(
+                    f"--cors-origins has {origin!r}; an origin is a scheme, a host and any port, "
+                    "as in http://localhost:3000"
+                )
         if bool(self.tls_cert) != bool(self.tls_key):
             raise click.UsageError("give both --tls-cert and --tls-key, or neither")
         if self.token is not None and self.token_file:
@@ -63,6 +75,14 @@ class Settings:
                 f"--host {self.host} would let other machines call without a token; "
                 "set --token or --token-file, or accept that with --allow-anonymous"
             )
+
+    @property
+    def origins(self) -> set[str]:
+        """As browsers write them."""
+        listed = (
+            each.strip().rstrip("/").lower() for each in ",".join(self.cors_origins).split(",")
+        )
+        return {re.sub(r"^(http:.*):80$|^(https:.*):443$", r"\1\2", each) for each in listed} - {""}
 
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"

@@ -1,11 +1,11 @@
-"""One connection to the service, and single attempts to exchange bytes with it."""
+"""The connections to one address, and single attempts to exchange bytes over them."""
 
 import time
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from queue import Empty, SimpleQueue
-from typing import Any
+from ipaddress import ip_address
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import grpc
 
@@ -25,117 +25,147 @@ _CHANNEL_OPTIONS = (
     ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
 )
+_STAY_CONNECTED = ("grpc.client_idle_timeout_ms", 2**31 - 1)
 
-LANE_SECONDS = 0.5
-LANE_SMALL_MESSAGES, LANE_LARGE_MESSAGES = 200, 8
+SILENT_SECONDS = 1.0
+"""A request that has had no answer for so long makes the client look for a frozen replica."""
+GLANCE_SECONDS = 0.05
+"""How often a thread that waits for an answer checks that it is still wanted."""
+TINY_BYTES = 1 << 14
 
 
-class _Lane:
-    """A short-lived `ScoreStream` that carries one request at a time.
+class Credentials(NamedTuple):
+    token: str | None
+    tls: bool | bytes
+    """A CA certificate, or True to trust the public authorities."""
 
-    A message on an open stream costs less than a unary call. A stream stays on one replica, so a
-    lane closes after a few messages, to keep load balanced. Its deadline is that of its first
-    request. If that cuts a later request short, the request is sent again as a unary call.
-    """
 
-    def __init__(self, open_stream: Any, metadata: Any, seconds: float, messages: int) -> None:
-        now = time.monotonic()
-        self.ends_at, self.closes_at = now + seconds, now + min(seconds / 2, LANE_SECONDS)
-        self.messages_left = messages
-        self.outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        requests = self._drain(self.outbox, self.closes_at)
-        self.stream = open_stream(requests, timeout=seconds, metadata=metadata)
-
-    @staticmethod
-    def _drain(outbox: "SimpleQueue[bytes | None]", closes_at: float) -> Iterator[bytes]:
-        with suppress(Empty):
-            while request := outbox.get(timeout=max(0.0, closes_at - time.monotonic())):
-                yield request
+class UnreachableError(errors.UnavailableError):
+    """No service answered."""
 
 
 class Endpoint:
-    def __init__(self, address: str, token: str | None, tls: bool | bytes, for_small: bool) -> None:
-        """`tls` is a CA certificate, or True to trust the public authorities."""
-        self.address = address
-        self._lane_messages = LANE_SMALL_MESSAGES if for_small else LANE_LARGE_MESSAGES
+    def __init__(
+        self, address: str, credentials: Credentials, on_silence: Callable[["Endpoint"], object]
+    ) -> None:
+        self.address, self._on_silence = address, on_silence
+        token = credentials.token
         self._metadata = (("authorization", f"Bearer {token}"),) if token else None
-        if tls is False:
-            self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-        else:
-            trust = grpc.ssl_channel_credentials(None if tls is True else tls)
-            self._channel = grpc.secure_channel(address, trust, _CHANNEL_OPTIONS)
-        self._methods: dict[str, Any] = {
-            method.name: (
-                self._channel.stream_stream
-                if method.client_streaming
-                else self._channel.unary_unary
-            )(f"/{SERVICE.full_name}/{method.name}")
+        # Small requests and probes have connections of their own, so never wait behind megabytes.
+        small, large = (_channel(address, credentials.tls) for _ in range(2))
+        probes = _channel(address, credentials.tls, _STAY_CONNECTED)
+        self._channels = small, large, probes
+        self._methods: dict[tuple[str, bool], Any] = {
+            (method.name, channel is small): channel.unary_unary(
+                f"/{SERVICE.full_name}/{method.name}"
+            )
             for method in SERVICE.methods
+            for channel in (small, large)
         }
-        self._idle_lanes: deque[_Lane] = deque()
+        self._probe: Any = probes.unary_unary("/grpc.health.v1.Health/Check")
+        self.greeting = self._probe.future(b"", wait_for_ready=True)
+        """Done once any replica at the address has answered."""
+        self._is_prompt, self._is_closed = True, False
 
-    def call(self, method: str, request: bytes, call: Call, deadline: float) -> bytes:
-        rpc = self._methods[method].future(request, call.time_left(deadline), self._metadata)
+    def probe(self, seconds: float) -> "grpc.Future[bytes]":
+        """Asks the next of the address's replicas for a sign of life."""
+        future: grpc.Future[bytes] = self._probe.future(b"", seconds)
+        return future
+
+    def call(self, method: str, request: bytes, small: bool, call: Call, deadline: float) -> bytes:
+        send, seconds = self._methods[method, small], call.time_left(deadline)
         try:
-            with call.sending(rpc):
-                # gRPC's own deadline does not end a write that a frozen server has blocked.
-                reply: bytes = rpc.result(deadline - time.monotonic())
-        except grpc.FutureTimeoutError:
-            rpc.cancel()
-            raise call.expired() from None
-        except grpc.FutureCancelledError:
-            raise errors.UnavailableError("the call was cancelled") from None
+            if small and self._is_prompt and len(request) <= TINY_BYTES:
+                # A blocking call needs no second thread, but cannot be cancelled. So it gets a
+                # short deadline, after which the request goes again.
+                try:
+                    reply: bytes = send(request, min(seconds, SILENT_SECONDS), self._metadata)
+                except grpc.RpcError as failure:
+                    if failure.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                        raise
+                    self._notice_silence()
+                else:
+                    return reply
+            return self._call_patiently(send, request, call, deadline)
         except grpc.RpcError as failure:
             raise self._translate(failure, call) from None
-        return reply
-
-    def call_on_lane(self, request: bytes, call: Call, deadline: float) -> bytes | None:
-        """The reply, or None if the lane ended first."""
-        lane = self._lane_within(call, deadline)
-        lane.outbox.put(request)
-        try:
-            with call.sending(lane.stream):
-                reply: bytes = next(lane.stream)
-        except StopIteration:
-            return None
-        except grpc.RpcError as failure:
-            if failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
-                return None
-            raise self._translate(failure, call) from None
-        lane.messages_left -= 1
-        self._idle_lanes.append(lane)
-        return reply
+        except ValueError:
+            if not self._is_closed:
+                raise
+            raise UnreachableError("the connection was closed") from None
 
     def close(self) -> None:
-        self._channel.close()
-        while self._idle_lanes:
-            self._idle_lanes.pop().outbox.put(None)
+        self._is_closed = True
+        self.greeting.cancel()
+        for channel in self._channels:
+            channel.close()
 
-    def _lane_within(self, call: Call, deadline: float) -> _Lane:
-        seconds = call.time_left(deadline)
-        with suppress(IndexError):
-            while True:
-                lane = self._idle_lanes.pop()
-                fresh = lane.messages_left and time.monotonic() < lane.closes_at
-                if fresh and lane.ends_at <= deadline:
-                    return lane
-                lane.outbox.put(None)
-        return _Lane(self._methods["ScoreStream"], self._metadata, seconds, self._lane_messages)
+    def _call_patiently(self, send: Any, request: bytes, call: Call, deadline: float) -> bytes:
+        rpc = send.future(request, call.time_left(deadline), self._metadata)
+        silent_at = time.monotonic() + SILENT_SECONDS
+        try:
+            # gRPC's own deadline does not end a write that a frozen server has blocked.
+            while not self._is_closed:
+                with suppress(grpc.FutureTimeoutError):
+                    reply: bytes = rpc.result(min(call.time_left(deadline), GLANCE_SECONDS))
+                    self._is_prompt |= time.monotonic() < silent_at
+                    return reply
+                if time.monotonic() > silent_at:
+                    self._notice_silence()
+            raise UnreachableError("it stopped answering")
+        finally:
+            rpc.cancel()
+
+    def _notice_silence(self) -> None:
+        self._is_prompt = False
+        self._on_silence(self)
 
     def _translate(self, failure: Any, call: Call) -> errors.BoxScoreError:
         for key, value in failure.trailing_metadata() or ():
             if key == TRAILER:
                 return read_error(pb.Error.FromString(value))
-        code, details = failure.code(), failure.details()
-        if code == grpc.StatusCode.DEADLINE_EXCEEDED:
-            return call.expired()
-        if code == grpc.StatusCode.RESOURCE_EXHAUSTED and "larger than max" in details:
-            return errors.TooLargeError(details)
-        if code == grpc.StatusCode.UNIMPLEMENTED:
-            return errors.BoxScoreError(f"{self.address} is not a boxscore service: {details}")
         # The service explains each of its own errors, so this one came from the way there.
-        return UnreachableError(f"{code.name}: {details}")
+        code, details = failure.code(), failure.details()
+        said = f"{code.name}: {details}"
+        match code:
+            case grpc.StatusCode.DEADLINE_EXCEEDED:
+                return call.expired()
+            case grpc.StatusCode.RESOURCE_EXHAUSTED if "larger than max" in details:
+                return errors.TooLargeError(details)
+            case grpc.StatusCode.UNIMPLEMENTED:
+                return errors.BoxScoreError(f"{self.address} is not a boxscore service: {details}")
+            case grpc.StatusCode.UNAUTHENTICATED | grpc.StatusCode.PERMISSION_DENIED:
+                return errors.AuthenticationError(f"a gateway at {self.address} answered {said}")
+            case grpc.StatusCode.RESOURCE_EXHAUSTED:
+                return errors.OverloadedError(f"{self.address} answered {said}")
+            case _ if code in _PASSING:
+                return UnreachableError(said)
+        return errors.BoxScoreError(f"a gateway at {self.address} answered {said}")
 
 
-class UnreachableError(errors.UnavailableError):
-    """No service answered."""
+# What a broken connection, or a proxy that lost its server, comes back as.
+_PASSING = (
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+    grpc.StatusCode.ABORTED,
+)
+
+
+def _channel(address: str, tls: bool | bytes, *more: tuple[str, int]) -> grpc.Channel:
+    options = (*_CHANNEL_OPTIONS, *more, ("grpc.enable_http_proxy", int(not _is_local(address))))
+    if tls is False:
+        return grpc.insecure_channel(address, options)
+    trust = grpc.ssl_channel_credentials(None if tls is True else tls)
+    return grpc.secure_channel(address, trust, options)
+
+
+def _is_local(address: str) -> bool:
+    """Whether it names this machine, for which a proxy would call itself."""
+    with suppress(ValueError):
+        host = urlsplit("//" + address.rpartition("/")[2]).hostname or ""
+        if host.rpartition(".")[2] == "localhost":
+            return True
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    return False

@@ -1,6 +1,7 @@
 """Runs jobs on the compiled kernels."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from boxscore.core.options import ScoreOptions
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
-from boxscore_server.engine.cpu import index, kernels, stages
+from boxscore_server.engine.cpu import index, kernels, solver, stages
 from boxscore_server.engine.cpu.search import rows_in_grain, search, whole
 from boxscore_server.engine.cpu.threads import available_cores, spread
 from boxscore_server.engine.worker import Outcome
@@ -20,6 +21,8 @@ from boxscore_server.geometry.steps import Scoring
 
 # A thread takes so many pairs at a time: a few hundred microseconds, which repays waking it.
 PAIR_GRAIN = 1 << 16
+JOINED_PAIRS = 256
+"""For a larger job, a call of its own costs less than the copies do."""
 _NO_GRADIENTS = {np.dtype(kind): np.empty((0, 0, 0), kind) for kind in (np.float32, np.float64)}
 
 
@@ -30,13 +33,27 @@ class CpuWorker:
         self.threads = threads or available_cores()
 
     def run(self, batch: Sequence[ScoringJob]) -> list[Outcome]:
-        outcomes: list[Outcome] = []
+        """Small pair jobs of one kind are joined, scored by one call of the kernel, and sliced."""
+        by_kind: dict[Hashable, list[ScoreJob]] = defaultdict(list)
+        outcomes: dict[ScoringJob, Outcome] = {}
         for job in batch:
-            try:
-                outcomes.append(self.run_one(job))
-            except Exception as error:
-                outcomes.append(error)
-        return outcomes
+            if len(batch) > 1 and isinstance(job, ScoreJob) and job.size <= JOINED_PAIRS:
+                by_kind[job.kind].append(job)
+            else:
+                outcomes[job] = self._attempt(job)
+        for jobs in by_kind.values():
+            joined = self._attempt(ScoreJob.merge(jobs, jobs[0].options))
+            if isinstance(joined, ScoreResult):
+                outcomes.update(zip(jobs, joined.split([job.size for job in jobs]), strict=True))
+            else:
+                outcomes |= dict.fromkeys(jobs, joined)
+        return [outcomes[job] for job in batch]
+
+    def _attempt(self, job: ScoringJob) -> Outcome:
+        try:
+            return self.run_one(job)
+        except Exception as error:
+            return error
 
     def run_one(self, job: ScoringJob) -> Result:
         if isinstance(job, ScoreJob):
@@ -83,6 +100,7 @@ def compile_all() -> None:
     """Compiles or loads every kernel that a request can need, which otherwise is on first use."""
     kernels.search()
     index.join()
+    solver.add_rows()
     for dtype in map(np.dtype, (np.float32, np.float64)):
         kernels.score_pairs(dtype, dtype, dtype)
         kernels.score_matrix(dtype)

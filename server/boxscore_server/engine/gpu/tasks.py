@@ -54,11 +54,7 @@ def score(jobs: Sequence[ScoreJob], device: torch.device) -> Task:
     values, grades, *rest = map(_download, outputs.values())
     yield ()
     merged = ScoreResult(options, values, grades, rest[0] if rest else None)
-    if len(jobs) == 1:
-        yield [merged]
-    # A reply is framed from contiguous arrays, which a share is not.
-    shares = zip(jobs, merged.split([job.size for job in jobs]), strict=True)
-    yield [job.destination().fill_from(share) for job, share in shares]
+    yield merged.split([job.size for job in jobs])
 
 
 def matrix(job: MatrixJob, device: torch.device) -> Task:

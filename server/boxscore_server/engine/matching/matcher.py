@@ -23,7 +23,7 @@ from boxscore.core.results import (
 )
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.core.vocabulary import KINDS, ROTATED, supported
-from boxscore.errors import TooLargeError
+from boxscore.errors import TooLargeError, UnavailableError
 from boxscore_server.engine.cpu.search import search
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.assignment import assign
@@ -49,7 +49,7 @@ class _Side:
 
 class _Matcher:
     def __init__(self, job: CompareJob, cpu: CpuWorker) -> None:
-        self._cpu = cpu
+        self._job, self._cpu = job, cpu
         self._groups = job.groups
         self._format, self._threshold = job.options
         self._reference = _Side(job.reference, self._format, cpu)
@@ -109,9 +109,13 @@ class _Matcher:
     def _pair_up(self, edges: SparseScores) -> SparseScores:
         reference, candidate = self._reference, self._candidate
         free = edges.take(candidate.unused[edges.rows] & reference.unused[edges.columns])
-        pairs = assign(free, candidate.order, reference.order)
+        pairs = assign(free, candidate.order, reference.order, self._require_wanted)
         candidate.unused[pairs.rows] = reference.unused[pairs.columns] = False
         return pairs
+
+    def _require_wanted(self) -> None:
+        if self._job.is_abandoned:
+            raise UnavailableError("the comparison was abandoned")
 
     def _closest(self, edges: SparseScores) -> SparseScores:
         """Uses each leftover candidate with its best reference, which others may share."""
@@ -138,6 +142,7 @@ class _Matcher:
     def _search(
         self, metric: str, threshold: float, pred: Floats, target: Floats, groups: Indices
     ) -> SparseScores:
+        self._require_wanted()
         options = matrix_options(self._format, metric, threshold=threshold)
         try:
             return search(options, pred, target, groups, self._cpu.threads)

@@ -1,0 +1,239 @@
+"""One HTTP/1.1 connection: it reads requests with httptools, and writes their replies in order."""
+
+import asyncio
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from http import HTTPStatus
+from typing import Protocol, cast
+
+import httptools
+
+from boxscore.core import limits
+from boxscore.errors import BoxScoreError, InvalidRequestError
+from boxscore_server.fronts import patience
+
+HEAD_BYTES = 1 << 16
+
+
+class Head:
+    """A request's method, path and headers, whose names are in lower case."""
+
+    __slots__ = ("headers", "keeps_alive", "method", "path")
+
+    method: bytes
+    keeps_alive: bool
+
+    def __init__(self) -> None:
+        self.path = b""
+        self.headers: dict[bytes, bytes] = {}
+
+    def text(self, name: bytes) -> str:
+        return self.headers.get(name, b"").decode("latin-1")
+
+
+class Handler(Protocol):
+    """Takes one request, and must lead to one `respond`, which may come before the body has."""
+
+    def add_body(self, chunk: bytes) -> None: ...
+
+    def finish(self) -> None: ...
+
+    def fail(self, error: BoxScoreError) -> None: ...
+
+    def cancel(self) -> None:
+        """The reply has left, or the caller has."""
+
+
+class Site(Protocol):
+    def open(self, connection: "Connection", head: Head) -> Handler: ...
+
+    def forget(self, connection: "Connection") -> None: ...
+
+
+class Connection(asyncio.Protocol):
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._parser = httptools.HttpRequestParser(self)
+        self._incoming, self._head_bytes = Head(), 0
+        self._head, self._handler = Head(), cast("Handler | None", None)
+        self._has_body = self._has_replied = self._is_blocked = self._is_upgrading = False
+        self._backlog: deque[Callable[[], object]] = deque()
+        """What a caller sent ahead of the current reply."""
+        self._transport: asyncio.Transport | None = None
+        self.wait_ends = time.monotonic() + patience.GREETING_SECONDS
+        """When to hang up, while it is the caller's turn."""
+
+    @property
+    def is_busy(self) -> bool:
+        return self._handler is not None
+
+    def respond(self, status: int, body: bytes, headers: Mapping[str, str]) -> None:
+        assert self._transport
+        lines = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
+        if status != HTTPStatus.NO_CONTENT:
+            lines += f"Content-Length: {len(body)}\r\n"
+        start = f"{_status_line(status, self._head.keeps_alive)}{lines}\r\n".encode("latin-1")
+        self._has_replied = True
+        self.wait_ends = time.monotonic() + patience.seconds_to_move(len(body))
+        if not self._transport.is_closing():
+            self._transport.writelines([start] if self._head.method == b"HEAD" else [start, body])
+
+    def go_on(self) -> None:
+        """Call it after `respond`. The next request starts once this one is read and answered."""
+        if self._has_replied and self._has_body and not self._is_blocked and self._transport:
+            self._drop_handler()
+            self.wait_ends = time.monotonic() + patience.IDLE_SECONDS
+            if not self._head.keeps_alive:
+                self._backlog.clear()
+                self._transport.close()
+            elif self._backlog:
+                asyncio.get_running_loop().call_soon(self._catch_up)
+
+    def hang_up(self) -> None:
+        if self._transport:
+            self._transport.abort()
+        self.connection_lost(None)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        # So `resume_writing` says when all of a reply has left.
+        self._transport.set_write_buffer_limits(1, 0)
+
+    def connection_lost(self, _: Exception | None) -> None:
+        self._site.forget(self)
+        self._drop_handler()
+        self._backlog.clear()
+        vars(self).pop("_parser", None)  # It refers back to this.
+
+    def pause_writing(self) -> None:
+        self._is_blocked = True
+
+    def resume_writing(self) -> None:
+        self._is_blocked = False
+        self.go_on()
+
+    def data_received(self, data: bytes) -> None:
+        self._head_bytes += len(data)
+        try:
+            self._parser.feed_data(data)
+            advice = "send fewer or shorter headers"
+            if self._head_bytes > HEAD_BYTES + len(data):
+                limits.require_within(HEAD_BYTES, self._head_bytes, "bytes of headers", advice)
+        except httptools.HttpParserUpgrade as upgrade:
+            self._decline_upgrade(data[upgrade.args[0] :])
+        except httptools.HttpParserError as error:
+            self._give_up(InvalidRequestError(f"this is not a request of HTTP/1.1: {error}"))
+        except BoxScoreError as error:
+            self._give_up(error)
+
+    # The parser's callbacks.
+
+    def on_url(self, part: bytes) -> None:
+        self._incoming.path += part
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        self._incoming.headers[name.lower()] = value
+
+    def on_headers_complete(self) -> None:
+        head, parser, self._head_bytes = self._incoming, self._parser, 0
+        head.method, head.keeps_alive = parser.get_method(), parser.should_keep_alive()
+        self._is_upgrading = parser.should_upgrade()
+        if self._is_upgrading:
+            return
+        self._incoming = Head()
+        if self._handler or self._backlog:
+            self._postpone(lambda: self._begin(head))
+        else:
+            self._begin(head)
+
+    def on_body(self, chunk: bytes) -> None:
+        self._head_bytes = 0
+        if self._backlog:
+            self._postpone(lambda: self._add_body(chunk))
+        else:
+            self._add_body(chunk)
+
+    def on_message_complete(self) -> None:
+        if self._is_upgrading:
+            return
+        self._incoming.headers.clear()  # Trailers are no part of the next request.
+        if self._backlog:
+            self._postpone(self._finish)
+        else:
+            self._finish()
+
+    def _begin(self, head: Head) -> None:
+        self._head, self._has_body, self._has_replied = head, False, False
+        self.wait_ends = time.monotonic() + patience.TRANSFER_SECONDS
+        self._handler = self._site.open(self, head)
+        if b"expect" in head.headers and not self._has_replied and self._transport:
+            self._transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+
+    def _add_body(self, chunk: bytes) -> None:
+        if self._handler and not self._has_replied:
+            self.wait_ends += len(chunk) / patience.SLOWEST_BYTES_A_SECOND
+            self._handler.add_body(chunk)
+
+    def _finish(self) -> None:
+        self._has_body = True
+        if self._has_replied:
+            self.go_on()
+        elif self._handler:
+            self.wait_ends = math.inf
+            self._handler.finish()
+
+    def _postpone(self, step: Callable[[], object]) -> None:
+        self._backlog.append(step)
+        if self._transport:
+            self._transport.pause_reading()
+
+    def _catch_up(self) -> None:
+        if self._backlog and not self._handler:
+            self._backlog.popleft()()
+            while self._backlog and not self._has_body:
+                self._backlog.popleft()()
+        if not self._backlog and self._transport and not self._transport.is_closing():
+            self._transport.resume_reading()
+
+    def _drop_handler(self) -> None:
+        handler, self._handler = self._handler, None
+        if handler:
+            handler.cancel()
+
+    def _decline_upgrade(self, rest: bytes) -> None:
+        """Java's client offers HTTP/2 with every first request. The parser then skips the body, so
+        a new one reads the request again without the offer.
+        """
+        head, self._incoming = self._incoming, Head()
+        if head.method == b"CONNECT":
+            self._give_up(InvalidRequestError("this server is no proxy"))
+            return
+        kept = [b"%s: %s" % item for item in head.headers.items() if item[0] != b"upgrade"]
+        self._parser = httptools.HttpRequestParser(self)
+        start = b"%s %s HTTP/1.1" % (head.method, head.path)
+        self.data_received(b"\r\n".join([start, *kept, b"", rest]))
+
+    def _give_up(self, error: BoxScoreError) -> None:
+        """After bytes that cannot be read, there is no telling where the next request starts."""
+        assert self._transport
+        self._transport.pause_reading()
+        self._backlog.clear()
+        if not self._handler:
+            head = Head()
+            head.method = b"GET"
+            head.keeps_alive = False
+            self._begin(head)
+        self._head.keeps_alive = False
+        if self._handler and not self._has_body and not self._has_replied:
+            self._handler.fail(error)
+        self._has_body = True
+        self.go_on()
+
+
+@lru_cache
+def _status_line(status: int, keeps_alive: bool) -> str:
+    connection = "keep-alive" if keeps_alive else "close"
+    return f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nConnection: {connection}\r\n"

@@ -1,0 +1,124 @@
+"""Accepts connections, and keeps their number and their waits within limits."""
+
+import asyncio
+import errno
+import math
+import socket
+import ssl
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from boxscore_server.fronts.http.connection import Connection, Handler, Head
+from boxscore_server.service.service import Service
+from boxscore_server.service.settings import Settings
+
+CHECK_SECONDS = 0.5
+
+
+class Listener:
+    """It does its own accepting, so that a connection counts before its TLS handshake ends."""
+
+    def __init__(
+        self, service: Service, most: int, open: Callable[[Connection, Head], Handler]
+    ) -> None:
+        self._service, self._most, self._open = service, most, open
+        self._loop = asyncio.get_running_loop()
+        self._tls = _tls_of(service.settings)
+        self._sockets: list[socket.socket] = []
+        self.connections: dict[Connection, asyncio.Task[None]] = {}
+        """By the time of their last request, each with the task that sets it up."""
+
+    def start(self) -> int:
+        """Starts to listen, and gives the port."""
+        settings = self._service.settings
+        self._sockets = listening_sockets(settings, settings.http_port, settings.workers > 1)
+        self._check()
+        return int(self._sockets[0].getsockname()[1])
+
+    async def stop(self, grace: float) -> None:
+        while self._sockets:
+            with self._sockets.pop() as listening:
+                self._loop.remove_reader(listening)
+        deadline = time.monotonic() + grace
+        while any(each.is_busy for each in self.connections) and time.monotonic() < deadline:
+            await asyncio.sleep(0.01)
+
+    def open(self, connection: Connection, head: Head) -> Handler:
+        if set_up := self.connections.pop(connection, None):
+            self.connections[connection] = set_up
+        return self._open(connection, head)
+
+    def forget(self, connection: Connection) -> None:
+        self.connections.pop(connection, None)
+
+    def _accept(self, listening: socket.socket) -> None:
+        try:
+            accepted, _ = listening.accept()
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE):  # Until the next check.
+                self._loop.remove_reader(listening)
+            return
+        if len(self.connections) >= self._most:
+            waiting = (each for each in self.connections if each.wait_ends < math.inf)
+            if (idlest := next(waiting, None)) is None:
+                accepted.close()
+                return
+            self._hang_up(idlest)
+        connection = Connection(self)
+        self.connections[connection] = self._loop.create_task(self._set_up(connection, accepted))
+
+    async def _set_up(self, connection: Connection, accepted: socket.socket) -> None:
+        try:
+            accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            await self._loop.connect_accepted_socket(lambda: connection, accepted, ssl=self._tls)
+        except OSError:
+            connection.hang_up()
+
+    def _hang_up(self, connection: Connection) -> None:
+        self._service.telemetry.hang_ups[("http",)] += 1
+        self.connections[connection].cancel()
+        connection.hang_up()
+
+    def _check(self) -> None:
+        self._loop.call_later(CHECK_SECONDS, self._check)
+        for listening in self._sockets:
+            self._loop.add_reader(listening, self._accept, listening)
+        now = time.monotonic()
+        for connection in [each for each in self.connections if each.wait_ends < now]:
+            self._hang_up(connection)
+
+
+def listening_sockets(settings: Settings, port: int, is_shared: bool) -> list[socket.socket]:
+    """One for each of the host's addresses that this machine has. `::` takes IPv4 too."""
+    sockets: list[socket.socket] = []
+    try:
+        found = socket.getaddrinfo(settings.host, port, type=socket.SOCK_STREAM)
+        for family, host in dict.fromkeys((each[0], str(each[4][0])) for each in found):
+            # "localhost" names ::1 even where IPv6 is off.
+            is_optional = family == socket.AF_INET6 and len(found) > 1
+            with suppress(*[OSError] * is_optional):
+                listening = socket.create_server(
+                    (host, port),
+                    family=family,
+                    backlog=4096,
+                    reuse_port=is_shared,
+                    dualstack_ipv6=host == "::" and socket.has_dualstack_ipv6(),
+                )
+                listening.setblocking(False)
+                sockets.append(listening)
+                port = listening.getsockname()[1]
+    except OSError as error:
+        raise OSError(f"cannot listen on {settings.address(port)}: {error.strerror}") from None
+    return sockets
+
+
+def _tls_of(settings: Settings) -> ssl.SSLContext | None:
+    if not settings.tls_cert:
+        return None
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        tls.load_cert_chain(settings.tls_cert, settings.tls_key, password="")
+    except ssl.SSLError as error:
+        raise OSError(f"--tls-cert and --tls-key are not a PEM pair: {error}") from None
+    return tls
