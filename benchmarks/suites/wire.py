@@ -98,7 +98,8 @@ def callers(effort: Effort) -> Iterator[Result]:
         stack.callback(lambda: loop.run(clients.aclose()))
 
         def crowd(call: Callable[[], Awaitable[Any]]) -> Any:
-            return loop.run(_call_concurrently(call))
+            # `Runner.run` would spend milliseconds on a repr of the answers.
+            return loop.get_loop().run_until_complete(_call_concurrently(call))
 
         client = loop.run(clients.enter_async_context(AsyncClient(address)))
         entrants = []

@@ -58,7 +58,7 @@ class ScoreJob:
         return self.options, self.dtype
 
     def check_limits(self) -> None:
-        if self.size > (most := most_pairs(self.options)):
+        if self.size > limits.SMALL_PAIRS and self.size > (most := most_pairs(self.options)):
             advice = "send them in several requests, as the SDK does"
             limits.require_within(most, self.size, "pairs in a request with these outputs", advice)
 

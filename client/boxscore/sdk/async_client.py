@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar, Unpack
@@ -168,8 +167,7 @@ class AsyncClient(BaseClient):
             return Waiter(job, call, call.ends_at, asyncio.create_task(self._in_thread(work, call)))
         loop = asyncio.get_running_loop()
         waiter = Waiter(job, call, call.deadline(), loop.create_future())
-        timer = loop.call_later(waiter.deadline - time.monotonic(), _expire, waiter)
-        waiter.future.add_done_callback(lambda _: timer.cancel())
+        self._session.timeouts.add(waiter, loop)
         coalescer, kind = self._session.coalescer, (job.kind, loop)
         if coalescer.join(kind, waiter):
             # Soon, not now, so that the calls of this turn of the loop go together.
@@ -200,10 +198,6 @@ async def _built(
     if type(pred) is type(target) is np.ndarray or not _are_slow_to_read(pred, target):
         return build(pred, target, options)
     return await asyncio.to_thread(build, pred, target, options)
-
-
-def _expire(waiter: Waiter[asyncio.Future[ScoreResult]]) -> None:
-    settle([(waiter, waiter.call.expired())])
 
 
 async def _each(items: Iterable[Item]) -> AsyncIterator[Item]:

@@ -12,6 +12,7 @@ from boxscore.errors import BoxScoreError, InvalidBoxError
 from boxscore.sdk.backends.protocol import Backend
 from boxscore.sdk.call import Call
 from boxscore.sdk.coalescer import Coalescer
+from boxscore.sdk.timeouts import Timeouts
 
 WINDOW = 4
 """Requests that one call keeps in flight."""
@@ -48,6 +49,7 @@ class _Threads(ThreadPoolExecutor):
 class Session:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
+        self.timeouts = Timeouts()
         self._closed = False
         self._start_threads()
 

@@ -5,7 +5,6 @@ cost of bulk scoring. So arrays are framed here, and the library handles all oth
 """
 
 import re
-from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TypeAlias, TypeVar
 
@@ -126,14 +125,14 @@ def split(data: Data, count: int) -> tuple[dict[int, Data], list[Data]]:
 
 def _varint(view: memoryview, at: int) -> tuple[int, int]:
     """The number and where it ends, which is past the view's end if it is broken."""
-    value = shift = 0
-    for byte in view[at : at + 10]:
-        at += 1
+    value, shift, end = 0, 0, len(view)
+    while at < end and shift < 70:
+        byte, at = view[at], at + 1
         if byte < 0x80:
             return value | byte << shift, at
         value |= (byte & 0x7F) << shift
         shift += 7
-    return 0, len(view) + 1
+    return 0, end + 1
 
 
 def parse_around(
@@ -155,15 +154,20 @@ def parse(kind: type[AnyMessage], data: Data) -> AnyMessage:
         raise InvalidRequestError(f"the message is not a valid {kind.__name__}") from None
 
 
-def unpack(data: Data, dtype: Dtype, row: Sequence[int], name: str) -> Array:
+def unpack(data: Data, dtype: Dtype, row: tuple[int, ...], name: str) -> Array:
     """A packed field as an array of any number of rows, each of the shape `row`."""
     try:
-        return np.frombuffer(data, dtype).reshape(-1, *row)
+        return np.frombuffer(data, _row_type(dtype, row))
     except ValueError:
-        size = dtype.itemsize * int(np.prod(row))
+        size = _row_type(dtype, row).itemsize
         raise InvalidRequestError(
             f"{name} has {len(data):,} bytes, which is not a whole number of {size}-byte items"
         ) from None
+
+
+@cache
+def _row_type(dtype: Dtype, row: tuple[int, ...]) -> Dtype:
+    return np.dtype((dtype, row))
 
 
 def copy_into(destination: Array, data: Data) -> None:

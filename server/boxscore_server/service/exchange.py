@@ -10,7 +10,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import ClassVar, TypeVar, cast
+from typing import ClassVar, TypeVar
 
 from boxscore.core.jobs import CompareJob, Job
 from boxscore.core.results import Result, bytes_of
@@ -56,7 +56,7 @@ class Exchange(Task[Job, Result]):
     def start(self, codec: Codec[JobResult], data: Data, unpacked_bytes: int) -> None:
         """`unpacked_bytes` is how much of `data` must be parsed value by value."""
         # The queues hold jobs of every kind. The codec knows the result of its own.
-        read = cast("Codec[Result]", codec)
+        read: Codec[Result] = codec  # type: ignore[assignment]
         try:
             self._service.health.require_admitting()
             self.claim.add(len(data))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -10,10 +11,13 @@ from urllib.parse import urlsplit
 import grpc
 
 from boxscore import errors
+from boxscore.sdk.backends.lanes import Lanes
 from boxscore.sdk.call import Call
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire.channel import SERVICE, SHARED_OPTIONS
 from boxscore.wire.errors import TRAILER, read_error
+from boxscore.wire.framing import Data
+from boxscore.wire.score import METHOD as SCORE
 
 _CHANNEL_OPTIONS = (
     *SHARED_OPTIONS,
@@ -31,7 +35,7 @@ SILENT_SECONDS = 1.0
 """A request that has had no answer for so long makes the client look for a frozen replica."""
 GLANCE_SECONDS = 0.05
 """How often a thread that waits for an answer checks that it is still wanted."""
-TINY_BYTES = 1 << 14
+TINY_BYTES = 1 << 16
 
 
 class Credentials(NamedTuple):
@@ -62,6 +66,8 @@ class Endpoint:
             for method in SERVICE.methods
             for channel in (small, large)
         }
+        stream: Any = small.stream_stream(f"/{SERVICE.full_name}/ScoreStream")
+        self._lanes = Lanes(partial(stream, metadata=self._metadata))
         self._probe: Any = probes.unary_unary("/grpc.health.v1.Health/Check")
         self.greeting = self._probe.future(b"", wait_for_ready=True)
         """Done once any replica at the address has answered."""
@@ -72,20 +78,19 @@ class Endpoint:
         future: grpc.Future[bytes] = self._probe.future(b"", seconds)
         return future
 
-    def call(self, method: str, request: bytes, small: bool, call: Call, deadline: float) -> bytes:
+    def call(self, method: str, request: bytes, small: bool, call: Call, deadline: float) -> Data:
         send, seconds = self._methods[method, small], call.time_left(deadline)
         try:
             if small and self._is_prompt and len(request) <= TINY_BYTES:
-                # A blocking call needs no second thread, but cannot be cancelled. So it gets a
-                # short deadline, after which the request goes again.
+                # These ways are the fastest, but cannot be cancelled. So they have short deadlines,
+                # after which the request goes again.
                 try:
-                    reply: bytes = send(request, min(seconds, SILENT_SECONDS), self._metadata)
+                    reply = self._lanes.score(request, seconds) if method == SCORE else None
+                    return reply or send(request, min(seconds, SILENT_SECONDS), self._metadata)
                 except grpc.RpcError as failure:
                     if failure.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
                         raise
                     self._notice_silence()
-                else:
-                    return reply
             return self._call_patiently(send, request, call, deadline)
         except grpc.RpcError as failure:
             raise self._translate(failure, call) from None

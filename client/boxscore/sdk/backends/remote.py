@@ -55,13 +55,13 @@ class Remote:
 
     def info(self, call: Call) -> ServiceInfo:
         reply = self._send("GetInfo", [], None, call)
-        info = pb.GetInfoResponse.FromString(reply)
+        info = pb.GetInfoResponse.FromString(bytes(reply))
         return ServiceInfo(info.version, info.device, dict(info.limits))
 
     def close(self) -> None:
         self._replicas.close()
 
-    def _send(self, method: str, parts: framing.Parts, job: Job | None, call: Call) -> bytes:
+    def _send(self, method: str, parts: framing.Parts, job: Job | None, call: Call) -> framing.Data:
         """Tries the replicas in turn, until the outcome is not `UNAVAILABLE`."""
         request, small = framing.join(parts), job is None or job.load <= SMALL_PAIRS
         started, deadline = time.monotonic(), call.deadline()

@@ -44,11 +44,14 @@ class OpenCall:
         self._receive()
 
     def reply(self, message: bytes) -> None:
-        if self._is_stream:
-            self.send(message, self._receive)
-        else:
+        if not self._is_stream:
             self._call.finish(self._close, message)
             self._wait_to_send(len(message))
+        elif self.exchange and self.exchange.claim.held:
+            self.send(message, self._receive)
+        else:
+            self.exchange, self.wait_ends = None, time.monotonic() + patience.IDLE_SECONDS
+            self._call.send_and_receive(message, self._received)
 
     def send(self, message: bytes, then: Callable[[], object]) -> None:
         def sent(has_left: bool) -> None:

@@ -50,9 +50,14 @@ class Call:
 
     def send(self, message: bytes, then: Callable[[bool], object]) -> None:
         """`then` is told whether the message left."""
-        operations = [] if self._has_sent else [_NO_METADATA(None, 0)]
-        self._call.start_server_batch([*operations, _SEND(message, 0)], lambda e: then(e.success))
-        self._has_sent = True
+        operations = [_SEND(message, 0), *self._first_operations()]
+        self._call.start_server_batch(operations, lambda event: then(event.success))
+
+    def send_and_receive(self, message: bytes, then: Callable[[bytes | None], object]) -> None:
+        """Both, for the price of one event."""
+        receiving = _RECEIVE(0)
+        operations = [receiving, _SEND(message, 0), *self._first_operations()]
+        self._call.start_server_batch(operations, lambda _: then(receiving.message()))
 
     def finish(
         self,
@@ -65,12 +70,11 @@ class Call:
         operations = [_STATUS(trailers, _OK if code is None else code.value[0], details, 0)]
         if message is not None:
             operations.append(_SEND(message, 0))
-        if not self._has_sent:
-            operations.append(_NO_METADATA(None, 0))
+        operations += self._first_operations()
         if not self._is_watched:
             operations.append(_CLOSE(0))
         self._call.start_server_batch(operations, then)
-        self._has_sent = self._is_watched = True
+        self._is_watched = True
 
     def watch(self, on_end: Callable[[object], object]) -> None:
         """Tells when the call ends, as by its deadline or a cancellation. It costs an event."""
@@ -81,6 +85,10 @@ class Call:
     def cancel(self, code: grpc.StatusCode, details: str) -> None:
         """Ends the call at once, and drops what has not been sent."""
         self._call.cancel(code.value[0], details)
+
+    def _first_operations(self) -> tuple[object, ...]:
+        has_sent, self._has_sent = self._has_sent, True
+        return () if has_sent else (_NO_METADATA(None, 0),)
 
 
 class Server:

@@ -82,12 +82,14 @@ def _sides(body: bodies.ScoreRequest | bodies.MatrixRequest) -> tuple[Floats, Fl
 
 
 def _boxes(raw: msgspec.Raw, side: str, width: int) -> Floats:
-    if _ONE_BOX.match(memoryview(raw)):
+    if _ONE_BOX.match(raw):
         raw = msgspec.Raw(b"[" + memoryview(raw) + b"]")
-    decode: Callable[[bytes], Sequence[Sequence[float]]]
+    decode: Callable[[bytes | msgspec.Raw], Sequence[Sequence[float]]]
     decode = _UPRIGHT_BOXES.decode if width == 4 else _ROTATED_BOXES.decode
-    tables = [
-        np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)
-        for rows in slices.decode(raw, decode, side)
-    ]
-    return tables[0] if len(tables) == 1 else np.concatenate(tables)
+    if len(raw) <= slices.SLICE_BYTES:
+        return _table(slices.decode_short(raw, decode, side), width)
+    return np.concatenate([_table(rows, width) for rows in slices.decode(raw, decode, side)])
+
+
+def _table(rows: Sequence[Sequence[float]], width: int) -> Floats:
+    return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)

@@ -21,6 +21,7 @@ Item = TypeVar("Item")
 
 SLICE_BYTES, SLICE_NUMBERS = 1 << 15, 1 << 12
 
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _PATH = re.compile(r" - at `\$\[(\d+)\](.*)`")
 
 
@@ -37,8 +38,17 @@ def decode(
                 count += len(items)
             rest = leading.rest
         yield decode_list(b"".join((text[:1], text[rest:])))
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except _UNREADABLE as error:
         raise InvalidRequestError(_placed(str(error), name, count)) from None
+
+
+def decode_short(
+    raw: msgspec.Raw, decode_list: Callable[[msgspec.Raw], Sequence[Item]], name: str
+) -> Sequence[Item]:
+    try:
+        return decode_list(raw)
+    except _UNREADABLE as error:
+        raise InvalidRequestError(_placed(str(error), name, 0)) from None
 
 
 def encode(reply: Mapping[str, object]) -> Parts:
