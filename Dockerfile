@@ -30,12 +30,12 @@ RUN pip install --no-cache-dir pip==25.2 \
     fi
 
 WORKDIR /source
-COPY LICENSE README.md pyproject.toml ./
+COPY LICENSE pyproject.toml ./
 COPY client client
 COPY server server
-# pyproject.toml states the versions.
+# pyproject.toml states the versions. It wants a README, whose edits would rebuild all that follows.
 # hadolint ignore=DL3013
-RUN pip install --no-cache-dir ".[cpu-server]" && pip uninstall --yes pip
+RUN touch README.md && pip install --no-cache-dir ".[cpu-server]" && pip uninstall --yes pip
 
 # Packages ship their own tests, and torch its headers.
 # hadolint ignore=DL3003
@@ -44,7 +44,8 @@ RUN cd /opt/venv/lib/*/site-packages \
     && rm -rf numba/tests torch/include torch/test
 
 COPY deploy/image/entrypoint.py deploy/image/health.py deploy/image/kernels.py /opt/boxscore/
-RUN python /opt/boxscore/kernels.py
+# COPY keeps the checkout's modes, which may be for its owner alone.
+RUN python /opt/boxscore/kernels.py && chmod -R a+rX /opt/boxscore
 
 
 FROM python

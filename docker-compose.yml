@@ -2,6 +2,8 @@
 name: boxscore
 
 x-hardened: &hardened
+  # The images are built here. One of the same name in a registry would be a stranger's.
+  pull_policy: build
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
@@ -15,8 +17,6 @@ services:
     <<: *hardened
     build: .
     image: boxscore:cpu
-    # The image is built here. One of this name in a registry would be a stranger's.
-    pull_policy: build
     ports:
       - 127.0.0.1:${BOXSCORE_PORT:-50051}:50051
       - 127.0.0.1:${BOXSCORE_HTTP_PORT:-8051}:8051
@@ -25,6 +25,7 @@ services:
       BOXSCORE_ALLOW_ANONYMOUS: "true"
       # These are passed on if the shell or .env sets them.
       BOXSCORE_TOKEN:
+      BOXSCORE_WORKERS:
       BOXSCORE_THREADS:
       BOXSCORE_MAX_BATCH_PAIRS:
       BOXSCORE_MAX_QUEUE_PAIRS:
@@ -37,16 +38,15 @@ services:
 
   prometheus:
     <<: *hardened
-    image: docker.io/prom/prometheus:v3.5.0
+    build: {context: deploy, target: prometheus}
     ports:
       - 127.0.0.1:${PROMETHEUS_PORT:-9090}:9090
     volumes:
-      - ./deploy/prometheus:/etc/prometheus:ro
       - prometheus:/prometheus
 
   grafana:
     <<: *hardened
-    image: docker.io/grafana/grafana:12.1.1
+    build: {context: deploy, target: grafana}
     depends_on: [prometheus]
     ports:
       - 127.0.0.1:${GRAFANA_PORT:-3000}:3000
@@ -62,8 +62,6 @@ services:
       GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
       GF_PLUGINS_PREINSTALL_DISABLED: "true"
     volumes:
-      - ./deploy/grafana/dashboards:/etc/grafana/provisioning/dashboards:ro
-      - ./deploy/grafana/datasources:/etc/grafana/provisioning/datasources:ro
       - grafana:/var/lib/grafana
 
 volumes:

@@ -9,6 +9,7 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -29,15 +30,18 @@ def eventually(check, seconds=20):
 class Server:
     """`boxscore serve` on free ports. `module` may name a stand-in that takes the same flags."""
 
-    def __init__(self, *flags, module="boxscore", env=None, ssl=None):
+    def __init__(self, *flags, module="boxscore", env=None, ssl=None, files=None):
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._ssl = ssl
         defaults = ["--port=0", "--http-port=0", "--device=cpu", "--notice-seconds=0"]
+        limit = ["prlimit", f"--nofile={files}"] if files else []
         self.process = subprocess.Popen(
-            [sys.executable, "-m", module, "serve", *defaults, *map(str, flags)],
+            [*limit, sys.executable, "-m", module, "serve", *defaults, *map(str, flags)],
             stderr=self._log,
             cwd=ROOT,
             env=os.environ | (env or {}),
+            # A stopped member can get its whole process group hung up.
+            start_new_session=True,
         )
 
     @property
@@ -77,6 +81,14 @@ class Server:
 
     def megabytes(self):
         return psutil.Process(self.process.pid).memory_info().rss / 1e6
+
+    @contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)

@@ -10,13 +10,12 @@ services:
       replicas: ${REPLICAS:-3}
 
   haproxy:
-    image: docker.io/library/haproxy:3.2.25-alpine
+    build: {context: deploy, target: haproxy}
+    pull_policy: build
     depends_on: [boxscore]
     ports:
       - 127.0.0.1:${BOXSCORE_PORT:-50051}:50051
       - 127.0.0.1:${BOXSCORE_HTTP_PORT:-8051}:8051
-    volumes:
-      - ./deploy/haproxy/haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro
     stop_grace_period: 30s
     read_only: true
     cap_drop: [ALL]

@@ -15,6 +15,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is unready or unreachable. Restart it if it is stalled."
 
+      - alert: BoxscoreReplicaGone
+        # A stopped container leaves DNS, and so has no series to alert on.
+        expr: count(up{job="boxscore"}) < max_over_time(count(up{job="boxscore"})[1h:1m])
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Only {{ $value }} replicas are left. Ignore this if you scaled down."
+
       - alert: BoxscoreRestarting
         expr: changes(boxscore_process_start_time_seconds[15m]) >= 3
         labels: {severity: warning}

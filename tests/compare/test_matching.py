@@ -7,6 +7,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from boxscore import TooLargeError
+from boxscore.core import limits
 from boxscore.core.jobs import CompareJob, LabelledBoxes
 from boxscore.core.options import compare_options
 from boxscore.core.results import SparseScores
@@ -36,14 +37,16 @@ def by_position(boxes):
     return [boxes]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(10))
 def test_assignment_has_the_most_pairs_and_then_the_best_total(seed, monkeypatch):
-    monkeypatch.setattr(assignment, "SLAB_ROWS", 16)
+    monkeypatch.setattr(assignment, "STEPS_AT_A_TIME", 16)
     random = np.random.default_rng(seed)
-    scores = random.uniform(0.1, 1, (150, 140)) * (random.random((150, 140)) < 0.002 * (seed + 2))
+    scores = random.uniform(0.1, 1, (150, 140)) * (random.random((150, 140)) < 0.002 * 2**seed)
+    if seed % 2:  # Many ties.
+        scores = scores.round(1)
     rows, columns = scores.nonzero()
     edges = SparseScores(rows, columns, scores[rows, columns])
-    chosen = assignment.assign(edges, by_position, by_position)
+    chosen = assignment.assign(edges, by_position, by_position, lambda: None)
     best = scores[linear_sum_assignment(scores + 1000 * (scores > 0), maximize=True)]
     assert len(set(chosen.rows)) == len(set(chosen.columns)) == len(chosen.rows) == (best > 0).sum()
     assert chosen.scores.sum() == pytest.approx(best.sum(), abs=1e-9)
@@ -157,10 +160,13 @@ def test_ties_do_not_depend_on_order():
     assert len(verdicts) == 1
 
 
-def test_a_long_chain_of_conflicts():
-    reference = side(*[(2 * n, 2 * n + 10) for n in range(5000)])
-    candidate = side(*[(2 * n + 1, 2 * n + 11) for n in range(5000)])
-    assert outcome(reference, candidate) == ((5000, 0, 0), [])
+@pytest.mark.parametrize("shift", [0, 1, -1, 0.3])
+def test_the_longest_chain_of_conflicts_is_far_within_the_limit(shift, monkeypatch):
+    monkeypatch.setattr(assignment, "MOST_STEPS", assignment.MOST_STEPS // 4)
+    starts = range(0, 2 * limits.IMAGE_BOXES, 2)
+    reference = side(*[(start, start + 10) for start in starts])
+    candidate = side(*[(start + shift, start + shift + 10) for start in starts])
+    assert outcome(reference, candidate) == ((len(starts), 0, 0), [])
 
 
 def test_a_pile_of_identical_boxes_is_refused():
@@ -170,7 +176,7 @@ def test_a_pile_of_identical_boxes_is_refused():
 
 
 def test_a_conflict_that_takes_too_long_to_solve_is_refused(monkeypatch):
-    monkeypatch.setattr(assignment, "SOLVER_SECONDS", 0)
+    monkeypatch.setattr(assignment, "MOST_STEPS", 1000)
     pile = side(*[(0, 100 + n / 1000) for n in range(400)])
-    with pytest.raises(TooLargeError, match="over the limit of 0 s"):
+    with pytest.raises(TooLargeError, match="over the limit of 1,000 steps"):
         outcome(pile, pile)

@@ -52,6 +52,20 @@ tests:
           - {labels: '{alertname="BoxscoreReplicaUnready",instance="b"}', value: 1}
           - {labels: '{alertname="BoxscoreReplicaUnready",instance="c"}', value: 1}
 
+  - name: a replica is stopped, and another is replaced
+    interval: 1m
+    input_series:
+      - *a_ready
+      - {series: 'up{job="boxscore",instance="a"}', values: 1x30}
+      - {series: 'up{job="boxscore",instance="b"}', values: 1x1 stale}
+      - {series: 'up{job="boxscore",instance="new b"}', values: _x4 1x26}
+      - {series: 'up{job="boxscore",instance="c"}', values: 1x14 stale}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 26m
+        exp_samples: [{labels: '{alertname="BoxscoreReplicaGone"}', value: 1}]
+
   - name: a crash loop
     interval: 1m
     input_series:
@@ -66,7 +80,7 @@ tests:
     interval: 1m
     input_series:
       - *a_ready
-      - {series: 'boxscore_requests_total{instance="a",code="INTERNAL"}', values: 1+1x5 6x25}
+      - {series: 'boxscore_requests_total{instance="a",code="INTERNAL"}', values: 0 0 6x28}
     promql_expr_test:
       - expr: *firing
         eval_time: 5m

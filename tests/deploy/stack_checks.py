@@ -10,6 +10,7 @@ import re
 import signal
 import subprocess
 import threading
+import time
 import urllib.parse
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -191,6 +192,25 @@ def test_every_series_that_an_alert_reads_exists():
     names = {name for rule in group["rules"] for name in re.findall(r"boxscore_\w+", rule["query"])}
     assert names
     assert names <= set(ask_prometheus("label/__name__/values"))
+
+
+def test_no_call_fails_once_a_frozen_replica_is_marked_down(sdk, replicas):
+    frozen, quick = replicas[0], Client(GRPC, token=TOKEN, timeout=5)
+
+    def passes_it_by():
+        with suppress(grpc.RpcError):
+            return all(info(b"", 0.5, [("authorization", f"Bearer {TOKEN}")]) for _ in range(9))
+
+    with quick, grpc.insecure_channel(GRPC) as channel:
+        info = channel.unary_unary("/boxscore.v1.BoxScoreService/GetInfo")
+        for _ in range(50):
+            score(quick, 1)
+        with frozen.frozen():
+            eventually(passes_it_by)
+            with traffic(quick):
+                time.sleep(1)
+        before = answered([frozen], "GetInfo")
+        eventually(lambda: quick.info() and answered([frozen], "GetInfo") > before)
 
 
 def test_no_call_fails_when_a_replica_is_killed(sdk, replicas):

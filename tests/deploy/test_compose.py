@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from boxscore_server.process.main import CLOSE_SECONDS
 from boxscore_server.service.service import DRAIN_SECONDS
 from tests.servers import ROOT
 
+STAGES = (ROOT / "deploy/Dockerfile").read_text()
 OVERLAYS = [(), ("gpu",), ("replicas",), ("gpu", "replicas")]
 
 
@@ -45,14 +47,15 @@ def test_every_service_is_hardened_and_pinned(services):
         assert service["read_only"]
         assert service["cap_drop"] == ["ALL"]
         assert service["security_opt"] == ["no-new-privileges:true"]
-        assert "build" in service or service["image"].partition(":")[2].count(".") == 2
+        assert service["pull_policy"] == "build"
+        if stage := service["build"].get("target"):
+            assert re.search(rf"^FROM \S+:v?\d+\.\d+\.\d+\S* AS {stage}$", STAGES, re.MULTILINE)
 
 
-def test_every_mounted_path_exists(services):
+def test_no_service_depends_on_the_modes_of_the_checkout(services):
     mounts = [mount for service in services.values() for mount in service.get("volumes", [])]
-    binds = [mount for mount in mounts if mount["type"] == "bind"]
-    assert binds
-    assert all(Path(mount["source"]).exists() and mount["read_only"] for mount in binds)
+    assert {mount["type"] for mount in mounts} == {"volume"}
+    assert STAGES.count("\nCOPY ") == STAGES.count("\nCOPY --chown=") == 3
 
 
 def test_the_server_knows_every_variable(services):
@@ -85,13 +88,13 @@ def test_replicas_are_reached_only_through_the_balancer(compose):
 
 def test_grafana_is_given_the_dashboard_and_its_data_source(compose):
     grafana = compose()["grafana"]
-    mounts = {Path(mount["target"]): Path(mount["source"]) for mount in grafana["volumes"]}
     home = Path(grafana["environment"]["GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH"])
-    folder = mounts[home.parent]
+    source, target = re.search(r"AS grafana\nCOPY \S+ (\S+) (\S+)", STAGES).groups()
+    folder = ROOT / "deploy" / source / home.parent.relative_to(target)
     (provider,) = yaml.safe_load((folder / "provider.yml").read_text())["providers"]
     assert Path(provider["options"]["path"]) == home.parent
 
-    sources = mounts[home.parent.with_name("datasources")] / "prometheus.yml"
+    sources = folder.with_name("datasources") / "prometheus.yml"
     (source,) = yaml.safe_load(sources.read_text())["datasources"]
     panels = json.loads((folder / home.name).read_text())["panels"]
     assert {panel["datasource"]["uid"] for panel in panels} == {source["uid"]}

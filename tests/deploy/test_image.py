@@ -10,8 +10,9 @@ from deploy.image.kernels import X86_64_V3, best_target
 from tests.servers import ROOT, Server, eventually
 
 
-def test_hadolint_accepts_the_dockerfile():
-    subprocess.run([Path(sys.executable).with_name("hadolint"), ROOT / "Dockerfile"], check=True)
+@pytest.mark.parametrize("file", ["Dockerfile", "deploy/Dockerfile"])
+def test_hadolint_accepts_the_dockerfile(file):
+    subprocess.run([Path(sys.executable).with_name("hadolint"), ROOT / file], check=True)
 
 
 def test_a_cpu_with_avx2_and_more_gets_the_vector_kernels():

@@ -21,6 +21,8 @@ def misbehave(pairs):
         time.sleep(0.01)
     if FAULT.read_text() == "raise":
         raise KeyError("a secret internal detail")
+    if FAULT.read_text() == "run out of memory":
+        raise MemoryError
 
 
 class FaultyCpu(CpuWorker):

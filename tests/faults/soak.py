@@ -1,12 +1,15 @@
 """Mixed good, bad and cancelled traffic, with every answer checked: `make soak`."""
 
 import asyncio
+import itertools
 import json
 import random
+import signal
 import statistics
 import sys
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
 import numpy as np
 import pytest
@@ -79,18 +82,54 @@ def over_http(server):
     return json_calls
 
 
+def neglected_streams(server):
+    def unread_and_idle(*_):
+        with ExitStack() as stack:
+            stub = traffic.stub_of(server, stack)
+            request, ious = traffic.raw_request(200_000)
+            unread, idle = (traffic.open_stream(stub, request, stack) for _ in range(2))
+            traffic.check_raw(next(idle).response, ious)
+            time.sleep(random.uniform(0, 2))
+            assert unread.is_active()
+
+    return unread_and_idle
+
+
+def disturb(replica, stack, until):
+    """Freezes a replica, and then restarts it, again and again. Gives the number of rounds."""
+    for rounds in itertools.count(1):
+        eventually(lambda replica=replica: replica.metric("pairs_total"), 60)
+        with replica.frozen():
+            time.sleep(4)
+        time.sleep(1)
+        assert replica.stop(signal.SIGTERM if rounds % 2 else signal.SIGKILL) <= 0
+        assert "Traceback" not in replica.log, replica.log
+        replica = stack.enter_context(Server(f"--port={replica.port}"))
+        if until():
+            return rounds
+
+
 def soak(seconds):
-    """Gives the calls made, and the server's median megabytes in each fifth of the time."""
+    """Loads two replicas, of which one is never left in peace. Gives the calls made, and the
+    other's median megabytes in each fifth of the time.
+    """
     good = (traffic.small, traffic.bulk, traffic.stream, traffic.concurrent, gradients, matrix)
     kinds = (*good, comparison, invalid, cancelled, expired, abandoned_stream)
-    with Server() as server:
-        with traffic.running(server.address, (*kinds, over_http(server)), seconds + 60) as counts:
-            samples = [time.sleep(seconds / 500) or server.megabytes() for _ in range(500)]
+    with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
+        server, troubled = (stack.enter_context(Server()) for _ in range(2))
+        kinds = (*kinds, over_http(server), neglected_streams(server))
+        with traffic.running([server.address, troubled.address], kinds, seconds + 120) as counts:
+            sampling = pool.submit(
+                lambda: [time.sleep(seconds / 500) or server.megabytes() for _ in range(500)]
+            )
+            rounds = disturb(troubled, stack, sampling.done)
         assert server.metric("requests_total", code="INTERNAL") == 0
         eventually(lambda: server.metric("held_bytes") == server.metric("queue_pairs") == 0)
+        eventually(lambda: server.metric("open_callers", front="grpc") == 0)
         assert server.stop() == 0
         assert "Traceback" not in server.log, server.log
-    return counts, [statistics.median(fifth) for fifth in np.split(np.array(samples), 5)]
+    counts["freeze_and_restart"] = rounds
+    return counts, [statistics.median(fifth) for fifth in np.split(np.array(sampling.result()), 5)]
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ def test_a_stream_client_that_never_reads_and_then_vanishes(ending):
         sockets = psutil.Process(server.process.pid).net_connections()
         return sum(s.laddr.port == server.port and s.status == "ESTABLISHED" for s in sockets)
 
-    with Server() as server:
+    with Server(module="tests.faults.hasty_server") as server:
         idle = server.megabytes()
         script = f"from tests.faults.test_overload import flood; flood({server.address!r})"
         command = [sys.executable, "-c", script]

@@ -2,16 +2,19 @@
 
 import asyncio
 import itertools
+import queue
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import grpc
 import numpy as np
 
 from boxscore import AsyncClient, Client
 from boxscore.v1 import boxscore_pb2 as pb
+from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
 
 UNIT = np.array([0.0, 0, 1, 1])
 _serials = itertools.count(1)
@@ -35,6 +38,20 @@ def raw_request(count):
 
 def check_raw(response, ious):
     assert np.abs(np.frombuffer(response.packed_values)[: len(ious)] - ious).max() < 1e-12
+
+
+def stub_of(server, stack):
+    # With probes, the client's window grows until it takes in replies that nobody reads.
+    options = [("grpc.max_receive_message_length", -1), ("grpc.http2.bdp_probe", 0)]
+    return BoxScoreServiceStub(stack.enter_context(grpc.insecure_channel(server.address, options)))
+
+
+def open_stream(stub, request, stack):
+    """A stream that has sent one request, and stays open."""
+    outbox = queue.Queue()
+    outbox.put(pb.ScoreStreamRequest(request=request))
+    stack.callback(outbox.put, None)
+    return stub.ScoreStream(iter(outbox.get, None))
 
 
 def small(client, _):
@@ -66,17 +83,17 @@ def concurrent(_, async_client):
 
 
 @contextmanager
-def running(address, kinds=(small, bulk, stream, concurrent), longest=150):
+def running(address, kinds=(small, bulk, stream, concurrent), longest=150, timeout=30):
     """Repeats each kind of call in a thread, and gives their counts. A failure is raised."""
     counts, stop, deadline = Counter(), threading.Event(), time.monotonic() + longest
-    async_client = AsyncClient(address)
+    async_client = AsyncClient(address, timeout=timeout)
 
     def repeat(kind):
         while not stop.wait(0.001) and time.monotonic() < deadline:
             kind(client, async_client)
             counts[kind.__name__] += 1
 
-    with Client(address) as client, ThreadPoolExecutor(len(kinds)) as pool:
+    with Client(address, timeout=timeout) as client, ThreadPoolExecutor(len(kinds)) as pool:
         loops = [pool.submit(repeat, kind) for kind in kinds]
         try:
             yield counts

@@ -37,7 +37,7 @@ def test_unpacked_boxes_are_what_protobuf_parses(pred, target):
         [pb.Box(coordinates=box) for box in side] for side in (pred, target)
     )
     alone = pb.ScoreRequest(pred=pred_boxes).SerializeToString()
-    np.testing.assert_array_equal(framing.read_rows(4, alone, 4), pred)
+    np.testing.assert_array_equal(framing.split_rows(alone, 4)[0], pred)
     assert framing.write_rows(4, np.array(pred)) == alone
     request = pb.ScoreRequest(format=pb.FORMAT_XYXY, pred=pred_boxes, target=target_boxes)
     job = score.read_request(request.SerializeToString()).job

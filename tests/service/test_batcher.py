@@ -1,16 +1,21 @@
 import asyncio
 import functools
+import math
 import time
 
 import pytest
 
 from boxscore import DeadlineExceededError, OverloadedError
-from boxscore_server.service import batcher
-from boxscore_server.service.batcher import Batcher, BatchLimits
+from boxscore_server.service.batcher import Batcher, BatchLimits, Task
 
 
 def on_a_loop(test):
     return functools.wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+
+
+class Ticket(Task):
+    def settle(self, outcome):
+        self.outcome, self.is_done = outcome, True
 
 
 class Worker:
@@ -25,8 +30,14 @@ class Worker:
         self._outcomes = asyncio.get_running_loop().create_future()
         return self._outcomes
 
+    def submit(self, item, size, deadline=math.inf):
+        ticket = Ticket(deadline)
+        ticket.item, ticket.size = item, size
+        self.batcher.submit(ticket)
+        return ticket
+
     async def occupy(self):
-        self.batcher.submit("first", 1)
+        self.submit("first", 1)
         await asyncio.sleep(0)
 
     async def finish(self):
@@ -47,12 +58,12 @@ async def test_what_arrives_meanwhile_goes_together_up_to_the_size():
     worker = Worker()
     await worker.occupy()
     sizes = {"a": 4, "bad": 3, "c": 3, "d": 1, "oversized": 50}
-    futures = [worker.batcher.submit(*task) for task in sizes.items()]
+    tickets = [worker.submit(*task) for task in sizes.items()]
     for _ in range(4):
         await worker.finish()
     assert worker.batches[1:] == [["a", "bad", "c"], ["d"], ["oversized"]]
-    assert (futures[0].result(), futures[2].result()) == ("aa", "cc")
-    assert isinstance(futures[1].exception(), ValueError)
+    assert (tickets[0].outcome, tickets[2].outcome) == ("aa", "cc")
+    assert isinstance(tickets[1].outcome, ValueError)
     assert worker.batcher.is_idle
 
 
@@ -60,37 +71,34 @@ async def test_what_arrives_meanwhile_goes_together_up_to_the_size():
 async def test_cancelled_and_expired_tasks_are_never_run():
     worker = Worker()
     await worker.occupy()
-    worker.batcher.submit("cancelled", 1).cancel()
-    expired = worker.batcher.submit("expired", 1, time.monotonic())
-    worker.batcher.submit("wanted", 1)
+    worker.submit("cancelled", 1).is_done = True
+    expired = worker.submit("expired", 1, time.monotonic())
+    worker.submit("wanted", 1)
     await worker.finish()
     assert worker.batches[1] == ["wanted"]
-    assert isinstance(expired.exception(), DeadlineExceededError)
+    assert isinstance(expired.outcome, DeadlineExceededError)
 
 
 @on_a_loop
 async def test_a_full_queue_refuses_with_a_hint_until_there_is_room():
     worker = Worker()
     await worker.occupy()
-    big = worker.batcher.submit("big", 95)
+    big = worker.submit("big", 95)
     with pytest.raises(OverloadedError) as refusal:
-        worker.batcher.submit("more", 6)
+        worker.submit("more", 6)
     assert refusal.value.retry_after > 0
-    big.cancel()
+    big.is_done = True
     await asyncio.sleep(0.01)
-    worker.batcher.submit("more", 6)
+    worker.submit("more", 6)
     assert worker.batcher.queued == 6
 
 
 @on_a_loop
-async def test_polling_for_more_gathers_a_trickle_and_then_goes(monkeypatch):
-    monkeypatch.setattr(batcher, "POLL_SECONDS", 60)
+async def test_the_tasks_of_one_turn_of_the_loop_go_together():
     worker = Worker()
     for item in "abc":
-        worker.batcher.submit(item, 1, poll_for_more=True)
-        await asyncio.sleep(0)
-    for _ in range(batcher.POLL_TURNS):
-        await asyncio.sleep(0)
+        worker.submit(item, 1)
+    await asyncio.sleep(0)
     assert worker.batches == [["a", "b", "c"]]
 
 
@@ -99,6 +107,6 @@ async def test_a_wait_ends_early_when_the_batch_fills():
     worker = Worker(max_wait=60)
     await worker.occupy()
     assert worker.batches == []
-    worker.batcher.submit("rest", 9)
+    worker.submit("rest", 9)
     await asyncio.sleep(0)
     assert worker.batches == [["first", "rest"]]

@@ -1,14 +1,18 @@
 """The service as other languages see it: through the generated stubs alone."""
 
+from functools import partial
+
 import grpc
 import numpy as np
 import pytest
-from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from boxscore.core import limits
 from boxscore.v1 import boxscore_pb2 as pb
+from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
 from tests import boxes
+from tests.servers import Server
 
+SCORE = "/boxscore.v1.BoxScoreService/Score"
 INVALID_ARGUMENT = grpc.StatusCode.INVALID_ARGUMENT
 
 
@@ -55,11 +59,68 @@ def test_packed_fields_may_come_in_any_order(channel, local):
     backwards = b"".join(
         pb.ScoreRequest(**{field.name: value}).SerializeToString() for field, value in fields[::-1]
     )
-    reply = pb.ScoreResponse.FromString(
-        channel.unary_unary("/boxscore.v1.BoxScoreService/Score")(backwards)
-    )
+    reply = pb.ScoreResponse.FromString(channel.unary_unary(SCORE)(backwards))
     assert reply.packed_values == local.score(pred, target, format="xyxy").values.tobytes()
     assert not reply.scores
+
+
+def serialized(**fields):
+    return pb.ScoreRequest(**fields).SerializeToString()
+
+
+def test_options_may_come_before_megabytes_of_packed_boxes(channel, local):
+    pred, target = boxes.pairs(300_000, dtype=np.float32)
+    request = serialized(format=pb.FORMAT_XYXY, dtype=pb.DTYPE_FLOAT32)
+    request += serialized(packed_pred=pred.tobytes(), packed_target=target.tobytes())
+    assert len(request) > limits.UNPACKED_BYTES
+    reply = pb.ScoreResponse.FromString(channel.unary_unary(SCORE)(request))
+    assert reply.packed_values == local.score(pred, target, format="xyxy").values.tobytes()
+
+
+@pytest.mark.parametrize("count", [2, 5000])
+def test_the_last_of_a_repeated_field_wins_even_if_it_is_empty(channel, count):
+    request = packed(pb.ScoreRequest, *boxes.pairs(count, dtype=np.float32)).SerializeToString()
+    emptied = request + b"\x0a\x00\x12\x00"
+    assert not pb.ScoreRequest.FromString(emptied).packed_pred
+    assert not pb.ScoreResponse.FromString(channel.unary_unary(SCORE)(emptied)).packed_values
+
+
+def test_packed_integers_score_as_float64(stub, local):
+    pred, target = (side.round().astype(np.int32) + 2**30 for side in boxes.pairs(100))
+    asked = {"dtype": pb.DTYPE_INT32, "on_invalid": pb.ON_INVALID_NAN}
+    reply = stub.Score(packed(pb.ScoreRequest, pred, target, **asked))
+    expected = local.score(pred * 1.0, target * 1.0, format="xyxy", on_invalid="nan")
+    assert reply.packed_values == expected.values.tobytes()
+
+
+def test_requests_in_one_batch_each_get_their_own_answer(stub):
+    kinds = [{}, {"losses": [pb.METRIC_GIOU], "gradients": True}, {"format": pb.FORMAT_XYWH}]
+    requests = []
+    for seed in range(60):
+        pred, target = (boxes.everyday(seed % 7, seed=seed + n) for n in (0, 99))
+        pred[3:4, 0] = np.nan if seed % 5 == 0 else pred[3:4, 0]
+        form = {"dtype": pb.DTYPE_FLOAT64, **kinds[seed % 3]}
+        requests.append(packed(pb.ScoreRequest, pred, target[: 1 if seed % 4 else None], **form))
+        requests.append(pair(pred=unpacked(pred), target=unpacked(target), **kinds[seed % 3]))
+
+    def outcome(call):
+        return call.details() if call.exception() else call.result()
+
+    with Server("--max-wait-ms=300") as patient, grpc.insecure_channel(patient.address) as channel:
+        calls = list(map(BoxScoreServiceStub(channel).Score.future, requests))
+        together = list(map(outcome, calls))
+        assert patient.metric("batch_requests_count") < 10
+    alone = [outcome(stub.Score.future(request)) for request in requests]
+    assert together == alone
+    assert sum("pred[3]" in each for each in alone if isinstance(each, str)) == 10
+
+
+@pytest.mark.parametrize("how", [grpc.Compression.Gzip, grpc.Compression.Deflate])
+def test_compressed_requests_are_read_within_the_same_limit(stub, how):
+    many = pair(pred=unpacked([[0, 0, 8, 6]] * 500))
+    assert stub.Score(many, compression=how).scores["iou"].values == [0.25] * 500
+    error = refusal(partial(stub.Score, compression=how), pair(packed_pred=bytes(100 << 20)))
+    assert error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
 
 
 def test_a_stream_goes_on_after_a_bad_request(stub):
@@ -109,7 +170,7 @@ def test_unpacked_comparison(stub):
         ({"pred": unpacked([[0, 0, 1, 1], [1, 2, 3]])}, "pred[1] has 3 numbers"),
         ({"dtype": pb.DTYPE_FLOAT32}, "no pred or target"),
         ({"packed_pred": bytes(16)}, "set dtype"),
-        ({"dtype": 1, "pred": [], "packed_pred": bytes(17)}, "17 bytes"),
+        ({"dtype": 1, "pred": [], "target": [], "packed_pred": bytes(17)}, "17 bytes"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -155,17 +216,10 @@ def test_requests_past_a_limit(stub):
             packed(pb.ScoreMatrixRequest, many[:3000], many[:3000], threshold=0),
             "raise the threshold",
         ),
+        (stub.ScoreMatrix, packed(pb.ScoreMatrixRequest, many[:1], many[:1], top_k=4097), "top_k"),
         (stub.Score, pair(packed_pred=bytes(limits.MESSAGE_BYTES + 1)), "larger than max"),
     ]
     for call, request, advice in cases:
         error = refusal(call, request)
         assert error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
         assert advice in error.details()
-
-
-def test_health(channel):
-    for service in ("", "boxscore.v1.BoxScoreService"):
-        reply = health_pb2_grpc.HealthStub(channel).Check(
-            health_pb2.HealthCheckRequest(service=service)
-        )
-        assert reply.status == reply.SERVING

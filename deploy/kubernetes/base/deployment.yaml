@@ -32,6 +32,8 @@ spec:
       containers:
         - name: boxscore
           image: boxscore
+          # A tag that is pushed again names a new image, which a node would not fetch.
+          imagePullPolicy: Always
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: http, containerPort: 8051}

@@ -28,7 +28,7 @@ class Task(ABC, Generic[Item, Value]):
 
     @abstractmethod
     def settle(self, outcome: Value | Exception) -> None:
-        """Takes the outcome of a task that is not done. It does not raise."""
+        """Takes the outcome of a task that is not done. It sets `is_done`, and never raises."""
 
 
 Outcomes: TypeAlias = list[Value | Exception]

@@ -87,7 +87,10 @@ def _add_rows(
             best, nearest = settled, np.inf
             for place in range(settled, count):
                 length = distance[reached[place]]
-                if length < nearest or (length == nearest and owner[reached[place]] == FREE):
+                # Of equals, the first that is free ends the search soonest and moves the fewest.
+                if length < nearest or (
+                    length == nearest and owner[reached[place]] == FREE != owner[reached[best]]
+                ):
                     best, nearest = place, length
             column = reached[best]
             reached[best], reached[settled] = reached[settled], column

@@ -28,8 +28,6 @@ OPTIONS = (
     ("grpc.max_connection_age_ms", 30_000),
     ("grpc.server_handshake_timeout_ms", round(1000 * patience.GREETING_SECONDS)),
     ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
-    # Leaves out the filters that are not asked for, which serves a tenth more small calls.
-    ("grpc.minimal_stack", 1),
 )
 CHECK_SECONDS = 0.1
 

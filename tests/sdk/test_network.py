@@ -1,0 +1,99 @@
+"""What may stand between a client and its server: proxies, gateways and slow links."""
+
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from threading import Thread
+
+import grpc
+import pytest
+
+from boxscore import AuthenticationError, BoxScoreError, Client
+from tests.faults import traffic
+from tests.servers import ROOT
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "dns:///localhost"])
+def test_a_call_to_this_machine_skips_the_proxy(server, host):
+    with socket.create_server(("127.0.0.1", 0)) as silent_proxy:
+        variables = {"http_proxy": f"http://127.0.0.1:{silent_proxy.getsockname()[1]}"}
+        script = f"import boxscore; boxscore.Client('{host}:{server.port}').info(timeout=10)"
+        done = subprocess.run([sys.executable, "-c", script], env=variables, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("kind", ["small", "bulk", "stream", "concurrent"])
+def test_a_client_that_is_left_open_at_exit_says_nothing(server, kind):
+    script = f"""
+import boxscore; from tests.faults import traffic
+clients = boxscore.Client("{server.address}"), boxscore.AsyncClient("{server.address}")
+for _ in range(5):
+    traffic.{kind}(*clients)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, timeout=30)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [
+        ("UNAUTHENTICATED", AuthenticationError),
+        ("PERMISSION_DENIED", AuthenticationError),
+        ("FAILED_PRECONDITION", BoxScoreError),
+    ],
+)
+def test_the_refusal_of_a_gateway_is_passed_on_at_once(code, error):
+    tries = []
+
+    def refuse(_, context):
+        tries.append(code)
+        context.abort(grpc.StatusCode[code], "log in first")
+
+    methods = {"Score": grpc.unary_unary_rpc_method_handler(refuse)}
+    handler = grpc.method_handlers_generic_handler("boxscore.v1.BoxScoreService", methods)
+    gateway = grpc.server(ThreadPoolExecutor(2), [handler])
+    address = f"127.0.0.1:{gateway.add_insecure_port('127.0.0.1:0')}"
+    gateway.start()
+    with Client(address) as client, pytest.raises(error, match=f"{code}: log in first"):
+        traffic.small(client, None)
+    gateway.stop(0).wait()
+    assert tries == [code]
+
+
+@contextmanager
+def slow_link(port, bytes_a_second):
+    """The address of a relay to the port. Like a full router, it takes all and sends it slowly."""
+
+    def carry(source, sink):
+        with suppress(OSError), ThreadPoolExecutor(1) as wire:
+            while data := source.recv(4096):
+                wire.submit(time.sleep, len(data) / bytes_a_second)
+                wire.submit(sink.sendall, data)
+        sink.close()
+
+    def accept():
+        with suppress(OSError):
+            while near := listening.accept()[0]:
+                far = socket.create_connection(("127.0.0.1", port))
+                for ends in ((near, far), (far, near)):
+                    Thread(target=carry, args=ends, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        Thread(target=accept, daemon=True).start()
+        yield f"127.0.0.1:{listening.getsockname()[1]}"
+        listening.shutdown(socket.SHUT_RDWR)
+
+
+@pytest.mark.timeout(200)
+def test_a_megabit_link_is_slow_and_not_broken(server):
+    pred, ious = traffic.marked(65_536)
+    before = server.metric("pairs_total")
+    with slow_link(server.port, 125_000) as address, Client(address) as client:
+        result = client.score(
+            pred, [traffic.UNIT] * len(pred), format="xyxy", metrics=["iou"], timeout=150
+        )
+    traffic.check(result, ious)
+    assert server.metric("pairs_total") == before + len(pred)

@@ -1,0 +1,158 @@
+"""HTTP/1.1 as clients really speak it, and which pages may call."""
+
+import json
+import socket
+from contextlib import contextmanager, suppress
+from http.client import HTTPResponse
+
+import pytest
+
+from boxscore import Client
+from tests.servers import Server
+
+
+def body(width=8):
+    sides = {"pred": [0, 0, width, 16], "target": [0, 0, 16, 16]}
+    return json.dumps({"format": "xyxy", **sides}).encode()
+
+
+def post(content, *headers, version="1.1"):
+    lines = [f"POST /v1/score HTTP/{version}", f"Content-Length: {len(content)}", *headers]
+    return "\r\n".join([*lines, "", ""]).encode() + content
+
+
+class Conversation:
+    def __init__(self, connection):
+        self.send, self.file = connection.sendall, connection.makefile("rb", buffering=0)
+
+    def makefile(self, _):
+        return open(self.file.fileno(), "rb", buffering=0, closefd=False)
+
+    def reply(self, method=None):
+        reply = HTTPResponse(self, method=method)
+        reply.begin()
+        return reply.status, b"".join(iter(lambda: reply.read(1 << 16), b""))
+
+    def iou(self):
+        status, content = self.reply()
+        assert status == 200, content
+        return json.loads(content)["scores"]["iou"][0]
+
+
+@contextmanager
+def conversation(server, host="127.0.0.1"):
+    with socket.create_connection((host, server.http_port)) as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        talk = Conversation(connection)
+        with talk.file:
+            yield talk
+
+
+@pytest.fixture
+def talk(server):
+    with conversation(server) as opened:
+        yield opened
+
+
+def test_requests_sent_ahead_are_answered_in_order(talk):
+    each = [post(body(n % 16 + 1)) + post(b"{") + b"HEAD / HTTP/1.1\r\n\r\n" for n in range(200)]
+    talk.send(b"".join(each))
+    for n in range(200):
+        assert talk.iou() == (n % 16 + 1) / 16
+        assert talk.reply()[0] == 400
+        assert talk.reply("HEAD") == (200, b"")
+
+
+def test_a_request_may_come_a_byte_at_a_time(talk):
+    for byte in post(body()) * 2:
+        talk.send(bytes([byte]))
+    assert [talk.iou(), talk.iou()] == [0.5, 0.5]
+
+
+def test_a_body_in_chunks_with_a_trailer(talk):
+    chunks = b"".join(b"%x\r\n%s\r\n" % (len(part), part) for part in (body()[:9], body()[9:]))
+    talk.send(b"POST /v1/score HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks)
+    talk.send(b"0\r\nOrigin: http://a.example\r\n\r\n" + post(body(4)))
+    assert [talk.iou(), talk.iou()] == [0.5, 0.25]
+
+
+def test_a_caller_that_waits_for_leave_to_send_its_body(talk):
+    talk.send(post(body(), "Expect: 100-continue").removesuffix(body()))
+    assert talk.file.read(99) == b"HTTP/1.1 100 Continue\r\n\r\n"
+    talk.send(body())
+    assert talk.iou() == 0.5
+
+
+def test_an_offer_of_http2_is_declined(talk):
+    offer = "Connection: Upgrade, HTTP2-Settings", "Upgrade: h2c", "HTTP2-Settings: AAEAAEAA"
+    talk.send(post(body(), *offer) + post(body(4)))
+    assert [talk.iou(), talk.iou()] == [0.5, 0.25]
+
+
+@pytest.mark.parametrize("last", [post(body(), version="1.0"), post(body(), "Connection: close")])
+def test_a_last_request_closes_the_connection(talk, last):
+    talk.send(last)
+    assert talk.iou() == 0.5
+    assert talk.file.read(1) == b""
+
+
+@pytest.mark.parametrize(
+    ("sent", "status", "cause"),
+    [
+        (b"GET /nowhere HTTP/1.1\r\n\r\n", 404, "/openapi.json"),
+        (b"GET /v1/score HTTP/1.1\r\n\r\n", 405, "takes POST"),
+        (b"DELETE /metrics HTTP/1.1\r\n\r\n", 405, "takes GET"),
+        (b"\x16\x03\x01\x02\x00\x01", 400, "not a request of HTTP/1.1"),
+        (post(body(), "Content-Length: 3"), 400, "not a request of HTTP/1.1"),
+        (post(body(), "Transfer-Encoding: chunked"), 400, "not a request of HTTP/1.1"),
+        (post(body(), "Content-Encoding: gzip"), 400, "compressed"),
+        (b"POST /v1/score HTTP/1.1\r\nContent-Length: 99999999\r\n\r\n", 413, "bytes of JSON"),
+        (b"GET / HTTP/1.1\r\nA: " + b"a" * 600_000, 413, "bytes of headers"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_every_refusal_is_json_and_names_its_cause(talk, sent, status, cause):
+    with suppress(ConnectionError):
+        talk.send(sent)
+    found, content = talk.reply()
+    assert found == status
+    assert cause in json.loads(content)["error"]["message"]
+
+
+def test_the_ipv6_wildcard_takes_ipv4_on_both_ports():
+    if not socket.has_dualstack_ipv6():
+        pytest.skip("this machine has no IPv6")
+    with Server("--host=::", "--allow-anonymous") as server, Client(server.address) as client:
+        assert client.info().version
+        assert server.http("/v1/score", body())[0] == 200
+
+
+def status_for(server, origin, host=None):
+    headers = {"Origin": origin} | ({"Host": host} if host else {})
+    return server.http("/v1/score", body(), headers)[0]
+
+
+def test_origins_add_up_and_a_refused_one_is_logged_once():
+    flags = (
+        "--cors-origins=http://A.example:80/",
+        "--cors-origins=http://b.example,http://c.example",
+    )
+    with Server(*flags) as server:
+        statuses = [status_for(server, f"http://{name}.example") for name in "abcdd"]
+        assert statuses == [200, 200, 200, 403, 403]
+        assert server.log.count("http://d.example") == 1
+
+
+def test_an_origin_with_no_scheme_stops_the_start():
+    server = Server("--cors-origins=localhost:3000")
+    assert server.process.wait(30) == 2
+    assert "as in http://localhost:3000" in server.log
+    server.__exit__()
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [("rebound.example:8051", 403), ("localhost:8051", 200), ("10.0.0.5", 200), ("[::1]:80", 200)],
+)
+def test_a_name_that_a_stranger_could_own_is_not_taken_for_ours(server, host, status):
+    assert status_for(server, f"http://{host}", host) == status

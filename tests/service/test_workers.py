@@ -1,0 +1,52 @@
+"""`--workers`: several processes behind one pair of ports."""
+
+import signal
+
+import psutil
+import pytest
+
+from boxscore import Client
+from tests.faults import traffic
+from tests.servers import Server, eventually
+
+
+@pytest.fixture
+def server():
+    with Server("--workers=2") as running:
+        eventually(lambda: running.metric("ready") == 2, 60)
+        running.workers = psutil.Process(running.process.pid).children()
+        yield running
+
+
+def test_workers_share_the_calls_and_each_reports_for_all(server):
+    for _ in range(30):
+        with Client(server.address) as client:
+            traffic.small(client, None)
+    eventually(lambda: server.metric("pairs_total") == 30 * 8)
+    for _ in range(10):
+        shares = [server.metric("pairs_total", worker=worker) for worker in "01"]
+        assert (sum(shares), min(shares) > 0) == (30 * 8, True)
+    assert server.stop() == 0
+    assert not any(worker.is_running() for worker in server.workers)
+
+
+def test_another_server_cannot_join_the_ports(server):
+    rival = Server("--workers=2", f"--port={server.port}")
+    assert rival.process.wait(30) == 1
+    assert "cannot listen" in rival.log
+    rival.__exit__()
+
+
+def test_the_death_of_a_worker_ends_the_server(server):
+    server.workers[0].kill()
+    assert server.process.wait(30) == 1
+    assert "a worker ended with status -9" in server.log
+
+
+def test_no_worker_outlives_its_parent(server):
+    server.stop(signal.SIGKILL)
+    eventually(lambda: not listeners(server.port))
+
+
+def listeners(port):
+    return [s for s in psutil.net_connections() if s.status == "LISTEN" and s.laddr.port == port]
