@@ -1,7 +1,6 @@
 """Mixed good, bad and cancelled traffic, with every answer checked: `make soak`."""
 
 import asyncio
-import itertools
 import json
 import random
 import signal
@@ -97,7 +96,9 @@ def neglected_streams(server):
 
 def disturb(replica, stack, until):
     """Freezes a replica, and then restarts it, again and again. Gives the number of rounds."""
-    for rounds in itertools.count(1):
+    rounds = 0
+    while not until():
+        rounds += 1
         eventually(lambda replica=replica: replica.metric("pairs_total"), 60)
         with replica.frozen():
             time.sleep(4)
@@ -105,8 +106,7 @@ def disturb(replica, stack, until):
         assert replica.stop(signal.SIGTERM if rounds % 2 else signal.SIGKILL) <= 0
         assert "Traceback" not in replica.log, replica.log
         replica = stack.enter_context(Server(f"--port={replica.port}"))
-        if until():
-            return rounds
+    return rounds
 
 
 def soak(seconds):

@@ -92,13 +92,17 @@ def flood(address):
     return streams
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "silent"])
-def test_a_stream_client_that_never_reads_and_then_vanishes(ending):
+@pytest.mark.parametrize(
+    ("ending", "module"),
+    [(signal.SIGKILL, "boxscore"), (signal.SIGSTOP, "tests.faults.hasty_server")],
+    ids=["killed", "silent"],
+)
+def test_a_stream_client_that_never_reads_and_then_vanishes(ending, module):
     def connections():
         sockets = psutil.Process(server.process.pid).net_connections()
         return sum(s.laddr.port == server.port and s.status == "ESTABLISHED" for s in sockets)
 
-    with Server(module="tests.faults.hasty_server") as server:
+    with Server(module=module) as server:
         idle = server.megabytes()
         script = f"from tests.faults.test_overload import flood; flood({server.address!r})"
         command = [sys.executable, "-c", script]
