@@ -11,8 +11,8 @@ from benchmarks.boxes import SMALL_CALL, box_pairs
 from benchmarks.peers import triton_server
 from benchmarks.peers.mosec_server import ROUTE, mosec
 from benchmarks.results import Result
-from benchmarks.service import json_request, service
-from benchmarks.timing import Effort, Entrant, contest, medians
+from benchmarks.service import Service, json_request, service
+from benchmarks.timing import Effort, Entrant, contest
 from boxscore.v1 import boxscore_pb2 as pb
 
 CALLS = 6400
@@ -36,35 +36,38 @@ def unary(effort: Effort) -> Iterator[Result]:
     calls = CALLS // effort.shrink
     request = triton_server.raw_request(np.hstack(box_pairs(SMALL_CALL)))
     with contextlib.ExitStack() as stack:
-        port, entrants = stack.enter_context(service()).port, []
-        for instances, delay in itertools.product((1, 2), (0, 1000, 3000)):
+        entrants = []
+        for instances, delay in itertools.product((1, 2), (0, 1000)):
             peer = stack.enter_context(triton_server.triton(instances, delay_microseconds=delay))
             load = h2load.grpc_load(peer.port, triton_server.INFER, request, calls)
             entrants.append(Entrant("Triton", f"{instances} workers, {delay} µs delay", load))
-        for (form, ours), lead in zip(grpc_requests().items(), (2.5, 1.5), strict=True):
-            load = h2load.grpc_load(port, SCORE, ours, calls)
-            result = contest(f"unary gRPC, {form}", load, entrants, effort, lead=lead)
-            yield result.as_rate(calls, "calls")
+        for setting, server in _servers():
+            for (form, ours), lead in zip(grpc_requests().items(), (2.5, 1.5), strict=True):
+                load = h2load.grpc_load(server.port, SCORE, ours, calls)
+                result = contest(f"unary gRPC, {form}{setting}", load, entrants, effort, lead=lead)
+                yield result.as_rate(calls, "calls")
 
 
 def json(effort: Effort) -> Iterator[Result]:
     calls, body = CALLS // effort.shrink, json_request()
     with contextlib.ExitStack() as stack:
-        ours = h2load.json_load(stack.enter_context(service()).http_port, ROUTE, body, calls)
         entrants = []
         for workers, batch in itertools.product((1, 2), (32, 64)):
             peer = stack.enter_context(mosec(workers, json=True, batch=batch))
             load = h2load.json_load(peer.port, ROUTE, body, calls)
             entrants.append(Entrant("mosec", f"{workers} workers, batches of {batch}", load))
-        yield contest("JSON", ours, entrants, effort, lead=1.3).as_rate(calls, "calls")
+        for setting, server in _servers():
+            ours = h2load.json_load(server.http_port, ROUTE, body, calls)
+            yield contest(f"JSON{setting}", ours, entrants, effort, lead=1.3).as_rate(
+                calls, "calls"
+            )
 
 
-def workers(effort: Effort) -> Iterator[Result]:
-    calls = CALLS // effort.shrink
-    with service() as one, service("--workers=2") as two:
-        loads = [h2load.json_load(s.http_port, ROUTE, json_request(), calls) for s in (one, two)]
-        alone, together = medians(loads, effort.rounds)
-    yield Result("JSON with --workers 2", alone / together, "× one worker")
+def _servers() -> Iterator[tuple[str, Service]]:
+    """As it starts by default, and with as many workers as the peers may have."""
+    for setting, workers in (("", 1), (", --workers 2", 2)):
+        with service(f"--workers={workers}") as server:
+            yield setting, server
 
 
-ROWS = {"unary": unary, "json": json, "workers": workers}
+ROWS = {"unary": unary, "json": json}

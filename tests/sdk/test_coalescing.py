@@ -1,6 +1,7 @@
 """Concurrent small calls share requests, and each keeps its own fate."""
 
 import asyncio
+import math
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -92,9 +93,10 @@ def test_threads_share_requests(faulty):
 
 def test_a_call_outlives_the_deadline_of_the_stream_that_an_earlier_one_opened(faulty, monkeypatch):
     monkeypatch.setattr(lanes, "OPEN_SECONDS", 60)
+    monkeypatch.setattr(lanes, "BUSY_SECONDS", math.inf)
     server = faulty()
     with Client(server.address) as client, ThreadPoolExecutor(1) as pool:
-        client.score(UNIT, UNIT, format="xyxy", timeout=6)
+        client.score(UNIT, UNIT, format="xyxy")
         server.misbehave("hang")
         later = pool.submit(client.score, strip(3), UNIT, format="xyxy")
         eventually(lambda: server.metric("requests_total", method="ScoreStream") == 2)

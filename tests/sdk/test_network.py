@@ -1,17 +1,22 @@
-"""What may stand between a client and its server: proxies, gateways and slow links."""
+"""The way from a client to its server: what travels, and proxies, gateways and slow links."""
 
+import asyncio
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 
 import grpc
+import numpy as np
 import pytest
 
-from boxscore import AuthenticationError, BoxScoreError, Client
+from boxscore import AsyncClient, AuthenticationError, BoxScoreError, Client
+from boxscore.core.jobs import ScoreJob
+from boxscore.core.options import score_options
+from boxscore.wire import framing, score
 from tests.faults import traffic
 from tests.servers import ROOT
 
@@ -97,3 +102,38 @@ def test_a_megabit_link_is_slow_and_not_broken(server):
         )
     traffic.check(result, ious)
     assert server.metric("pairs_total") == before + len(pred)
+
+
+@pytest.mark.parametrize("largest", [1000, 2**31 - 1, 2**31, 2**45])
+@pytest.mark.parametrize("kind", [np.int64, np.uint64, "with floats"])
+def test_integers_give_the_results_of_float64_however_they_travel(remote, local, kind, largest):
+    corners = np.random.default_rng(0).integers(largest - 900, largest - 400, (2, 6000, 2))
+    pred, target = np.concatenate([corners, corners + 400], axis=2)
+    pred[0, 2] = largest
+    sides = (pred, target - 0.5) if kind == "with floats" else (pred.astype(kind), target)
+    expected = local.score(*(side.astype(float) for side in sides), format="xyxy").values
+    assert remote.score(*sides, format="xyxy").values.tobytes() == expected.tobytes()
+    sent = framing.join(score.write_request(ScoreJob(score_options("xyxy"), *sides)))
+    assert len(sent) // 6000 == (32 if largest < 2**31 and kind != "with floats" else 64)
+
+
+def test_long_lists_are_read_off_the_event_loop(server):
+    readers = set()
+
+    class Noticing(list):
+        def __array__(self, *_, **__):
+            readers.add(current_thread())
+            return np.array(list(self))
+
+    async def send():
+        async with AsyncClient(server.address) as client:
+            many = Noticing([[0, 0, 1, 1]] * 5000)
+            await client.score(many, traffic.UNIT, format="xyxy")
+            await client.score_matrix(many, traffic.UNIT, format="xyxy")
+            await client.score_sparse(many, traffic.UNIT, format="xyxy", top_k=1)
+            async for _ in client.score_stream([(many, traffic.UNIT)], format="xyxy"):
+                pass
+
+    asyncio.run(send())
+    assert readers
+    assert main_thread() not in readers

@@ -2,10 +2,12 @@
 
 import signal
 
+import grpc
 import psutil
 import pytest
 
 from boxscore import Client
+from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
 from tests.faults import traffic
 from tests.servers import Server, eventually
 
@@ -13,7 +15,6 @@ from tests.servers import Server, eventually
 @pytest.fixture
 def server():
     with Server("--workers=2") as running:
-        eventually(lambda: running.metric("ready") == 2, 60)
         running.workers = psutil.Process(running.process.pid).children()
         yield running
 
@@ -28,6 +29,20 @@ def test_workers_share_the_calls_and_each_reports_for_all(server):
         assert (sum(shares), min(shares) > 0) == (30 * 8, True)
     assert server.stop() == 0
     assert not any(worker.is_running() for worker in server.workers)
+
+
+def test_one_stalled_worker_makes_the_server_unready(faulty):
+    def states():
+        return {server.http("/healthz")[1] for _ in range(20)}
+
+    server = faulty("--workers=2", "--stall-seconds=0.2", worker="cpu")
+    server.misbehave("hang on large")
+    with grpc.insecure_channel(server.address) as channel:
+        call = BoxScoreServiceStub(channel).Score.future(traffic.raw_request(20_000)[0])
+        assert "stalled" in call.details()
+    eventually(lambda: states() == {b"the worker is stalled\n"})
+    server.misbehave("")
+    eventually(lambda: states() == {b"ready\n"})
 
 
 def test_another_server_cannot_join_the_ports(server):

@@ -18,7 +18,7 @@ ABSENT = -1
 """The index of the box that a finding lacks."""
 FINDING_METRICS = ("iou", "giou", "diou", "ciou")
 
-_GRADE_NAMES = np.array(["", *GRADES])
+_GRADE_NAMES = ("", *GRADES)
 
 
 class ScoreResult:
@@ -68,17 +68,24 @@ class ScoreResult:
     @cached_property
     def grades(self) -> NDArray[np.str_]:
         """For each pair, "poor", "good", "excellent" or "invalid"."""
-        return _GRADE_NAMES.take(self.grade_codes)
+        return np.take(_GRADE_NAMES, self.grade_codes)
 
     @property
     def invalid(self) -> Indices:
         """The indices of the pairs that are NaN because of an invalid box."""
         return np.flatnonzero(self.grade_codes == INVALID)
 
-    def as_dict(self) -> dict[str, Array | dict[str, Floats]]:
-        """The arrays, laid out as in the reply of `POST /v1/score`."""
-        arrays: dict[str, Array | dict[str, Floats]]
-        arrays = {"scores": self.scores, "losses": self.losses, "grades": self.grades}
+    def as_dict(self, lists: bool = False) -> dict[str, object]:
+        """The arrays, laid out as in the reply of `POST /v1/score`.
+
+        With `lists`, the scores, losses and grades are lists, which a few pairs encode faster as.
+        """
+        rows, options = iter(self.values.tolist() if lists else self.values), self.options
+        arrays: dict[str, object] = {
+            "scores": dict(zip(options.metrics, rows, strict=False)),
+            "losses": dict(zip(options.losses, rows, strict=False)),
+            "grades": [_GRADE_NAMES[n] for n in self.grade_codes.data] if lists else self.grades,
+        }
         if self.options.gradients:
             arrays["gradients"] = self.gradients
         if self.options.on_invalid == "nan":

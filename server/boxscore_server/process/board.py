@@ -1,4 +1,4 @@
-"""Lets any of several worker processes answer /metrics for all, each under a `worker` label."""
+"""Lets any of several worker processes answer for all: health, and /metrics by `worker`."""
 
 import asyncio
 import mmap
@@ -9,8 +9,10 @@ from multiprocessing import get_context
 from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.registry import Collector
 
+from boxscore_server.service.health import STATES, Health
+
 SLOT_BYTES = 1 << 20
-POST_SECONDS = 1.0
+POST_SECONDS, HEALTH_SECONDS = 1.0, 0.1
 
 
 class Board(Collector):
@@ -21,11 +23,18 @@ class Board(Collector):
     def __init__(self, workers: int) -> None:
         self._slots = [mmap.mmap(-1, SLOT_BYTES) for _ in range(workers)]
         self._locks = [get_context("fork").Lock() for _ in range(workers)]
+        self._states = mmap.mmap(-1, workers)
         self.own = 0
         for worker in range(workers):
             self._write(worker, [])
 
-    def share(self, registry: CollectorRegistry) -> CollectorRegistry:
+    def share_health(self, health: Health) -> None:
+        asyncio.get_running_loop().call_later(HEALTH_SECONDS, self.share_health, health)
+        self._states[self.own] = STATES.index(health.state)
+        others = self._states[: self.own] + self._states[self.own + 1 :]
+        health.hear_of_others(STATES[min(others)])
+
+    def share_series(self, registry: CollectorRegistry) -> CollectorRegistry:
         """Keeps posting a worker's series, and gives those of all."""
         loop, everyone = asyncio.get_running_loop(), CollectorRegistry()
 

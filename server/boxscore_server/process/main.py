@@ -64,7 +64,10 @@ async def _serve(
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, signalled.set)
     service, connections = Service(settings), tuning.connections_a_front()
-    series = board.share(service.telemetry.registry) if board else service.telemetry.registry
+    series = service.telemetry.registry
+    if board:
+        series = board.share_series(series)
+        board.share_health(service.health)
     http = HttpFront(service, connections, partial(generate_latest, series))
     grpc = GrpcFront(service, connections)
     http_port, port = http.start(), grpc.start()

@@ -9,6 +9,7 @@ log = logging.getLogger(__name__)
 
 READY, STARTING, STOPPING = "ready", "starting", "stopping"
 STALLED, FAILING = "the worker is stalled", "the worker is failing"
+STATES = (STARTING, STALLED, FAILING, STOPPING, READY)
 
 
 class Health:
@@ -17,6 +18,17 @@ class Health:
         self.is_admitting = False
         """Whether requests are taken: when ready, and during the notice before a stop."""
         self.on_change: Callable[[], object] = lambda: None
+        self._others = READY
+
+    @property
+    def reported(self) -> str:
+        """Ready only if all the processes on the ports are, since a caller may reach any."""
+        return self._others if self.state == READY else self.state
+
+    def hear_of_others(self, state: str) -> None:
+        if state != self._others:
+            self._others = state
+            self.on_change()
 
     def enter(self, state: str, keep_admitting: bool = False) -> None:
         if state != self.state:

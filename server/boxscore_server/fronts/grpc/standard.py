@@ -46,7 +46,7 @@ class HealthService:
         self._watchers = {call: told for call, told in self._watchers.items() if call.is_open}
 
     def _status(self) -> _Status:
-        is_ready = self._health.state == READY
+        is_ready = self._health.reported == READY
         return _Status(status=_Status.SERVING if is_ready else _Status.NOT_SERVING)
 
     def _tell_all(self) -> None:

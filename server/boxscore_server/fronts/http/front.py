@@ -80,5 +80,5 @@ class HttpFront:
         return failure(error, JSON | {"Allow": allowed})._replace(status=405)
 
     def _health(self) -> Reply:
-        state, text = self._service.health.state, {"Content-Type": "text/plain; charset=utf-8"}
+        state, text = self._service.health.reported, {"Content-Type": "text/plain; charset=utf-8"}
         return Reply(200 if state == READY else 503, f"{state}\n".encode(), text)

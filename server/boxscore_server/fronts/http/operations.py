@@ -34,7 +34,7 @@ def read_score(data: Data) -> Request[ScoreResult]:
     asked = body.metrics, body.losses, body.gradients, body.on_invalid, body.nwd_scale
     options = score_options(body.format, *asked, body.good_from, body.excellent_from)
     job = ScoreJob(options, *_sides(body))
-    return Request(job, lambda result: slices.encode(result.as_dict()))
+    return Request(job, _write_score)
 
 
 def read_matrix(data: Data) -> Request[Floats | SparseScores]:
@@ -53,6 +53,12 @@ def read_compare(data: Data) -> Request[Matching]:
     )
     comparison = UnpackedComparison(options, reference, candidate)
     return Request(comparison.job, partial(_write_compare, comparison))
+
+
+def _write_score(result: ScoreResult) -> Parts:
+    return slices.encode(
+        result.as_dict(lists=result.values.size + len(result) <= slices.SLICE_NUMBERS)
+    )
 
 
 def _write_matrix(result: Floats | SparseScores) -> Parts:
