@@ -30,6 +30,7 @@ _CHANNEL_OPTIONS = (
     ("grpc.use_local_subchannel_pool", 1),
 )
 _STAY_CONNECTED = ("grpc.client_idle_timeout_ms", 2**31 - 1)
+_CHECK = "/grpc.health.v1.Health/Check"
 
 SILENT_SECONDS = 1.0
 """A request that has had no answer for so long makes the client look for a frozen replica."""
@@ -68,7 +69,7 @@ class Endpoint:
         }
         stream: Any = small.stream_stream(f"/{SERVICE.full_name}/ScoreStream")
         self._lanes = Lanes(partial(stream, metadata=self._metadata))
-        self._probe: Any = probes.unary_unary("/grpc.health.v1.Health/Check")
+        self._probe: Any = probes.unary_unary(_CHECK)
         self.greeting = self._probe.future(b"", wait_for_ready=True)
         """Done once any replica at the address has answered."""
         self._is_prompt, self._is_closed = True, False
@@ -98,6 +99,14 @@ class Endpoint:
             if not self._is_closed:
                 raise
             raise UnreachableError("the connection was closed") from None
+
+    def pause(self, seconds: float, small: bool) -> None:
+        """Sleeps. Older releases of gRPC go on connecting only while a call waits for them."""
+        ends_at = time.monotonic() + seconds
+        with suppress(grpc.RpcError, ValueError):
+            check: Any = self._channels[not small].unary_unary(_CHECK)
+            check(b"", seconds, wait_for_ready=True)
+        time.sleep(max(0.0, ends_at - time.monotonic()))
 
     def close(self) -> None:
         self._is_closed = True

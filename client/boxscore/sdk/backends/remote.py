@@ -67,8 +67,9 @@ class Remote:
         started, deadline = time.monotonic(), call.deadline()
         backoff = FIRST_BACKOFF
         for failures in count(1):
+            endpoint = self._replicas.next(small)
             try:
-                reply = self._replicas.next(small).call(method, request, small, call, deadline)
+                reply = endpoint.call(method, request, small, call, deadline)
                 break
             except UnavailableError as error:
                 self._has_answered |= not isinstance(error, UnreachableError)
@@ -80,7 +81,7 @@ class Remote:
                 limit = deadline if patient else min(deadline, started + FIRST_CONTACT_SECONDS)
                 if time.monotonic() + pause + FIRST_BACKOFF >= limit:
                     raise self._given_up(error) from None
-                time.sleep(pause)
+                endpoint.pause(pause, small)
         self._has_answered = True
         return reply
 

@@ -32,9 +32,9 @@ class HealthService:
             call.end(grpc.StatusCode.NOT_FOUND, "no such service")
 
     def list(self, call: OpenCall, _: bytes) -> None:
-        statuses = dict.fromkeys(_CHECKED, self._status())
-        reply = health_pb2.HealthListResponse(statuses=statuses)  # type: ignore[attr-defined]
-        call.reply(reply.SerializeToString())
+        """Framed here, since grpcio-health-checking has the message only from 1.85."""
+        status = _field(2, self._status().SerializeToString())
+        call.reply(b"".join(_field(1, _field(1, name.encode()) + status) for name in _CHECKED))
 
     def watch(self, call: OpenCall, message: bytes) -> None:
         if _name_in(message) in _CHECKED:
@@ -67,6 +67,10 @@ def reflect(call: OpenCall, message: bytes) -> None:
     request = framing.parse(reflection_pb2.ServerReflectionRequest, message)
     (reply,) = _REFLECTOR.ServerReflectionInfo([request], None)
     call.reply(reply.SerializeToString())
+
+
+def _field(number: int, value: bytes) -> bytes:
+    return framing.header(number, len(value)) + value
 
 
 def _name_in(message: bytes) -> str:
