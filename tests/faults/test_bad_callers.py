@@ -3,7 +3,8 @@
 import os
 import signal
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import grpc
 import numpy as np
@@ -14,6 +15,7 @@ from boxscore.v1 import boxscore_pb2 as pb
 from tests import boxes
 from tests.faults import traffic
 from tests.faults.traffic import open_stream, stub_of
+from tests.links import link
 from tests.servers import Server, eventually
 
 BODY = b'{"format": "xyxy", "pred": [0, 0, 1, 1], "target": [0, 0, 1, 1]}'
@@ -36,10 +38,9 @@ def test_streams_that_are_never_read_give_way(stack):
     stub, request = stub_of(server, stack), dearest_request()
     unread = [open_stream(stub, request, stack) for _ in range(6)]
     eventually(lambda: server.metric("requests_total", method="ScoreStream") == len(unread), 60)
-    assert server.metric("held_bytes") > 800e6
-    with Client(server.address) as client:
-        traffic.bulk(client, None)
-    eventually(lambda: stub.Score.future(request).code() == grpc.StatusCode.OK)
+    assert server.metric("held_bytes") > 600e6
+    assert stub.Score.future(traffic.raw_request(65_536)[0]).code() == grpc.StatusCode.OK
+    eventually(lambda: stub.Score.future(request).code() == grpc.StatusCode.OK, 40)
     assert server.metric("hang_ups_total", front="grpc") >= 1
 
 
@@ -105,6 +106,37 @@ def test_more_silent_connections_than_the_server_may_have_files(stack, port):
     assert server.http("/v1/score", BODY)[0] == 200
     with Client(server.address) as client:
         client.info(timeout=30)
+
+
+def test_silent_connections_go_before_an_upload_does(stack):
+    server = stack.enter_context(Server(files=256))
+    upload = stack.enter_context(closing(HTTPConnection("127.0.0.1", server.http_port)))
+    upload.request("POST", "/v1/score", BODY[:9], {"Content-Length": str(len(BODY))})
+    for _ in range(100):
+        stack.enter_context(socket.create_connection(("127.0.0.1", server.http_port)))
+    assert server.metric("hang_ups_total", front="http") > 0
+    upload.send(BODY[9:])
+    assert upload.getresponse().status == 200
+
+
+def test_idle_calls_keep_only_half_of_the_connections(stack):
+    server = stack.enter_context(Server(files=256))
+    stub = stub_of(server, stack)
+    streams = [open_stream(stub, traffic.raw_request(1)[0], stack) for _ in range(50)]
+    eventually(lambda: server.metric("hang_ups_total", front="grpc") == len(streams) - 32)
+    assert server.metric("open_callers", front="grpc") == 32
+
+
+def test_uploads_that_stall_halfway_are_ended_before_they_fill_the_memory(stack):
+    server = stack.enter_context(Server())
+    idle, message, calls = server.megabytes(), bytes(90 << 20), []
+    channels = stack.enter_context(ExitStack())  # They can close only after their links have.
+    for _ in range(16):
+        address = stack.enter_context(link(server.port, dead_after=80 << 20))
+        channel = channels.enter_context(grpc.insecure_channel(address))
+        calls.append(channel.unary_unary("/boxscore.v1.BoxScoreService/Score").future(message))
+    eventually(lambda: server.metric("hang_ups_total", front="grpc") >= 8)
+    eventually(lambda: server.megabytes() < idle + 800, 30)
 
 
 def piled_comparison(count=1500):

@@ -4,10 +4,8 @@ import asyncio
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from threading import Thread, current_thread, main_thread
+from threading import current_thread, main_thread
 
 import grpc
 import numpy as np
@@ -18,6 +16,7 @@ from boxscore.core.jobs import ScoreJob
 from boxscore.core.options import score_options
 from boxscore.wire import framing, score
 from tests.faults import traffic
+from tests.links import link
 from tests.servers import ROOT
 
 
@@ -68,35 +67,23 @@ def test_the_refusal_of_a_gateway_is_passed_on_at_once(code, error):
     assert tries == [code]
 
 
-@contextmanager
-def slow_link(port, bytes_a_second):
-    """The address of a relay to the port. Like a full router, it takes all and sends it slowly."""
-
-    def carry(source, sink):
-        with suppress(OSError), ThreadPoolExecutor(1) as wire:
-            while data := source.recv(4096):
-                wire.submit(time.sleep, len(data) / bytes_a_second)
-                wire.submit(sink.sendall, data)
-        sink.close()
-
-    def accept():
-        with suppress(OSError):
-            while near := listening.accept()[0]:
-                far = socket.create_connection(("127.0.0.1", port))
-                for ends in ((near, far), (far, near)):
-                    Thread(target=carry, args=ends, daemon=True).start()
-
-    with socket.create_server(("127.0.0.1", 0)) as listening:
-        Thread(target=accept, daemon=True).start()
-        yield f"127.0.0.1:{listening.getsockname()[1]}"
-        listening.shutdown(socket.SHUT_RDWR)
+def test_a_link_that_dies_in_an_upload_holds_up_neither_the_close_nor_the_exit(server):
+    script = """
+import sys, boxscore; from tests import boxes
+with boxscore.Client(sys.argv[1]) as client:
+    client.score(*boxes.pairs(2_000_000), format="xyxy", timeout=2)
+"""
+    with link(server.port, dead_after=3 << 20) as address:
+        command = [sys.executable, "-c", script, address]
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=30)
+    assert "no answer within 2 s" in done.stderr.splitlines()[-1]
 
 
 @pytest.mark.timeout(200)
 def test_a_megabit_link_is_slow_and_not_broken(server):
     pred, ious = traffic.marked(65_536)
     before = server.metric("pairs_total")
-    with slow_link(server.port, 125_000) as address, Client(address) as client:
+    with link(server.port, 125_000) as address, Client(address) as client:
         result = client.score(
             pred, [traffic.UNIT] * len(pred), format="xyxy", metrics=["iou"], timeout=150
         )

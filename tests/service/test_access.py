@@ -1,6 +1,8 @@
 import json
 import ssl
 import subprocess
+from contextlib import closing
+from http.client import HTTPSConnection
 
 import grpc
 import pytest
@@ -8,7 +10,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from boxscore import AuthenticationError, Client, UnavailableError
 from tests import boxes
-from tests.servers import Server
+from tests.servers import Server, eventually
 
 TOKEN = "correct-horse-battery"
 BODY = b'{"format": "xyxy", "pred": [0, 0, 1, 1], "target": [0, 0, 1, 1]}'
@@ -51,6 +53,18 @@ def test_the_token_guards_json(guarded):
         status, _, headers = guarded.http("/v1/score", BODY, {"Authorization": header})
         assert (status, headers["WWW-Authenticate"]) == (401, "Bearer")
     assert guarded.metric("rejections_total", reason="unauthenticated") == before + 4
+
+
+def test_a_reply_under_tls_is_counted_until_it_has_been_read(guarded, folder):
+    many = boxes.everyday(1500).tolist()
+    body = json.dumps({"format": "xyxy", "pred": many, "target": many, "metric": "giou"})
+    trust = ssl.create_default_context(cafile=folder / "cert.pem")
+    with closing(HTTPSConnection("127.0.0.1", guarded.http_port, context=trust)) as connection:
+        connection.request("POST", "/v1/score-matrix", body, {"Authorization": f"Bearer {TOKEN}"})
+        reply = connection.getresponse()
+        assert guarded.metric("held_bytes") > reply.length
+        assert len(json.load(reply)["matrix"]) == len(many)
+        eventually(lambda: guarded.metric("held_bytes") == 0)
 
 
 def test_health_and_metrics_stay_open(guarded, folder):

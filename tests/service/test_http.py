@@ -1,7 +1,9 @@
 """HTTP/1.1 as clients really speak it, and which pages may call."""
 
+import gzip
 import json
 import socket
+import zlib
 from contextlib import contextmanager, suppress
 from http.client import HTTPResponse
 
@@ -83,10 +85,27 @@ def test_a_caller_that_waits_for_leave_to_send_its_body(talk):
     assert talk.iou() == 0.5
 
 
+def test_a_refusal_in_place_of_that_leave_ends_the_connection(talk):
+    talk.send(post(body(), "Expect: 100-continue", "Origin: http://a.example").removesuffix(body()))
+    assert talk.file.read(999).startswith(b"HTTP/1.1 403 Forbidden\r\nConnection: close")
+
+
+def test_what_comes_before_garbage_is_answered(talk):
+    talk.send(post(body()) + post(body(4)) + b"\0")
+    assert [talk.iou(), talk.iou(), talk.reply()[0]] == [0.5, 0.25, 400]
+
+
+def test_a_whole_url_and_compressed_bodies(talk):
+    talk.send(post(body()).replace(b"/v1", b"http://localhost:8051/v1"))
+    talk.send(post(gzip.compress(body(4)), "Content-Encoding: gzip"))
+    talk.send(post(zlib.compress(body(2)), "Content-Encoding: deflate"))
+    assert [talk.iou() for _ in range(3)] == [0.5, 0.25, 0.125]
+
+
 def test_an_offer_of_http2_is_declined(talk):
     offer = "Connection: Upgrade, HTTP2-Settings", "Upgrade: h2c", "HTTP2-Settings: AAEAAEAA"
-    talk.send(post(body(), *offer) + post(body(4)))
-    assert [talk.iou(), talk.iou()] == [0.5, 0.25]
+    talk.send(post(body(), *offer) * 600 + post(body(4)))
+    assert [talk.iou() for _ in range(601)] == [0.5] * 600 + [0.25]
 
 
 @pytest.mark.parametrize("last", [post(body(), version="1.0"), post(body(), "Connection: close")])
@@ -105,9 +124,12 @@ def test_a_last_request_closes_the_connection(talk, last):
         (b"\x16\x03\x01\x02\x00\x01", 400, "not a request of HTTP/1.1"),
         (post(body(), "Content-Length: 3"), 400, "not a request of HTTP/1.1"),
         (post(body(), "Transfer-Encoding: chunked"), 400, "not a request of HTTP/1.1"),
-        (post(body(), "Content-Encoding: gzip"), 400, "compressed"),
+        (post(body(), "Content-Encoding: gzip"), 400, "cannot be decompressed"),
+        (post(body(), "Content-Encoding: br"), 400, "must be gzip"),
+        (post(gzip.compress(bytes(17 << 20)), "Content-Encoding: gzip"), 413, "bytes of JSON"),
+        (post(body(), "A: " + "a" * 66_000), 413, "bytes of headers"),
         (b"POST /v1/score HTTP/1.1\r\nContent-Length: 99999999\r\n\r\n", 413, "bytes of JSON"),
-        (b"GET / HTTP/1.1\r\nA: " + b"a" * 600_000, 413, "bytes of headers"),
+        (b"GET / HTTP/1.1\r\nA: " + b"a" * 1_500_000, 413, "bytes of headers"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

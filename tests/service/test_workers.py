@@ -1,6 +1,8 @@
 """`--workers`: several processes behind one pair of ports."""
 
 import signal
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 
 import grpc
 import psutil
@@ -43,6 +45,21 @@ def test_one_stalled_worker_makes_the_server_unready(faulty):
     eventually(lambda: states() == {b"the worker is stalled\n"})
     server.misbehave("")
     eventually(lambda: states() == {b"ready\n"})
+
+
+def test_so_does_a_frozen_one(server):
+    def is_reported():
+        with (
+            suppress(OSError),
+            closing(HTTPConnection("127.0.0.1", server.http_port, 0.2)) as asked,
+        ):
+            asked.request("GET", "/healthz")
+            return asked.getresponse().read() == b"the worker is stalled\n"
+
+    server.workers[0].suspend()
+    eventually(is_reported, 30)
+    server.workers[0].resume()
+    eventually(lambda: server.http("/healthz")[0] == 200)
 
 
 def test_another_server_cannot_join_the_ports(server):

@@ -3,16 +3,18 @@
 import asyncio
 import mmap
 import pickle
+import time
 from collections.abc import Iterator
 from multiprocessing import get_context
 
 from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.registry import Collector
 
-from boxscore_server.service.health import STATES, Health
+from boxscore_server.service.health import STALLED, STATES, Health
 
 SLOT_BYTES = 1 << 20
 POST_SECONDS, HEALTH_SECONDS = 1.0, 0.1
+FROZEN_SECONDS = 10
 
 
 class Board(Collector):
@@ -24,6 +26,7 @@ class Board(Collector):
         self._slots = [mmap.mmap(-1, SLOT_BYTES) for _ in range(workers)]
         self._locks = [get_context("fork").Lock() for _ in range(workers)]
         self._states = mmap.mmap(-1, workers)
+        self._beats = memoryview(mmap.mmap(-1, 8 * workers)).cast("q")
         self.own = 0
         for worker in range(workers):
             self._write(worker, [])
@@ -31,8 +34,10 @@ class Board(Collector):
     def share_health(self, health: Health) -> None:
         asyncio.get_running_loop().call_later(HEALTH_SECONDS, self.share_health, health)
         self._states[self.own] = STATES.index(health.state)
+        self._beats[self.own] = now = int(time.monotonic())
         others = self._states[: self.own] + self._states[self.own + 1 :]
-        health.hear_of_others(STATES[min(others)])
+        is_frozen = any(0 < beat < now - FROZEN_SECONDS for beat in self._beats)
+        health.hear_of_others(STALLED if is_frozen else STATES[min(others)])
 
     def share_series(self, registry: CollectorRegistry) -> CollectorRegistry:
         """Keeps posting a worker's series, and gives those of all."""

@@ -1,15 +1,20 @@
 """Bounds the memory of large requests, from their first byte until their reply has been sent."""
 
+import mmap
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from boxscore.errors import OverloadedError
 
 TOTAL_BYTES = 1 << 30
 FREE_BYTES = 1 << 16
 """A request within this is never refused here, however many large ones there are."""
-GRACE_SECONDS = 2.0
-"""A claim that has waited for its caller this long gives way to one that needs the room."""
+MODEST_BYTES, RESERVED_BYTES = 1 << 25, 1 << 27
+"""Huge requests leave room for modest ones, such as all those of the SDK."""
+GRACE_SECONDS, GRACE_BYTES_A_SECOND = 2.0, 20e6
+"""A claim that has waited for its caller for longer gives way to one that needs the room."""
 
 
 class Budget:
@@ -20,13 +25,16 @@ class Budget:
         self._released_at = 0.0
 
     def grow(self, claim: "Claim", size: int) -> None:
+        room = TOTAL_BYTES - RESERVED_BYTES * (size > MODEST_BYTES)
+
         def fits() -> bool:
             others = self.held - claim.held
-            return not others or others + size <= TOTAL_BYTES
+            return not others or others + size <= room
 
         if not fits():
             for slow, (since, hang_up) in list(self.waiting.items()):
-                if slow is not claim and since < time.monotonic() - GRACE_SECONDS and not fits():
+                grace = GRACE_SECONDS + slow.held / GRACE_BYTES_A_SECOND
+                if slow is not claim and since + grace < time.monotonic() and not fits():
                     slow.release()
                     hang_up()
         if not fits():
@@ -37,6 +45,12 @@ class Budget:
         self.held -= claim.held
         self.waiting.pop(claim, None)
         self._released_at = time.monotonic()
+
+    def unclaimed_bytes(self) -> int:
+        """The memory of the process that no claim accounts for. Only Linux tells."""
+        if sys.platform != "linux":
+            return 0
+        return int(Path("/proc/self/statm").read_bytes().split()[1]) * mmap.PAGESIZE - self.held
 
     def seconds_unused(self) -> float:
         return 0.0 if self.held else time.monotonic() - self._released_at

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
+from threading import Thread
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -36,6 +37,7 @@ SILENT_SECONDS = 1.0
 """A request that has had no answer for so long makes the client look for a frozen replica."""
 GLANCE_SECONDS = 0.05
 """How often a thread that waits for an answer checks that it is still wanted."""
+CLOSE_SECONDS = 0.25
 TINY_BYTES = 1 << 16
 
 
@@ -111,8 +113,12 @@ class Endpoint:
     def close(self) -> None:
         self._is_closed = True
         self.greeting.cancel()
-        for channel in self._channels:
-            channel.close()
+        # A channel closes only once its last write has ended, which a dead link holds up.
+        closers = [Thread(target=channel.close, daemon=True) for channel in self._channels]
+        with suppress(RuntimeError):  # No thread can start once the main thread has ended.
+            for closer in closers:
+                closer.start()
+                closer.join(CLOSE_SECONDS)
 
     def _call_patiently(self, send: Any, request: bytes, call: Call, deadline: float) -> bytes:
         rpc = send.future(request, call.time_left(deadline), self._metadata)

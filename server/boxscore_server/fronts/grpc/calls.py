@@ -1,8 +1,8 @@
 """The life of a gRPC call: its messages, its answers, and the limits on how long it may wait."""
 
 import math
-import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ from boxscore.wire import framing
 from boxscore.wire.errors import TRAILER, write_error
 from boxscore_server.fronts import patience
 from boxscore_server.fronts.grpc.core import Call
+from boxscore_server.service.budget import GRACE_SECONDS, TOTAL_BYTES
 from boxscore_server.service.exchange import Exchange
 from boxscore_server.service.service import Service
 
@@ -50,7 +51,8 @@ class OpenCall:
         elif self.exchange and self.exchange.claim.held:
             self.send(message, self._receive)
         else:
-            self.exchange, self.wait_ends = None, time.monotonic() + patience.IDLE_SECONDS
+            self.exchange = None
+            self.rest()
             self._call.send_and_receive(message, self._received)
 
     def send(self, message: bytes, then: Callable[[], object]) -> None:
@@ -66,8 +68,8 @@ class OpenCall:
         self._wait_to_send(len(message))
 
     def rest(self) -> None:
-        """Leaves the call open with nothing to do, as one that may be ended to make room."""
-        self.wait_ends = sys.float_info.max
+        """Leaves the call open with nothing to do."""
+        self.wait_ends = time.monotonic() + patience.IDLE_SECONDS
 
     def refuse(self, error: BoxScoreError) -> None:
         trailers: list[tuple[str, str | bytes]] = [
@@ -84,9 +86,13 @@ class OpenCall:
 
     def hang_up(self) -> None:
         self.service.telemetry.hang_ups[("grpc",)] += 1
-        details = "the caller has neither sent nor read for too long; call again"
+        details = "the caller took too long to send or to read; call again"
         self._call.cancel(grpc.StatusCode.UNAVAILABLE, details)
         self._close()
+
+    def has_rested(self, seconds: float, now: float) -> bool:
+        """Whether it has been idle for so long, or else is still being sent a message."""
+        return not self.exchange and self.wait_ends - patience.IDLE_SECONDS + seconds < now
 
     def check(self, now: float) -> None:
         if self.wait_ends < now:
@@ -95,7 +101,7 @@ class OpenCall:
             self._call.watch(self._close)
 
     def _receive(self) -> None:
-        self.wait_ends = time.monotonic() + patience.IDLE_SECONDS
+        self.rest()
         self._call.receive(self._received)
 
     def _received(self, message: bytes | None) -> None:
@@ -128,21 +134,30 @@ class OpenCall:
 
 
 class OpenCalls:
-    MOST = 1 << 15
-    """Past so many, the oldest that wait for their callers are ended."""
-
-    def __init__(self, service: Service) -> None:
-        self.service = service
+    def __init__(self, service: Service, most_resting: int) -> None:
+        self.service, self._most_resting = service, most_resting
         self.open: dict[OpenCall, None] = {}
+        self._usual_bytes = deque([service.budget.unclaimed_bytes()], maxlen=50)
+        """At the last checks that found no call at rest. They reach back past the grace."""
 
     def check(self) -> None:
         """Most calls end before they are ever checked, and so need no watching."""
         now = time.monotonic()
         for call in list(self.open):
-            if len(self.open) > self.MOST and call.wait_ends < math.inf:
-                call.hang_up()
-            else:
-                call.check(now)
+            call.check(now)
+        resting = [call for call in self.open if call.has_rested(GRACE_SECONDS, now)]
+        spared = 0 if self._hold_too_much(resting) else self._most_resting
+        for call in resting[: max(0, len(resting) - spared)]:
+            call.hang_up()
+
+    def _hold_too_much(self, resting: list[OpenCall]) -> bool:
+        """The core does not show a message until it is whole, so half-sent ones have no claim.
+        They show as memory that has grown since no call was waiting.
+        """
+        unclaimed = self.service.budget.unclaimed_bytes()
+        if not resting:
+            self._usual_bytes.append(unclaimed)
+        return unclaimed > min(self._usual_bytes) + TOTAL_BYTES
 
 
 class GrpcExchange(Exchange):

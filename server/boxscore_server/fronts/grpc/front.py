@@ -34,7 +34,8 @@ CHECK_SECONDS = 0.1
 
 class GrpcFront:
     def __init__(self, service: Service, most_connections: int) -> None:
-        self._service, self._calls = service, OpenCalls(service)
+        # An open call keeps its connection from aging out, so only half may be kept that way.
+        self._service, self._calls = service, OpenCalls(service, most_connections // 2)
         self._health = health = standard.HealthService(service.health)
         own = SERVICE.full_name
         routes: dict[str, tuple[OnMessage, bool]] = {

@@ -16,6 +16,8 @@ from boxscore.errors import BoxScoreError, InvalidRequestError
 from boxscore_server.fronts import patience
 
 HEAD_BYTES = 1 << 16
+SLICE_BYTES = 1 << 16
+"""TLS would take a whole reply at once, and so hide that the caller has yet to read it."""
 
 
 class Head:
@@ -60,6 +62,7 @@ class Connection(asyncio.Protocol):
         self._incoming, self._head_bytes = Head(), 0
         self._head, self._handler = Head(), cast("Handler | None", None)
         self._has_body = self._has_replied = self._is_blocked = self._is_upgrading = False
+        self._unsent: deque[memoryview] = deque()
         self._backlog: deque[Callable[[], object]] = deque()
         """What a caller sent ahead of the current reply."""
         self._transport: asyncio.Transport | None = None
@@ -78,12 +81,20 @@ class Connection(asyncio.Protocol):
         start = f"{_status_line(status, self._head.keeps_alive)}{lines}\r\n".encode("latin-1")
         self._has_replied = True
         self.wait_ends = time.monotonic() + patience.seconds_to_move(len(body))
+        rest = memoryview(b"" if self._head.method == b"HEAD" else body)
+        if len(rest) > SLICE_BYTES:
+            self._unsent += (rest[at : at + SLICE_BYTES] for at in range(0, len(rest), SLICE_BYTES))
+            rest = self._unsent.popleft()
         if not self._transport.is_closing():
-            self._transport.writelines([start] if self._head.method == b"HEAD" else [start, body])
+            self._transport.write(start + rest)
 
     def go_on(self) -> None:
         """Call it after `respond`. The next request starts once this one is read and answered."""
-        if self._has_replied and self._has_body and not self._is_blocked and self._transport:
+        if not self._transport or self._transport.is_closing():
+            return
+        while self._unsent and not self._is_blocked and not self._transport.is_closing():
+            self._transport.write(self._unsent.popleft())
+        if self._handler and self._has_replied and self._has_body and not self._is_blocked:
             self._drop_handler()
             self.wait_ends = time.monotonic() + patience.IDLE_SECONDS
             if not self._head.keeps_alive:
@@ -106,6 +117,7 @@ class Connection(asyncio.Protocol):
         self._site.forget(self)
         self._drop_handler()
         self._backlog.clear()
+        self._unsent.clear()
         vars(self).pop("_parser", None)  # It refers back to this.
 
     def pause_writing(self) -> None:
@@ -113,17 +125,17 @@ class Connection(asyncio.Protocol):
 
     def resume_writing(self) -> None:
         self._is_blocked = False
-        self.go_on()
+        # Not at once, since this may be called from within a write.
+        asyncio.get_running_loop().call_soon(self.go_on)
 
     def data_received(self, data: bytes) -> None:
-        self._head_bytes += len(data)
         try:
-            self._parser.feed_data(data)
-            advice = "send fewer or shorter headers"
-            if self._head_bytes > HEAD_BYTES + len(data):
-                limits.require_within(HEAD_BYTES, self._head_bytes, "bytes of headers", advice)
-        except httptools.HttpParserUpgrade as upgrade:
-            self._decline_upgrade(data[upgrade.args[0] :])
+            while data:
+                data = self._feed(data)
+        except httptools.HttpParserCallbackError as error:
+            if not isinstance(error.__context__, BoxScoreError):
+                raise
+            self._give_up(error.__context__)
         except httptools.HttpParserError as error:
             self._give_up(InvalidRequestError(f"this is not a request of HTTP/1.1: {error}"))
         except BoxScoreError as error:
@@ -140,6 +152,7 @@ class Connection(asyncio.Protocol):
     def on_headers_complete(self) -> None:
         head, parser, self._head_bytes = self._incoming, self._parser, 0
         head.method, head.keeps_alive = parser.get_method(), parser.should_keep_alive()
+        _check_head(len(head.path) + sum(map(len, head.headers.values())))
         self._is_upgrading = parser.should_upgrade()
         if self._is_upgrading:
             return
@@ -165,11 +178,28 @@ class Connection(asyncio.Protocol):
         else:
             self._finish()
 
+    def _feed(self, data: bytes) -> bytes:
+        """Gives what is left to parse."""
+        if self._head_bytes > 8 * HEAD_BYTES:  # The parser would gather a header without end.
+            _check_head(self._head_bytes)
+        self._head_bytes += len(data)
+        try:
+            self._parser.feed_data(data)
+        except httptools.HttpParserUpgrade as upgrade:
+            return self._without_upgrade() + data[upgrade.args[0] :]
+        return b""
+
     def _begin(self, head: Head) -> None:
         self._head, self._has_body, self._has_replied = head, False, False
         self.wait_ends = time.monotonic() + patience.TRANSFER_SECONDS
+        if b"expect" not in head.headers:
+            self._handler = self._site.open(self, head)
+            return
+        # After an early refusal, there is no telling whether the body will come.
+        keeps_alive, head.keeps_alive = head.keeps_alive, False
         self._handler = self._site.open(self, head)
-        if b"expect" in head.headers and not self._has_replied and self._transport:
+        if not self._has_replied and self._transport:
+            head.keeps_alive = keeps_alive
             self._transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
 
     def _add_body(self, chunk: bytes) -> None:
@@ -203,24 +233,25 @@ class Connection(asyncio.Protocol):
         if handler:
             handler.cancel()
 
-    def _decline_upgrade(self, rest: bytes) -> None:
+    def _without_upgrade(self) -> bytes:
         """Java's client offers HTTP/2 with every first request. The parser then skips the body, so
         a new one reads the request again without the offer.
         """
         head, self._incoming = self._incoming, Head()
         if head.method == b"CONNECT":
-            self._give_up(InvalidRequestError("this server is no proxy"))
-            return
+            raise InvalidRequestError("this server is no proxy")
         kept = [b"%s: %s" % item for item in head.headers.items() if item[0] != b"upgrade"]
         self._parser = httptools.HttpRequestParser(self)
         start = b"%s %s HTTP/1.1" % (head.method, head.path)
-        self.data_received(b"\r\n".join([start, *kept, b"", rest]))
+        return b"\r\n".join([start, *kept, b"", b""])
 
     def _give_up(self, error: BoxScoreError) -> None:
         """After bytes that cannot be read, there is no telling where the next request starts."""
         assert self._transport
         self._transport.pause_reading()
-        self._backlog.clear()
+        if self._backlog:
+            self._postpone(lambda: self._give_up(error))
+            return
         if not self._handler:
             head = Head()
             head.method = b"GET"
@@ -231,6 +262,10 @@ class Connection(asyncio.Protocol):
             self._handler.fail(error)
         self._has_body = True
         self.go_on()
+
+
+def _check_head(size: int) -> None:
+    limits.require_within(HEAD_BYTES, size, "bytes of headers", "send fewer or shorter headers")
 
 
 @lru_cache

@@ -54,6 +54,8 @@ class HttpFront:
 
     def _open(self, connection: Connection, head: Head) -> Handler:
         path = head.path.partition(b"?")[0]
+        if not path.startswith(b"/"):  # A whole URL, as sent to a proxy.
+            path = b"/" + b"".join(path.split(b"/", 3)[3:])
         if head.method != b"POST" or path not in OPERATIONS:
             return Plain(connection, partial(self._get, path, head))
         operation = OPERATIONS[path](self._service, connection)

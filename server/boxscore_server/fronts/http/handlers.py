@@ -2,6 +2,7 @@
 
 import math
 import time
+import zlib
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from boxscore_server.service.service import Service
 
 JSON = {"Content-Type": "application/json"}
 QUEUE_SECONDS = 30.0
+
+_EITHER_HEADER = 32 + zlib.MAX_WBITS
 
 
 class Reply(NamedTuple):
@@ -49,7 +52,7 @@ class Plain:
 
 
 class Operation(Exchange):
-    __slots__ = ("_body", "_codec", "_connection", "_size", "headers")
+    __slots__ = ("_body", "_codec", "_connection", "_inflater", "_size", "headers")
 
     LOOP_REQUEST_BYTES, LOOP_REPLY_BYTES = 1 << 16, 1 << 17
 
@@ -60,21 +63,31 @@ class Operation(Exchange):
         self._codec, self._connection = codec, connection
         self._body: list[bytes] = []
         self._size = 0
+        self._inflater: zlib._Decompress | None = None
         self.headers: Mapping[str, str] = JSON
 
     def expect(self, head: Head) -> None:
         """Raises if the headers rule the body out."""
         _check_size(int(head.headers.get(b"content-length", 0)))
-        if head.headers.get(b"content-encoding", b"identity") != b"identity":
-            raise errors.InvalidRequestError("the body is compressed; send it as plain JSON")
+        encoding = head.headers.get(b"content-encoding", b"identity").lower()
+        if encoding in (b"gzip", b"deflate"):
+            self._inflater = zlib.decompressobj(_EITHER_HEADER)
+        elif encoding != b"identity":
+            raise errors.InvalidRequestError("Content-Encoding must be gzip, deflate or absent")
 
     def add_body(self, chunk: bytes) -> None:
-        self._body.append(chunk)
-        self._size += len(chunk)
         try:
+            if self._inflater:
+                chunk = self._inflater.decompress(chunk, limits.JSON_BYTES + 1 - self._size)
+                if self._inflater.unused_data:
+                    raise zlib.error("more follows its end")
+            self._body.append(chunk)
+            self._size += len(chunk)
             _check_size(self._size)
             self.claim.add(len(chunk))
             self.claim.wait_for_caller(self._hang_up)
+        except zlib.error as error:
+            self.fail(errors.InvalidRequestError(f"the body cannot be decompressed: {error}"))
         except errors.BoxScoreError as error:
             self.fail(error)
 

@@ -8,6 +8,7 @@ import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 
 from boxscore_server.fronts.http.connection import Connection, Handler, Head
 from boxscore_server.service.service import Service
@@ -60,8 +61,9 @@ class Listener:
                 self._loop.remove_reader(listening)
             return
         if len(self.connections) >= self._most:
-            waiting = (each for each in self.connections if each.wait_ends < math.inf)
-            if (idlest := next(waiting, None)) is None:
+            idle = (each for each in self.connections if not each.is_busy)
+            slow = (each for each in self.connections if each.wait_ends < math.inf)
+            if (idlest := next(chain(idle, slow), None)) is None:
                 accepted.close()
                 return
             self._hang_up(idlest)
