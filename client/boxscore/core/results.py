@@ -82,9 +82,11 @@ class ScoreResult:
         """
         rows, options = iter(self.values.tolist() if lists else self.values), self.options
         arrays: dict[str, object] = {
-            "scores": dict(zip(options.metrics, rows, strict=False)),
-            "losses": dict(zip(options.losses, rows, strict=False)),
-            "grades": [_GRADE_NAMES[n] for n in self.grade_codes.data] if lists else self.grades,
+            "scores": {name: next(rows) for name in options.metrics},
+            "losses": {name: next(rows) for name in options.losses},
+            "grades": [_GRADE_NAMES[n] for n in self.grade_codes.tolist()]
+            if lists
+            else self.grades,
         }
         if self.options.gradients:
             arrays["gradients"] = self.gradients

@@ -13,7 +13,7 @@ UNTIMED_SECONDS = 0.02
 
 
 class Timeouts:
-    """A timer costs a quarter of a small call, so only the calls that outlast a moment get one."""
+    """A timer is dear beside a small call, so only the calls that outlast a moment get one."""
 
     def __init__(self) -> None:
         self._untimed: dict[asyncio.AbstractEventLoop, list[LoopWaiter]] = {}

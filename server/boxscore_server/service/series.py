@@ -1,7 +1,7 @@
 """Series that are counted for every request, on the event loop.
 
-prometheus-client's own take locks and search their buckets in turn, which made up a fifth of the
-work of a small call.
+prometheus-client's own take locks and search their buckets in turn, which is dear beside the rest
+of a small call.
 """
 
 from bisect import bisect_left

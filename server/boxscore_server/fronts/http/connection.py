@@ -75,10 +75,8 @@ class Connection(asyncio.Protocol):
 
     def respond(self, status: int, body: bytes, headers: Mapping[str, str]) -> None:
         assert self._transport
-        lines = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
-        if status != HTTPStatus.NO_CONTENT:
-            lines += f"Content-Length: {len(body)}\r\n"
-        start = f"{_status_line(status, self._head.keeps_alive)}{lines}\r\n".encode("latin-1")
+        start = _start_of_reply(status, self._head.keeps_alive, *headers.items())
+        start += b"\r\n" if status == 204 else b"Content-Length: %d\r\n\r\n" % len(body)
         self._has_replied = True
         self.wait_ends = time.monotonic() + patience.seconds_to_move(len(body))
         rest = memoryview(b"" if self._head.method == b"HEAD" else body)
@@ -269,6 +267,7 @@ def _check_head(size: int) -> None:
 
 
 @lru_cache
-def _status_line(status: int, keeps_alive: bool) -> str:
-    connection = "keep-alive" if keeps_alive else "close"
-    return f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nConnection: {connection}\r\n"
+def _start_of_reply(status: int, keeps_alive: bool, *headers: tuple[str, str]) -> bytes:
+    connection = "Connection", "keep-alive" if keeps_alive else "close"
+    lines = "".join(f"{name}: {value}\r\n" for name, value in (connection, *headers))
+    return f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\n{lines}".encode("latin-1")
