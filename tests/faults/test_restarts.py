@@ -1,5 +1,6 @@
 import queue
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import grpc
@@ -7,6 +8,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from boxscore import Client, UnavailableError
+from boxscore.sdk.backends import remote
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
 from tests.faults import traffic
@@ -75,6 +77,17 @@ def test_calls_survive_a_restart_of_the_only_server():
             server.stop(signal.SIGKILL)
             successor = restarted(server, stack)
             eventually(lambda: successor.metric("requests_total", code="OK") > 30)
+
+
+def test_a_call_tries_every_replica_however_other_calls_take_their_turns(server, monkeypatch):
+    monkeypatch.setattr(remote, "FIRST_BACKOFF", 1000)  # So there is no second round.
+    with ExitStack() as stack:
+        gone = stack.enter_context(Server())
+        client = stack.enter_context(Client([server.address, gone.address]))
+        eventually(lambda: client.info() and gone.metric("requests_total", code="OK"))
+        gone.stop(signal.SIGKILL)
+        with ThreadPoolExecutor(8) as pool:
+            assert all(pool.map(lambda _: client.info(), range(400)))
 
 
 def test_a_server_that_is_gone_is_explained():

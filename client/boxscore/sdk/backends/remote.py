@@ -3,7 +3,6 @@
 import random
 import time
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 from boxscore.core.jobs import CompareJob, Job, MatrixJob, ScoreJob
@@ -14,7 +13,7 @@ from boxscore.errors import (
     InvalidRequestError,
     UnavailableError,
 )
-from boxscore.sdk.backends.endpoint import Credentials, UnreachableError
+from boxscore.sdk.backends.endpoint import Credentials, Endpoint, UnreachableError
 from boxscore.sdk.backends.replicas import Replicas
 from boxscore.sdk.call import Call
 from boxscore.v1 import boxscore_pb2 as pb
@@ -66,15 +65,18 @@ class Remote:
         request, small = framing.join(parts), job is None or job.load <= SMALL_PAIRS
         started, deadline = time.monotonic(), call.deadline()
         backoff = FIRST_BACKOFF
-        for failures in count(1):
-            endpoint = self._replicas.next(small)
+        tried: list[Endpoint] = []
+        while True:
+            endpoint = self._replicas.next(small, tried)
             try:
                 reply = endpoint.call(method, request, small, call, deadline)
                 break
             except UnavailableError as error:
                 self._has_answered |= not isinstance(error, UnreachableError)
-                if failures % len(self._addresses):
+                tried.append(endpoint)
+                if len(tried) < len(self._addresses):
                     continue
+                tried.clear()
                 pause = max(backoff, error.retry_after) * random.uniform(0.5, 1.5)
                 backoff = min(2 * backoff, LONGEST_BACKOFF)
                 patient = self._has_answered or call.is_patient

@@ -7,7 +7,7 @@ one on a slow link. It is told apart by probes: it answers none, while another r
 import os
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from itertools import count
 from threading import Lock, Thread
@@ -31,7 +31,7 @@ class Replicas:
         self._lock = Lock()
         self._is_closed = False
 
-    def next(self, small: bool) -> Endpoint:
+    def next(self, small: bool, tried: Collection[Endpoint]) -> Endpoint:
         """Connects on first use, so that a client that is still unused may cross a fork."""
         global _grpc_process
         _grpc_process = _grpc_process or os.getpid()
@@ -49,6 +49,7 @@ class Replicas:
             choices = self._endpoints
             if len(choices) > 1:
                 choices = [each for each in choices if each.greeting.done()] or choices
+                choices = [each for each in choices if each not in tried] or choices
             return choices[next(self._turns[small]) % len(choices)]
 
     def close(self) -> None:
