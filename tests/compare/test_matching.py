@@ -162,11 +162,17 @@ def test_ties_do_not_depend_on_order():
 
 @pytest.mark.parametrize("shift", [0, 1, -1, 0.3])
 def test_the_longest_chain_of_conflicts_is_far_within_the_limit(shift, monkeypatch):
-    monkeypatch.setattr(assignment, "MOST_STEPS", assignment.MOST_STEPS // 4)
+    monkeypatch.setattr(assignment, "MOST_STEPS", assignment.MOST_STEPS // 16)
     starts = range(0, 2 * limits.IMAGE_BOXES, 2)
     reference = side(*[(start, start + 10) for start in starts])
     candidate = side(*[(start + shift, start + shift + 10) for start in starts])
     assert outcome(reference, candidate) == ((len(starts), 0, 0), [])
+
+
+def test_a_chain_in_which_each_box_meets_a_hundred_is_solved():
+    starts = np.arange(limits.IMAGE_BOXES) / 10
+    reference, candidate = (side(*np.c_[starts + by, starts + by + 15]) for by in (0, 2))
+    assert outcome(reference, candidate)[0] == (32_755, 13, 13)
 
 
 def test_a_pile_of_identical_boxes_is_refused():

@@ -29,6 +29,7 @@ def test_another_service_is_unknown(health):
     assert next(health.Watch(request)).status == Status.SERVICE_UNKNOWN
 
 
+@pytest.mark.skipif(not hasattr(health_pb2, "HealthListRequest"), reason="these stubs are too old")
 def test_list(health):
     statuses = health.List(health_pb2.HealthListRequest()).statuses
     assert dict(statuses) == dict.fromkeys(["", OWN], Status(status=Status.SERVING))

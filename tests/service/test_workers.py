@@ -47,7 +47,7 @@ def test_one_stalled_worker_makes_the_server_unready(faulty):
     eventually(lambda: states() == {b"ready\n"})
 
 
-def test_so_does_a_frozen_one(server):
+def test_one_frozen_worker_makes_the_server_unready(server):
     def is_reported():
         with (
             suppress(OSError),

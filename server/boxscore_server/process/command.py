@@ -43,7 +43,7 @@ def serve(**values: Any) -> None:
     """
     settings = Settings(**values)
     if sys.platform == "win32":
-        raise click.UsageError("the service runs on Linux and macOS; on Windows, use Docker or WSL")
+        raise click.UsageError("the service does not run on Windows; use Docker or WSL")
     require_extra("The service", "server", *PACKAGES)
     from boxscore_server.process.main import run
 

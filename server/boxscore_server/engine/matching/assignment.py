@@ -16,8 +16,8 @@ from boxscore_server.engine.cpu.solver import Problem, Solver
 Order: TypeAlias = Callable[[Indices], list[Array]]
 """Gives some boxes' keys for `np.lexsort`. They break ties, so that the input's order does not."""
 
-MOST_STEPS = 1 << 32
-"""Of the solver, for one call. They take about ten seconds."""
+MOST_STEPS = 1 << 34
+"""Of the solver, for one call. A dense chain of 32,768 boxes takes half as many."""
 STEPS_AT_A_TIME = 1 << 22
 
 
