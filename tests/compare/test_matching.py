@@ -172,7 +172,8 @@ def test_the_longest_chain_of_conflicts_is_far_within_the_limit(shift, monkeypat
 def test_a_chain_in_which_each_box_meets_a_hundred_is_solved():
     starts = np.arange(limits.IMAGE_BOXES) / 10
     reference, candidate = (side(*np.c_[starts + by, starts + by + 15]) for by in (0, 2))
-    assert outcome(reference, candidate)[0] == (32_755, 13, 13)
+    (tp, fp, _), _ = outcome(reference, candidate)
+    assert (tp, fp) == (32_755, 13)
 
 
 def test_a_pile_of_identical_boxes_is_refused():

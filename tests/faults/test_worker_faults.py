@@ -80,7 +80,7 @@ def test_the_server_is_ready_while_its_gpu_does_not_start(faulty, how):
 
 @either_worker
 def test_large_jobs_do_not_hold_up_small_calls(faulty, worker):
-    server = faulty(worker=worker)
+    server = faulty("--max-batch-pairs=1", worker=worker)
     server.misbehave("hang on large")
     with Client(server.address) as client, ThreadPoolExecutor(2) as pool:
         many, _ = traffic.marked(3000)
