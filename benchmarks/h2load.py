@@ -41,10 +41,13 @@ def json_load(port: int, path: str, body: bytes, calls: int) -> Callable[[], int
     with closing(Connection(port)) as connection:
         reply = connection.post(path, body)
     flags = ["--h1", f"--clients={IN_FLIGHT}", "--header=content-type: application/json"]
-    return partial(_send, f"{port}{path}", flags, body, len(reply), calls)
+    # A peer's last digits may vary with the batch that a call falls into.
+    return partial(_send, f"{port}{path}", flags, body, len(reply), calls, slack=0.01)
 
 
-def _send(place: str, flags: list[str], body: bytes, reply_bytes: int, calls: int) -> int:
+def _send(
+    place: str, flags: list[str], body: bytes, reply_bytes: int, calls: int, slack: float = 0.0
+) -> int:
     """Makes so many calls, checks that each got a reply of the right size, and counts them."""
     if not shutil.which("h2load"):
         raise RuntimeError("h2load is missing: install nghttp2-client (Debian) or nghttp2")
@@ -56,7 +59,6 @@ def _send(place: str, flags: list[str], body: bytes, reply_bytes: int, calls: in
         )
     # A failed gRPC call is still HTTP 200, which h2load counts as a success. But it has no body.
     [received] = re.findall(r"\((\d+)\) data", report)
-    # A peer's last digits may vary with the batch that a call falls into.
-    if abs(int(received) / (calls * reply_bytes) - 1) > 0.01 or f" {calls} 2xx" not in report:
+    if abs(int(received) / (calls * reply_bytes) - 1) > slack or f" {calls} 2xx" not in report:
         raise RuntimeError(f"{place} did not answer all of {calls:,} calls:\n{report}")
     return calls
