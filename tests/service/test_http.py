@@ -4,7 +4,7 @@ import gzip
 import json
 import socket
 import zlib
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from http.client import HTTPResponse
 
 import pytest
@@ -41,19 +41,13 @@ class Conversation:
         return json.loads(content)["scores"]["iou"][0]
 
 
-@contextmanager
-def conversation(server, host="127.0.0.1"):
-    with socket.create_connection((host, server.http_port)) as connection:
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        talk = Conversation(connection)
-        with talk.file:
-            yield talk
-
-
 @pytest.fixture
 def talk(server):
-    with conversation(server) as opened:
-        yield opened
+    with socket.create_connection(("127.0.0.1", server.http_port)) as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        conversation = Conversation(connection)
+        with conversation.file:
+            yield conversation
 
 
 def test_requests_sent_ahead_are_answered_in_order(talk):

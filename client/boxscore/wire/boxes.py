@@ -21,6 +21,8 @@ from boxscore.wire.framing import Data
 Options = TypeVar("Options", ScoreOptions, MatrixOptions)
 WithSides = TypeVar("WithSides", pb.ScoreRequest, pb.ScoreMatrixRequest)
 
+PACKED_SIDES = 2
+"""The fields 1 and 2 of a request hold its packed boxes."""
 _PRED, _TARGET = pb.ScoreRequest.PRED_FIELD_NUMBER, pb.ScoreRequest.TARGET_FIELD_NUMBER
 _LONGEST_OPTIONS = 128
 
@@ -47,7 +49,7 @@ class SidesReader(Generic[WithSides, Options]):
 
     def read(self, data: Data) -> tuple[Options, Floats, Floats, bool]:
         """The options, the two sides, and whether they were packed."""
-        sides, tail = framing.split_leading(data, 2)
+        sides, tail = framing.split_leading(data, PACKED_SIDES)
         if len(tail) == len(data) and (plain := self._read_plain_rows(data)):
             return plain
         rest = self._read_rest(tail)
@@ -57,10 +59,11 @@ class SidesReader(Generic[WithSides, Options]):
         pred, target = sides
         if unpacked and dtype is None and not pred and not target:
             return options, unpacked[0], unpacked[1], False
-        if unpacked and dtype is not None:
-            raise InvalidRequestError("dtype is set, so send packed boxes, and no pred or target")
         pred_boxes = read_packed(pred, dtype, "pred", options.format)
-        return options, pred_boxes, read_packed(target, dtype, "target", options.format), True
+        target_boxes = read_packed(target, dtype, "target", options.format)
+        if unpacked:
+            raise InvalidRequestError("dtype is set, so send packed boxes, and no pred or target")
+        return options, pred_boxes, target_boxes, True
 
     def _read_plain_rows(self, data: Data) -> tuple[Options, Floats, Floats, bool] | None:
         """Unpacked boxes as protobuf's libraries write them, or None if there is more to it.
@@ -84,7 +87,7 @@ class SidesReader(Generic[WithSides, Options]):
         return self._parse_once(bytes(tail)) if len(tail) <= _LONGEST_OPTIONS else self._parse(tail)
 
     def _parse(self, data: Data) -> _Rest[Options]:
-        packed, request = framing.parse_around(self._kind, data, 2)
+        packed, request = framing.parse_around(self._kind, data, PACKED_SIDES)
         options, dtype = self._read_options(request), packed_dtype(request.dtype)
         if dtype is not None and not request.pred and not request.target:
             return _Rest(options, dtype, packed, None)

@@ -39,6 +39,12 @@ def header(number: int, length: int) -> bytes:
     return bytes([*start, length])
 
 
+def entry_header(number: int, key: str, value_bytes: int) -> bytes:
+    """The start of a map's entry with an ASCII key, up to its value."""
+    inner = header(1, len(key)) + key.encode() + header(2, value_bytes)
+    return header(number, len(inner) + value_bytes) + inner
+
+
 def frame(*arrays: Array) -> Parts:
     """Contiguous arrays as the fields 1, 2 and so on."""
     parts: Parts = []

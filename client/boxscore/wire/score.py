@@ -63,7 +63,7 @@ def _write_unpacked(result: ScoreResult) -> Parts:
     parts += (framing.header(_REPLY.GRADES_FIELD_NUMBER, len(grades)), grades)
     for name, table in result.gradients.items():
         rows = framing.write_rows(1, table)
-        parts += (_entry_start(_REPLY.GRADIENTS_FIELD_NUMBER, name, len(rows)), rows)
+        parts += (framing.entry_header(_REPLY.GRADIENTS_FIELD_NUMBER, name, len(rows)), rows)
     if result.options.on_invalid == "nan":
         invalid = _REPLY()
         framing.extend(invalid, invalid=result.invalid)
@@ -77,16 +77,10 @@ def _row_starts(options: ScoreOptions, size: int) -> list[bytes]:
     values = framing.header(1, 8 * size)
     maps = {_REPLY.SCORES_FIELD_NUMBER: options.metrics, _REPLY.LOSSES_FIELD_NUMBER: options.losses}
     return [
-        _entry_start(number, name, len(values) + 8 * size) + values
+        framing.entry_header(number, name, len(values) + 8 * size) + values
         for number, names in maps.items()
         for name in names
     ]
-
-
-def _entry_start(number: int, key: str, value_bytes: int) -> bytes:
-    """A map's entry, up to its value."""
-    inner = framing.header(1, len(key)) + key.encode() + framing.header(2, value_bytes)
-    return framing.header(number, len(inner) + value_bytes) + inner
 
 
 def read_reply(data: Data, job: ScoreJob) -> ScoreResult:

@@ -52,10 +52,7 @@ class Engine:
             scored.update(zip(jobs, (jobs and self.gpu.run(jobs)) or (), strict=False))
         device = (worker if scored else self.cpu).name
         jobs = [job for job in batch if not isinstance(job, CompareJob) and job not in scored]
-        try:
-            scored.update(zip(jobs, self.cpu.run(jobs), strict=True))
-        except MemoryError as error:
-            scored |= dict.fromkeys(jobs, error)
+        scored.update(zip(jobs, self.cpu.run(jobs), strict=True))
         return Answers([self._finish(job, scored.get(job)) for job in batch], device)
 
     def run_on_cpu(self, job: Job) -> Result:

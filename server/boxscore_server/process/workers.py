@@ -21,8 +21,9 @@ def run(settings: Settings, serve: Callable[[Settings, Board], object]) -> None:
     children: set[int] = set()
     # Held back until there are handlers, so that no worker is left out of a stop.
     signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
-    for board.own in range(settings.workers):
+    for worker in range(settings.workers):
         if not (child := os.fork()):
+            board.own = worker
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
             serve(settings, board)

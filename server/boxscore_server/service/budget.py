@@ -12,7 +12,7 @@ TOTAL_BYTES = 1 << 30
 FREE_BYTES = 1 << 16
 """A request within this is never refused here, however many large ones there are."""
 MODEST_BYTES, RESERVED_BYTES = 1 << 25, 1 << 27
-"""Huge requests leave room for modest ones, such as all those of the SDK."""
+"""Huge requests leave room for modest ones, such as those of the SDK's bulk scoring."""
 GRACE_SECONDS, GRACE_BYTES_A_SECOND = 2.0, 20e6
 """A claim that has waited for its caller for longer gives way to one that needs the room."""
 

@@ -34,7 +34,7 @@ class Exchange(Task[Job, Result]):
     The front releases `claim` once the reply has left.
     """
 
-    __slots__ = ("_conversion", "_method", "_request", "_service", "_started", "claim")
+    __slots__ = ("_cancel_conversion", "_method", "_request", "_service", "_started", "claim")
 
     LOOP_REQUEST_BYTES: ClassVar[int]
     """More unpacked bytes than this are read in a thread, as they would hold up the event loop."""
@@ -43,7 +43,7 @@ class Exchange(Task[Job, Result]):
     def __init__(self, service: Service, method: str, deadline: float) -> None:
         super().__init__(deadline)
         self._service, self._method, self._started = service, method, time.monotonic()
-        self._conversion: Callable[[], object] | None = None
+        self._cancel_conversion: Callable[[], object] | None = None
         self._request: Request[Result] | None = None
         self.claim = Claim(service.budget)
 
@@ -114,8 +114,8 @@ class Exchange(Task[Job, Result]):
     def _abandon(self, code: str) -> None:
         if self._request and isinstance(self._request.job, CompareJob):
             self._request.job.is_abandoned = True
-        if self._conversion:
-            self._conversion()
+        if self._cancel_conversion:
+            self._cancel_conversion()
         self._end(code)
         self.claim.release()
 
@@ -123,7 +123,7 @@ class Exchange(Task[Job, Result]):
         self.is_done = True
         if self._request:
             del self.item
-        self._request = self._conversion = None
+        self._request = self._cancel_conversion = None
         self._service.telemetry.request_done(self._method, code, time.monotonic() - self._started)
 
     def _submit(self, request: Request[Result]) -> None:
@@ -146,4 +146,4 @@ class Exchange(Task[Job, Result]):
         converter = self._service.converters[size > SHORT_CONVERSION_BYTES]
         future = asyncio.wrap_future(converter.submit(convert))
         future.add_done_callback(go_on)
-        self._conversion = future.cancel
+        self._cancel_conversion = future.cancel

@@ -21,19 +21,23 @@ class Queues:
         scores = BatchLimits(settings.max_batch_pairs, settings.max_queue_pairs, CONCURRENCY, wait)
         # Comparisons share no work, so a batch would only make one wait for the others.
         alone = replace(scores, batch_size=1)
-        self.batchers = [Batcher(run, limits) for limits in (scores, scores, alone, alone)]
+        limits = (scores, scores, alone, alone)
+        self.batchers = {name: Batcher(run, each) for name, each in zip(NAMES, limits, strict=True)}
 
     def submit(self, task: Task[Job, Result]) -> None:
-        task.size = load = max(task.item.load, LEAST_LOAD)
-        self.batchers[2 * isinstance(task.item, CompareJob) + (load > SMALL_PAIRS)].submit(task)
+        task.size = max(task.item.load, LEAST_LOAD)
+        name = "large" if task.size > SMALL_PAIRS else "small"
+        if isinstance(task.item, CompareJob):
+            name += "_compare"
+        self.batchers[name].submit(task)
 
     @property
     def is_idle(self) -> bool:
-        return all(batcher.is_idle for batcher in self.batchers)
+        return all(batcher.is_idle for batcher in self.batchers.values())
 
     def longest_run(self) -> float:
-        return max(batcher.longest_run() for batcher in self.batchers)
+        return max(batcher.longest_run() for batcher in self.batchers.values())
 
     def fail_all(self, error: Exception) -> None:
-        for batcher in self.batchers:
+        for batcher in self.batchers.values():
             batcher.fail_all(error)

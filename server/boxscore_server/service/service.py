@@ -11,7 +11,7 @@ from boxscore.core.results import ServiceInfo
 from boxscore.errors import UnavailableError
 from boxscore_server.service.budget import Budget
 from boxscore_server.service.health import FAILING, READY, STALLED, STOPPING, Health
-from boxscore_server.service.queues import NAMES, Queues
+from boxscore_server.service.queues import Queues
 from boxscore_server.service.runner import Runner
 from boxscore_server.service.settings import Settings
 from boxscore_server.service.telemetry import Telemetry
@@ -33,7 +33,7 @@ class Service:
         self.queues = Queues(self.runner.run, settings)
         self.converters = [ThreadPoolExecutor(1, f"boxscore-{n}") for n in ("short", "long")]
         """Threads that read and write unpacked data. A short job never waits behind a long one."""
-        for name, batcher in zip(NAMES, self.queues.batchers, strict=True):
+        for name, batcher in self.queues.batchers.items():
             telemetry.watch_queue(name, partial(getattr, batcher, "queued"))
         telemetry.queue_limit.set(settings.max_queue_pairs)
         telemetry.held.set_function(lambda: self.budget.held)

@@ -51,7 +51,7 @@ class Lanes:
         is_busy, self._last_call = now - self._last_call < BUSY_SECONDS, now
         if seconds < LIFE_SECONDS or not (lane := self._take(now, is_busy)):
             return None
-        lane.outbox.put(framing.header(1, len(request)) + request)
+        lane.outbox.put(framing.join(framing.nest([request])))
         if (reply := next(lane.replies, None)) is None:
             return None
         lane.messages_left -= 1

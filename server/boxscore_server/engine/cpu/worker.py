@@ -42,11 +42,7 @@ class CpuWorker:
             else:
                 outcomes[job] = self._attempt(job)
         for jobs in by_kind.values():
-            joined = self._attempt(ScoreJob.merge(jobs, jobs[0].options))
-            if isinstance(joined, ScoreResult):
-                outcomes.update(zip(jobs, joined.split([job.size for job in jobs]), strict=True))
-            else:
-                outcomes |= dict.fromkeys(jobs, joined)
+            outcomes.update(zip(jobs, self._attempt_joined(jobs), strict=True))
         return [outcomes[job] for job in batch]
 
     def _attempt(self, job: ScoringJob) -> Outcome:
@@ -54,6 +50,14 @@ class CpuWorker:
             return self.run_one(job)
         except Exception as error:
             return error
+
+    def _attempt_joined(self, jobs: list[ScoreJob]) -> Sequence[Outcome]:
+        try:
+            joined = self.run_one(ScoreJob.merge(jobs, jobs[0].options))
+            assert isinstance(joined, ScoreResult)
+            return joined.split([job.size for job in jobs])
+        except Exception as error:
+            return [error] * len(jobs)
 
     def run_one(self, job: ScoringJob) -> Result:
         if isinstance(job, ScoreJob):

@@ -22,7 +22,7 @@ CALLS_AHEAD = 64
 """Requests for a new call that the core holds, so that a burst needs no round trip for each."""
 EVENTS_A_TURN = 512
 
-_NO_METADATA = cygrpc.SendInitialMetadataOperation
+_METADATA = cygrpc.SendInitialMetadataOperation
 _RECEIVE, _SEND = cygrpc.ReceiveMessageOperation, cygrpc.SendMessageOperation
 _STATUS, _CLOSE = cygrpc.SendStatusFromServerOperation, cygrpc.ReceiveCloseOnServerOperation
 _OK = cygrpc.StatusCode.ok
@@ -88,7 +88,7 @@ class Call:
 
     def _first_operations(self) -> tuple[object, ...]:
         has_sent, self._has_sent = self._has_sent, True
-        return () if has_sent else (_NO_METADATA(None, 0),)
+        return () if has_sent else (_METADATA(None, 0),)
 
 
 class Server:

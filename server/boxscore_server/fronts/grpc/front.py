@@ -2,13 +2,13 @@
 
 import asyncio
 from dataclasses import asdict
-from functools import partial
 
 import grpc
 
 from boxscore.errors import BoxScoreError, UnavailableError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import compare, framing, matrix, score
+from boxscore.wire.boxes import PACKED_SIDES
 from boxscore.wire.channel import SERVICE, SHARED_OPTIONS
 from boxscore.wire.codec import Codec, JobResult
 from boxscore.wire.errors import write_error
@@ -39,12 +39,9 @@ class GrpcFront:
         self._health = health = standard.HealthService(service.health)
         own = SERVICE.full_name
         routes: dict[str, tuple[OnMessage, bool]] = {
-            f"{own}/Score": (partial(_unary, score.METHOD, score.read_request, 2), False),
-            f"{own}/ScoreMatrix": (partial(_unary, matrix.METHOD, matrix.read_request, 2), False),
-            f"{own}/Compare": (
-                partial(_unary, compare.METHOD, compare.read_request, compare.PACKED_FIELDS),
-                False,
-            ),
+            f"{own}/Score": _unary(score.METHOD, score.read_request, PACKED_SIDES),
+            f"{own}/ScoreMatrix": _unary(matrix.METHOD, matrix.read_request, PACKED_SIDES),
+            f"{own}/Compare": _unary(compare.METHOD, compare.read_request, compare.PACKED_FIELDS),
             f"{own}/ScoreStream": (_streamed, True),
             f"{own}/GetInfo": (_info, False),
             f"{standard.HEALTH}/Check": (health.check, False),
@@ -112,10 +109,11 @@ class _StreamExchange(GrpcExchange):
             super().send([pb.ScoreStreamResponse(error=write_error(error)).SerializeToString()])
 
 
-def _unary(
-    method: str, codec: Codec[JobResult], packed_fields: int, call: OpenCall, message: bytes
-) -> None:
-    GrpcExchange(call, method).start(codec, message, _unpacked_bytes(message, packed_fields))
+def _unary(method: str, codec: Codec[JobResult], packed_fields: int) -> tuple[OnMessage, bool]:
+    def start(call: OpenCall, message: bytes) -> None:
+        GrpcExchange(call, method).start(codec, message, _unpacked_bytes(message, packed_fields))
+
+    return start, False
 
 
 def _streamed(call: OpenCall, message: bytes) -> None:
@@ -125,7 +123,7 @@ def _streamed(call: OpenCall, message: bytes) -> None:
     except Exception as error:
         exchange.fail(error)
     else:
-        exchange.start(score.read_request, request, _unpacked_bytes(request, 2))
+        exchange.start(score.read_request, request, _unpacked_bytes(request, PACKED_SIDES))
 
 
 def _info(call: OpenCall, _: bytes) -> None:

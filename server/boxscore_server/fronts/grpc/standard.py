@@ -33,8 +33,9 @@ class HealthService:
 
     def list(self, call: OpenCall, _: bytes) -> None:
         """Framed here, since grpcio-health-checking has the message only from 1.85."""
-        status = _field(2, self._status().SerializeToString())
-        call.reply(b"".join(_field(1, _field(1, name.encode()) + status) for name in _CHECKED))
+        status = self._status().SerializeToString()
+        entries = (framing.entry_header(1, name, len(status)) + status for name in _CHECKED)
+        call.reply(b"".join(entries))
 
     def watch(self, call: OpenCall, message: bytes) -> None:
         if _name_in(message) in _CHECKED:
@@ -67,10 +68,6 @@ def reflect(call: OpenCall, message: bytes) -> None:
     request = framing.parse(reflection_pb2.ServerReflectionRequest, message)
     (reply,) = _REFLECTOR.ServerReflectionInfo([request], None)
     call.reply(reply.SerializeToString())
-
-
-def _field(number: int, value: bytes) -> bytes:
-    return framing.header(number, len(value)) + value
 
 
 def _name_in(message: bytes) -> str:

@@ -253,7 +253,6 @@ class Connection(asyncio.Protocol):
         if not self._handler:
             head = Head()
             head.method = b"GET"
-            head.keeps_alive = False
             self._begin(head)
         self._head.keeps_alive = False
         if self._handler and not self._has_body and not self._has_replied:

@@ -7,7 +7,6 @@ import socket
 import ssl
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import chain
 
 from boxscore_server.fronts.http.connection import Connection, Handler, Head
@@ -97,9 +96,7 @@ def listening_sockets(settings: Settings, port: int, is_shared: bool) -> list[so
     try:
         found = socket.getaddrinfo(settings.host, port, type=socket.SOCK_STREAM)
         for family, host in dict.fromkeys((each[0], str(each[4][0])) for each in found):
-            # "localhost" names ::1 even where IPv6 is off.
-            is_optional = family == socket.AF_INET6 and len(found) > 1
-            with suppress(*[OSError] * is_optional):
+            try:
                 listening = socket.create_server(
                     (host, port),
                     family=family,
@@ -107,9 +104,14 @@ def listening_sockets(settings: Settings, port: int, is_shared: bool) -> list[so
                     reuse_port=is_shared,
                     dualstack_ipv6=host == "::" and socket.has_dualstack_ipv6(),
                 )
-                listening.setblocking(False)
-                sockets.append(listening)
-                port = listening.getsockname()[1]
+            except OSError:
+                # "localhost" names ::1 even where IPv6 is off.
+                if family == socket.AF_INET6 and len(found) > 1:
+                    continue
+                raise
+            listening.setblocking(False)
+            sockets.append(listening)
+            port = listening.getsockname()[1]
     except OSError as error:
         raise OSError(f"cannot listen on {settings.address(port)}: {error.strerror}") from None
     return sockets
