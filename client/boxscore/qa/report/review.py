@@ -1,10 +1,8 @@
 """What the outcomes of a comparison and of a check have in common."""
 
-import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +15,7 @@ from boxscore.core.vocabulary import require_one_of
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.output import check_output, whole_file
 from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.json_list import write_json
 from boxscore.qa.report.spreadsheet import write_findings
 from boxscore.qa.tables import save_parquet
 
@@ -90,12 +89,7 @@ class Review(ABC):
         if content == "Parquet":
             save_parquet(self.findings.to_arrow(), path)
         elif content == "JSON":
-            with whole_file(path, "utf-8") as file:
-                lines = (
-                    f"{',' * bool(at)}\n{json.dumps(one.as_dict())}"
-                    for at, one in enumerate(self.findings)
-                )
-                file.writelines(chain("[", lines, "\n]\n"))
+            write_json(self.findings, path)
         else:
             write_findings(self.findings, self.format, path, progress)
         return []
