@@ -1,0 +1,67 @@
+"""The command, each time in a new process. An item is a pair to score, or a box of any file."""
+
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.service import COMMAND, Service
+from benchmarks.sweep.exports import Exports
+from benchmarks.sweep.rows import Row
+from benchmarks.sweep.scoring import sides
+from benchmarks.sweep.sets import PEOPLE, attempt, pair
+from benchmarks.timing import Call
+
+
+def rows(server: Service, exports: Exports) -> Iterator[Row]:
+    @cache
+    def pairs(count: int) -> list[str]:
+        frame = pl.DataFrame(np.hstack(sides(count, "float64")).round(2))
+        frame.write_csv(path := exports.new_path(".csv"), include_header=False)
+        return [str(path), "--format=xyxy"]
+
+    def one(count: int) -> list[Path]:
+        return [exports.of(attempt(count), "coco")]
+
+    def two(count: int) -> list[Path]:
+        return [exports.of(each, "coco") for each in pair(count)]
+
+    def with_model(count: int) -> list[object]:
+        annotations, predictions = two(count)
+        return [annotations, "--predictions", predictions]
+
+    def several(count: int) -> list[Path]:
+        each = max(1, count // len(PEOPLE))
+        return [exports.of(attempt(each, seed), "coco") for seed in range(len(PEOPLE))]
+
+    def command(
+        name: str, inputs: Callable[[int], Sequence[object]], more: list[object], count: int
+    ) -> Call:
+        line = [*COMMAND, name, *map(str, [*inputs(count), *more])]
+        return partial(
+            subprocess.run, line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
+        )
+
+    remote, new = f"--server={server.address}", exports.new_path
+    lines: dict[str, tuple[Callable[[int], Sequence[object]], list[object]]] = {
+        "score": (pairs, []),
+        "score --csv": (pairs, ["--csv"]),
+        "score --json": (pairs, ["--json"]),
+        "score --json --server": (pairs, ["--json", remote]),
+        "compare": (two, []),
+        "compare --json --server": (two, ["--json", remote]),
+        "compare --ap": (two, ["--ap"]),
+        "compare --findings": (two, ["--findings", new(".csv")]),
+        "compare --html": (two, ["--html", new(".html")]),
+        "check": (one, []),
+        "check --predictions": (with_model, []),
+        "agree": (several, []),
+        "merge": (several, ["--output", new(".json")]),
+        "convert to Parquet": (one, [new(".parquet")]),
+        "inspect": (one, []),
+    }
+    for name, (inputs, more) in lines.items():
+        yield Row(name, partial(command, name.split()[0], inputs, more))

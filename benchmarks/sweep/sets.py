@@ -1,0 +1,83 @@
+"""Annotation sets of another shape than the benchmarks', so that nothing is tuned to them.
+
+Names are not ASCII, images lie in folders, classes are many, and one image in a hundred is crowded.
+"""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from boxscore import AnnotationSet
+from boxscore.qa.annotations import annotators_of
+from boxscore.qa.columns import turned_clockwise
+
+SIZE = (1920, 1080)
+CLASSES = [f"espèce {number}" for number in range(600)]
+PEOPLE = ("Åsa", "Benoît", "千代")
+
+
+@cache
+def truth(count: int) -> AnnotationSet:
+    """So many boxes, about seven to an image."""
+    random = np.random.default_rng(2718)
+    boxes_on = np.where(random.random(count) < 0.01, 300, random.geometric(0.2, count) - 1)
+    boxes_on[0] += 1
+    last = boxes_on.cumsum().searchsorted(count)
+    image = np.arange(last + 1, dtype=np.int32).repeat(boxes_on[: last + 1])[:count]
+    sides = np.exp(random.uniform(2.5, 5.8, (count, 1)) + random.normal(0, 0.2, (count, 2)))
+    corner = random.random((count, 2)) * (SIZE - sides)
+    return AnnotationSet(
+        source="truth",
+        format="arrays",
+        images=[f"Zürich/カメラ {at % 37}/straße_{at}.png" for at in range(last + 1)],
+        sizes=np.full((last + 1, 2), SIZE, float),
+        classes=CLASSES,
+        image=image,
+        label=(len(CLASSES) * random.random(count) ** 4).astype(np.int32),
+        boxes=np.hstack([corner, corner + sides]).round(2),
+        ids=random.permutation(count) + 10**12,
+        confidence=np.full(count, np.nan),
+        crowd=np.zeros(count, bool),
+    )
+
+
+@cache
+def attempt(count: int, seed: int = 0, error: float = 0.04) -> AnnotationSet:
+    """The truth with confidences, edges that stray by `error`, and that share of each blunder."""
+    random, right = np.random.default_rng(seed), truth(count)
+    sides = np.tile(right.boxes[:, 2:] - right.boxes[:, :2], 2)
+    boxes = right.boxes + sides * random.normal(0, error, (count, 4))
+    is_elsewhere, is_mislabelled = random.random((2, count)) < error
+    boxes[is_elsewhere] = random.permutation(boxes)[is_elsewhere]
+    return replace(
+        right,
+        source=f"attempt {seed}",
+        label=np.where(is_mislabelled, random.permutation(right.label), right.label),
+        boxes=boxes.round(2),
+        confidence=random.beta(4, 2, count).round(4),
+    )
+
+
+def pair(count: int) -> tuple[AnnotationSet, AnnotationSet]:
+    """A reference and a candidate, with so many boxes in all."""
+    return truth(half := max(1, count // 2)), attempt(half)
+
+
+def turned(annotations: AnnotationSet) -> AnnotationSet:
+    degrees = np.random.default_rng(31).uniform(-90, 90, len(annotations)).round(1)
+    return replace(annotations, boxes=turned_clockwise(annotations.boxes, degrees))
+
+
+@cache
+def team(count: int) -> AnnotationSet:
+    """Everyone's attempt at every image, with so many boxes in all."""
+    works = [attempt(max(1, count // len(PEOPLE)), seed) for seed in range(len(PEOPLE))]
+    fields = "image", "label", "boxes", "ids", "confidence", "crowd"
+    columns: dict[str, Any] = {
+        name: np.concatenate([getattr(one, name) for one in works]) for name in fields
+    }
+    annotator = np.arange(len(PEOPLE), dtype=np.int32).repeat(len(works[0]))
+    people = annotators_of(PEOPLE, annotator, columns["image"])
+    return replace(works[0], annotators=people, annotator=annotator, **columns)
