@@ -1,16 +1,32 @@
 """Findings as a JSON list, one to a line."""
 
 import json
-from itertools import chain
 
+import numpy as np
+
+from boxscore.core.columns import Coded, Column, Tuples
 from boxscore.core.types import StrPath
+from boxscore.parsing.texts import name_texts, number_texts
 from boxscore.qa.output import whole_file
-from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.findings import Finding, Findings
+
+_LINE = "\n{" + ", ".join(f'"{name}": %s' for name in Finding._fields) + "}"
 
 
 def write_json(findings: Findings, path: StrPath) -> None:
     with whole_file(path, "utf-8") as file:
-        lines = (
-            f"{',' * bool(at)}\n{json.dumps(one.as_dict())}" for at, one in enumerate(findings)
-        )
-        file.writelines(chain("[", lines, "\n]\n"))
+        file.write("[")
+        for at, columns in enumerate(findings.batches()):
+            rows = zip(*map(_texts, columns.values()), strict=True)
+            file.write("," * bool(at) + ",".join([_LINE % row for row in rows]))
+        file.write("\n]\n")
+
+
+def _texts(column: Column) -> list[str]:
+    if isinstance(column, Coded):
+        return name_texts(column, lambda one: str(one) if type(one) is int else json.dumps(one))
+    if isinstance(column, Tuples):
+        table, is_present = column
+        lists = map(", ".join, zip(*map(_texts, table[is_present].T), strict=True))
+        return [f"[{next(lists)}]" if flag else "null" for flag in is_present.tolist()]
+    return number_texts(np.where(np.isinf(column), np.nan, column), "null")

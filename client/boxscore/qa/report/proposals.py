@@ -1,14 +1,23 @@
 """Findings as boxes in the labeling tool, each with what is wrong in words."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
+from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import Coded, as_list
+from boxscore.core.groups import encode_names, stable_order
+from boxscore.core.results import ABSENT
+from boxscore.core.types import Floats, Indices, Mask
+from boxscore.core.vocabulary import ALL_KINDS
 from boxscore.core.wording import counted
 from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.report.findings import Finding, Findings
+from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.rows import names_at
 from boxscore.qa.tasks import Frame, StudioTask
 from boxscore.qa.writing import cvat, label_studio
 from boxscore.qa.writing.fitting import as_valid, fit
@@ -35,21 +44,19 @@ def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
     alignment = findings.alignment
     own = Frame if tool == "cvat" else StudioTask
     has_tasks = np.array([isinstance(task, own) for task in alignment.tasks], bool)
-    is_for_tasks, images = has_tasks.any(), findings.keys().image
+    is_for_tasks, keys = has_tasks.any(), findings.keys()
+    images = keys.image
     if not is_for_tasks:  # An image that several annotators did comes once for each.
         _, first, picture = np.unique(alignment.picture, True, True)
         images = first[picture[images]]
-    chosen = [
-        (image, one)
-        for image, one in zip(images.tolist(), findings, strict=True)
-        if (one.kind in _FIXES or (one.kind in _FAULTS and one.candidate_box))
-        and (has_tasks[image] or not is_for_tasks)
-    ]
-    chosen.sort(key=lambda pair: pair[0])
-    used, image = np.unique(np.array([at for at, _ in chosen], int), return_inverse=True)
-    proposed = [_proposal(one, findings) for _, one in chosen]
-    classes, label = encode_names([name for name, _, _ in proposed])
-    width, count = alignment.reference.boxes.shape[1], len(chosen)
+    is_chosen = _is_one_of(_FIXES, keys.kind) | (
+        _is_one_of(_FAULTS, keys.kind) & (keys.candidate_label != ABSENT)
+    )
+    rows = np.flatnonzero(is_chosen & (has_tasks[images] | ~is_for_tasks))
+    rows = rows[stable_order(images[rows])]
+    used, image = np.unique(images[rows], return_inverse=True)
+    labels, proposed, words = _proposals(findings.take(rows))
+    (classes, label), count = encode_names(labels), len(rows)
     boxes = AnnotationSet(
         source=alignment.candidate.source,
         format="arrays",
@@ -62,14 +69,14 @@ def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
         classes=classes,
         image=image,
         label=label,
-        boxes=np.array([box for _, box, _ in proposed], float).reshape(count, width),
+        boxes=proposed,
         ids=np.arange(count),
         confidence=np.full(count, np.nan),
         crowd=np.zeros(count, bool),
         areas=np.full(count, np.nan),
     )
     boxes, _ = fit(_drawable(boxes), alignment.in_pixels[used], tool)
-    remarks = [as_valid(proposed[at][2]) for at in boxes.ids.tolist()]
+    remarks = [words[at] for at in boxes.ids.tolist()]
     notes = []
     if left_out := len(findings) - len(boxes):
         notes.append(
@@ -91,20 +98,48 @@ def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
     return [*notes, step]
 
 
-def _proposal(finding: Finding, findings: Findings) -> tuple[str, object, str]:
-    """Its class, its box and its remark."""
-    own = findings.alignment.candidate.own_names
-    ours, theirs = (
-        own.get(one or "", one or "") for one in (finding.reference_label, finding.candidate_label)
+def _is_one_of(names: Iterable[str], kinds: Indices) -> Mask:
+    return np.isin(kinds, [ALL_KINDS[name] for name in names])
+
+
+def _proposals(findings: Findings) -> tuple[list[str], Floats, list[str]]:
+    """The class, the box and the remark of each."""
+    alignment = findings.alignment
+    columns: dict[str, Any] = findings.columns()
+    is_fix = _is_one_of(_FIXES, columns["kind"].places)
+    names = [alignment.candidate.own_names.get(name, name) for name in alignment.classes]
+    ours, theirs = columns["reference_label"].places, columns["candidate_label"].places
+    has_team = len(alignment.annotators.names) > 1
+    remarks = map(
+        cache(_remark),
+        as_list(columns["kind"]),
+        names_at(names, ours),
+        names_at(names, theirs),
+        as_list(columns["cause"]),
+        [one if one is None else f"{one:.2f}" for one in as_list(columns["suspicion"])],
+        as_list(columns["annotator"]) if has_team else repeat(None),
     )
-    words = (_FIXES | _FAULTS)[finding.kind].format(ours=ours, theirs=theirs, cause=finding.cause)
-    if finding.suspicion is not None:
-        words += f" Suspicion: {finding.suspicion:.2f}."
-    if finding.annotator and len(findings.alignment.annotators.names) > 1:
-        words += f" Annotator: {finding.annotator}."
-    if finding.kind in _FIXES:
-        return ours, finding.reference_box, words
-    return theirs, finding.candidate_box, words
+    return (
+        as_list(Coded(names, np.where(is_fix, ours, theirs))),
+        np.where(is_fix[:, None], columns["reference_box"].table, columns["candidate_box"].table),
+        list(remarks),
+    )
+
+
+def _remark(
+    kind: str,
+    ours: str | None,
+    theirs: str | None,
+    cause: str | None,
+    suspicion: str | None,
+    annotator: str | None,
+) -> str:
+    words = (_FIXES | _FAULTS)[kind].format(ours=ours or "", theirs=theirs or "", cause=cause)
+    if suspicion:
+        words += f" Suspicion: {suspicion}."
+    if annotator:
+        words += f" Annotator: {annotator}."
+    return as_valid(words)
 
 
 def _drawable(annotations: AnnotationSet) -> AnnotationSet:

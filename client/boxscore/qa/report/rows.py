@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Generic, Self, TypeVar, overload
 
 from boxscore.core.columns import Coded, Column, as_list
-from boxscore.core.types import Indices, Mask
+from boxscore.core.types import Indices, Mask, Progress
 from boxscore.qa.tables import as_arrow
 
 Row = TypeVar("Row")
@@ -84,9 +84,20 @@ class TableRows(LazyRows[Row]):
     def _columns(self, rows: Indices) -> dict[str, Column]:
         """One for each field of a row."""
 
+    def columns(self) -> dict[str, Column]:
+        """One for each field of a row, in the order of the list."""
+        return self._columns(self._rows)
+
+    def batches(self, progress: Progress | None = None) -> Iterator[dict[str, Column]]:
+        """The columns, some rows at a time."""
+        for start in range(0, len(self), ROWS_AT_A_TIME):
+            yield self[start : start + ROWS_AT_A_TIME].columns()
+            if progress:
+                progress(min(start + ROWS_AT_A_TIME, len(self)), len(self))
+
     def to_arrow(self) -> Any:
         """A `pyarrow.Table` with a column for each field."""
-        return as_arrow(self._columns(self._rows))
+        return as_arrow(self.columns())
 
     def to_pandas(self) -> Any:
         """A frame of Arrow types, in which a null leaves integers whole."""

@@ -1,18 +1,21 @@
-"""Findings as a CSV file whose text a spreadsheet cannot take for a formula."""
+"""Findings as a CSV file, with boxes and moves spread over columns."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from boxscore.core.columns import Coded, Column, Tuples
 from boxscore.core.layouts import EDGES, LAYOUTS
-from boxscore.core.types import Progress, StrPath
-from boxscore.parsing.cells import as_text
-from boxscore.qa.output import write_table
+from boxscore.core.types import Floats, Progress, StrPath
+from boxscore.parsing.texts import number_texts, rounded_texts
 from boxscore.qa.report.findings import Finding, Findings
 
 
 def write_findings(
     findings: Findings, format: str, path: StrPath, progress: Progress | None
 ) -> None:
+    from boxscore.qa.writing.spreadsheet import write_spreadsheet  # Few commands need writers.
+
     numbers = LAYOUTS[format].coordinates
     parts = {"reference_box": numbers, "candidate_box": numbers, "move": EDGES}
     header = [
@@ -20,27 +23,21 @@ def write_findings(
         for name in Finding._fields
         for part in parts.get(name, [None])
     ]
-    write_table(path, header, _rows(findings, len(numbers)), len(findings), progress)
+    write_spreadsheet(path, header, (list(_cells(one)) for one in findings.batches(progress)))
 
 
-def _rows(findings: Iterable[Finding], width: int) -> Iterator[list[object]]:
-    for finding in findings:
-        *names, reference, candidate = finding[: Finding._fields.index("confidence")]
-        *scores, grade, move, cause, annotator, image, task, suspicion = finding[len(names) + 2 :]
-        yield [
-            *map(as_text, names),
-            *as_numbers(reference, width),
-            *as_numbers(candidate, width),
-            *as_numbers(scores, len(scores)),
-            grade,
-            *as_numbers(move, len(EDGES)),
-            *map(as_text, (cause, annotator, image, task)),
-            suspicion,
-        ]
+def _cells(columns: dict[str, Column]) -> Iterator[Coded | list[str]]:
+    for name, column in columns.items():
+        if isinstance(column, Coded):
+            yield column
+        elif isinstance(column, Tuples):
+            yield from map(as_numbers, np.where(column.is_present, column.table.T, np.nan))
+        else:
+            yield number_texts(column) if name == "suspicion" else as_numbers(column)
 
 
-def as_numbers(values: Any, width: int) -> list[str]:
+def as_numbers(values: Floats | Sequence[float | None] | None, width: int = 0) -> list[str]:
     """Twelve digits hide the rounding of x + w, and keep any that a file gave."""
-    if values is None:
-        return [""] * width
-    return ["" if value is None else f"{value:.12g}" for value in values]
+    if isinstance(values, np.ndarray):
+        return rounded_texts(values)
+    return ["" if value is None else f"{value:.12g}" for value in values or [None] * width]

@@ -7,8 +7,9 @@ import msgspec
 import numpy as np
 
 from boxscore.core.columns import without_nan
+from boxscore.core.groups import distinct
 from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.columns import sides_of, stored_corners
+from boxscore.qa.columns import sides_of, stored_corners, with_angles
 from boxscore.qa.output import write_bytes
 from boxscore.qa.writing.shapes import known_size, tidy
 
@@ -17,7 +18,7 @@ class _Annotation(msgspec.Struct, gc=False, omit_defaults=True):
     id: int
     image_id: int | str
     category_id: int | str
-    bbox: list[float]
+    bbox: tuple[float, ...]
     area: float
     iscrowd: int
     score: float | None = None
@@ -33,21 +34,22 @@ def write(annotations: AnnotationSet, path: Path) -> None:
     if annotations.areas is not None:
         areas = np.where(np.isnan(annotations.areas), areas, annotations.areas)
     # pycocotools needs ids that are distinct numbers above 0.
-    if ids.dtype == object or ids.min(initial=1) < 1 or len(np.unique(ids)) < len(ids):
+    if ids.dtype == object or ids.min(initial=1) < 1 or len(distinct(ids)) < len(ids):
         ids = np.arange(1, len(ids) + 1)
     assert annotations.image_ids is not None
     image_ids, class_ids = annotations.image_ids, np.array(annotations.class_ids, object)
+    # A list for each box would keep the garbage collector busy.
     columns = (
-        ids,
-        image_ids[annotations.image],
-        class_ids[annotations.label],
-        xywh,
-        areas,
-        1 * annotations.crowd,
+        ids.tolist(),
+        image_ids[annotations.image].tolist(),
+        class_ids[annotations.label].tolist(),
+        zip(*xywh.T.tolist(), strict=True),
+        areas.tolist(),
+        (1 * annotations.crowd).tolist(),
+        without_nan(annotations.confidence),
+        [{"rotation": -one} if one else None for one in with_angles(boxes)[:, 4].tolist()],
     )
-    turns = [{"rotation": -one[0]} if any(one) else None for one in boxes[:, 4:].tolist()]
-    rest = without_nan(annotations.confidence), turns
-    rows = list(map(_Annotation, *(one.tolist() for one in columns), *rest))
+    rows = list(map(_Annotation, *columns))
     images = zip(image_ids.tolist(), annotations.images, annotations.sizes.tolist(), strict=True)
     document = {
         "info": {},

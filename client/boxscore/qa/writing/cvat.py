@@ -1,10 +1,11 @@
 """The XML of "CVAT for images 1.1"."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from boxscore.core.columns import without_nan
+from boxscore.parsing.texts import number_texts
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import stored_corners
 from boxscore.qa.output import whole_file
@@ -21,9 +22,11 @@ _DECLARATION = (
 
 
 def write(annotations: AnnotationSet, path: Path, remarks: Sequence[str] | None = None) -> None:
-    scores = without_nan(annotations.confidence)
-    given = {"score": scores if scores.count(None) < len(scores) else None, REMARK: remarks}
-    attributes = {name: values for name, values in given.items() if values}
+    given = {
+        "score": number_texts(annotations.confidence),
+        REMARK: list(map(cache(escape), remarks or ())),
+    }
+    attributes = {name: texts for name, texts in given.items() if any(texts)}
     declared = "".join(map(_DECLARATION.format, attributes))
     tasks = [] if annotations.tasks is None else annotations.tasks.tolist()
     frames = [task.id for task in tasks if isinstance(task, Frame)]
@@ -50,21 +53,19 @@ def write(annotations: AnnotationSet, path: Path, remarks: Sequence[str] | None 
         file.write("</annotations>\n")
 
 
-def _boxes(
-    annotations: AnnotationSet, attributes: Mapping[str, Sequence[float | str | None]]
-) -> list[str]:
+def _boxes(annotations: AnnotationSet, attributes: Mapping[str, Sequence[str]]) -> list[str]:
     classes, boxes = list(map(quoteattr, annotations.classes)), annotations.boxes
-    inner = [
-        [
-            "" if one is None else f'<attribute name="{name}">{escape(str(one))}</attribute>'
-            for one in values
+    inner = [""] * len(boxes)
+    for name, texts in attributes.items():
+        inner = [
+            f'{before}<attribute name="{name}">{text}</attribute>' if text else before
+            for before, text in zip(inner, texts, strict=True)
         ]
-        for name, values in attributes.items()
-    ]
     turns = [f' rotation="{one}"' if one else "" for one in clockwise_degrees(boxes).tolist()]
-    columns = annotations.label.tolist(), *tidy(stored_corners(boxes)).T.tolist(), turns, *inner
+    edges = map(number_texts, tidy(stored_corners(boxes)).T)
+    columns = annotations.label.tolist(), *edges, turns, inner
     return [
         f'    <box label={classes[label]} occluded="0" xtl="{left}" ytl="{top}" xbr="{right}" '
-        f'ybr="{bottom}"{turn} z_order="0">{"".join(rest)}</box>\n'
-        for label, left, top, right, bottom, turn, *rest in zip(*columns, strict=True)
+        f'ybr="{bottom}"{turn} z_order="0">{rest}</box>\n'
+        for label, left, top, right, bottom, turn, rest in zip(*columns, strict=True)
     ]

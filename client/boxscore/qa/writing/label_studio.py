@@ -1,9 +1,9 @@
 """What Label Studio imports: new tasks, or predictions for tasks that it has."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice, repeat
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -11,20 +11,39 @@ import numpy as np
 from boxscore.core.columns import without_nan
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import sides_of
-from boxscore.qa.output import write_bytes
-from boxscore.qa.tasks import Controls, StudioTask
-from boxscore.qa.writing.shapes import (
-    by_image,
-    clockwise_degrees,
-    corner_points,
-    known_size,
-    scales,
-    tidy,
-)
+from boxscore.qa.output import whole_file
+from boxscore.qa.tasks import StudioTask
+from boxscore.qa.writing.shapes import clockwise_degrees, corner_points, known_size, scales, tidy
 
 MODEL_VERSION = "boxscore"
 
-Result = dict[str, Any]
+
+class _Value(msgspec.Struct, gc=False, omit_defaults=True):
+    x: float
+    y: float
+    width: float
+    height: float
+    rotation: float
+    rectanglelabels: tuple[str] | None = None
+    labels: tuple[str] | None = None
+
+
+class _Meta(msgspec.Struct, gc=False):
+    text: tuple[str]
+
+
+class _Result(msgspec.Struct, gc=False, omit_defaults=True, kw_only=True):
+    id: str
+    to_name: str
+    original_width: float | None = None
+    original_height: float | None = None
+    image_rotation: int
+    item_index: int | None = None
+    score: float | None = None
+    meta: _Meta | None = None
+    from_name: str | None
+    type: str
+    value: _Value
 
 
 def write(annotations: AnnotationSet, path: Path, remarks: Sequence[str] | None = None) -> None:
@@ -34,61 +53,74 @@ def write(annotations: AnnotationSet, path: Path, remarks: Sequence[str] | None 
     key, extra = "annotations", dict[str, object](ground_truth=False)
     if remarks is not None:
         key, extra = "predictions", {"model_version": MODEL_VERSION}
-    tasks = [
+    tasks = (
         {"data": {"image": name}, key: [{"result": own, **extra}]}
         for name, own in zip(annotations.images, results, strict=True)
-    ]
-    write_bytes(path, msgspec.json.encode(tasks))
+    )
+    _write_list(tasks, path)
 
 
 def write_predictions(annotations: AnnotationSet, path: Path, remarks: Sequence[str]) -> None:
     """For a set whose every image has its task. A task may show several."""
     assert annotations.tasks is not None
     tasks = annotations.tasks.tolist()
-    by_task: dict[int | str, list[Result]] = defaultdict(list)
+    by_task: dict[int | str, list[_Result]] = defaultdict(list)
     for task, own in zip(tasks, _results(annotations, tasks, remarks), strict=True):
         by_task[task.id] += own
-    predictions = [
+    predictions = (
         {"task": id, "model_version": MODEL_VERSION, "result": own} for id, own in by_task.items()
-    ]
-    write_bytes(path, msgspec.json.encode(predictions))
+    )
+    _write_list(predictions, path)
+
+
+def _write_list(items: Iterable[object], path: Path) -> None:
+    with whole_file(path, "utf-8") as file:
+        file.buffer.write(b"[")
+        file.buffer.writelines(
+            b"," * bool(at) + msgspec.json.encode(item) for at, item in enumerate(items)
+        )
+        file.buffer.write(b"]")
 
 
 def _results(
     annotations: AnnotationSet, tasks: Sequence[StudioTask], remarks: Sequence[str] | None
-) -> Iterator[list[Result]]:
-    boxes = annotations.boxes
+) -> Iterator[list[_Result]]:
+    """Those of each image. A region has a result for each control."""
+    boxes, classes = annotations.boxes, [(name,) for name in annotations.classes]
     # Label Studio turns a box about its top left corner, and measures in percent.
     pixels = np.column_stack([corner_points(boxes)[:, 0], *sides_of(boxes)])
     percent = tidy(100 * pixels / np.tile(scales(annotations), 2), 10)
-    values = np.column_stack([percent, clockwise_degrees(boxes)]).tolist()
-    labels, scores = annotations.label.tolist(), without_nan(annotations.confidence)
-    images = tasks, annotations.sizes.tolist(), by_image(annotations, range(len(boxes)))
-    for task, size, rows in zip(*images, strict=True):
-        picture = {
-            "to_name": task.controls.picture,
-            **known_size(size, "original_"),
-            "image_rotation": 0,
-        }
-        if task.item is not None:
-            picture["item_index"] = task.item
-        results = []
-        for row in rows:
-            x, y, width, height, rotation = values[row]
-            value = {"x": x, "y": y, "width": width, "height": height, "rotation": rotation}
-            region: Result = {"id": f"boxscore{row + 1}", **picture}
-            if scores[row] is not None:
-                region["score"] = scores[row]
-            if remarks:
-                region["meta"] = {"text": [remarks[row]]}
-            results += _described(region, value, annotations.classes[labels[row]], task.controls)
+    regions = zip(
+        count(1),
+        zip(*percent.T.tolist(), clockwise_degrees(boxes).tolist(), strict=True),
+        map(classes.__getitem__, annotations.label.tolist()),
+        without_nan(annotations.confidence),
+        map(_Meta, zip(remarks)) if remarks else repeat(None),
+    )
+    counts = np.bincount(annotations.image, minlength=len(tasks)).tolist()
+    for task, sides, own in zip(tasks, annotations.sizes.tolist(), counts, strict=True):
+        controls, size, results = task.controls, known_size(sides), []
+        has_class = controls.kind == "rectanglelabels"
+        for number, box, label, score, meta in islice(regions, own):
+            shape = _Result(
+                id=f"boxscore{number}",
+                to_name=controls.picture,
+                original_width=size.get("width"),
+                original_height=size.get("height"),
+                image_rotation=0,
+                item_index=task.item,
+                score=score,
+                meta=meta,
+                from_name=controls.box,
+                type=controls.kind,
+                value=_Value(*box, rectanglelabels=label if has_class else None),
+            )
+            results.append(shape)
+            if controls.labels and not has_class:
+                value = _Value(*box, labels=label)
+                results.append(
+                    msgspec.structs.replace(
+                        shape, from_name=controls.labels, type="labels", value=value
+                    )
+                )
         yield results
-
-
-def _described(region: Result, box: Result, label: str, controls: Controls) -> list[Result]:
-    """A region has a result for each control."""
-    shape = region | {"from_name": controls.box, "type": controls.kind}
-    if controls.kind == "rectanglelabels":
-        return [shape | {"value": box | {"rectanglelabels": [label]}}]
-    labels = {"from_name": controls.labels, "type": "labels", "value": box | {"labels": [label]}}
-    return [shape | {"value": box}, *[region | labels] * bool(controls.labels)]

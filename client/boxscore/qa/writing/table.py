@@ -4,37 +4,43 @@ from pathlib import Path
 
 import numpy as np
 
-from boxscore.core.columns import Coded, Column, as_list, take_present
+from boxscore.core.columns import Coded, take_present
 from boxscore.core.groups import padded_rows
 from boxscore.core.results import ABSENT
-from boxscore.parsing.cells import as_text
+from boxscore.core.types import Floats
+from boxscore.parsing.texts import number_texts
 from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.output import write_table
 from boxscore.qa.tables import as_arrow, save_parquet
 from boxscore.qa.writing.shapes import tidy
+from boxscore.qa.writing.spreadsheet import write_spreadsheet
 
+_ROWS_AT_A_TIME = 1 << 12
 _TITLES = {4: ("xmin", "ymin", "xmax", "ymax"), 5: ("cx", "cy", "w", "h", "angle")}
 
 
 def write_csv(annotations: AnnotationSet, path: Path) -> None:
     columns = _columns(annotations)
-    cells = [
-        list(map(as_text, as_list(one))) if isinstance(one, Coded) else as_list(one)
-        for one in columns.values()
-    ]
-    write_table(path, list(columns), zip(*cells, strict=True), len(cells[0]), None)
+    rows = np.arange(len(columns["confidence"]))
+    batches = (
+        [
+            one.take(some) if isinstance(one, Coded) else number_texts(one[some])
+            for one in columns.values()
+        ]
+        for some in np.array_split(rows, 1 + len(rows) // _ROWS_AT_A_TIME)
+    )
+    write_spreadsheet(path, list(columns), batches)
 
 
 def write_parquet(annotations: AnnotationSet, path: Path) -> None:
     save_parquet(as_arrow(_columns(annotations)), path)
 
 
-def _columns(annotations: AnnotationSet) -> dict[str, Column]:
+def _columns(annotations: AnnotationSet) -> dict[str, Coded | Floats]:
     image, rows = padded_rows(np.bincount(annotations.image, minlength=len(annotations.images)))
     boxes = take_present(tidy(annotations.boxes), rows, np.nan)
     people, title = annotations.done_by, "label" if annotations.has_class_names else "class_id"
     labels = Coded(annotations.classes, take_present(annotations.label, rows, ABSENT))
-    columns: dict[str, Column] = {
+    columns: dict[str, Coded | Floats] = {
         "image" if annotations.has_image_names else "image_id": Coded(annotations.images, image),
         **({title: labels} if annotations.has_labels else {}),
         **dict(zip(_TITLES[boxes.shape[1]], boxes.T, strict=True)),

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from boxscore.core.columns import without_nan
+from boxscore.core.types import Floats
+from boxscore.parsing.texts import number_texts
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import stored_corners
 from boxscore.qa.output import whole_folder
@@ -18,9 +19,9 @@ def write(annotations: AnnotationSet, path: Path) -> list[str]:
         map(
             _object,
             map(classes.__getitem__, annotations.label.tolist()),
-            tidy(stored_corners(boxes)).tolist(),
+            zip(*map(_edge_texts, tidy(stored_corners(boxes)).T), strict=True),
             clockwise_degrees(boxes).tolist(),
-            without_nan(annotations.confidence),
+            number_texts(annotations.confidence),
         )
     )
     stems, notes = file_stems(annotations.images)
@@ -37,12 +38,16 @@ def write(annotations: AnnotationSet, path: Path) -> list[str]:
     return notes
 
 
-def _object(name: str, box: list[float], degrees: float, score: float | None) -> str:
-    # Many readers take only whole numbers, so those get no decimal point.
-    left, top, right, bottom = (repr(edge).removesuffix(".0") for edge in box)
+def _edge_texts(edges: Floats) -> list[str]:
+    """Many readers take only whole numbers, so those get no decimal point."""
+    return [text.removesuffix(".0") for text in number_texts(edges)]
+
+
+def _object(name: str, box: tuple[str, ...], degrees: float, score: str) -> str:
+    left, top, right, bottom = box
     return (
         f"  <object><name>{name}</name><difficult>0</difficult><bndbox><xmin>{left}</xmin>"
         f"<ymin>{top}</ymin><xmax>{right}</xmax><ymax>{bottom}</ymax></bndbox>"
         f"{_TURN.format(degrees) if degrees else ''}"
-        f"{'' if score is None else f'<score>{score}</score>'}</object>\n"
+        f"{score and f'<score>{score}</score>'}</object>\n"
     )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from boxscore.parsing.texts import number_texts
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import with_angles
 from boxscore.qa.output import whole_folder
@@ -22,11 +23,11 @@ def write(annotations: AnnotationSet, path: Path) -> list[str]:
     fractions = tidy(points / scale, 12).reshape(len(boxes), 2 * points.shape[1])
     own = annotations.class_ids
     numbers = np.array(own or range(len(annotations.classes)), int)
-    row = "%d" + " %r" * fractions.shape[1] + "\n"
-    rows = [
-        row % one
-        for one in zip(numbers[annotations.label].tolist(), *fractions.T.tolist(), strict=True)
-    ]
+    columns = (
+        map(str, numbers[annotations.label].tolist()),
+        *(number_texts(one, "nan") for one in fractions.T),
+    )
+    rows = [f"{' '.join(one)}\n" for one in zip(*columns, strict=True)]
     stems, notes = file_stems(annotations.images)
     with whole_folder(path) as folder:
         (folder / "labels").mkdir()
