@@ -3,10 +3,11 @@
 import math
 
 import pytest
+from playwright.sync_api import expect
 
 
 def across(page, case, read):
-    page.tab.get_by_label("Case").select_option(case)
+    page.tab.locator("#cases").select_option(case)
     values = []
     for button in page.tab.locator("#variants button").all():
         button.click()
@@ -57,3 +58,29 @@ def test_tiny_objects_and_containment(page):
     assert (len(set(tiny["nwd"])), len(set(tiny["iou"])), tiny["iou"][0]) == (1, 4, 0)
     inside = table(page, "IoA and IoS: containment", "score")
     assert (inside["ioa"], inside["ios"]) == ([1, 0.5, 0.192], [1, 0.5, 1])
+
+
+def test_rotated_boxes(page):
+    turned = table(page, "Rotated boxes", "score")
+    assert turned["iou"][1:] == [0.2, 0.7071]
+    assert turned["probiou"][2] == 1
+
+
+def test_a_lesson_goes_when_its_boxes_do(page):
+    lesson, pressed = page.tab.locator("#lesson"), page.tab.get_by_role("button", pressed=True)
+    page.choose("GIoU: no overlap", "Far").tab.select_option("#format", "xywh")
+    page.tab.reload()
+    expect(lesson).to_contain_text("near from far")
+    expect(lesson).to_be_visible()
+    expect(pressed).to_have_text("Far")
+    for text in ("117", ""):
+        page.fields("pred").first.fill(text)
+        expect(lesson).to_be_hidden()
+        expect(pressed).to_have_count(0)
+
+
+def test_back_returns_from_the_examples_to_ones_own_boxes(page):
+    page.enter("xywh", [1, 2, 3, 4], [2, 2, 3, 4]).choose("GIoU: no overlap", "Far")
+    assert page.box("pred") == [116, 85, 40, 30]
+    page.tab.go_back()
+    expect(page.fields("pred").first).to_have_value("1")

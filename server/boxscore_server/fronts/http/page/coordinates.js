@@ -1,35 +1,76 @@
-// The boxes as numbers that can be typed.
+// The boxes as text that can be typed or pasted.
 
-import { EDGES } from "./geometry.js";
+import { FORMATS, SIDES, numberIn } from "./formats.js";
 
-function partsOf(side) {
-  const fields = document.getElementById(`${side}-edges`);
-  return { fields, inputs: [...fields.elements], problem: fields.querySelector(".problem") };
-}
+const NUDGES = { ArrowUp: 1, ArrowDown: -1 };
 
-export function editByTyping(side, change) {
-  const { fields, inputs, problem } = partsOf(side);
-  fields.addEventListener("input", () => {
-    problem.textContent = problemWith(inputs);
-    if (!problem.textContent) change(inputs.map((input) => input.valueAsNumber));
-  });
-}
+const field = document.getElementById("field").content.firstElementChild;
+const fieldsetOf = (side) => document.getElementById(`${side}-fields`);
+const inputsOf = (side) => [...fieldsetOf(side).elements];
 
-export function showCoordinates(side, box) {
-  const { inputs, problem } = partsOf(side);
-  problem.textContent = "";
-  inputs.forEach((input, index) => {
-    // Writing an equal value would move the caret of someone who is typing.
-    if (input.valueAsNumber !== box[index]) input.value = box[index];
-  });
-}
-
-function problemWith(inputs) {
-  for (const [index, input] of inputs.entries()) {
-    const low = index < 2 ? 0 : inputs[index - 2].valueAsNumber;
-    if (!input.validity.valid || input.valueAsNumber < low) {
-      return `Not applied: ${EDGES[index]} must be a whole number from ${low} to ${input.max}.`;
-    }
+/** `change(texts)` takes the side's new box, and `rest()` follows the last of a run of them. */
+export function editByTyping(side, change, rest) {
+  const fieldset = fieldsetOf(side);
+  const texts = () => inputsOf(side).map((input) => input.value);
+  function enter(box) {
+    change(box);
+    rest();
   }
-  return "";
+  function spread(event, text) {
+    const listed = text.split(/[\s,;()[\]]+/).filter((word) => !Number.isNaN(numberIn(word)));
+    if (listed.length !== texts().length) return;
+    event.preventDefault();
+    enter(listed);
+  }
+
+  fieldset.addEventListener("input", () => enter(texts()));
+  // Phones paste from their keyboards with no paste event.
+  fieldset.addEventListener("beforeinput", (event) => spread(event, event.data ?? ""));
+  fieldset.addEventListener("change", (event) => spread(event, event.target.value));
+  fieldset.addEventListener("keydown", (event) => {
+    const value = numberIn(event.target.value);
+    if (!NUDGES[event.key] || Number.isNaN(value)) return;
+    event.preventDefault();
+    const decimals = /\.(\d{0,15})/.exec(event.target.value)?.[1].length ?? 0;
+    event.target.value = (value + NUDGES[event.key] / 10 ** decimals).toFixed(decimals);
+    change(texts());
+  });
+  fieldset.addEventListener("keyup", (event) => NUDGES[event.key] && rest());
+}
+
+export function showCoordinates(entry) {
+  const { names } = FORMATS[entry.format];
+  for (const side in SIDES) {
+    for (const spare of inputsOf(side).slice(names.length)) spare.parentElement.remove();
+    while (inputsOf(side).length < names.length) fieldsetOf(side).append(field.cloneNode(true));
+    inputsOf(side).forEach((input, index) => {
+      input.previousElementSibling.textContent = names[index];
+      // Writing an equal value would move the caret of someone who is typing.
+      if (input.value !== entry[side][index]) input.value = entry[side][index];
+    });
+  }
+}
+
+/** The first field that holds no number, as `{side, index, cause}`. The service judges the rest. */
+export function unreadable(entry) {
+  const { names } = FORMATS[entry.format];
+  for (const side in SIDES) {
+    const index = entry[side].map(numberIn).findIndex(Number.isNaN);
+    if (index < 0) continue;
+    const text = entry[side][index].trim();
+    const advice = `Give one number, or a list of all ${names.length}`;
+    const cause = text ? `has “${text}” for ${names[index]}. ${advice}` : `has no ${names[index]}`;
+    return { side, index, cause };
+  }
+  return undefined;
+}
+
+/** Marks the field at `index`, or with none the whole side. */
+export function markFault({ side: faulty, index } = {}, sentence = "") {
+  document.getElementById("cause").textContent = sentence;
+  for (const side in SIDES) {
+    inputsOf(side).forEach((input, place) => {
+      input.setAttribute("aria-invalid", side === faulty && place === (index ?? place));
+    });
+  }
 }

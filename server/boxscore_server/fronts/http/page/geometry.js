@@ -1,33 +1,44 @@
-// Boxes are [left, top, right, bottom] in whole pixels. This is only what editing and drawing
-// need: scores come from the service.
+// A shape is {x, y, width, height, angle}: its centre, its size, and degrees counter-clockwise on
+// screen. This is only what drawing and dragging need: scores come from the service.
 
-export const WIDTH = 160;
-export const HEIGHT = 120;
-export const EDGES = ["left", "top", "right", "bottom"];
+const CORNERS = [[-1, -1], [1, -1], [1, 1], [-1, 1]];
 
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const snap = (value, step) => Math.round(value / step) * step;
 
-export const area = ([left, top, right, bottom]) => (right - left) * (bottom - top);
-export const centre = ([left, top, right, bottom]) => [(left + right) / 2, (top + bottom) / 2];
-export const enclosure = (a, b) => a.map((edge, i) => (i < 2 ? Math.min : Math.max)(edge, b[i]));
-
-export function intersection(a, b) {
-  const [left, top, right, bottom] = a.map((edge, i) => (i < 2 ? Math.max : Math.min)(edge, b[i]));
-  return [left, top, Math.max(left, right), Math.max(top, bottom)];
+export function rotate([x, y], degrees) {
+  const radians = ((degrees % 360) * Math.PI) / 180;
+  const [cos, sin] = [Math.cos(radians), Math.sin(radians)];
+  return [x * cos + y * sin, y * cos - x * sin];
 }
 
-export function moved([left, top, right, bottom], dx, dy) {
-  const x = clamp(dx, -left, WIDTH - right);
-  const y = clamp(dy, -top, HEIGHT - bottom);
-  return [left + x, top + y, right + x, bottom + y];
+export function corners({ x, y, width, height, angle }) {
+  const offsets = CORNERS.map(([u, v]) => rotate([(u * width) / 2, (v * height) / 2], angle));
+  return offsets.map(([dx, dy]) => [x + dx, y + dy]);
 }
 
-/** Moves the named edges, each no further than the stage's side or the opposite edge. */
-export function resized([left, top, right, bottom], dx, dy, edges) {
-  return [
-    edges.includes("left") ? clamp(left + dx, 0, right) : left,
-    edges.includes("top") ? clamp(top + dy, 0, bottom) : top,
-    edges.includes("right") ? clamp(right + dx, left, WIDTH) : right,
-    edges.includes("bottom") ? clamp(bottom + dy, top, HEIGHT) : bottom,
-  ];
+/** The upright [left, top, right, bottom] around the shapes. */
+export function enclosure(shapes) {
+  const [xs, ys] = [0, 1].map((axis) => shapes.flatMap(corners).map((corner) => corner[axis]));
+  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+}
+
+export function moved(shape, [dx, dy], step) {
+  return { ...shape, x: shape.x + snap(dx, step), y: shape.y + snap(dy, step) };
+}
+
+/**
+ * Pulls edges along the shape's own axes, no further than the opposite ones. Of `[u, v]`, −1 is the
+ * left or top edge, 1 the right or bottom, and 0 neither.
+ */
+export function resized(shape, [du, dv], [u, v], step) {
+  const width = Math.max(shape.width + u * snap(du, step), 0);
+  const height = Math.max(shape.height + v * snap(dv, step), 0);
+  const shift = [(u * (width - shape.width)) / 2, (v * (height - shape.height)) / 2];
+  if (shape.angle) return moved({ ...shape, width, height }, rotate(shift, shape.angle), step / 2);
+  return { ...shape, x: shape.x + shift[0], y: shape.y + shift[1], width, height };
+}
+
+export function turned(shape, degrees) {
+  return { ...shape, angle: shape.angle + Math.round(degrees) };
 }

@@ -1,65 +1,104 @@
-// Holds the two boxes, and joins the parts of the page.
+// Holds the entry, and joins the parts of the page. An entry is {format, pred, target}, with each
+// box as the texts of its fields. All else on the page follows from it.
 
-import { editByTyping, showCoordinates } from "./coordinates.js";
-import { markPreset, offerPresets } from "./presets.js";
-import { LOSSES, METRICS, showBusy, showResults } from "./results.js";
+import { converted, offerFormats, showFormat } from "./conversion.js";
+import { editByTyping, markFault, showCoordinates, unreadable } from "./coordinates.js";
+import { ROTATED, SIDES, bySide, numberIn, shapeOf, textsOf } from "./formats.js";
+import { editOnStage } from "./gestures.js";
+import { entryInLink, saveInLink } from "./link.js";
+import { FIRST_ENTRY, markPreset, offerPresets, openCase } from "./presets.js";
+import { chooseRows, showBusy, showResults } from "./results.js";
 import { LiveScores } from "./service.js";
-import { offerCopying, showSnippets } from "./snippets.js";
-import { drawStage, editOnStage } from "./stage.js";
+import { offerSnippets, showSnippets } from "./snippets.js";
+import { fitStage, keepInSight, showShapes, view } from "./stage.js";
+
+// Typed boxes that fill less of the stage get a closer view.
+const LEAST_SHARE = 0.5;
 
 const signIn = document.getElementById("sign-in");
-const token = document.getElementById("token");
 const notice = document.getElementById("failure");
 const live = new LiveScores(showOutcome);
-const boxes = {};
-let needsToken = false;
+let entry;
 
-function request() {
-  const { pred, target } = boxes;
-  return { format: "xyxy", pred: [pred], target: [target], metrics: METRICS, losses: LOSSES };
+const shapesIn = (boxes) => bySide((side) => shapeOf(boxes[side], boxes.format));
+
+function show(next) {
+  entry = next;
+  showFormat(entry);
+  showCoordinates(entry);
+  showShapes(shapesIn(entry), entry.format === ROTATED);
+  markPreset(shapesIn(entry), entry.format);
+  score();
+}
+
+/** Shows a new pair of boxes. A case's variants share one view, so that they can be compared. */
+function load(next) {
+  const variants = openCase(shapesIn(next), next.format);
+  show(next);
+  fitStage(variants);
+}
+
+function rest(leastShare) {
+  keepInSight(leastShare);
+  saveInLink(entry);
 }
 
 function score() {
-  showBusy(true);
-  live.ask(request());
+  const { format } = entry;
+  const [rows, fault] = [chooseRows(format === ROTATED), unreadable(entry)];
+  const boxes = bySide((side) => [entry[side].map(numberIn)]);
+  const request = fault ? null : { format, ...boxes, ...rows };
+  showSnippets({ request });
+  live.ask(request);
+  if (fault) showOutcome({ fault, isCurrent: true });
+  else showBusy(true);
 }
 
-function change(sides) {
-  const entries = Object.entries(sides);
-  for (const [side, box] of entries) showCoordinates(side, box);
-  if (entries.every(([side, box]) => `${box}` === `${boxes[side]}`)) return;
-  Object.assign(boxes, sides);
-  drawStage(boxes);
-  markPreset();
-  showSnippets(request(), needsToken);
-  score();
-}
-
-function showOutcome({ reply, status, failure = "", isCurrent }) {
-  showResults(reply);
+function showOutcome({ reply, fault, status, failure = "", isCurrent }) {
+  const sentence = fault && `${SIDES[fault.side]} ${fault.cause}.`;
+  showResults(reply, sentence);
+  markFault(fault, sentence);
   showBusy(!isCurrent);
   // An alert is read out each time that it is written.
   if (notice.textContent !== failure) notice.textContent = failure;
-  if (reply) signIn.hidden = true;
-  if (status === 401 && signIn.hidden) {
-    needsToken = true;
-    showSnippets(request(), needsToken);
-    signIn.hidden = false;
-    token.focus();
+  if (status === 401) showSnippets({ needsToken: true });
+
+  const asksForToken = status === 401 || (Boolean(failure) && !signIn.hidden);
+  if (!asksForToken && signIn.contains(document.activeElement)) {
+    document.getElementById("results").focus({ preventScroll: true });
   }
+  signIn.hidden = !asksForToken;
 }
 
+function beginGesture(side) {
+  const sources = [...entry[side].map(numberIn), view.step];
+  return (shape) => {
+    const texts = textsOf(shape, entry.format, sources);
+    if (`${texts}` !== `${entry[side]}`) show({ ...entry, [side]: texts });
+  };
+}
+
+for (const side in SIDES) {
+  editByTyping(side, (texts) => show({ ...entry, [side]: texts }), () => rest(LEAST_SHARE));
+}
+editOnStage(beginGesture, rest);
+offerFormats(() => entry, (next) => {
+  show(next);
+  rest();
+});
+offerPresets((preset) => {
+  const keepsFormat = preset.format !== ROTATED && entry.format !== ROTATED;
+  load(keepsFormat ? converted(preset, entry.format).entry : preset);
+  rest();
+});
+offerSnippets();
+document.getElementById("fit").addEventListener("click", () => fitStage());
 signIn.addEventListener("submit", (event) => {
   event.preventDefault();
-  live.token = token.value.trim();
+  live.token = signIn.elements.token.value.trim();
   signIn.reset();
   score();
 });
-for (const side of ["pred", "target"]) {
-  const changeSide = (box) => change({ [side]: box });
-  editOnStage(side, () => boxes[side], changeSide);
-  editByTyping(side, changeSide);
-}
-offerCopying();
+addEventListener("hashchange", () => load(entryInLink() ?? FIRST_ENTRY));
 showResults();
-offerPresets(change);
+load(entryInLink() ?? FIRST_ENTRY);

@@ -1,9 +1,12 @@
-// The cases of docs/metrics.md, scaled to the stage. A variant is [prediction, target].
+// The cases of docs/metrics.md. A variant is [prediction, target], in xyxy unless its case says.
+
+import { ROTATED, shapeOf } from "./formats.js";
 
 const SQUARE = [50, 30, 100, 80];
 const LARGE = [32, 24, 128, 96];
 const CENTRED = [56, 42, 104, 78];
 const INSIDE = [58, 40, 82, 60];
+const BAR = [80, 60, 96, 32, 0];
 
 const twoPixelsOff = (side) => [[64, 44, 64 + side, 44 + side], [62, 42, 62 + side, 42 + side]];
 
@@ -65,34 +68,71 @@ const CASES = {
       "Target inside": [SQUARE, INSIDE],
     },
   },
+  "Rotated boxes": {
+    lesson: "IoU takes the true area that turned boxes share. ProbIoU cannot see a square turn.",
+    format: ROTATED,
+    variants: {
+      "30°": [BAR.with(4, 30), BAR],
+      "90°": [BAR.with(4, 90), BAR],
+      "A square at 45°": [[80, 60, 64, 64, 45], [80, 60, 64, 64, 0]],
+    },
+  },
 };
 
-const cases = document.getElementById("cases");
-const variants = document.getElementById("variants");
+const PRESETS = Object.entries(CASES).flatMap(([title, { format = "xyxy", variants }]) =>
+  Object.entries(variants).map(([name, boxes]) => {
+    const [pred, target] = boxes.map((box) => box.map(String));
+    const shapes = { pred: shapeOf(pred, format), target: shapeOf(target, format) };
+    const button = Object.assign(document.createElement("button"), { textContent: name });
+    return { title, entry: { format, pred, target }, shapes, button };
+  }));
 
-/** Starts by choosing the first variant of the first case. */
-export function offerPresets(choose) {
-  function showCase() {
-    const chosen = CASES[cases.value];
-    document.getElementById("lesson").textContent = chosen.lesson;
-    variants.replaceChildren();
-    for (const [name, [pred, target]] of Object.entries(chosen.variants)) {
-      const button = variants.appendChild(document.createElement("button"));
-      button.textContent = name;
-      button.addEventListener("click", () => {
-        choose({ pred, target });
-        markPreset(button);
-      });
-    }
-    variants.firstChild.click();
+const cases = document.getElementById("cases");
+const lesson = document.getElementById("lesson");
+const offered = () => PRESETS.filter(({ title }) => title === cases.value);
+
+export const FIRST_ENTRY = PRESETS[0].entry;
+
+export function offerPresets(load) {
+  function choose(entry) {
+    // So that Back returns to the user's own boxes.
+    if (!lesson.parentElement.matches(".teaching")) history.pushState(null, "");
+    load(entry);
   }
 
+  for (const { entry, button } of PRESETS) button.addEventListener("click", () => choose(entry));
   cases.append(...Object.keys(CASES).map((title) => new Option(title)));
-  cases.addEventListener("change", showCase);
+  cases.addEventListener("change", () => {
+    showCase();
+    choose(offered()[0].entry);
+  });
   showCase();
 }
 
-/** With no argument, marks none. */
-export function markPreset(chosen) {
-  for (const button of variants.children) button.setAttribute("aria-pressed", button === chosen);
+/** Turns to the case that has these shapes, if any, and gives the shapes of all its variants. */
+export function openCase(shapes, format) {
+  const preset = [...offered(), ...PRESETS].find((each) => isOf(each, shapes, format));
+  if (!preset) return undefined;
+  if (cases.value !== preset.title) {
+    cases.value = preset.title;
+    showCase();
+  }
+  return offered().flatMap((each) => Object.values(each.shapes));
+}
+
+/** A lesson shows only beside the boxes that it is true of. */
+export function markPreset(shapes, format) {
+  const preset = offered().find((each) => isOf(each, shapes, format));
+  for (const each of offered()) each.button.setAttribute("aria-pressed", each === preset);
+  lesson.parentElement.classList.toggle("teaching", Boolean(preset));
+}
+
+function showCase() {
+  lesson.textContent = CASES[cases.value].lesson;
+  document.getElementById("variants").replaceChildren(...offered().map(({ button }) => button));
+}
+
+function isOf(preset, shapes, format) {
+  const hasSameMetrics = (preset.entry.format === ROTATED) === (format === ROTATED);
+  return hasSameMetrics && JSON.stringify(preset.shapes) === JSON.stringify(shapes);
 }

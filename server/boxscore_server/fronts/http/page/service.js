@@ -16,24 +16,30 @@ export class LiveScores {
   #retry = 0;
   #report;
 
-  /** `report` gets `{reply}` or `{status, failure}`, with `isCurrent` false if more is to come. */
+  /**
+   * `report` gets `{reply}`, `{status, failure}` or `{fault}`, a box's `{side, cause}`. `isCurrent`
+   * is false if more is to come.
+   */
   constructor(report) {
     this.#report = report;
   }
 
+  /** Null withdraws the last request, whose answer is then dropped. */
   async ask(request) {
     this.#newest = request;
+    clearTimeout(this.#retry);
     if (this.#isSending) return;
     this.#isSending = true;
-    clearTimeout(this.#retry);
     let sent, outcome;
-    do {
+    while (this.#newest && this.#newest !== sent) {
       sent = this.#newest;
       outcome = await post(sent, this.token);
-      this.#report({ ...outcome, isCurrent: sent === this.#newest });
-    } while (sent !== this.#newest);
+      const isCurrent = sent === this.#newest;
+      // An overtaken reply keeps the numbers moving during a drag. An overtaken fault is past.
+      if (isCurrent || (this.#newest && !outcome.fault)) this.#report({ ...outcome, isCurrent });
+    }
     this.#isSending = false;
-    if (outcome.mayPass) this.#retry = setTimeout(() => this.ask(sent), RETRY_MS);
+    if (outcome?.mayPass) this.#retry = setTimeout(() => this.ask(this.#newest), RETRY_MS);
   }
 }
 
@@ -57,7 +63,10 @@ async function refusal(response, token) {
     return { status, failure: token ? "That token was refused." : "This service needs a token." };
   }
   // A proxy's error page is not JSON.
-  const cause = (await response.json().catch(() => null))?.error?.message ?? `HTTP ${status}`;
+  const error = (await response.json().catch(() => null))?.error;
+  const cause = error?.message ?? `HTTP ${status}`;
+  // The message starts with the box's place in the request, as in "pred[0]".
+  if (error?.side) return { fault: { side: error.side, cause: cause.replace(/^\S+ /, "") } };
   const mayPass = status >= 500 || status === 429;
   const failure = `The service gave no scores: ${cause}.${mayPass ? " Trying again…" : ""}`;
   return { status, failure, mayPass };

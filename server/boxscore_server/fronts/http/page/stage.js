@@ -1,89 +1,115 @@
-// Draws the two boxes, and lets a mouse, a finger or the arrow keys change them.
+// Draws the boxes over a grid. Lengths here are hundredths of the stage's width.
 
-import {
-  EDGES, HEIGHT, WIDTH, area, centre, enclosure, intersection, moved, resized,
-} from "./geometry.js";
+import { bySide, tidy } from "./formats.js";
+import { corners, enclosure } from "./geometry.js";
+import { isSmall } from "./grips.js";
+import { ASPECT, View } from "./view.js";
 
-const CORNERS = [["left", "top"], ["right", "top"], ["left", "bottom"], ["right", "bottom"]];
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
-// Corner marks would hide a box with shorter sides.
-const TINY_SIDE = 8;
+const [WIDTH, HEIGHT] = [100, 100 / ASPECT];
+const DIGIT_WIDTH = 2.2;
 
 const stage = document.getElementById("stage");
-stage.querySelector("svg").setAttribute("viewBox", `0 0 ${WIDTH} ${HEIGHT}`);
 
-/** `current()` gives the side's box, and `change(box)` replaces it. */
-export function editOnStage(side, current, change) {
-  const element = document.getElementById(side);
-  for (const edges of [...EDGES.map((edge) => [edge]), ...CORNERS]) {
-    element.appendChild(document.createElement("span")).classList.add("grip", ...edges);
+export let view = new View([{ x: 50, y: 50, width: 100, height: 100, angle: 0 }]);
+/** Each side's shape, or null. */
+export let shapes = {};
+
+/** How far off a pointer may be, in pixels. */
+export const reach = () => parseFloat(getComputedStyle(stage).getPropertyValue("--reach"));
+
+const visible = () => Object.values(shapes).filter(Boolean);
+
+addEventListener("resize", draw);
+
+export function showShapes(next, isRotated) {
+  shapes = next;
+  stage.parentElement.classList.toggle("rotated", isRotated);
+  draw();
+}
+
+export function fitStage(to = visible()) {
+  if (to.length) view = new View(to);
+  draw();
+}
+
+/** Fits the stage only if a box has left it, or if the two fill less than this share of it. */
+export function keepInSight(share = 0) {
+  if (!view.shows(visible(), visible().length === 2 ? share : 0)) fitStage();
+}
+
+function draw() {
+  drawGrid();
+  const drawn = bySide((side) => shapes[side] && view.project(shapes[side], WIDTH));
+  const { pred, target } = drawn;
+  const higher = pred && target && pred.y < target.y ? "pred" : "target";
+  for (const [side, shape] of Object.entries(drawn)) {
+    for (const part of stage.querySelectorAll(`.${side}`)) part.hidden = !shape;
+    if (!shape) continue;
+    drawBox(side, shape);
+    drawName(side, shape, side === higher);
   }
+  document.getElementById("pair").toggleAttribute("hidden", !pred || !target);
+  if (pred && target) drawPair(pred, target);
+}
 
-  let drag = null;
-  element.addEventListener("pointerdown", (event) => {
-    if (drag || event.button !== 0) return;
-    const edges = EDGES.filter((edge) => event.target.classList.contains(edge));
-    drag = { start: event, box: current(), edges };
-    event.target.setPointerCapture(event.pointerId);
-    element.focus({ preventScroll: true, focusVisible: false });
-  });
-  element.addEventListener("pointermove", (event) => {
-    if (event.pointerId !== drag?.start.pointerId) return;
-    const scale = WIDTH / stage.getBoundingClientRect().width;
-    const dx = Math.round((event.pageX - drag.start.pageX) * scale);
-    const dy = Math.round((event.pageY - drag.start.pageY) * scale);
-    change(drag.edges.length ? resized(drag.box, dx, dy, drag.edges) : moved(drag.box, dx, dy));
-  });
-  for (const end of ["pointerup", "pointercancel"]) {
-    element.addEventListener(end, (event) => {
-      if (event.pointerId === drag?.start.pointerId) drag = null;
-    });
+function drawBox(side, shape) {
+  const box = document.getElementById(side);
+  place(box, { ...shape, angle: shape.angle % 360 });
+  box.classList.toggle("small", isSmall(view.project(shapes[side], stage.clientWidth), reach()));
+}
+
+/** At the box's highest or lowest edge or corner. */
+function drawName(side, shape, isAbove) {
+  const tag = document.getElementById(`${side}-tag`);
+  const [, top, , bottom] = enclosure([shape]);
+  const edge = isAbove ? top : bottom;
+  const ends = corners(shape).filter(([, y]) => Math.abs(y - edge) < 1);
+  place(tag, { x: ends.reduce((sum, [x]) => sum + x, 0) / ends.length, y: shape.y, edge });
+  tag.classList.toggle("above", isAbove);
+}
+
+function drawPair(pred, target) {
+  const [left, top, right, bottom] = enclosure([pred, target]);
+  trace("intersection", `M${corners(pred)}Z`);
+  trace("target-outline", `M${corners(target)}Z`);
+  trace("enclosure", `M${left},${top}H${right}V${bottom}H${left}Z L${right},${bottom}`);
+  trace("distance", `M${pred.x},${pred.y} ${target.x},${target.y}`);
+}
+
+function drawGrid() {
+  const [columns, rows] = [ticks(view.left, WIDTH), ticks(view.top, HEIGHT)];
+  const lines = columns.map(({ at }) => `M${at},0V${HEIGHT}`);
+  trace("grid", lines.concat(rows.map(({ at }) => `M0,${at}H${WIDTH}`)).join(""));
+
+  // Long numbers would run into each other, so only every few columns have one.
+  const room = DIGIT_WIDTH * (1 + Math.max(...columns.map(({ text }) => text.length)));
+  const stride = Math.ceil(room / ((WIDTH * view.spacing) / view.width));
+  const named = columns.filter(({ at }) => at < WIDTH - room).filter((_, i) => i % stride === 0);
+  document.getElementById("columns").replaceChildren(...named.map(label));
+  document.getElementById("rows").replaceChildren(...rows.filter(({ at }) => at > 9).map(label));
+}
+
+function ticks(start, length) {
+  const { spacing, width } = view;
+  const first = Math.ceil(start / spacing);
+  const values = Array.from({ length: width / spacing + 1 }, (_, i) => (first + i) * spacing);
+  return values
+    .map((value) => ({ at: (WIDTH * (value - start)) / width, text: tidy(value, [spacing]) }))
+    .filter(({ at }) => at < length);
+}
+
+function label({ at, text }) {
+  const element = Object.assign(document.createElement("span"), { textContent: text });
+  place(element, { at });
+  return element;
+}
+
+function place(element, measures) {
+  for (const [name, value] of Object.entries(measures)) {
+    element.style.setProperty(`--${name}`, value + (name === "angle" ? "deg" : "cqw"));
   }
-
-  element.addEventListener("keydown", (event) => {
-    const step = ARROWS[event.key];
-    if (!step || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    const box = current();
-    change(event.shiftKey ? resized(box, ...step, ["right", "bottom"]) : moved(box, ...step));
-  });
 }
 
-export function drawStage({ pred, target }) {
-  drawBox("pred", pred, area(pred) <= area(target));
-  drawBox("target", target, area(pred) > area(target));
-  drawRectangle("intersection", intersection(pred, target));
-  drawRectangle("enclosure", enclosure(pred, target));
-  drawLine("diagonal", enclosure(pred, target));
-  drawLine("distance", [...centre(pred), ...centre(target)]);
-}
-
-function drawBox(side, box, isSmaller) {
-  const element = document.getElementById(side);
-  const [left, top, right, bottom] = box;
-  const [cx, cy] = centre(box);
-  Object.assign(element.style, {
-    left: `${(100 * left) / WIDTH}%`,
-    top: `${(100 * top) / HEIGHT}%`,
-    width: `${(100 * (right - left)) / WIDTH}%`,
-    height: `${(100 * (bottom - top)) / HEIGHT}%`,
-  });
-  // The smaller box goes on top, so that one inside the other can still be grabbed.
-  element.classList.toggle("smaller", isSmaller);
-  element.classList.toggle("tiny", Math.max(right - left, bottom - top) < TINY_SIDE);
-  setAttributes(`${side}-centre`, { cx, cy });
-}
-
-function drawRectangle(id, [x, y, right, bottom]) {
-  setAttributes(id, { x, y, width: right - x, height: bottom - y });
-}
-
-function drawLine(id, [x1, y1, x2, y2]) {
-  setAttributes(id, { x1, y1, x2, y2 });
-}
-
-function setAttributes(id, attributes) {
-  const element = document.getElementById(id);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+function trace(id, path) {
+  document.getElementById(id).setAttribute("d", path);
 }

@@ -1,0 +1,98 @@
+// Lets a mouse, a finger or the keys change the boxes on the stage.
+
+import { SIDES } from "./formats.js";
+import { clamp, moved, resized, rotate, turned } from "./geometry.js";
+import { gripAt } from "./grips.js";
+import { reach, shapes, view } from "./stage.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const RESIZE_CURSORS = ["ew-resize", "nesw-resize", "ns-resize", "nwse-resize"];
+
+const stage = document.getElementById("stage");
+const canTurn = () => stage.matches(".rotated *");
+const bearing = ([x, y]) => (Math.atan2(-y, x) * 180) / Math.PI;
+
+let drag = null;
+
+/** `begin(side)` gives the function that takes each new shape. `rest()` follows the last. */
+export function editOnStage(begin, rest) {
+  stage.addEventListener("pointerdown", (event) => {
+    const grip = !drag && event.button === 0 && gripUnder(event);
+    if (!grip) return;
+    const [start, shape, change] = [pointOf(event), shapes[grip.side], begin(grip.side)];
+    drag = { ...grip, pointer: event.pointerId, start, shape, change };
+    stage.setPointerCapture(event.pointerId);
+    document.getElementById(grip.side).focus({ preventScroll: true, focusVisible: false });
+  });
+  // Away from the boxes, a finger still scrolls the page and a click still takes the focus.
+  for (const type of ["touchstart", "mousedown"]) {
+    stage.addEventListener(type, (event) => drag && event.preventDefault());
+  }
+  stage.addEventListener("pointermove", (event) => {
+    if (!drag) stage.style.cursor = cursorFor(gripUnder(event));
+    else if (event.pointerId === drag.pointer) drag.change(draggedTo(pointOf(event)));
+  });
+  for (const type of ["pointerup", "pointercancel"]) {
+    stage.addEventListener(type, (event) => {
+      if (event.pointerId !== drag?.pointer) return;
+      drag = null;
+      rest();
+    });
+  }
+
+  stage.addEventListener("keydown", (event) => {
+    const shape = !drag && steppedBy(event, shapes[event.target.id]);
+    if (!shape) return;
+    event.preventDefault();
+    begin(event.target.id)(shape);
+  });
+  stage.addEventListener("keyup", () => drag || rest());
+}
+
+function pointOf({ clientX, clientY }) {
+  const { left, top, width, height } = stage.getBoundingClientRect();
+  return [clamp(clientX - left, 0, width), clamp(clientY - top, 0, height)];
+}
+
+function gripUnder(event) {
+  const { left, top, width } = stage.getBoundingClientRect();
+  const boxes = Object.keys(SIDES).filter((side) => shapes[side]).map((side) => {
+    const name = document.getElementById(`${side}-tag`).getBoundingClientRect();
+    return {
+      side,
+      shape: view.project(shapes[side], width),
+      name: new DOMRect(name.x - left, name.y - top, name.width, name.height),
+      isFocused: document.activeElement.id === side,
+      hasKnob: canTurn(),
+    };
+  });
+  return gripAt(pointOf(event), boxes, reach());
+}
+
+function cursorFor(grip) {
+  if (!grip) return "";
+  if (!grip.edges) return grip.turns ? "grab" : "move";
+  const degrees = bearing(rotate(grip.edges, shapes[grip.side].angle));
+  return RESIZE_CURSORS[Math.round((degrees + 180) / 45) % 4];
+}
+
+function draggedTo(end) {
+  const { shape, start, edges, turns } = drag;
+  const { width } = stage.getBoundingClientRect();
+  if (turns) {
+    const centre = view.project(shape, width);
+    const [from, to] = [start, end].map(([x, y]) => bearing([x - centre.x, y - centre.y]));
+    return turned(shape, ((to - from + 540) % 360) - 180);
+  }
+  const pull = end.map((at, axis) => ((at - start[axis]) * view.width) / width);
+  if (edges) return resized(shape, rotate(pull, -shape.angle), edges, view.step);
+  return moved(shape, pull, view.step);
+}
+
+function steppedBy({ key, shiftKey, altKey, ctrlKey, metaKey }, shape) {
+  if (altKey || ctrlKey || metaKey) return null;
+  if (key.toLowerCase() === "r" && canTurn()) return turned(shape, shiftKey ? -1 : 1);
+  const pull = ARROWS[key]?.map((sign) => sign * view.step);
+  if (!pull) return null;
+  return shiftKey ? resized(shape, pull, [1, 1], view.step) : moved(shape, pull, view.step);
+}
