@@ -1,5 +1,6 @@
 """Tells the format of a file or folder from its content."""
 
+import csv
 import re
 from collections.abc import Iterable
 from itertools import filterfalse, islice
@@ -27,12 +28,11 @@ _COCO_KEY = re.compile(r'"category_id"\s*:|"images"\s*:\s*\[\s*\{')
 _STORED_NAME = re.compile(r"(?:^|/)\d+(?:\.json)?$")
 _YOLO_ROW = re.compile(r"\d+(?:\.0*)?(?:[ \t]+[-+\d.][-+\d.,eE]*)+\s*$")
 DOTA_HEADER = re.compile(r"\s*(?:imagesource|gsd|acquisition dates)\s*:", re.IGNORECASE)
-_CELL = r"[ \t]*,[ \t]*[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+_CELL = r",[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _DOTA_ROW = re.compile(r"(?:[-+\d.,eE]+[ \t]+){8}[^\s\d.+-]")
 # VisDrone's rows have eight values, of which the first four are a box.
-_MOT_ROW = re.compile(
-    rf"\d+(?:\.0*)?(?:{_CELL}){{5}}(?:(?:{_CELL}){{3,4}}|{_CELL})?,?[ \t]*(?:[\r\n]|$)"
-)
+_MOT_ROW = re.compile(rf"\d+(?:\.0*)?(?:{_CELL}){{5}}(?:(?:{_CELL}){{3,4}}|{_CELL})?")
+_FRACTION = re.compile(r"[-+]?0*(?:\.|1?(?:\.0*)?$)|.*[eE]-")
 _HUB_FILE = re.compile(r"(?:^|/)dataset_infos?\.json$")
 _SHAPES = re.compile(r'"shapes"\s*:\s*\[|"image(?:Path|Data)"\s*:')
 _TWO_OBJECTS = re.compile(r"\{[^\n]*\}\s*\n\s*\{")
@@ -98,7 +98,21 @@ def _formats_by_image(folder: Source) -> dict[str, str]:
 def _text_format(head: str) -> str | None:
     if DOTA_HEADER.match(head) or _DOTA_ROW.match(head):
         return "dota"
-    return "yolo" if looks_like_yolo(head) else "mot" if _MOT_ROW.match(head) else None
+    return "mot" if _looks_like_mot(head) else "yolo" if looks_like_yolo(head) else None
+
+
+def _looks_like_mot(text: str) -> bool:
+    for delimiter in ",;\t":
+        cells = next(csv.reader([_first_line(text)], delimiter=delimiter, skipinitialspace=True))
+        cells = [cell.strip().replace(",", ".") for cell in cells]
+        if _MOT_ROW.fullmatch(",".join(cells).rstrip(",")):
+            # YOLO's rows may have tabs too, but their sides are fractions.
+            return delimiter != "\t" or not any(map(_FRACTION.match, cells[4:6]))
+    return False
+
+
+def _first_line(text: str) -> str:
+    return text.lstrip().partition("\n")[0].partition("\r")[0]
 
 
 def _is_labelme(head: str) -> bool:
@@ -126,7 +140,7 @@ def label_files(source: Source) -> list[str]:
 
 
 def looks_like_yolo(text: str) -> bool:
-    return bool(_YOLO_ROW.match(text.lstrip().partition("\n")[0].partition("\r")[0]))
+    return bool(_YOLO_ROW.match(_first_line(text)))
 
 
 def _exports(folder: Source, names: list[str]) -> list[Source]:
@@ -187,7 +201,7 @@ def _file_format(source: Source) -> str:
         raise AnnotationError(f"{source}: the file is empty")
     if format := _text_format(head) if head else "yolo":
         return format
-    if source.path.name in ("gt.txt", "det.txt") and re.match(r'"?\d+"?[,;]', head):
+    if source.path.name in ("gt.txt", "det.txt") and re.match(r'"?\d+"?[,;\t]', head):
         return "mot"  # Its reader says what is wrong.
     is_broken_json = suffix == ".json" and "{" in head
     return "coco" if is_broken_json else "csv"

@@ -10,6 +10,7 @@ import numpy as np
 from boxscore.core.types import Mask
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text, is_file, read_bytes
+from boxscore.parsing.table import read_table
 from boxscore.qa.annotations import AnnotationSet, Rival
 from boxscore.qa.columns import UNLABELLED, size_column, to_stored_format
 from boxscore.qa.formats.class_names import read_class_file
@@ -17,10 +18,12 @@ from boxscore.qa.formats.concatenation import concatenate
 from boxscore.qa.formats.detection import label_files
 from boxscore.qa.formats.frames import MAX_FRAMES, cvat_frame
 from boxscore.qa.formats.source import Source
-from boxscore.qa.formats.yolo.rows import read_rows
+from boxscore.qa.formats.yolo.rows import Rows, read_rows
 from boxscore.qa.wording import RENAME_IMAGES
 
 _DISTRACTORS = (2, 7, 8, 12)
+_SAVED_BY_SPREADSHEET = re.compile(rb'[;"]|\d\t')
+_FRAME = re.compile(r"\s*[\d.,]+\s*")
 _OWN_FILE = re.compile(r"(?:(?:^|/)(?:gt|det))?(?:^|/)(?:gt|det)\.txt$|\.\w+$", re.IGNORECASE)
 
 
@@ -41,7 +44,7 @@ def read(source: Source) -> AnnotationSet:
 
 
 def _sequence(source: Source, name: str) -> AnnotationSet:
-    path, rows = source.root / name, read_rows(source, [name], separator=",")
+    path, rows = source.root / name, _rows(source.at(name) if source.is_folder else source)
 
     def refuse(bad: Mask, cause: str) -> None:
         if bad.any():
@@ -85,6 +88,32 @@ def _sequence(source: Source, name: str) -> AnnotationSet:
         crowd=is_crowd[kept],
         skipped={} if kept.all() else {"box flagged to be ignored": int((~kept).sum())},
     )
+
+
+def _rows(file: Source) -> Rows:
+    if not _SAVED_BY_SPREADSHEET.search(file.data):
+        return read_rows(file, [file.path.name], separator=",")
+    table = read_table(
+        file.data,
+        str(file),
+        is_header=lambda keys: False,
+        expected="MOT's frame, id, left, top, width and height",
+        implied_header=_numbered_titles,
+    )
+    values = table.numbers(*table.keys)
+    count, width = values.shape
+    rows = np.arange(count)
+    return Rows(
+        0 * rows, np.array(table.lines), rows * width, np.full(count, width), values.ravel()
+    )
+
+
+def _numbered_titles(cells: list[str]) -> list[str] | None:
+    """For a row that begins with a frame's number. A closing delimiter adds no column."""
+    if len(cells) < 2 or not _FRAME.fullmatch(cells[0]):
+        return None
+    width = max(at for at, cell in enumerate(cells, 1) if cell.strip())
+    return [f"#{at}" for at in range(1, width + 1)]
 
 
 def _facts(path: Path, source: Source) -> tuple[int, tuple[float, float]]:
