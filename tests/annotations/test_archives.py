@@ -1,12 +1,15 @@
+import io
 import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from boxscore import read
 from boxscore.errors import AnnotationError, InvalidRequestError
 from boxscore.parsing import archives
+from boxscore.parsing.files import open_bytes
 
 SAMPLE = Path(__file__).parents[2] / "examples/sample"
 EXPORTS = Path(__file__).with_name("exports")
@@ -96,3 +99,14 @@ def test_parts_keep_their_frames_and_never_share_an_image_id(pack):
     results = (EXPORTS / "coco-results.json").read_text()
     with pytest.raises(AnnotationError, match="same image ids"):
         read(pack({"train.json": results, "val.json": results}))
+
+
+def test_only_the_start_of_a_picture_is_unpacked_for_its_size(pack):
+    Image.effect_noise((400, 300), 50).save(picture := io.BytesIO(), "JPEG")
+    content = picture.getvalue()
+    path = pack({"a.jpg": content}, zipfile.ZIP_STORED)
+    path.write_bytes(path.read_bytes().replace(content[-40:], bytes(40)))
+    with open_bytes(path / "a.jpg") as file:
+        assert Image.open(file).size == (400, 300)
+    with pytest.raises(AnnotationError, match="damaged"), open_bytes(path / "a.jpg") as file:
+        Image.open(file).load()

@@ -3,9 +3,11 @@
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from boxscore.core.types import StrPath
 from boxscore.errors import AnnotationError
@@ -31,6 +33,12 @@ class Archive(NamedTuple):
         return sorted(name[len(prefix) :] for name in self.members if name.startswith(prefix))
 
     def read(self, name: str) -> bytes:
+        with self.open(name) as content:
+            return content.read(self.members[name].file_size + 1)
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        """It unpacks only as far as it is read, and again from the start after a seek back."""
         member, place = self.members[name], f"{self.path}/{name}"
         if member.flag_bits & _ENCRYPTED:
             raise AnnotationError(f"{place}: it needs a password; unpack the archive first")
@@ -41,7 +49,7 @@ class Archive(NamedTuple):
             )
         try:
             with self.file.open(member) as content:
-                return content.read(member.file_size + 1)
+                yield content
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError) as error:
             raise AnnotationError(f"{place}: the archive is damaged: {error}") from None
 
@@ -50,9 +58,8 @@ def locate(path: StrPath) -> tuple[Archive, str] | None:
     """The archive that a path is, or leads through, and the rest of the path."""
     text, end = f"{os.fspath(path)}{os.sep}", 0
     while end := text.lower().find(f".zip{os.sep}", end) + 1:
-        archive = Path(text[: end + 3])
-        if archive.is_file():
-            facts = archive.stat()
+        if os.path.isfile(archive := text[: end + 3]):  # noqa: PTH113 (a Path for each is slow)
+            facts = os.stat(archive)  # noqa: PTH116
             # A forked process must not share the parent's place in the file.
             version = facts.st_ino, facts.st_mtime_ns, facts.st_size, os.getpid()
             opened, rest = _open(archive, version), text[end + 4 :].replace(os.sep, "/")
@@ -66,7 +73,8 @@ def is_shown(name: str) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _open(path: Path, _version: tuple[int, ...]) -> Archive:
+def _open(place: str, _version: tuple[int, ...]) -> Archive:
+    path = Path(place)
     try:
         try:  # macOS and Linux write UTF-8 names without saying so.
             file = zipfile.ZipFile(path, metadata_encoding="utf-8")

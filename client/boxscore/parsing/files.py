@@ -2,9 +2,10 @@
 
 import os
 import re
+from contextlib import AbstractContextManager
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from boxscore.core.types import StrPath
 from boxscore.errors import AnnotationError
@@ -14,6 +15,8 @@ MAX_FILE_BYTES = 2 << 30
 IMAGE_SUFFIX = re.compile(
     r"\.(?:jpe?g|jfif|png|bmp|gif|tiff?|webp|avif|hei[cf]|dng|mpo|jp2|p[bgp]m|dcm)$", re.I
 )
+_READ_IN_ORDER = (".jpg", ".jpeg", ".png")
+"""The readers of others, such as TIFF, jump back and forth, which is slow in an archive."""
 
 
 def is_folder(path: StrPath) -> bool:
@@ -44,9 +47,14 @@ def read_bytes(path: StrPath) -> bytes:
         raise AnnotationError(f"{path}: {error.strerror}") from None
 
 
-def open_bytes(path: Path) -> BinaryIO:
+def open_bytes(path: Path) -> AbstractContextManager[IO[bytes]]:
     """For a reader that needs only a part of a file."""
-    return BytesIO(read_bytes(path)) if locate(path) else path.open("rb")
+    if not (found := locate(path)):
+        return path.open("rb")
+    archive, name = found
+    if name in archive.members and name.lower().endswith(_READ_IN_ORDER):
+        return archive.open(name)
+    return BytesIO(read_bytes(path))
 
 
 def _require_within_limit(size: int, path: StrPath) -> None:
