@@ -105,3 +105,39 @@ def test_labelme_files_beside_an_export(save, tmp_path):
         read(tmp_path)
     save("labels/a.txt", "0 .5 .5 .1 .1")
     assert read(tmp_path).format == "yolo"
+
+
+@pytest.mark.parametrize("name", ["tracks.txt", "walk/gt/gt.txt"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda cells: ";".join(cells),
+        lambda cells: ";".join(cells).replace(".", ",") + ";",
+        lambda cells: "\t".join(cells),
+        lambda cells: "\t".join(cells).replace(".", ","),
+        lambda cells: ",".join(f'"{cell}"' for cell in cells),
+        lambda cells: ",".join(f'"{cell.replace(".", ",")}"' for cell in cells),
+    ],
+)
+def test_mot_as_a_spreadsheet_saves_it(save, tmp_path, name, saved):
+    rows = ["1,1,10.5,20,30.25,40,1,1,0.8", "3,2,5,6,7,8,1,2,1"]
+    save(f"clean/{name}", "\n".join(rows))
+    save(f"saved/{name}", "\ufeff" + "".join(saved(row.split(",")) + "\r\n" for row in rows))
+    for path in (name, ""):
+        clean, other = (read(tmp_path / folder / path) for folder in ("clean", "saved"))
+        assert (other.format, other.images, other.classes) == ("mot", clean.images, clean.classes)
+        assert (other.boxes.tolist(), other.ids.tolist()) == (clean.boxes.tolist(), [1, 2])
+
+
+@pytest.mark.parametrize("rest", ["0.9", "17", "0.9\t17"])
+def test_yolo_with_tabs_is_no_mot(save, rest):
+    assert read(save("a.txt", f"1\t0.5\t0.5\t1\t1.0\t{rest}\n")).format == "yolo"
+
+
+def test_the_tracks_of_a_video_are_sorted_into_frames(save):
+    bus = (
+        '<track label="bus"><box frame="0" xtl="7" ytl="0" xbr="9" ybr="9"/></track></annotations>'
+    )
+    tracks = read(save("a.xml", video((0, 0), (1, 0)).replace("</annotations>", bus)))
+    assert (tracks.image.tolist(), tracks.ids.tolist()) == ([0, 0, 1], [1, 2, 1])
+    assert (tracks.label.tolist(), tracks.boxes[:, 0].tolist()) == ([0, 1, 0], [0, 7, 1])

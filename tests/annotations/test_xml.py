@@ -115,3 +115,22 @@ def test_the_subsets_of_a_cvat_project_may_reuse_a_name(save):
     images = '<image name="1.jpg" subset="train"/><image name="1.jpg" subset="val"/>'
     annotations = read(save("a.xml", f"<annotations>{images}</annotations>"))
     assert annotations.images == ["train/1.jpg", "val/1.jpg"]
+
+
+def test_voc_objects_that_differ_in_their_fields(save):
+    turned = "<robndbox><cx>3</cx><cy>5</cy><w>4</w><h>6</h><angle>1</angle></robndbox>"
+    objects = [
+        f"<name>two boxes</name>{BOX}{BOX}<score>.5</score>",
+        "<name>no box</name><score>.6</score><difficult>1</difficult>",
+        f"<name/>{BOX}{turned}",
+        f"<name>first</name><name>last</name><confidence>.7</confidence>{turned}",
+    ]
+    save("v/a.xml", voc("</object><object>".join(objects[:3])))
+    save("v/b.xml", "<annotation><size><width>9</width><height>8</height></size></annotation>")
+    found = read(save("v/c.xml", voc(objects[3], "c.jpg")).parent)
+    assert [found.classes[at] for at in found.label] == ["two boxes", "two boxes", "object", "last"]
+    assert (found.images, found.image.tolist()) == (["a.jpg", "b", "c.jpg"], [0, 0, 0, 2])
+    np.testing.assert_equal(found.confidence, [0.5, 0.5, np.nan, 0.7])
+    np.testing.assert_equal(found.sizes[:, 0], [np.nan, 9, np.nan])
+    np.testing.assert_allclose(found.boxes[:, 4], [0, 0, 0, -math.degrees(1)])
+    assert (found.skipped, found.notes[0][:8]) == ({"object without a bndbox": 1}, "1 object")

@@ -34,11 +34,14 @@ class _File(msgspec.Struct, gc=False, rename="camel"):
 
 def read(source: Source) -> AnnotationSet:
     images: list[str] = []
-    sizes, labels, corners, numbers = [], [], [], []
+    sizes, labels = [], []
+    # These are flat, since a list for each box would keep the garbage collector busy.
+    corners: list[float] = []
+    numbers: list[float] = []
     skipped: Counter[str] = Counter()
     for batch in source.batches(source.files(".json")):
         for name, data in batch.items():
-            place, data = str(source.root / name), without_bom(data)
+            place, data = f"{source.root}/{name}", without_bom(data)
             file = _File() if is_array(data) else decode(data, _File, place)
             if file.shapes is None:
                 skipped['JSON file without "shapes"'] += 1
@@ -47,11 +50,9 @@ def read(source: Source) -> AnnotationSet:
                 if (kind := (shape.shape_type or "polygon").strip().lower()) not in _BOXES:
                     skipped[kind] += 1
                     continue
-                corners.append(_four_corners(shape.points, f"{place}, shape {number}"))
+                corners += _four_corners(shape.points, place, number)
                 labels.append(str("" if shape.label is None else shape.label).strip() or UNLABELLED)
-                numbers.append(
-                    (len(images), number, math.nan if shape.score is None else shape.score)
-                )
+                numbers += len(images), number, math.nan if shape.score is None else shape.score
             images.append(_image_name(name, file.image_path or ""))
             sizes.append((file.image_width or 0, file.image_height or 0))
     if not images:
@@ -75,14 +76,16 @@ def read(source: Source) -> AnnotationSet:
     )
 
 
-def _four_corners(points: list[tuple[float, float]], place: str) -> list[tuple[float, float]]:
+def _four_corners(points: list[tuple[float, float]], place: str, number: int) -> list[float]:
     """Two points are opposite corners, in the order in which they were dragged."""
     if len(points) == 2:
         (x1, y1), (x2, y2) = points
-        return [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]
+        return [x1, y1, x2, y1, x2, y2, x1, y2]
     if len(points) != 4:
-        raise AnnotationError(f"{place}: a rectangle has 2 points or 4, not {len(points)}")
-    return points
+        raise AnnotationError(
+            f"{place}, shape {number}: a rectangle has 2 points or 4, not {len(points)}"
+        )
+    return [value for point in points for value in point]
 
 
 def _image_name(file: str, image_path: str) -> str:

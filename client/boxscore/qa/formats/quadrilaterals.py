@@ -11,7 +11,7 @@ from boxscore.qa.columns import to_stored_format
 @np.errstate(invalid="ignore", over="ignore")
 def smallest_boxes(corners: Floats) -> Floats:
     """Stored boxes for N×4×2 points. The rectangle has a side along two of them."""
-    x, y = corners.transpose(2, 1, 0)
+    x, y = np.ascontiguousarray(corners.transpose(2, 1, 0))
     best, least = np.full((5, len(corners)), np.nan), np.full(len(corners), np.inf)
     # The upright rectangle comes first, and wins a tie.
     steps = [

@@ -70,7 +70,7 @@ def _add_image(root: Element, file: str, path: str, found: XmlBoxes) -> int:
             size = {side.tag: (side.text or "").strip() for side in child}
     folder, slash, own_name = file.rpartition("/")
     name = name or own_name.rpartition(".")[0] or own_name
-    found.end_image(folder + slash + name, size.get("width"), size.get("height"))
+    found.add_image(folder + slash + name, size.get("width"), size.get("height"), len(found.labels))
     return difficult
 
 

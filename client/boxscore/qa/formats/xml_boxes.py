@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from boxscore.core.groups import encode_names
+from boxscore.core.types import Indices
 from boxscore.parsing.numbers import parse_numbers
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import UNLABELLED, size_column, turned_clockwise
@@ -30,11 +31,16 @@ class XmlBoxes:
     _sizes: list[str] = field(default_factory=list)
     _ends: list[int] = field(default_factory=list)
 
-    def end_image(self, name: str, width: str | None, height: str | None) -> None:
-        """Give the boxes appended since the last call to this image."""
+    def add_image(self, name: str, width: str | None, height: str | None, end: int) -> None:
+        """Its boxes follow those of the image before, up to `end`."""
         self.images.append(name)
         self._sizes += (width or "0", height or "0")
-        self._ends.append(len(self.labels))
+        self._ends.append(end)
+
+    def reorder(self, rows: Indices) -> None:
+        """For boxes that were not appended image by image."""
+        self.labels = np.array(self.labels, object)[rows].tolist()
+        self.numbers = np.array(self.numbers, object).reshape(-1, 6)[rows].ravel().tolist()
 
     def build(self, source: str, format: str, classes: Sequence[str] = ()) -> AnnotationSet:
         count = len(self.labels)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from boxscore.core.columns import without_nan
 from boxscore.qa.annotations import AnnotationSet
@@ -92,7 +93,7 @@ def _results(
     percent = tidy(100 * pixels / np.tile(scales(annotations), 2), 10)
     regions = zip(
         count(1),
-        zip(*percent.T.tolist(), clockwise_degrees(boxes).tolist(), strict=True),
+        map(_Value, *percent.T.tolist(), clockwise_degrees(boxes).tolist()),
         map(classes.__getitem__, annotations.label.tolist()),
         without_nan(annotations.confidence),
         map(_Meta, zip(remarks)) if remarks else repeat(None),
@@ -113,14 +114,12 @@ def _results(
                 meta=meta,
                 from_name=controls.box,
                 type=controls.kind,
-                value=_Value(*box, rectanglelabels=label if has_class else None),
+                value=replace(box, rectanglelabels=label) if has_class else box,
             )
             results.append(shape)
             if controls.labels and not has_class:
-                value = _Value(*box, labels=label)
+                value = replace(box, labels=label)
                 results.append(
-                    msgspec.structs.replace(
-                        shape, from_name=controls.labels, type="labels", value=value
-                    )
+                    replace(shape, from_name=controls.labels, type="labels", value=value)
                 )
         yield results

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from boxscore.core.groups import stable_order
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
 from boxscore.qa.annotations import AnnotationSet
@@ -38,12 +39,15 @@ def read(source: Source) -> AnnotationSet:
         elif tag == "meta":
             video = Video(element, str(source))
         elif tag == "track":
-            video.add_track(element, found.skipped)
+            label = element.get("label", "")
+            for box in video.add_track(element, found.skipped):
+                _add_box(label, box, found)
+            element.clear()
     if tag != "annotations":
         raise AnnotationError(f"{source}: the root is not CVAT's <annotations>")
-    if frames and video.boxes:
+    if frames and video.frame_of_box:
         raise AnnotationError(f"{source}: holds both images and tracks; export it as one kind")
-    if not frames and (video.boxes or video.setting("original_size") is not None):
+    if not frames and (video.frame_of_box or video.setting("original_size") is not None):
         frames += _add_frames(video, found)
     annotations = found.build(str(source), "cvat", list(classes))
     annotations = replace(
@@ -63,16 +67,17 @@ def _add_image(image: Element, found: XmlBoxes, source: Source) -> None:
             _add_box(shape.get("label", ""), shape, found)
         else:
             found.skipped[shape.tag] += 1
-    found.end_image(name, image.get("width"), image.get("height"))
+    found.add_image(name, image.get("width"), image.get("height"), len(found.labels))
 
 
 def _add_frames(video: Video, found: XmlBoxes) -> list[int]:
-    size = [video.setting(f"original_size/{side}") for side in ("width", "height")]
-    frames = video.frames()
-    for frame in frames:
-        for label, box in video.boxes.get(frame, ()):
-            _add_box(label, box, found)
-        found.end_image(cvat_frame(frame), *size)
+    width, height = (video.setting(f"original_size/{side}") for side in ("width", "height"))
+    frames, of_box = video.frames(), np.array(video.frame_of_box, int)
+    found.reorder(order := stable_order(of_box))
+    for frame, end in zip(
+        frames, of_box[order].searchsorted(frames, "right").tolist(), strict=True
+    ):
+        found.add_image(cvat_frame(frame), width, height, end)
     return frames
 
 
@@ -90,5 +95,7 @@ def _add_box(label: str, box: Element, found: XmlBoxes) -> None:
 
 
 def _score_attribute(box: Element) -> str:
-    texts = (one.text or "" for one in box if one.get("name") in ("score", "confidence"))
-    return number_or_nan(next(texts, None))
+    for one in box:
+        if one.get("name") in ("score", "confidence"):
+            return number_or_nan(one.text)
+    return "nan"
