@@ -51,7 +51,6 @@ def guarded(tmp_path, program):
 
 
 def test_the_shown_calls_give_the_shown_numbers(page, server, program, save):
-    page.tab.fill("#address", server.address)
     for case in [
         ("xyxy", [-0.5, 1e-7, 1280, 720], ["+2000", "010", "3e3", "40."]),
         ("cxcywhr", [0, 0, 12, 4, 30], [1, 0, 12, 4, 0]),
@@ -62,7 +61,6 @@ def test_the_shown_calls_give_the_shown_numbers(page, server, program, save):
 
 def test_with_a_token_and_tls(visit, guarded, program, save, tmp_path):
     page = visit(guarded.url, ignore_https_errors=True)
-    page.tab.fill("#address", guarded.address)
     page.tab.fill("#token", TOKEN)
     page.tab.press("#token", "Enter")
     setting = page.settled().tab.inner_text("#export")

@@ -71,6 +71,7 @@ async def _serve(
     http = HttpFront(service, connections, partial(generate_latest, series))
     grpc = GrpcFront(service, connections)
     http_port, port = http.start(), grpc.start()
+    http.announce_grpc(port)
     log.info("gRPC on %s, HTTP on %s", settings.address(port), settings.address(http_port))
 
     working = asyncio.create_task(_work(service, partial(build, settings)))

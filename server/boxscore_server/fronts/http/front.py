@@ -52,6 +52,11 @@ class HttpFront:
         paths = map(bytes.decode, OPERATIONS)
         service.telemetry.add_front("http", paths, listener.connections.__len__)
 
+    def announce_grpc(self, port: int) -> None:
+        """Tells the page where its Python call should go."""
+        body = msgspec.json.encode({"port": port, "tls": bool(self._service.settings.tls_cert)})
+        self._resources[b"/grpc.json"] = partial(Reply, 200, body, JSON)
+
     def _open(self, connection: Connection, head: Head) -> Handler:
         path = head.path.partition(b"?")[0]
         if not path.startswith(b"/"):  # A whole URL, as sent to a proxy.
