@@ -1,5 +1,6 @@
 """From an `AnnotationSet` to a COCO document."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,8 @@ from boxscore.core.columns import without_nan
 from boxscore.core.groups import distinct
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import sides_of, stored_corners, with_angles
-from boxscore.qa.output import write_bytes
-from boxscore.qa.writing.shapes import known_size, tidy
+from boxscore.qa.writing.json_lists import write_list
+from boxscore.qa.writing.shapes import in_batches, known_sizes, tidy
 
 
 class _Annotation(msgspec.Struct, gc=False, omit_defaults=True):
@@ -38,27 +39,31 @@ def write(annotations: AnnotationSet, path: Path) -> None:
         ids = np.arange(1, len(ids) + 1)
     assert annotations.image_ids is not None
     image_ids, class_ids = annotations.image_ids, np.array(annotations.class_ids, object)
-    # A list for each box would keep the garbage collector busy.
-    columns = (
-        ids.tolist(),
-        image_ids[annotations.image].tolist(),
-        class_ids[annotations.label].tolist(),
-        zip(*xywh.T.tolist(), strict=True),
-        areas.tolist(),
-        (1 * annotations.crowd).tolist(),
-        without_nan(annotations.confidence),
-        [{"rotation": -one} if one else None for one in with_angles(boxes)[:, 4].tolist()],
+    degrees = with_angles(boxes)[:, 4]
+    rows = chain.from_iterable(
+        map(
+            _Annotation,
+            ids[some].tolist(),
+            image_ids[annotations.image[some]].tolist(),
+            class_ids[annotations.label[some]].tolist(),
+            zip(*xywh[some].T.tolist(), strict=True),
+            areas[some].tolist(),
+            (1 * annotations.crowd[some]).tolist(),
+            without_nan(annotations.confidence[some]),
+            [{"rotation": -one} if one else None for one in degrees[some].tolist()],
+        )
+        for some in in_batches(np.arange(len(boxes)))
     )
-    rows = list(map(_Annotation, *columns))
-    images = zip(image_ids.tolist(), annotations.images, annotations.sizes.tolist(), strict=True)
-    document = {
+    if not annotations.has_image_names:  # A results list stays one.
+        write_list(rows, path)
+        return
+    images = zip(image_ids.tolist(), annotations.images, known_sizes(annotations), strict=True)
+    head = {
         "info": {},
-        "images": [{"id": id, "file_name": name, **known_size(size)} for id, name, size in images],
+        "images": [{"id": id, "file_name": name, **size} for id, name, size in images],
         "categories": _categories(annotations),
-        "annotations": rows,
     }
-    # A results list stays one.
-    write_bytes(path, msgspec.json.encode(document if annotations.has_image_names else rows))
+    write_list(rows, path, msgspec.json.encode(head)[:-1] + b',"annotations":', b"}")
 
 
 def _categories(annotations: AnnotationSet) -> list[dict[str, Any]]:

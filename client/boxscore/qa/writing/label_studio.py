@@ -1,7 +1,7 @@
 """What Label Studio imports: new tasks, or predictions for tasks that it has."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, islice, repeat
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from boxscore.core.columns import without_nan
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import sides_of
-from boxscore.qa.output import whole_file
 from boxscore.qa.tasks import StudioTask
-from boxscore.qa.writing.shapes import clockwise_degrees, corner_points, known_size, scales, tidy
+from boxscore.qa.writing.json_lists import write_list
+from boxscore.qa.writing.shapes import clockwise_degrees, corner_points, known_sizes, scales, tidy
 
 MODEL_VERSION = "boxscore"
 
@@ -58,7 +58,7 @@ def write(annotations: AnnotationSet, path: Path, remarks: Sequence[str] | None 
         {"data": {"image": name}, key: [{"result": own, **extra}]}
         for name, own in zip(annotations.images, results, strict=True)
     )
-    _write_list(tasks, path)
+    write_list(tasks, path)
 
 
 def write_predictions(annotations: AnnotationSet, path: Path, remarks: Sequence[str]) -> None:
@@ -71,16 +71,7 @@ def write_predictions(annotations: AnnotationSet, path: Path, remarks: Sequence[
     predictions = (
         {"task": id, "model_version": MODEL_VERSION, "result": own} for id, own in by_task.items()
     )
-    _write_list(predictions, path)
-
-
-def _write_list(items: Iterable[object], path: Path) -> None:
-    with whole_file(path, "utf-8") as file:
-        file.buffer.write(b"[")
-        file.buffer.writelines(
-            b"," * bool(at) + msgspec.json.encode(item) for at, item in enumerate(items)
-        )
-        file.buffer.write(b"]")
+    write_list(predictions, path)
 
 
 def _results(
@@ -99,8 +90,8 @@ def _results(
         map(_Meta, zip(remarks)) if remarks else repeat(None),
     )
     counts = np.bincount(annotations.image, minlength=len(tasks)).tolist()
-    for task, sides, own in zip(tasks, annotations.sizes.tolist(), counts, strict=True):
-        controls, size, results = task.controls, known_size(sides), []
+    for task, size, own in zip(tasks, known_sizes(annotations), counts, strict=True):
+        controls, results = task.controls, []
         has_class = controls.kind == "rectanglelabels"
         for number, box, label, score, meta in islice(regions, own):
             shape = _Result(

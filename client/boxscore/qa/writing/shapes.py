@@ -1,17 +1,25 @@
 """Boxes, images and names as the writers need them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeVar
 from xml.sax.saxutils import escape
 
 import numpy as np
 
-from boxscore.core.types import Floats
+from boxscore.core.types import Floats, Indices
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import with_angles
 
 Row = TypeVar("Row")
+
+_ROWS_AT_A_TIME = 1 << 12
+
+
+def in_batches(rows: Indices) -> list[Indices]:
+    """Python objects for all rows at once would cost more in memory traffic than in work."""
+    return np.array_split(rows, 1 + len(rows) // _ROWS_AT_A_TIME)
 
 
 def by_image(annotations: AnnotationSet, rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
@@ -38,9 +46,15 @@ def corner_points(boxes: Floats) -> Floats:
     return np.stack([x + u * cos + v * sin, y - u * sin + v * cos], axis=-1)
 
 
-def known_size(size: Sequence[float], prefix: str = "") -> dict[str, float]:
-    sides = zip(("width", "height"), size, strict=True)
-    return {prefix + key: int(side) if side % 1 == 0 else side for key, side in sides if side > 0}
+def known_sizes(annotations: AnnotationSet) -> Iterator[Mapping[str, float]]:
+    """The width and height of each image, or nothing."""
+    return map(_known_size, *np.nan_to_num(annotations.sizes).T.tolist())
+
+
+@lru_cache
+def _known_size(width: float, height: float) -> Mapping[str, float]:
+    sides = {"width": width, "height": height}
+    return {key: int(side) if side % 1 == 0 else side for key, side in sides.items() if side > 0}
 
 
 @np.errstate(invalid="ignore", over="ignore")

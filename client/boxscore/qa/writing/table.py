@@ -11,22 +11,20 @@ from boxscore.core.types import Floats
 from boxscore.parsing.texts import number_texts
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.tables import as_arrow, save_parquet
-from boxscore.qa.writing.shapes import tidy
+from boxscore.qa.writing.shapes import in_batches, tidy
 from boxscore.qa.writing.spreadsheet import write_spreadsheet
 
-_ROWS_AT_A_TIME = 1 << 12
 _TITLES = {4: ("xmin", "ymin", "xmax", "ymax"), 5: ("cx", "cy", "w", "h", "angle")}
 
 
 def write_csv(annotations: AnnotationSet, path: Path) -> None:
     columns = _columns(annotations)
-    rows = np.arange(len(columns["confidence"]))
     batches = (
         [
             one.take(some) if isinstance(one, Coded) else number_texts(one[some])
             for one in columns.values()
         ]
-        for some in np.array_split(rows, 1 + len(rows) // _ROWS_AT_A_TIME)
+        for some in in_batches(np.arange(len(columns["confidence"])))
     )
     write_spreadsheet(path, list(columns), batches)
 

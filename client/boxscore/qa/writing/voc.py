@@ -8,7 +8,7 @@ from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import stored_corners
 from boxscore.qa.output import whole_folder
 from boxscore.qa.writing.file_names import file_stems
-from boxscore.qa.writing.shapes import by_image, clockwise_degrees, known_size, tidy, xml_text
+from boxscore.qa.writing.shapes import by_image, clockwise_degrees, known_sizes, tidy, xml_text
 
 _TURN = "<attributes><attribute><name>rotation</name><value>{}</value></attribute></attributes>"
 
@@ -25,10 +25,10 @@ def write(annotations: AnnotationSet, path: Path) -> list[str]:
         )
     )
     stems, notes = file_stems(annotations.images)
-    images = stems, annotations.images, annotations.sizes.tolist(), by_image(annotations, objects)
+    images = stems, annotations.images, known_sizes(annotations), by_image(annotations, objects)
     with whole_folder(path) as folder:
         for stem, name, size, own in zip(*images, strict=True):
-            sides = "".join(f"<{key}>{side}</{key}>" for key, side in known_size(size).items())
+            sides = "".join(f"<{key}>{side}</{key}>" for key, side in size.items())
             text = (
                 f"<annotation>\n  <filename>{xml_text(name)}</filename>\n"
                 + f"  <size>{sides}<depth>3</depth></size>\n" * bool(sides)
