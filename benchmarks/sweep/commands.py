@@ -59,7 +59,9 @@ def rows(server: Service, exports: Exports) -> Iterator[Row]:
         "check": (one, []),
         "check --predictions": (with_model, []),
         "agree": (several, []),
+        "agree --html": (several, ["--html", new(".html")]),
         "merge": (several, ["--output", new(".json")]),
+        "merge --html": (several, ["--output", new(".json"), "--html", new(".html")]),
         "convert to Parquet": (one, [new(".parquet")]),
         "inspect": (one, []),
     }

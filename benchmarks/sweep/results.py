@@ -40,6 +40,10 @@ def rows(client: Client, exports: Exports) -> Iterator[Row]:
         path = exports.new_path(suffix)
         return lambda result: getattr(result, method)(path, *format)
 
+    def illustrated(count: int) -> Call:
+        images = exports.of(truth(count), "pictures")
+        return partial(sloppy(count).write_html, exports.new_path(".html"), images=images)
+
     def parts(count: int) -> list[Report]:
         sets = pair(count // _PARTS)
         names = ([f"{part}/{name}" for name in sets[0].images] for part in range(_PARTS))
@@ -51,6 +55,7 @@ def rows(client: Client, exports: Exports) -> Iterator[Row]:
 
     checked = cache(lambda count: client.check(*pair(count)))
     merged = cache(lambda count: client.merge(team(count)))
+    agreed = cache(lambda count: client.agree(team(count)))
     html = write("write_html", ".html")
     actions: dict[str, tuple[Callable[[int], Any], Callable[[Any], object]]] = {
         "findings as CSV": (sloppy, write("write_findings", ".csv")),
@@ -71,6 +76,9 @@ def rows(client: Client, exports: Exports) -> Iterator[Row]:
         "disputes as CSV": (merged, write("write_csv", ".csv")),
         "page of compare": (sloppy, html),
         "page of check": (checked, html),
+        "page of agree": (agreed, html),
+        "page of merge": (merged, html),
     }
     for name, (make, action) in actions.items():
         yield Row(name, partial(use, make, action))
+    yield Row("page with pictures", illustrated, 1000)
