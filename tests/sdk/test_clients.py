@@ -129,6 +129,14 @@ def test_an_invalid_box_is_named_with_its_cause(client, box, cause):
     assert (copy.side, copy.index) == ("target", 1)
 
 
+@pytest.mark.parametrize(
+    "box", [[0.00019982811014698237, 0, -0.999800171889853, 9], [1, 0, -1e-30, 9]]
+)
+def test_an_inclusive_side_that_is_barely_negative_is_called_so(client, box):
+    with pytest.raises(InvalidBoxError, match="negative width"):
+        client.score([box], [TARGET], format="xyxy_inclusive")
+
+
 def test_the_first_invalid_box_has_the_callers_index(client, small_pieces):
     pred, target = boxes.pairs(5000)
     pred[[4321, 4900], 2] = target[4500, 1] = np.nan

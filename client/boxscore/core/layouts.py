@@ -36,7 +36,10 @@ class Layout(NamedTuple):
     def faults(self, boxes: Floats) -> Array:
         """What is wrong with each box, of boxes that are known to be invalid or to have no area."""
         boxes = boxes.astype(np.float64)
-        sides = boxes[:, 2:4] if self.has_sizes else boxes[:, 2:] - boxes[:, :2] + self.is_inclusive
+        low, high, end = boxes[:, :2], boxes[:, 2:4], self.is_inclusive
+        # Any one order of the sum can round a slightly negative side to zero.
+        sums = high - low + end, high + end - low, end - low + high
+        sides = high if self.has_sizes else np.minimum.reduce(sums)
         faults = {
             "a coordinate that is NaN or infinite": ~np.isfinite(boxes).all(axis=1),
             f"a coordinate beyond ±{COORDINATE:g}": (np.abs(boxes) > COORDINATE).any(axis=1),
