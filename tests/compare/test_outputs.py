@@ -59,7 +59,7 @@ def test_a_write_that_fails_leaves_the_earlier_file(sample, local, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(spreadsheet, "as_numbers", fill_the_disk)
+        patch.setattr(spreadsheet, "rounded_texts", fill_the_disk)
         with pytest.raises(OSError, match=r"No space.*f\.csv"):
             report.write_csv(path)
     assert (path.read_text(), list(path.parent.iterdir())) == ("earlier", [path])

@@ -212,7 +212,7 @@ def test_pictures_that_cannot_be_used_are_left_out_and_named(save, local, tmp_pa
     report = local.compare(gold, found, classes=["car"], images=folder)
     moves = {one.image: one.move and round(one.move[3]) for one in report.findings}
     assert moves == dict.fromkeys(names) | {"good": 10, "huge": 1500}
-    named = "absent (not found), empty (unreadable), twice (several files have its name)"
+    named = "absent (not found), empty (unreadable), twice (several files or images have its name)"
     assert f"Left out 3 pictures: {named}." in report.notes
     report.write_html(tmp_path / "report.html", images=folder)
     assert "(too large to decode): huge" in (tmp_path / "report.html").read_text()

@@ -15,11 +15,11 @@ from boxscore.cli.annotation_options import (
     team_arguments,
 )
 from boxscore.cli.connection import with_client
-from boxscore.cli.gate import exit_if_failed, min_f1_rule
+from boxscore.cli.gate import exit_if_failed
+from boxscore.cli.outputs import announce, check_outputs, html_option, write_html
 from boxscore.cli.summary_output import Cell, Printer, print_summary, ranking_title
 from boxscore.cli.terminal import progress_bar
-from boxscore.core.rules import Ruling, Verdict, parse_rules
-from boxscore.core.tally import RATES, Tally
+from boxscore.core.tally import Tally
 from boxscore.qa.report import Agreement
 from boxscore.sdk.client import Client
 
@@ -29,6 +29,7 @@ _HEADER = ("matched", "unmatched", "F1", "mean IoU")
 @click.command(short_help="Measure how far annotators agree.")
 @team_arguments
 @min_f1_option
+@html_option
 @summary_options
 @iou_option
 @joining_options
@@ -40,6 +41,7 @@ def agree(
     top: int | None,
     format: str | None,
     min_f1: float | None,
+    html: Path | None,
     **options: Any,
 ) -> None:
     """Measure how far annotators agree, on the images that both of a pair did.
@@ -50,29 +52,20 @@ def agree(
     \b
     Examples:
       boxscore agree first.json second.xml third/
-      boxscore agree label-studio.json --iou 0.7 --min-f1 0.8
+      boxscore agree label-studio.json --iou 0.7 --min-f1 0.8 --html agreement.html
     """
     sets = read_all([(path, format) for path in paths], options)
+    check_outputs([("HTML", html)], sets, options)
     with progress_bar("Matching") as progress:
         agreement = client.agree(sets, progress=progress, **options)
+    write_html(partial(agreement.write_html, min_f1=min_f1), html, options["images"])
+    announce(html)
     print_summary(agreement, partial(_print, agreement), as_json, top)
-    rulings = [
-        Ruling(f"{first} with {second}: {rule.text}", tally.f1, rule.is_met_by(tally.f1))
-        for rule in parse_rules(min_f1_rule(min_f1), RATES)
-        for first, second, images, tally, _ in agreement.pairs
-        if images
-    ]
-    exit_if_failed(Verdict(rulings), min_f1)
+    exit_if_failed(None if min_f1 is None else agreement.verdict(min_f1), min_f1)
 
 
 def _print(agreement: Agreement, printer: Printer, top: int) -> None:
-    printer.hints(
-        [
-            f"Taking {pair.first} as the reference and {pair.second} as the candidate: {message}"
-            for pair in agreement.pairs
-            for _, message in pair.hints
-        ]
-    )
+    printer.hints([hint.message for hint in agreement.hints])
     count, iou, worst = len(agreement.annotators), agreement.iou, agreement.ranking[0]
     step = "No disputes."
     if agreement.disputes:

@@ -15,7 +15,7 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
     alignment, is_team = report.alignment, len(report.annotators) > 1
     reference, candidate = alignment.distinct.reference, alignment.candidate
     printer.hints([hint.message for hint in report.hints])
-    print_verdict(printer, report.verdict, _next_step(report, where), _doubts(report))
+    print_verdict(printer, report.verdict, _next_step(report, where), report.unsettled_rules)
     printer.lines(
         [
             f"Reference: {reference.source}, {counted(len(reference), 'box')}",
@@ -66,17 +66,6 @@ def _next_step(report: Report, where: str) -> str:
     if len(report.annotators) > 1 and (worst := report.annotators[0]).typical:
         return f"Next: talk to {worst.name}, who {worst.typical}. Then {step}"
     return f"Next: {step}"
-
-
-def _doubts(report: Report) -> dict[str, str]:
-    """For the rules that another sample of images could turn round."""
-    return {
-        rule.text: ", but within the 95% interval; more images would settle it"
-        for rule in report.rules
-        if rule.label is None
-        and (interval := report.intervals.get(rule.name))
-        and rule.is_met_by(interval.low) != rule.is_met_by(interval.high)
-    }
 
 
 def _print_totals(report: Report, printer: Printer) -> None:

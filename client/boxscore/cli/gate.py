@@ -1,7 +1,7 @@
 """Rules on the command line, and the exit status that their verdict gives."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 
 import click
 
@@ -10,6 +10,7 @@ from boxscore.cli.summary_output import Cell, Printer
 from boxscore.cli.terminal import printable
 from boxscore.core.rules import Verdict
 from boxscore.core.wording import LISTED, counted
+from boxscore.qa.wording import UNSETTLED
 
 GATE_FAILED = 1
 
@@ -28,9 +29,8 @@ def min_f1_rule(minimum: float | None) -> list[str]:
 
 
 def print_verdict(
-    printer: Printer, verdict: Verdict | None, next_step: str, doubts: Mapping[str, str] = {}
+    printer: Printer, verdict: Verdict | None, next_step: str, unsettled: Collection[str] = ()
 ) -> None:
-    """`doubts` has a remark for some of the rules."""
     if verdict is None:
         printer.lines([next_step], "bold")
         return
@@ -39,7 +39,11 @@ def print_verdict(
     outcome = f"FAILED {failed} of {rules}." if failed else f"PASSED {rules}."
     printer.lines([f"{outcome} {next_step}"], "bold red" if failed else "bold green")
     rows: list[list[Cell]] = [
-        [rule, value, ("passed" if passed else "FAILED") + doubts.get(rule, "")]
+        [
+            rule,
+            value,
+            ("passed" if passed else "FAILED") + f", but {UNSETTLED}" * (rule in unsettled),
+        ]
         for rule, value, passed in sorted(verdict.rules, key=lambda one: one.passed)
     ]
     printer.table(["rule", "value", ""], rows)

@@ -15,7 +15,7 @@ from boxscore.cli.annotation_options import (
     team_arguments,
 )
 from boxscore.cli.connection import with_client
-from boxscore.cli.outputs import OUTPUT, announce, check_outputs
+from boxscore.cli.outputs import OUTPUT, announce, check_outputs, html_option, write_html
 from boxscore.cli.set_output import SET_OUTPUT, to_option
 from boxscore.cli.summary_output import Printer, print_summary, ranking_title
 from boxscore.cli.terminal import progress_bar
@@ -33,6 +33,7 @@ from boxscore.sdk.client import Client
 )
 @to_option
 @click.option("--disputes", type=OUTPUT, help="Write every dispute to this CSV file.")
+@html_option
 @click.option(
     "--min-votes", type=click.IntRange(1), metavar="N", help="Keep what N annotators drew."
 )
@@ -52,6 +53,7 @@ def merge(
     output: Path,
     to: str | None,
     disputes: Path | None,
+    html: Path | None,
     as_json: bool,
     top: int | None,
     format: str | None,
@@ -68,7 +70,9 @@ def merge(
       boxscore merge label-studio.json -o merged.json --min-votes 2
     """
     sets = read_all([(path, format) for path in paths], options)
-    check_outputs([(content_of(output, to), output), ("CSV", disputes)], sets, options)
+    check_outputs(
+        [(content_of(output, to), output), ("CSV", disputes), ("HTML", html)], sets, options
+    )
     with progress_bar("Merging") as progress:
         merged = client.merge(sets, progress=progress, **options)
     with progress_bar("Writing the set"):
@@ -76,8 +80,9 @@ def merge(
     if disputes:
         with progress_bar("Writing the disputes") as progress:
             merged.write_csv(disputes, progress=progress)
-    announce(output, disputes, notes=notes)
-    where = f"See {disputes}." if disputes else "--disputes FILE.csv lists them."
+    write_html(merged.write_html, html, options["images"])
+    announce(output, disputes, html, notes=notes)
+    where = f"See {html or disputes}." if html or disputes else "--disputes FILE.csv lists them."
     print_summary(merged, partial(_print, merged, output, where), as_json, top)
 
 

@@ -1,6 +1,6 @@
 """The files that the commands on annotations write."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,10 @@ from boxscore.qa.report.review import TOOLS, Review, findings_content
 
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
+html_option = click.option(
+    "--html", type=OUTPUT, help="Write a page to review in; --images adds the pictures."
+)
+
 file_options = together(
     click.option(
         "--findings", type=OUTPUT, help="Write every finding to this .csv, .json or .parquet file."
@@ -24,7 +28,7 @@ file_options = together(
         type=click.Choice(list(TOOLS)),
         help="Write them as boxes that this tool imports.",
     ),
-    click.option("--html", type=OUTPUT, help="Write a report page; --images adds the pictures."),
+    html_option,
 )
 
 
@@ -49,8 +53,8 @@ def check_outputs(
 ) -> None:
     """For before the matching, so that a slip costs little time and no file is written."""
     paths = [(content, path) for content, path in outputs if path]
-    if len({path.resolve() for _, path in paths}) < len(paths):
-        twice = paths[0][1]
+    resolved = [path.resolve() for _, path in paths]
+    for twice in (path for _, path in paths if resolved.count(path.resolve()) > 1):
         raise InvalidRequestError(f"{twice} would be overwritten; name another output file")
     named = (options[name] for name in ("classes", "rename_images", "rename_classes"))
     inputs = [*(path for one in sets for path in one.files), *filter(None, named)]
@@ -65,10 +69,14 @@ def write_files(
     if findings:
         with progress_bar("Writing the findings") as progress:
             notes = report.write_findings(findings, tool, progress=progress)
-    if html:
-        with progress_bar("Writing the page") as progress:
-            report.write_html(html, images=images, progress=progress)
+    write_html(report.write_html, html, images)
     announce(findings, html, notes=notes)
+
+
+def write_html(write: Callable[..., None], path: Path | None, images: Path | None) -> None:
+    if path:
+        with progress_bar("Writing the page") as progress:
+            write(path, images=images, progress=progress)
 
 
 def announce(*written: Path | None, notes: Iterable[str] = ()) -> None:

@@ -57,7 +57,8 @@ def without_nan(values: Floats) -> list[float | None]:
 
 
 def as_tuples(table: Floats, is_present: Mask) -> list[Coordinates | None]:
-    present = map(tuple, _nan_as_none(table[is_present]).tolist())
+    # By columns, as a list for each row would keep the garbage collector busy.
+    present = zip(*_nan_as_none(table[is_present].T).tolist(), strict=True)
     return [next(present) if flag else None for flag in is_present.tolist()]
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from boxscore.core.groups import batches, ranges
+from boxscore.core.groups import batches, distinct, ranges
 from boxscore.core.options import compare_options
 from boxscore.core.results import ABSENT, Matching
 from boxscore.core.tally import Tallies
@@ -15,6 +16,7 @@ from boxscore.core.vocabulary import KINDS
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.pool import pool, without_lacking_classes
 from boxscore.qa.consensus.consensus import Consensus
+from boxscore.qa.consensus.gallery import box_keys, disagreements
 from boxscore.qa.consensus.ranking import rank_annotators
 from boxscore.qa.inputs import Annotators, ReadingKeywords, join_options, load_teams
 from boxscore.qa.matcher import Matcher
@@ -43,7 +45,7 @@ def agree(
     places = np.arange(len(done_by))
     later = work.picture.searchsorted(work.picture, "right") - places - 1
     first, second = places.repeat(later), ranges(places + 1, later)
-    parts = _tallies(work, first, second, iou, match, progress)
+    parts, unmatched = zip(*_outcomes(work, first, second, iou, match, progress), strict=True)
     tallies = Tallies(*map(np.concatenate, zip(*parts, strict=True)))
 
     keys, pair, images = np.unique(
@@ -63,9 +65,14 @@ def agree(
         found = {one[:2]: one for one in pairs}
         pairs = [found.get(two, AnnotatorPair(*two)) for two in combinations(names, 2)]
 
-    ranking = rank_annotators(Consensus(work, match), iou, match, hinted=0).annotators
-    disputes = _disputes(work, tallies, first)
-    return Agreement(names, iou, pairs, disputes, notes_on_pool(work), ranking)
+    consensus = Consensus(work, match)
+    ranking = rank_annotators(consensus, iou, match, hinted=0).annotators
+    by_image = tallies.summed(work.picture[first], len(work.distinct.images))
+    counts, each = by_image.fp + by_image.fn, by_image.each()
+    worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    disputes = [DisputedImage(work.distinct.images[at], each[at]) for at in worst.tolist()]
+    gallery = partial(disagreements, consensus, distinct(np.concatenate(unmatched)), worst)
+    return Agreement(names, iou, pairs, disputes, notes_on_pool(work), ranking, by_image, gallery)
 
 
 def _paired(work: Alignment, first: Indices, second: Indices) -> Alignment:
@@ -81,18 +88,26 @@ def _paired(work: Alignment, first: Indices, second: Indices) -> Alignment:
     )
 
 
-def _tallies(
+def _outcomes(
     work: Alignment,
     first: Indices,
     second: Indices,
     iou: float,
     match: Matcher,
     progress: Progress | None,
-) -> Iterator[Tallies]:
+) -> Iterator[tuple[Tallies, Indices]]:
+    """Of some pairs at a time: their tallies, and the keys of their unmatched boxes."""
     boxes = np.bincount(work.candidate.image, minlength=len(work.images))
     for some in batches(1 + boxes[first] + boxes[second], _BOXES_AT_A_TIME):
         both = _paired(work, first[some], second[some])
-        yield _mutual_tallies(both, both.matched(match, iou))
+        matching = both.matched(match, iou)
+        sides = zip(
+            (both.reference, both.candidate), (first, second), matching.unmatched(), strict=True
+        )
+        keys = [
+            box_keys(own[some][side.image[rows]], side.position[rows]) for side, own, rows in sides
+        ]
+        yield _mutual_tallies(both, matching), distinct(np.concatenate(keys))
         if progress:
             progress(int(some[-1]) + 1, len(first))
 
@@ -114,11 +129,3 @@ def _worth_hints(pairs: list[AnnotatorPair], people: int) -> list[int]:
         at for at, one in enumerate(pairs) if one.images >= HINT_IMAGES and one.tally.f1 is not None
     )
     return sorted(ample, key=lambda at: pairs[at].tally.f1 or 0)[:HINT_PAIRS]
-
-
-def _disputes(work: Alignment, tallies: Tallies, first: Indices) -> list[DisputedImage]:
-    names = work.distinct.images
-    by_image = tallies.summed(work.picture[first], len(names))
-    unmatched, each = by_image.fp + by_image.fn, by_image.each()
-    worst = np.argsort(-unmatched, kind="stable")[: np.count_nonzero(unmatched)]
-    return [DisputedImage(names[at], each[at]) for at in worst.tolist()]

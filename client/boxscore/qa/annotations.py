@@ -66,6 +66,8 @@ class AnnotationSet:
     """COCO's id of each image, by which a results list refers to it."""
     tasks: Array | None = None
     """The `StudioTask` or `Frame` of each image, or None."""
+    old_image_names: Mapping[str, str] = field(default_factory=dict)
+    """What the file calls the images that were renamed."""
     has_image_names: bool = True
     lists_images: bool = True
     """Whether images without boxes are listed too."""

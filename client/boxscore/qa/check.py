@@ -75,6 +75,7 @@ def check(
         suspicion,
         Deferred(partial(_hints, alignment), match),
         rules,
+        predictions is not None,
     )
 
 

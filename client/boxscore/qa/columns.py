@@ -121,6 +121,17 @@ def with_angles(boxes: Floats) -> Floats:
     return np.hstack([(low + high) / 2, high - low, np.zeros((len(boxes), 1))])
 
 
+@np.errstate(invalid="ignore", over="ignore")
+def spans_of(boxes: Floats) -> list[tuple[Floats, Floats]]:
+    """From where to where each stored box reaches in x, and in y."""
+    if boxes.shape[1] == 4:
+        return [(boxes[:, 0], boxes[:, 2]), (boxes[:, 1], boxes[:, 3])]
+    x, y, width, height, degrees = boxes.T
+    cos, sin = np.abs(np.cos(np.radians(degrees))), np.abs(np.sin(np.radians(degrees)))
+    across, down = (width * cos + height * sin) / 2, (width * sin + height * cos) / 2
+    return [(x - across, x + across), (y - down, y + down)]
+
+
 def turned_clockwise(xyxy: Floats, degrees: Floats) -> Floats:
     """Stored boxes for `xyxy` ones that are each turned clockwise about their centre."""
     if not degrees.any():

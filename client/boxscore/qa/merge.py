@@ -25,6 +25,8 @@ from boxscore.qa.formats.coco.ids import with_ids_of
 from boxscore.qa.inputs import Annotators, ReadingKeywords, join_options, load_teams
 from boxscore.qa.matcher import Deferred, Matcher
 from boxscore.qa.output import check_output
+from boxscore.qa.report.html.page import write_page
+from boxscore.qa.report.html.summaries import merge_summary
 from boxscore.qa.report.notes import notes_on_pool
 from boxscore.qa.report.review import TOP
 from boxscore.qa.report.scorecards import Scorecard
@@ -64,6 +66,12 @@ class Merged:
         """Writes every dispute as a row that is safe to open in a spreadsheet."""
         check_output(path, "CSV", self.annotations.files)
         self.disputes.write_csv(path, progress)
+
+    def write_html(
+        self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
+    ) -> None:
+        """Writes the disputes as one self-contained page, drawn on a folder of `images`."""
+        write_page(path, merge_summary(self.as_dict(0)), self.disputes.gallery(), images, progress)
 
     def __repr__(self) -> str:
         return f"<Merged: {counted(len(self.annotations), 'box')}, {self.disputes!r}>"

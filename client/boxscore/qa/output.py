@@ -1,20 +1,17 @@
 """Writes a file or a folder whole or not at all, and never over an input."""
 
-import csv
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from boxscore.core.types import Progress, StrPath
+from boxscore.core.types import StrPath
 from boxscore.errors import InvalidRequestError, require_extra
 from boxscore.parsing.files import IMAGE_SUFFIX
 
-_ROWS_A_STEP = 1 << 12
 _SUFFIXES: dict[str, set[str]] = {
     "CSV": {".csv", ".tsv"},
     "HTML": {".html", ".htm"},
@@ -82,24 +79,6 @@ def whole_file(path: StrPath, encoding: str) -> Iterator[TextIO]:
 def write_bytes(path: StrPath, data: bytes | memoryview) -> None:
     with whole_file(path, "utf-8") as file:
         file.buffer.write(data)
-
-
-def write_table(
-    path: StrPath,
-    header: Sequence[str],
-    rows: Iterator[Sequence[object]],
-    count: int,
-    progress: Progress | None,
-) -> None:
-    """CSV. Text in the cells must have been through `as_text`."""
-    # Excel needs the byte order mark to read UTF-8.
-    with whole_file(path, "utf-8-sig") as file:
-        writer = csv.writer(file, delimiter="\t" if Path(path).suffix.lower() == ".tsv" else ",")
-        writer.writerow(header)
-        for start in range(0, count, _ROWS_A_STEP):
-            writer.writerows(islice(rows, _ROWS_A_STEP))
-            if progress:
-                progress(min(start + _ROWS_A_STEP, count), count)
 
 
 @contextmanager

@@ -4,6 +4,8 @@ RENAME_IMAGES = (
     "--rename-images FILE, a CSV with the columns from and to (rename_images= in Python)"
 )
 
+UNSETTLED = "within the 95% interval; more images would settle it"
+
 MEANINGS = {
     "missing": "in the reference only",
     "extra": "in the candidate only",

@@ -35,7 +35,7 @@ def assemble(
         sizes=placement.sizes.settled,
         in_pixels=placement.in_pixels,
         image_ids=_image_ids(sets, joined.places, count),
-        candidate_images=_by_place(np.array(candidate.images, object), places, count, None),
+        candidate_images=_by_place(_own_images(candidate), places, count, None),
         tasks=_by_place(_tasks(candidate), places, count, None),
         annotators=NameColumn(names, _by_place(done_by, places, count, -1)),
         classes=classes,
@@ -48,6 +48,7 @@ def assemble(
         unshared_examples=joined.examples,
         scores_missing_images=joined.scores_missing,
         candidate_images_not_scored=int((places < 0).sum()),
+        ignores_folders=options.ignore_folders,
         notes=list(dict.fromkeys(notes)),
         files=[*reference.files, *candidate.files, *options.files],
     )
@@ -85,6 +86,11 @@ def _own_names(annotations: AnnotationSet, labels: NameColumn) -> dict[str, str]
     return {
         new: old for new, old in zip(labels.names, annotations.classes, strict=True) if new != old
     }
+
+
+def _own_images(annotations: AnnotationSet) -> Array:
+    names, old = annotations.images, annotations.old_image_names
+    return np.array(list(map(old.get, names, names)) if old else names, object)
 
 
 def _by_place(column: Array, places: Indices, count: int, absent: object) -> Array:

@@ -15,7 +15,7 @@ from boxscore.errors import AnnotationError
 from boxscore.qa.alignment.name_parts import NameParts, simplifications
 from boxscore.qa.wording import RENAME_IMAGES
 
-AMBIGUOUS = -2
+AMBIGUOUS, ELSEWHERE = -2, -3
 
 # These say what kind of file is in them, not which pictures.
 _LAYOUT_FOLDER = re.compile(
@@ -61,11 +61,12 @@ def join_names(
     return partner
 
 
-def join_leniently(left: Sequence[str], right: Sequence[str]) -> Indices:
-    """`join_names`, whatever the folders, with AMBIGUOUS in place of an error."""
+def join_leniently(left: Sequence[str], right: Sequence[str], ignore_folders: bool) -> Indices:
+    """`join_names`, with AMBIGUOUS, or ELSEWHERE for another folder, in place of an error."""
     names, index = encode_names(right)
-    partner, unclear = _join(left, names, ignore_folders=True)
-    partner[[one.right for one in unclear]] = AMBIGUOUS
+    partner, unclear = _join(left, names, ignore_folders)
+    for one in unclear:
+        partner[one.right] = ELSEWHERE if one.shared_name is None else AMBIGUOUS
     return partner[index]
 
 
@@ -130,19 +131,19 @@ def _namesakes(names: NameParts, cores: Collection[str]) -> dict[str, list[_Name
     groups = defaultdict(list)
     for index, core in enumerate(names.cores):
         if core in cores:
-            folders = _telling_folders(names.folders[index])
+            folders = telling_folders(names.folders[index])
             groups[core].append(_Name(index, folders, names.files[index], names.stems[index], core))
     return groups
 
 
-def _telling_folders(path: str) -> tuple[str, ...]:
+def telling_folders(path: str) -> tuple[str, ...]:
     return tuple(part for part in path.split("/") if not _LAYOUT_FOLDER.fullmatch(part))
 
 
 @lru_cache(1024)
 def _folders_conflict(one: str, other: str) -> bool:
     """Whether neither path is the end of the other."""
-    ends = (reversed(_telling_folders(path)) for path in (one, other))
+    ends = (reversed(telling_folders(path)) for path in (one, other))
     return any(ours != theirs for ours, theirs in zip(*ends, strict=False))
 
 

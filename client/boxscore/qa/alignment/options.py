@@ -70,7 +70,7 @@ class JoinOptions:
         return cls(
             classes=None if classes is None else given_classes(classes),
             first_class=first_class,
-            pictures=None if images is None else Pictures(images),
+            pictures=None if images is None else Pictures(images, ignore_folders),
             image_size=None if image_size is None else _parse_size(image_size),
             unlisted_images=unlisted_images,
             min_confidence=min_confidence,

@@ -29,7 +29,10 @@ def with_new_image_names(annotations: AnnotationSet, new: Mapping[str, str]) -> 
         return annotations
     # What the user passes settles the names, so no other reading of them remains.
     rivals = [rival for rival in annotations.rivals if not rival.is_about_images]
-    return replace(annotations, images=images, has_image_names=True, rivals=rivals)
+    old = dict(zip(images, annotations.images, strict=True))
+    return replace(
+        annotations, images=images, old_image_names=old, has_image_names=True, rivals=rivals
+    )
 
 
 def _read(path: StrPath) -> dict[str, str]:

@@ -115,6 +115,8 @@ class Alignment:
     scores_missing_images: bool
     """Whether the boxes of an image that the candidate lacks count as missing."""
     candidate_images_not_scored: int
+    ignores_folders: bool
+    """Whether one name means one image, whatever its folders."""
     notes: Sequence[str]
     files: Sequence[str]
     """The absolute paths of the inputs."""

@@ -48,6 +48,12 @@ class Consensus:
         boxes, group, *_ = self.objects
         return elect(boxes.label, self._label_votes(), group, len(self.first))
 
+    def dissent(self, labels: Indices) -> Indices:
+        """For each object, how many gave it another class than this."""
+        boxes, group, *_ = self.objects
+        differs = (boxes.label != labels[group]) & (boxes.label >= 0)
+        return np.bincount(group[differs], minlength=len(labels))
+
     def against_the_others(self) -> Alignment:
         """The shared images, with what the others drew of the real objects as the reference."""
         shared = np.flatnonzero(np.bincount(self.pool.picture)[self.pool.picture] > 1)

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.columns import Coordinates
+from boxscore.core.columns import Coded, Coordinates
 from boxscore.core.groups import rows_with
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.types import Floats, Indices, Progress, StrPath
-from boxscore.parsing.cells import as_text
+from boxscore.parsing.texts import rounded_texts
 from boxscore.qa.consensus.consensus import Consensus
-from boxscore.qa.output import write_table
+from boxscore.qa.consensus.gallery import DisputedObjects
+from boxscore.qa.report.html.content import Gallery
 from boxscore.qa.report.rows import LazyRows, names_at
-from boxscore.qa.report.spreadsheet import as_numbers
+from boxscore.qa.writing.spreadsheet import Cells, write_spreadsheet
 
 DISPUTE_MEANINGS = {
     "label": "kept, though the annotators gave it different classes",
@@ -52,8 +53,7 @@ class Disputes(LazyRows[Dispute]):
         """`ids` is 0 for an object that was dropped."""
         self._consensus, self._boxes, self._ids = consensus, boxes, ids
         self._label, backers = labels
-        drawn, group, *_ = consensus.objects
-        against = np.bincount(group, (drawn.label != self._label[group]) & (drawn.label >= 0))
+        against = consensus.dissent(self._label)
         # As DISPUTE_MEANINGS, and then the unanimous.
         self._kind = np.select(
             [ids == 0, against > 0, consensus.votes < consensus.voters], [2, 0, 1], 3
@@ -71,7 +71,23 @@ class Disputes(LazyRows[Dispute]):
     def write_csv(self, path: StrPath, progress: Progress | None) -> None:
         coordinates = LAYOUTS[self._consensus.pool.format].coordinates
         header = [*Dispute._fields[:4], *coordinates, *Dispute._fields[5:]]
-        write_table(path, header, map(_cells, self), len(self), progress)
+        write_spreadsheet(path, header, map(self._cells, self._slices(progress)))
+
+    def gallery(self) -> Gallery:
+        """An image ranks as its most evenly split dispute does."""
+        consensus, rows, ids = self._consensus, self._rows, self._ids
+        pictures, first = np.unique(consensus.picture[rows], return_index=True)
+        disputed = DisputedObjects(
+            consensus,
+            self._boxes,
+            self._label,
+            rows,
+            self._kind[rows],
+            DISPUTE_MEANINGS,
+            ids > 0,
+            ids,
+        )
+        return disputed.gallery(pictures[first.argsort()], "--disputes FILE.csv writes them all.")
 
     def _order(self) -> Indices:
         rows = np.flatnonzero(self._kind < len(DISPUTE_MEANINGS))
@@ -102,8 +118,15 @@ class Disputes(LazyRows[Dispute]):
                 dict(sorted(islice(ballots, votes))),
             )
 
-
-def _cells(one: Dispute) -> list[object]:
-    drawn_by = ", ".join(f"{name}: {label or 'no class'}" for name, label in one.drawn_by.items())
-    numbers = as_numbers(one.box, len(one.box))
-    return [*map(as_text, one[:4]), *numbers, one.votes, one.voters, as_text(drawn_by)]
+    def _cells(self, rows: Indices) -> list[Cells]:
+        *names, _, votes, voters, ballots = zip(*self._build(rows), strict=True)
+        drawn_by = [
+            ", ".join(f"{name}: {label or 'no class'}" for name, label in one.items())
+            for one in ballots
+        ]
+        each = np.arange(len(rows))
+        return [
+            *(Coded(column, each) for column in names),
+            *map(rounded_texts, self._boxes[rows].T),
+            *(Coded(column, each) for column in (votes, voters, drawn_by)),
+        ]

@@ -1,11 +1,17 @@
 """What `agree` returns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from boxscore.core.tally import Tally
+from boxscore.core.rules import Ruling, Verdict, parse_rules
+from boxscore.core.tally import RATES, Tallies, Tally
+from boxscore.core.types import Progress, StrPath
 from boxscore.hints.search import Hint
+from boxscore.qa.report.html.content import Gallery
+from boxscore.qa.report.html.page import write_page
+from boxscore.qa.report.html.summaries import agreement_summary
+from boxscore.qa.report.intervals import Interval, intervals_of
 from boxscore.qa.report.review import TOP
 from boxscore.qa.report.scorecards import Scorecard
 
@@ -39,11 +45,54 @@ class Agreement:
     notes: Sequence[str]
     ranking: Sequence[Scorecard]
     """Each annotator against the consensus of the others, worst first."""
+    _image_tallies: Tallies = field(compare=False, repr=False)
+    _gallery: Callable[[], Gallery] = field(compare=False, repr=False)
 
     @property
     def overall(self) -> Tally:
         """The sum over all pairs."""
         return sum((pair.tally for pair in self.pairs), _NOTHING)
+
+    @property
+    def interval(self) -> Interval | None:
+        """The 95% interval of the overall F1."""
+        return intervals_of(self._image_tallies)["f1"]
+
+    @property
+    def hints(self) -> list[Hint]:
+        """Those of all pairs."""
+        return [
+            Hint(kind, f"Taking {first} as the reference and {second} as the candidate: {message}")
+            for first, second, *_, hints in self.pairs
+            for kind, message in hints
+        ]
+
+    def verdict(self, min_f1: float) -> Verdict:
+        """Whether every pair that shares an image reaches this F1."""
+        (rule,) = parse_rules(f"f1>={float(min_f1)!r}", RATES)
+        return Verdict(
+            [
+                Ruling(f"{first} with {second}: {rule.text}", tally.f1, rule.is_met_by(tally.f1))
+                for first, second, images, tally, _ in self.pairs
+                if images
+            ]
+        )
+
+    def write_html(
+        self,
+        path: StrPath,
+        *,
+        images: StrPath | None = None,
+        min_f1: float | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Writes one self-contained page, on a folder of `images`, with `min_f1`'s verdict."""
+        facts = self.as_dict(0) | {
+            "hints": [hint._asdict() for hint in self.hints],
+            "verdict": None if min_f1 is None else self.verdict(min_f1).as_dict(),
+        }
+        summary = agreement_summary(facts, min_f1, len(self.disputes))
+        write_page(path, summary, self._gallery(), images, progress)
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
         """Ready for JSON. `top` bounds the disputed images."""
@@ -55,6 +104,7 @@ class Agreement:
                 for hint in pair.hints
             ],
             "f1": overall.f1,
+            "interval": (interval := self.interval) and list(interval),
             "mean_iou": overall.mean_iou,
             "iou": self.iou,
             "annotators": list(self.annotators),

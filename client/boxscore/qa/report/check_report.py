@@ -15,6 +15,9 @@ from boxscore.core.types import Floats, Indices
 from boxscore.hints.search import Hint
 from boxscore.qa.matcher import Deferred
 from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.html.content import Gallery, Summary
+from boxscore.qa.report.html.finding_items import finding_gallery
+from boxscore.qa.report.html.summaries import check_summary
 from boxscore.qa.report.review import TOP, Review
 from boxscore.qa.wording import CHECK_MEANINGS
 
@@ -37,6 +40,7 @@ class CheckReport(Review):
     _suspicion: Floats
     _hints: Deferred[list[Hint]]
     _rules: Sequence[Rule]
+    _has_model: bool
 
     @property
     def matching(self) -> Matching:
@@ -87,9 +91,17 @@ class CheckReport(Review):
     def __repr__(self) -> str:
         return f"<CheckReport {self.alignment.candidate.source}: {self.findings!r}>"
 
-    def _page_summary(self) -> dict[str, Any]:
-        summary = self.as_dict(0)
-        return {name: summary[name] for name in ("hints", "verdict", "notes")} | {"left_out": []}
+    def _page(self) -> tuple[Summary, Gallery]:
+        alignment, flagged = self.alignment, int(np.count_nonzero(self._findings_per_picture))
+        names, done_by = alignment.annotators
+        counts = (
+            np.bincount(done_by[images] + 1, minlength=len(names) + 1)[1:].tolist()
+            for images in (self._keys.image, alignment.candidate.image)
+        )
+        workloads = list(zip(names, *counts, strict=True))
+        model = alignment.reference.source if self._has_model else None
+        summary = check_summary(self.as_dict(0), model, flagged, workloads)
+        return summary, finding_gallery(self.findings, self.ranked_images, None)
 
     def _facts(self, name: str | None) -> Facts:
         counts = count_kinds(self._table.kinds_of(name), CHECK_MEANINGS)

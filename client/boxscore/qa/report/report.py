@@ -22,13 +22,16 @@ from boxscore.qa.alignment.stacking import stack_disjoint
 from boxscore.qa.ap import SIZES, AveragePrecision, Outcomes, combined_precision, size_classes
 from boxscore.qa.matcher import Deferred
 from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.html.content import Gallery, Summary
+from boxscore.qa.report.html.finding_items import finding_gallery
+from boxscore.qa.report.html.summaries import comparison_summary
 from boxscore.qa.report.intervals import Interval, intervals_of
 from boxscore.qa.report.matches import Matches
 from boxscore.qa.report.notes import hints_on, notes_on_boxes, notes_on_images
 from boxscore.qa.report.review import TOP, Review
 from boxscore.qa.report.scorecards import Scorecard, scorecards
 
-PAGE_CLASSES, PAGE_CONFUSIONS, _BINS = 500, 50, 20
+_BINS = 20
 
 
 class ImageTally(NamedTuple):
@@ -153,6 +156,17 @@ class Report(Review):
         """None if there were no rules."""
         return judge(self.rules, self._table.facts, empty_passes=False)
 
+    @property
+    def unsettled_rules(self) -> list[str]:
+        """Those whose bound is within the 95% interval, so that other images could turn them."""
+        return [
+            rule.text
+            for rule in self.rules
+            if rule.label is None
+            and (interval := self.intervals.get(rule.name))
+            and rule.is_met_by(interval.low) != rule.is_met_by(interval.high)
+        ]
+
     @cached_property
     def findings(self) -> Findings:
         return Findings(self.alignment, self._table)
@@ -267,35 +281,18 @@ class Report(Review):
     def __repr__(self) -> str:
         return f"<Report tp={self.tp:,} fp={self.fp:,} fn={self.fn:,} findings={self.findings!r}>"
 
-    def _page_summary(self) -> dict[str, Any]:
-        matching, confusions = self.matching, self.confusions(None)
+    def _page(self) -> tuple[Summary, Gallery]:
+        matching = self.matching
+        summary = comparison_summary(
+            self.as_dict(0), self.confusions(None), self.rules, self.unsettled_rules
+        )
         others = matching.finding_scores[matching.findings[:, 0] != KINDS["loose"], 0]
         pairs = {"matches": matching.match_ious, "others": others[~np.isnan(others)]}
-        tables = (
-            ("classes with the most mistakes", PAGE_CLASSES, len(self.classes)),
-            ("most frequent confusions", PAGE_CONFUSIONS, len(confusions)),
-        )
-        return {
-            **self.totals.as_dict(),
-            "iou": self.iou,
-            "verdict": None if self.verdict is None else self.verdict.as_dict(),
-            "hints": [hint._asdict() for hint in self.hints],
-            "notes": self.notes,
-            "classes": [
-                {"name": name} | tally.as_dict()
-                for name, tally in self.worst_classes(PAGE_CLASSES).items()
-            ],
-            "confusions": confusions[:PAGE_CONFUSIONS],
-            "histogram": {
-                name: np.histogram(ious, np.arange(_BINS + 1) / _BINS)[0].tolist()
-                for name, ious in pairs.items()
-            },
-            "left_out": [
-                f"The table above lists the {limit} {noun}, of {total:,}."
-                for noun, limit, total in tables
-                if total > limit
-            ],
+        summary.histogram = {
+            name: np.histogram(ious, np.arange(_BINS + 1) / _BINS)[0].tolist()
+            for name, ious in pairs.items()
         }
+        return summary, finding_gallery(self.findings, self.ranked_images, self.iou)
 
     def _ranked(self, groups: Indices) -> Indices:
         """Loose boxes and the reference's own duplicates only break ties."""

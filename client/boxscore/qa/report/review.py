@@ -13,8 +13,10 @@ from boxscore.core.results import Matching
 from boxscore.core.types import Indices, Progress, StrPath
 from boxscore.core.vocabulary import require_one_of
 from boxscore.qa.alignment import Alignment
-from boxscore.qa.output import check_output, whole_file
+from boxscore.qa.output import check_output
 from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.html.content import Gallery, Summary
+from boxscore.qa.report.html.page import write_page
 from boxscore.qa.report.json_list import write_json
 from boxscore.qa.report.spreadsheet import write_findings
 from boxscore.qa.tables import save_parquet
@@ -54,8 +56,7 @@ class Review(ABC):
         """The summary, ready for JSON. `top` bounds the rankings."""
 
     @abstractmethod
-    def _page_summary(self) -> dict[str, Any]:
-        """What stands above the images on the page."""
+    def _page(self) -> tuple[Summary, Gallery]: ...
 
     @property
     def format(self) -> str:
@@ -98,13 +99,7 @@ class Review(ABC):
         self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
     ) -> None:
         """Writes one self-contained page. With a folder of `images`, boxes are drawn on them."""
-        from boxscore.qa.report.html.page import render_page  # Pillow is slow to load.
-
-        check_output(path, "HTML", self.alignment.files)
-        summary = self._page_summary()
-        page = render_page(summary, self.findings, self.ranked_images, images, progress)
-        with whole_file(path, "utf-8") as file:
-            file.write(page)
+        write_page(path, *self._page(), images, progress)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):

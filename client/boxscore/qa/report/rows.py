@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
+from itertools import chain
 from typing import Any, Generic, Self, TypeVar, overload
 
 from boxscore.core.columns import Coded, Column, as_list
@@ -48,8 +49,7 @@ class LazyRows(ABC, Generic[Row]):
         return next(self._build(self._rows[[index]]))
 
     def __iter__(self) -> Iterator[Row]:
-        for start in range(0, len(self), ROWS_AT_A_TIME):
-            yield from self._build(self._rows[start : start + ROWS_AT_A_TIME])
+        return chain.from_iterable(map(self._build, self._slices()))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, LazyRows | list | tuple):
@@ -65,6 +65,12 @@ class LazyRows(ABC, Generic[Row]):
         chosen._rows = self._rows[places]
         chosen._count = len(chosen._rows)
         return chosen
+
+    def _slices(self, progress: Progress | None = None) -> Iterator[Indices]:
+        for start in range(0, len(self), ROWS_AT_A_TIME):
+            yield self._rows[start : start + ROWS_AT_A_TIME]
+            if progress:
+                progress(min(start + ROWS_AT_A_TIME, len(self)), len(self))
 
     @property
     def _noun(self) -> str:
@@ -90,10 +96,7 @@ class TableRows(LazyRows[Row]):
 
     def batches(self, progress: Progress | None = None) -> Iterator[dict[str, Column]]:
         """The columns, some rows at a time."""
-        for start in range(0, len(self), ROWS_AT_A_TIME):
-            yield self[start : start + ROWS_AT_A_TIME].columns()
-            if progress:
-                progress(min(start + ROWS_AT_A_TIME, len(self)), len(self))
+        return map(self._columns, self._slices(progress))
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table` with a column for each field."""

@@ -1,12 +1,12 @@
 """Findings as a CSV file, with boxes and moves spread over columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from boxscore.core.columns import Coded, Column, Tuples
 from boxscore.core.layouts import EDGES, LAYOUTS
-from boxscore.core.types import Floats, Progress, StrPath
+from boxscore.core.types import Progress, StrPath
 from boxscore.parsing.texts import number_texts, rounded_texts
 from boxscore.qa.report.findings import Finding, Findings
 
@@ -31,13 +31,6 @@ def _cells(columns: dict[str, Column]) -> Iterator[Coded | list[str]]:
         if isinstance(column, Coded):
             yield column
         elif isinstance(column, Tuples):
-            yield from map(as_numbers, np.where(column.is_present, column.table.T, np.nan))
+            yield from map(rounded_texts, np.where(column.is_present, column.table.T, np.nan))
         else:
-            yield number_texts(column) if name == "suspicion" else as_numbers(column)
-
-
-def as_numbers(values: Floats | Sequence[float | None] | None, width: int = 0) -> list[str]:
-    """Twelve digits hide the rounding of x + w, and keep any that a file gave."""
-    if isinstance(values, np.ndarray):
-        return rounded_texts(values)
-    return ["" if value is None else f"{value:.12g}" for value in values or [None] * width]
+            yield number_texts(column) if name == "suspicion" else rounded_texts(column)

@@ -4,9 +4,10 @@ import numpy as np
 
 from boxscore.core.groups import best_rows
 from boxscore.core.options import NEAR_PERFECT, TIE, compare_options
-from boxscore.core.types import Floats, Mask, Progress
+from boxscore.core.types import Mask, Progress
 from boxscore.errors import TooLargeError
 from boxscore.qa.alignment import Alignment, Side
+from boxscore.qa.columns import spans_of
 from boxscore.qa.matcher import Matcher
 from boxscore.qa.suspects.suspects import Suspects
 
@@ -55,19 +56,9 @@ def _outside(alignment: Alignment, side: Side, is_valid: Mask) -> Suspects:
     ends = np.where(alignment.in_pixels[:, None], alignment.sizes, 1)
     slack = np.where(alignment.in_pixels, 1, PIXEL_AS_FRACTION)[side.image] + TIE
     is_outside, inside = np.zeros(len(side), bool), np.ones(len(side))
-    for end, (low, high) in zip(ends.T, _spans(side.boxes), strict=True):
+    for end, (low, high) in zip(ends.T, spans_of(side.boxes), strict=True):
         beyond = np.fmax(-low, 0), np.fmax(high - end[side.image], 0)
         is_outside |= np.maximum(*beyond) > slack
         inside *= np.fmax(1 - (beyond[0] + beyond[1]) / np.fmax(high - low, TIE), 0)
     rows = np.flatnonzero(is_outside & is_valid)
     return Suspects("outside", 1 - inside[rows], rows)
-
-
-def _spans(boxes: Floats) -> list[tuple[Floats, Floats]]:
-    """From where to where each box reaches in x, and in y."""
-    if boxes.shape[1] == 4:
-        return [(boxes[:, 0], boxes[:, 2]), (boxes[:, 1], boxes[:, 3])]
-    x, y, width, height, degrees = boxes.T
-    cos, sin = np.abs(np.cos(np.radians(degrees))), np.abs(np.sin(np.radians(degrees)))
-    across, down = (width * cos + height * sin) / 2, (width * sin + height * cos) / 2
-    return [(x - across, x + across), (y - down, y + down)]

@@ -1,8 +1,11 @@
-"""A report as one HTML file of bounded size, which loads nothing and runs only its own script."""
+"""A review as one HTML file of bounded size, which loads nothing and runs only its own script."""
 
 import base64
 import hashlib
+import re
 from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -11,95 +14,123 @@ import msgspec
 
 from boxscore.core.types import Indices, Progress, StrPath
 from boxscore.core.wording import counted, listed
+from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.pictures import Pictures
-from boxscore.qa.report.findings import Findings
-from boxscore.qa.report.html.gallery import choose_images, describe_images
-from boxscore.qa.report.html.thumbnails import thumbnails
+from boxscore.qa.output import check_output, whole_file
+from boxscore.qa.report.html.cards import DIGITS, cards_of, choose_images, omissions
+from boxscore.qa.report.html.content import Card, Gallery, Summary
+from boxscore.qa.report.html.figures import shortened
+from boxscore.qa.report.html.framing import UNKNOWN_FRAME, set_windows
+from boxscore.qa.report.html.paths import path_remover
 
-LONGEST_NAME, LONGEST_SENTENCE = 200, 2000
+LONGEST_TEXT, LONGEST_SENTENCE = 400, 2000
+_SENTENCES = {"subject", "leads", "notes", "left_out"}
+_WORDLESS = {"context", "url"}
+_STYLES = "page", "cards", "viewer", "print"
+_SCRIPTS = "elements", "tables", "summary", "drawing", "tags", "cards", "filters", "viewer", "main"
+# These would reverse the words around a name, or cannot be encoded.
+_UNSAFE = re.compile("[\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def render_page(
-    summary: dict[str, Any],
-    findings: Findings,
-    ranked: Indices,
+def write_page(
+    path: StrPath,
+    summary: Summary,
+    gallery: Gallery,
     folder: StrPath | None,
     progress: Progress | None,
-) -> str:
-    alignment, chosen = findings.alignment, choose_images(findings, ranked)
-    images, left_out = _shortened(describe_images(findings, chosen)), summary.pop("left_out")
-    if len(chosen) < len(ranked):
-        left_out.insert(
-            0,
-            f"This page holds {len(chosen):,} of the {counted(len(ranked), 'image')} with "
-            "findings: the worst overall, of each kind and of each class. The findings CSV has "
-            "them all.",
-        )
-    sides = {"reference": alignment.distinct.reference, "candidate": alignment.candidate}
-    summary |= {name: {"source": one.source, "boxes": len(one)} for name, one in sides.items()}
-    summary |= {"images": len(alignment.distinct.images), "findings": findings.counts}
-    data = {
-        "summary": {
-            name: _shortened(
-                value, LONGEST_SENTENCE if name in ("hints", "notes") else LONGEST_NAME
-            )
-            for name, value in summary.items()
-        },
-        "meanings": findings.meanings,
-        "images": images,
-        "left_out": left_out,
+) -> None:
+    alignment, images = gallery.alignment, choose_images(gallery)
+    check_output(path, "HTML", alignment.files)
+    cards = cards_of(gallery, images)
+    pictures, absences = _add_pictures(cards, alignment, images, folder, progress)
+    for card in cards:
+        if card.picture is None:
+            card.frame = card.frame or (UNKNOWN_FRAME if card.normalized else None)
+            set_windows(card, 0)
+    document = msgspec.to_builtins(summary) | {
+        "noun": gallery.noun,
+        "kinds": [
+            (kind, meaning, gallery.counts[kind]) for kind, meaning in gallery.meanings.items()
+        ],
+        "sides": dict(gallery.sides),
+        "cards": msgspec.to_builtins(cards),
+        "left_out": [*omissions(gallery, cards), *absences],
     }
-    if folder is not None:
-        found, unused = Pictures(folder).find(alignment.images), defaultdict(list)
-        for done, thumbnail in enumerate(thumbnails([found[at] for at in chosen]), 1):
-            image = images[done - 1]
-            if isinstance(thumbnail, str):
-                unused[thumbnail].append(image["image"])
-            else:
-                image.update(picture=thumbnail.url, size=image["size"] or thumbnail.size)
-            if progress:
-                progress(done, len(images))
-        left_out += [
-            f"{counted(len(names), 'picture')} left out ({cause}): {listed(names)}."
-            for cause, names in unused.items()
-        ]
-    return _fill_template(data)
+    sentences = repr([document[name] for name in _SENTENCES])
+    names = {name for card in cards for name in card.names}
+    remove_paths = path_remover(alignment, document.pop("sources"), sentences, names)
+    text, sentence = (_cleaner(remove_paths, most) for most in (LONGEST_TEXT, LONGEST_SENTENCE))
+    for name, value in document.items():
+        document[name] = _cleaned(value, sentence if name in _SENTENCES else text)
+    with whole_file(path, "utf-8") as file:
+        file.write(_filled(document | {"pictures": pictures}))
 
 
-def _shortened(value: Any, longest: int = LONGEST_NAME) -> Any:
-    """A JSON document with the middle cut from its long texts."""
-    if isinstance(value, str):
-        text = (
-            value if len(value) <= longest else f"{value[: longest // 2]}…{value[-longest // 2 :]}"
-        )
-        return text.encode(errors="backslashreplace").decode()
-    if isinstance(value, dict):
-        return {key: _shortened(item, longest) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_shortened(item, longest) for item in value]
+def _add_pictures(
+    cards: list[Card],
+    alignment: Alignment,
+    images: Indices,
+    folder: StrPath | None,
+    progress: Progress | None,
+) -> tuple[list[str], list[str]]:
+    """Returns them, and a sentence on each reason why some are absent."""
+    if folder is None:
+        for card in cards:
+            card.blank = "No picture: the page was made without --images."
+        return [], []
+    from boxscore.qa.report.html.thumbnails import illustrate  # Pillow is slow to load.
+
+    found = Pictures(folder, alignment.ignores_folders).find(alignment.images)
+    pictures, causes = illustrate(cards, [found[at] for at in images.tolist()], progress)
+    absent = defaultdict(list)
+    for card, cause in zip(cards, causes, strict=True):
+        if cause:
+            card.blank = f"No picture: {cause}."
+            absent[cause].append(card.names[-1])
+    return pictures, [
+        f"{counted(len(names), 'picture')} left out ({cause}): {listed(names)}."
+        for cause, names in absent.items()
+    ]
+
+
+def _cleaned(value: Any, clean: Callable[[str], str]) -> Any:
+    """A document with clean texts, and no more digits than a drawing needs."""
+    match value:
+        case str():
+            return clean(value)
+        case list():
+            return [_cleaned(item, clean) for item in value]
+        case tuple():
+            return [round(one, DIGITS) if isinstance(one, float) else one for one in value]
+        case dict():
+            return {
+                key: item if key in _WORDLESS else _cleaned(item, clean)
+                for key, item in value.items()
+            }
     return value
 
 
-def _fill_template(data: dict[str, Any]) -> str:
-    template, style, *scripts = (
-        files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
-        for name in (
-            "page.html",
-            "page.css",
-            "elements.js",
-            "summary.js",
-            "drawing.js",
-            "gallery.js",
-        )
-    )
-    script = "\n".join(scripts)
-    return Template(template).substitute(
+def _cleaner(remove_paths: Callable[[str], str], longest: int) -> Callable[[str], str]:
+    def escaped(unsafe: re.Match[str]) -> str:
+        return ascii(unsafe[0])[1:-1]
+
+    return cache(lambda text: _UNSAFE.sub(escaped, shortened(remove_paths(text), longest)))
+
+
+def _filled(document: dict[str, Any]) -> str:
+    def read(*names: str) -> str:
+        assets = files(__package__) / "assets"
+        return "\n".join((assets / name).read_text(encoding="utf-8") for name in names)
+
+    style = read(*(f"{name}.css" for name in _STYLES))
+    script = read(*(f"{name}.js" for name in _SCRIPTS))
+    return Template(read("page.html")).substitute(
         style=style,
         style_hash=_hash(style),
         script=script,
         script_hash=_hash(script),
         # Without "<", no text can end the element that holds it.
-        data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
+        data=msgspec.json.encode(document).decode().replace("<", "\\u003c"),
     )
 
 

@@ -1,75 +1,69 @@
-const SIDES = ["reference", "candidate"];
+// Pictures and boxes. A view is [left, top, width, height], in the pixels of a card's frame.
+
 const FARTHEST = 1e7;
+const PIXELS_SHOW_UNDER = 200;
 
 // The corners on screen, from the top left. An angle turns the box counter-clockwise.
-function cornersOf(box, [scaleX, scaleY]) {
-  if (!box?.every((value) => value !== null && Math.abs(value) < FARTHEST)) return null;
+function cornersOf(card, box) {
+  if (!box.every((value) => value !== null && Math.abs(value) < FARTHEST)) return null;
+  const [scaleX, scaleY] = card.normalized ? card.frame : [1, 1];
+  const scaled = box.map((value, at) => value * (at % 2 ? scaleY : scaleX));
   if (box.length === 4) {
-    const [left, top, right, bottom] = box.map((value, at) => value * (at % 2 ? scaleY : scaleX));
+    const [left, top, right, bottom] = scaled;
     return [[left, top], [right, top], [right, bottom], [left, bottom]];
   }
-  const [x, y, width, height, degrees] = box;
-  const [cos, sin] = [Math.cos, Math.sin].map((of) => of((degrees * Math.PI) / 180));
+  const [x, y, width, height] = scaled;
+  const [cos, sin] = [Math.cos, Math.sin].map((of) => of((box[4] * Math.PI) / 180));
   return [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([across, down]) => {
     const [dx, dy] = [(across * width) / 2, (down * height) / 2];
     return [x + dx * cos + dy * sin, y - dx * sin + dy * cos];
   });
 }
 
-// The image and the boxes that stick out of it, though not so far that the image vanishes.
-function viewOf(size, points) {
-  return [0, 1].map((axis) => {
-    const side = size?.[axis];
-    const values = points.map((point) => point[axis]);
-    const low = Math.max(Math.min(0, ...values), side ? -side : -Infinity);
-    const high = Math.min(Math.max(side ?? 0, ...values), side ? 2 * side : Infinity) || 1;
-    const margin = side ? 0 : (high - low) / 25;
-    return { start: low - margin, length: high - low + 2 * margin };
-  });
+const outlinesOf = (card, shapes) => shapes.map(({ box }) => cornersOf(card, box)).filter(Boolean);
+
+function spanOf(points, axis) {
+  const values = points.map((point) => point[axis]);
+  return [values.reduce((a, b) => Math.min(a, b), Infinity), values.reduce((a, b) => Math.max(a, b), -Infinity)];
 }
 
-// Returns the drawing, and the group in it for each of the findings.
-function draw(image, findings) {
-  const size = image.size ?? (image.normalized ? [640, 480] : null);
-  const scale = image.normalized ? size : [1, 1];
-  const outline = (box, classes, title) => {
-    const corners = cornersOf(box, scale);
-    const attributes = { class: `box ${classes}`, points: corners?.join(" ") };
-    return corners && svg("polygon", attributes, svg("title", {}, title));
-  };
-  const flagged = (listed) => listed.flatMap((one) => SIDES.map((side) => one[`${side}_box`]));
-  const boxes = [...SIDES.flatMap((side) => image[side].boxes.map(([box]) => box)), ...flagged(image.listed)];
-  const [x, y] = viewOf(size, boxes.flatMap((box) => cornersOf(box, scale) ?? []));
-  const radius = Math.max(x.length, (y.length * 4) / 3) / (findings.length > 30 ? 110 : 48);
-  // A tag sits outside its box's corner, where it hides nothing of a small box.
-  const beside = (value, { start, length }) =>
-    Math.max(start + radius, Math.min(start + length - radius, value - 0.7 * radius));
-
-  const drawn = new Set(findings.flatMap((one) => SIDES.map((side) => `${side} ${one[`${side}_box`]}`)));
-  const context = SIDES.flatMap((side) =>
-    image[side].boxes
-      .filter(([box]) => !drawn.has(`${side} ${box}`))
-      .map(([box, label, crowd]) => outline(box, crowd ? `${side} crowd` : side, `${side}: ${label}`)),
-  );
-  const groups = findings.map((finding, at) => {
-    const [corner] = cornersOf(finding.candidate_box ?? finding.reference_box, scale) ?? [];
-    const place = corner && `translate(${beside(corner[0], x)} ${beside(corner[1], y)}) scale(${radius / 10})`;
-    const number = svg("text", { "font-size": at < 99 ? 12 : 9 }, String(at + 1));
-    return svg(
-      "g",
-      { "data-kind": finding.kind },
-      SIDES.map((side) => outline(finding[`${side}_box`], side, `${side}: ${finding[`${side}_label`]}`)),
-      corner && svg("g", { class: "tag", transform: place }, svg("circle", { r: 10 }), number),
-    );
+// 4:3, with the picture and the boxes that stick out of it, though not so far that it vanishes.
+function wholeView(card) {
+  const context = Object.values(card.context).flat().map((box) => ({ box }));
+  const points = outlinesOf(card, [...context, ...card.items.flatMap((item) => item.shapes)]).flat();
+  const [[left, right], [top, bottom]] = [0, 1].map((axis) => {
+    const [low, high] = spanOf([[0, 0], ...points], axis);
+    const side = card.frame?.[axis];
+    const margin = (high - low || 1) / 25;
+    return side ? [Math.max(low, -side), Math.min(Math.max(high, side), 2 * side)] : [low - margin, high + margin];
   });
-  const frame = size && { width: size[0], height: size[1] };
-  const drawing = svg(
-    "svg",
-    { viewBox: `${x.start} ${y.start} ${x.length} ${y.length}`, role: "img", "aria-label": image.image },
-    frame && svg("rect", { class: "frame", ...frame }),
-    image.picture && svg("image", { href: image.picture, preserveAspectRatio: "none", ...frame }),
-    svg("g", { class: "context" }, context),
-    groups,
-  );
-  return { drawing, groups };
+  const height = Math.max(bottom - top, ((right - left) * 3) / 4);
+  return [(left + right) / 2 - (height * 2) / 3, (top + bottom - height) / 2, (height * 4) / 3, height];
 }
+
+const placed = ([x, y, width, height]) => ({ x, y, width, height, preserveAspectRatio: "none" });
+const pathOf = (outlines, classes) => svg("path", { class: `box ${classes}`, d: outlines.map((corners) => `M${corners.join(" ")}Z`).join("") });
+
+function pictureOf(card) {
+  const frame = card.frame && placed([0, 0, ...card.frame]);
+  return frame && (card.blank ? svg("rect", { class: "frame", ...frame }) : svg("image", { href: data.pictures[card.picture], ...frame }));
+}
+
+function closeUpOf({ close_up: closeUp }) {
+  const style = closeUp?.pixels < PIXELS_SHOW_UNDER ? { class: "pixels" } : {};
+  return closeUp && svg("image", { href: closeUp.url, ...placed(closeUp.window), ...style });
+}
+
+// The boxes of the image that none of these items is about.
+function contextOf(card, items) {
+  const drawn = new Set(items.flatMap(({ shapes }) => shapes.map(({ side, box }) => `${side} ${box}`)));
+  const paths = Object.entries(card.context).map(([style, boxes]) => {
+    const others = boxes.filter((box) => !drawn.has(`${style} ${box}`));
+    return others.length && pathOf(outlinesOf(card, others.map((box) => ({ box }))), style);
+  });
+  return svg("g", { class: "context" }, paths);
+}
+
+const shapesOf = (card, shapes) => shapes.map((shape) => pathOf(outlinesOf(card, [shape]), shape.side));
+
+const scene = (view, label, ...layers) => svg("svg", { viewBox: view.join(" "), role: "img", "aria-label": label }, ...layers);

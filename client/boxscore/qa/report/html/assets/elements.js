@@ -1,13 +1,12 @@
 // The scripts of this folder are joined into one module. They put text into the page as text only.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const isCheck = !("classes" in data.summary);
 
 const byId = (id) => document.getElementById(id);
-const whole = (number) => number.toLocaleString("en");
-const rate = (number) => number?.toFixed(3) ?? "–";
+const commas = new Intl.NumberFormat("en").format;
 const spoken = (kind) => kind.replace("_", " ");
-const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count, noun) => `${commas(count)} ${noun}${count === 1 ? "" : "s"}`;
+const alphabetically = new Intl.Collator("en", { numeric: true }).compare;
 
 const creatorIn = (namespace) => (tag, attributes = {}, ...children) => {
   const element = document.createElementNS(`http://www.w3.org/${namespace}`, tag);
@@ -17,3 +16,9 @@ const creatorIn = (namespace) => (tag, attributes = {}, ...children) => {
 };
 const html = creatorIn("1999/xhtml");
 const svg = creatorIn("2000/svg");
+
+function button(attributes, onclick, ...children) {
+  return Object.assign(html("button", { type: "button", ...attributes }, ...children), { onclick });
+}
+
+const setPressed = (element, isPressed) => element.setAttribute("aria-pressed", isPressed);

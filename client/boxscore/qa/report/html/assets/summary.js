@@ -1,10 +1,4 @@
-function table(header, rows, names, otherwise) {
-  if (!rows.length) return html("p", { class: "none" }, otherwise);
-  const row = (tag, cells) =>
-    html("tr", {}, cells.map((cell, at) => html(tag, at < names ? { class: "name" } : {}, cell)));
-  const body = html("tbody", {}, rows.map((cells) => row("td", cells)));
-  return html("table", {}, html("thead", {}, row("th", header)), body);
-}
+// What stands above the images.
 
 function histogram({ matches, others }) {
   const [left, width, top, floor] = [14, 300, 16, 140];
@@ -22,67 +16,43 @@ function histogram({ matches, others }) {
         height: heightOf(count),
       });
     const range = [bin, bin + 1].map((edge) => (edge / totals.length).toFixed(2)).join(" to ");
-    const title = `IoU ${range}: ${whole(matches[bin])} matched, ${whole(others[bin])} other`;
+    const title = `IoU ${range}: ${commas(matches[bin])} matched, ${commas(others[bin])} other`;
     const parts = [bar("matches", matches[bin], 0), bar("others", others[bin], matches[bin])];
     return svg("g", {}, svg("title", {}, title), parts);
   });
-  const peak = Math.min(left + (totals.indexOf(tallest) + 0.5) * step, width + 28 - 4 * whole(tallest).length);
+  const peak = Math.min(left + (totals.indexOf(tallest) + 0.5) * step, width + 28 - 4 * commas(tallest).length);
   const ticks = [0, 0.25, 0.5, 0.75, 1];
   return svg(
     "svg",
     { viewBox: "0 0 328 158", role: "img", "aria-label": "Histogram of IoU" },
     svg("line", { x1: left, x2: left + width, y1: floor, y2: floor }),
     bars,
-    tallest && svg("text", { x: peak, y: top - 5 }, whole(tallest)),
+    tallest && svg("text", { x: peak, y: top - 5 }, commas(tallest)),
     ticks.map((iou) => svg("text", { x: left + iou * width, y: floor + 14 }, String(iou))),
   );
 }
 
-function showSummary(summary) {
-  const side = ({ source, boxes }) => [html("b", {}, html("bdi", {}, source)), ` (${whole(boxes)} boxes)`];
-  const against = isCheck ? [", checked"] : [" against the reference ", ...side(summary.reference), ","];
-  const threshold = isCheck ? "" : ` at IoU ${summary.iou}`;
-  byId("sources").append(...side(summary.candidate), ...against, ` on ${counted(summary.images, "image")}${threshold}`);
-  const lead = (kind, title, text) => byId("hints").append(html("p", { class: `card ${kind}` }, html("b", {}, title), text));
-  for (const { message } of summary.hints) lead("hint", "Check this first: ", message);
-  if (summary.verdict) {
-    const rules = summary.verdict.rules.map(({ rule, passed }) => `${rule} ${passed ? "holds" : "does not hold"}`);
-    lead("verdict", summary.verdict.passed ? "Passed: " : "Failed: ", rules.join("; "));
+function histogramPanel(counts) {
+  const key = (name, text) => html("span", { class: `swatch ${name}` }, text);
+  const legend = html("p", { class: "legend" }, key("matches", "matches"), key("others", "other pairs"));
+  return html("section", { class: "card", id: "histogram" }, html("h2", {}, "IoU of paired boxes"), histogram(counts), legend);
+}
+
+function showSummary({ title, subject, leads, totals, notes, tables, terms, histogram }) {
+  byId("title").textContent = title;
+  byId("subject").textContent = subject;
+  for (const { style, title, lines } of leads) {
+    const list = html("ul", {}, lines.map((line) => html("li", {}, line)));
+    byId("leads").append(html("section", { class: `card lead ${style}` }, html("h2", {}, title), list));
   }
-  byId("notes").append(...summary.notes.map((note) => html("li", {}, note)));
-}
-
-function showCheck() {
-  byId("panels").hidden = true;
-  byId("reference-name").textContent = "the model's box, or the first of two";
-  byId("candidate-name").textContent = "the set's box";
-}
-
-function showComparison({ classes, confusions, ...summary }) {
-  const totals = {
-    F1: rate(summary.f1),
-    Precision: rate(summary.precision),
-    Recall: rate(summary.recall),
-    "Mean IoU": rate(summary.mean_iou),
-    Matched: whole(summary.tp),
-    "False positives": whole(summary.fp),
-    "False negatives": whole(summary.fn),
-  };
-  for (const [name, value] of Object.entries(totals)) {
-    byId("totals").append(html("div", { class: "card" }, html("dt", {}, name), html("dd", {}, value)));
+  for (const { name, value, meaning, interval } of totals) {
+    const below = [interval && `95%: ${interval}`, meaning].map((text) => text && html("dd", {}, text));
+    byId("totals").append(html("div", { class: "card" }, html("dt", {}, name), html("dd", { class: "value" }, value), below));
   }
-
-  const classRows = classes.map(({ name, tp, fp, fn, precision, recall, f1, mean_iou }) => [
-    name,
-    ...[tp, fp, fn].map(whole),
-    ...[precision, recall, f1, mean_iou].map(rate),
-  ]);
-  const header = ["class", "tp", "fp", "fn", "precision", "recall", "F1", "mean IoU"];
-  byId("classes").append(table(header, classRows, 1, "No boxes."));
-  const confusionRows = confusions.map(([ours, theirs, boxes]) => [ours, theirs, whole(boxes)]);
-  byId("confusions").append(table(["class", "labelled as", "boxes"], confusionRows, 2, "No wrong labels."));
-  byId("histogram").append(histogram(summary.histogram));
+  byId("notes").append(...notes.map((note) => html("li", {}, note)));
+  byId("panels").append(...tables.filter(({ count }) => count).map(tablePanel));
+  if (histogram) byId("panels").append(histogramPanel(histogram));
+  for (const [term, meaning] of Object.entries(terms)) {
+    byId("terms").append(html("div", {}, html("dt", {}, term), html("dd", {}, meaning)));
+  }
 }
-
-showSummary(data.summary);
-(isCheck ? showCheck : showComparison)(data.summary);

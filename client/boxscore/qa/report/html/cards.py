@@ -1,0 +1,124 @@
+"""Chooses the images that the page draws, and says what that leaves out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from boxscore.core.columns import as_list
+from boxscore.core.groups import distinct, rows_with, stable_order, turns
+from boxscore.core.results import ABSENT
+from boxscore.core.types import Indices
+from boxscore.core.wording import counted
+from boxscore.qa.alignment import Side
+from boxscore.qa.report.html.content import Card, Gallery
+from boxscore.qa.report.rows import names_at
+
+IMAGES, WORST_OVERALL, PER_KIND, PER_CLASS = 300, 100, 10, 3
+ITEMS, ITEMS_PER_IMAGE = 15_000, 1000
+DIGITS = 6
+"""After the point, in coordinates, which may be fractions."""
+
+
+def choose_images(gallery: Gallery) -> Indices:
+    """The worst, and others so that filtering for a rare kind, annotator or class shows some."""
+    keys, ranked, done_by = gallery.keys, gallery.ranked, gallery.alignment.annotators.rows
+    rank = np.zeros(len(gallery.alignment.images), np.int64)
+    rank[ranked] = np.arange(len(ranked))
+    ranks = rank[keys.image]
+    labels = np.concatenate([keys.reference_label, keys.candidate_label])
+    wanted = [
+        *range(WORST_OVERALL),
+        *_worst_of_each(keys.kind, ranks, PER_KIND),
+        *_worst_of_each(done_by[ranked], np.arange(len(ranked)), 1),
+        *_worst_of_each(labels, np.tile(ranks, 2), PER_CLASS),
+        *range(IMAGES),
+    ]
+    kept = list(dict.fromkeys(one for one in wanted if one < len(ranked)))[:IMAGES]
+    return ranked[sorted(kept)]
+
+
+@np.errstate(over="ignore")
+def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
+    alignment, keys = gallery.alignment, gallery.keys
+    order = stable_order(keys.image)
+    rows, card = rows_with(keys.image[order], images)
+    rows, counts = order[rows], np.bincount(card, minlength=len(images))
+    share = _fair_share(counts)
+    # Each kind in turn, so that a cut leaves some of every kind.
+    by_kind = np.lexsort([keys.kind[rows], card])
+    turn = turns(card[by_kind].astype(np.int64) << 32 | keys.kind[rows][by_kind])
+    in_turn = by_kind[np.lexsort([turn, card[by_kind]])]
+    items = iter(gallery.describe(rows[np.sort(in_turn[turns(card) < share])]))
+
+    people = names_at(*alignment.annotators.take(images))
+    people = people if len(alignment.annotators.names) > 1 else [None] * len(images)
+    tasks = as_list(alignment.task_ids.take(images))
+    most_boxes = 2 * min(ITEMS // max(len(images), 1), ITEMS_PER_IMAGE)
+    cards = []
+    for image, count, person, task in zip(
+        images.tolist(), counts.tolist(), people, tasks, strict=True
+    ):
+        own_name, size = alignment.candidate_images[image], alignment.sizes[image]
+        cuts = {f"{gallery.noun}s": (min(count, share), count)}
+        context = {}
+        for name in gallery.context:
+            side: Side = getattr(alignment, name)
+            own = _rows_of(side, image)
+            cuts[f"{name} boxes"], own = (min(len(own), most_boxes), len(own)), own[:most_boxes]
+            boxes, is_crowd = side.boxes[own].round(DIGITS), side.crowd[own]
+            context[name], context[f"{name} crowd"] = (
+                boxes[chosen].tolist() for chosen in (~is_crowd, is_crowd)
+            )
+        held = [f"{kept:,} of {all:,} {what}" for what, (kept, all) in cuts.items() if kept < all]
+        cards.append(
+            Card(
+                names=list(dict.fromkeys(filter(None, (own_name, alignment.images[image])))),
+                about=([person] if person else []) + [f"task {task}"] * (task is not None),
+                frame=None if np.isnan(size).any() else (float(size[0]), float(size[1])),
+                normalized=not alignment.in_pixels[image],
+                count=count,
+                items=list(islice(items, min(count, share))),
+                context=context,
+                remarks=[f"The page holds {', '.join(held)} of this image."] * bool(held),
+            )
+        )
+    return cards
+
+
+def omissions(gallery: Gallery, cards: Sequence[Card]) -> Iterator[str]:
+    """A count of what the cards hold, if that is not everything."""
+    keys, noun = gallery.keys, gallery.noun
+    items = [item for card in cards for item in card.items]
+    if len(items) == len(keys.kind):
+        return
+    held = len({card.names[-1] for card in cards})
+    images = counted(len(distinct(gallery.alignment.picture[gallery.ranked])), "image")
+    yield (
+        f"This page holds {len(items):,} of the {counted(len(keys.kind), noun)}, on {held:,} of "
+        f"the {images} with any, chosen worst first."
+    )
+    labels = np.concatenate([keys.reference_label, keys.candidate_label])
+    classes = {gallery.alignment.classes[at] for at in distinct(labels[labels != ABSENT]).tolist()}
+    if absent := classes.difference(*(item.labels for item in items)):
+        yield f"It has no example of {len(absent):,} of the {len(classes):,} classes with {noun}s."
+    yield gallery.complete_in
+
+
+def _worst_of_each(groups: Indices, ranks: Indices, count: int) -> list[int]:
+    """Every group's best rank, then every group's second best, and so on."""
+    packed = groups.astype(np.int64) << 32 | ranks
+    groups, ranks = np.divmod(distinct(packed[groups != ABSENT]), 1 << 32)
+    turn = turns(groups)
+    ranks, turn = ranks[turn < count], turn[turn < count]
+    return [int(rank) for rank in ranks[np.lexsort([ranks, turn])]]
+
+
+def _fair_share(counts: Indices) -> int:
+    """The most items that each image can have, with ITEMS in all."""
+    shares = np.arange(1, ITEMS_PER_IMAGE + 1)
+    return int((np.minimum.outer(shares, counts).sum(axis=1) <= ITEMS).sum())
+
+
+def _rows_of(side: Side, image: int) -> Indices:
+    return np.arange(*side.image.searchsorted(np.array([image, image + 1], np.int32)))

@@ -1,0 +1,90 @@
+"""Where a box is and how to change it, in words and with units."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from boxscore.core.columns import Coordinates
+from boxscore.core.layouts import EDGES
+from boxscore.qa.columns import stored_corners
+from boxscore.qa.report.html.figures import joined
+
+_WAYS = ("left", "right"), ("up", "down")
+
+
+class _Unit(NamedTuple):
+    in_pixels: bool
+    digits: int
+
+    @staticmethod
+    def for_box(box: list[float], in_pixels: bool) -> "_Unit":
+        """With enough digits to place an edge within a twentieth of the shorter side."""
+        sides = box[2:4] if len(box) == 5 else (box[2] - box[0], box[3] - box[1])
+        shorter = min(map(abs, sides)) * (1 if in_pixels else 100)
+        needed = math.ceil(math.log10(10 / shorter)) if 0 < shorter < math.inf else 2
+        return _Unit(in_pixels, min(max(needed, 0 if in_pixels else 1), 9))
+
+    def number(self, value: float) -> str:
+        if math.isnan(value):
+            return "NaN"
+        rounded = round(value if self.in_pixels else 100 * value, self.digits) + 0.0
+        return f"{rounded:.12g}{'' if self.in_pixels else '%'}"
+
+    def step(self, value: float, axis: int) -> str | None:
+        """None if it is too short to name."""
+        number = self.number(abs(value))
+        unit = "px" if self.in_pixels else f"of the {('width', 'height')[axis]}"
+        return f"{number} {unit} {_WAYS[axis][value > 0]}" if number.strip("0%") else None
+
+
+def place(box: Coordinates, in_pixels: bool) -> str:
+    values = _plain(box)
+    unit = _Unit.for_box(values, in_pixels)
+    numbers = list(map(unit.number, values))
+    if len(values) == 5:
+        x, y, width, height, _ = numbers
+        return f"centre ({x}, {y}), {width} × {height} px, turned {_angle(values[4])}"
+    edges = ", ".join(f"{edge} {number}" for edge, number in zip(EDGES, numbers, strict=True))
+    return f"{edges} {'px' if in_pixels else 'of the picture'}"
+
+
+def change(box: Coordinates, goal: Coordinates, in_pixels: bool) -> str:
+    """An order that makes the box the goal, without a full stop."""
+    old, new = _plain(box), _plain(goal)
+    if len(old) == len(new) == 4:
+        unit = _Unit.for_box(new, in_pixels)
+        steps = (unit.step(new[at] - old[at], at % 2) for at in range(4))
+        moves = [f"the {edge} edge {step}" for edge, step in zip(EDGES, steps, strict=True) if step]
+        orders = [f"move {joined(moves)}"] if moves else []
+    else:
+        orders = _turning_orders(_floats(box), _floats(goal))
+    return "; ".join(orders) or f"put it at {place(goal, in_pixels)}"
+
+
+def _turning_orders(old: list[float], new: list[float]) -> list[str]:
+    # A quarter turn with the sides swapped is the same box, so no turn is over 45°.
+    quarters = round((new[4] - old[4]) / 90)
+    turn, sides = new[4] - old[4] - 90 * quarters, new[2:4][:: -1 if quarters % 2 else 1]
+    unit = _Unit.for_box(new, True)
+    steps = list(filter(None, (unit.step(new[axis] - old[axis], axis) for axis in (0, 1))))
+    before, after = (" × ".join(map(unit.number, pair)) for pair in (old[2:4], sides))
+    orders = [f"move the centre {joined(steps)}"] if steps else []
+    orders += [f"resize it from {before} to {after} px"] * (before != after)
+    return orders + [f"turn it {_angle(turn)}"] * bool(round(turn, 1))
+
+
+def _angle(degrees: float) -> str:
+    return f"{round(abs(degrees), 1):g}° {'clockwise' if degrees < 0 else 'counter-clockwise'}"
+
+
+def _floats(box: Coordinates) -> list[float]:
+    return [math.nan if value is None else value for value in box]
+
+
+def _plain(box: Coordinates) -> list[float]:
+    """As corners, unless it is turned."""
+    values = _floats(box)
+    if len(values) == 5 and values[4] % 180 == 0:
+        values = stored_corners(np.array([values]))[0].tolist()
+    return values

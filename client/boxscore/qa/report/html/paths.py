@@ -1,0 +1,54 @@
+"""Keeps the folders of the author's machine off a page, which is made to be sent to others."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from itertools import chain
+
+from boxscore.qa.alignment import Alignment
+
+_ROOTED = re.compile(r"[/\\]|[A-Za-z]:[/\\]|file:|\.\.[/\\]")
+_SEPARATOR = re.compile(r"[/\\]")
+
+
+def path_remover(
+    alignment: Alignment, sources: Iterable[str], sentences: str, shown: Collection[str]
+) -> Callable[[str], str]:
+    """Shortens the paths of the inputs and of images, in the sentences and the `shown` names."""
+    inputs = {one for one in chain(sources, alignment.annotators.names) if _is_local(one)}
+    for path in alignment.files:  # Such as the list of classes, which a note may name.
+        if path.rpartition(os.sep)[2] in sentences:
+            with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+                inputs.update(one for one in (path, os.path.relpath(path)) if one in sentences)
+    endings = _endings({os.path.abspath(one) for one in inputs})  # noqa: PTH100 (it removes "..")
+    short = {one: endings[os.path.abspath(one)] for one in inputs}  # noqa: PTH100
+    for names in (alignment.candidate_images, alignment.images, alignment.unshared_examples):
+        rooted = {name for name in names if name and _ROOTED.match(name)}
+        wanted = {_file(name) for name in rooted if name in shown or name in sentences}
+        for path, ending in _endings({one for one in rooted if _file(one) in wanted}).items():
+            short[path] = max(ending, short.get(path, ""), key=len)
+    if not short:
+        return str
+    pattern = re.compile("|".join(map(re.escape, sorted(short, key=len, reverse=True))))
+    return lambda text: pattern.sub(lambda path: short[path[0]], text)
+
+
+def _is_local(source: str) -> bool:
+    """A source may end in an annotator's name, in brackets."""
+    return bool(_ROOTED.match(source)) or os.path.exists(source.partition(" [")[0])  # noqa: PTH110
+
+
+def _file(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def _endings(paths: Collection[str]) -> dict[str, str]:
+    """For each path, as few of its last parts as tell it from the others."""
+    parts = {path: tuple(filter(None, _SEPARATOR.split(path))) for path in paths}
+    uses = Counter(own[at:] for own in set(parts.values()) for at in range(len(own)))
+    return {
+        path: "/".join(next((own[at:] for at in range(len(own))[::-1] if uses[own[at:]] == 1), own))
+        for path, own in parts.items()
+    }

@@ -1,0 +1,253 @@
+"""What stands at the top of each command's page. It is made of what `--json` prints."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from boxscore.core.findings import Confusion
+from boxscore.core.rules import Rule
+from boxscore.core.tally import RATES
+from boxscore.core.wording import counted
+from boxscore.qa.report.html.content import Lead, Summary, Table, Total
+from boxscore.qa.report.html.figures import figure
+from boxscore.qa.wording import UNSETTLED
+
+Document: TypeAlias = Mapping[str, Any]
+Workload: TypeAlias = tuple[str, int, int]
+"""An annotator's name, findings and boxes."""
+
+ROWS = 5000
+"""The most that a table has."""
+
+_RATES = {
+    "f1": ("F1", "precision and recall in one number"),
+    "precision": ("Precision", "of the candidate's boxes, the share that match"),
+    "recall": ("Recall", "of the reference's boxes, the share that are matched"),
+    "mean_iou": ("Mean IoU", "how closely the matches overlap"),
+}
+_COUNTS = {
+    "tp": ("Matched", "pairs of one class, close enough"),
+    "fp": ("False", "the candidate's boxes with no match"),
+    "fn": ("Missed", "the reference's boxes with no match"),
+}
+_RATE_HEADER = ["F1", "precision", "recall", "mean IoU"]
+_IOU = {"IoU": "the area that two boxes share, over the area that they cover: 0 to 1"}
+_INTERVAL = {"95%": "the interval in which the number would likely fall on other such images"}
+_TEAM_RATES = {
+    "precision": "of an annotator's boxes, the share that match the others'",
+    "recall": "of the others' objects, the share that the annotator matched",
+    "F1": _RATES["f1"][1],
+}
+
+
+def comparison_summary(
+    report: Document,
+    confusions: Sequence[Confusion],
+    rules: Sequence[Rule],
+    unsettled: Collection[str],
+) -> Summary:
+    ours, theirs, ap = report["reference"], report["candidate"], report["ap"]
+    bounds = [rule.bound for rule in rules if rule.name in RATES]
+    totals = [
+        Total(
+            name, figure(report[key], bounds), meaning, _span(report["intervals"].get(key), bounds)
+        )
+        for key, (name, meaning) in _RATES.items()
+    ]
+    totals += [Total(name, f"{report[key]:,}", meaning) for key, (name, meaning) in _COUNTS.items()]
+    if ap:
+        totals.append(Total("AP", figure(ap["ap"]), "COCO's average precision, at IoU 0.5 to 0.95"))
+
+    def cells(tally: Document) -> list[str]:
+        return _rates(tally, bounds) + [f"{tally[key]:,}" for key in _COUNTS]
+
+    header = [*_RATE_HEADER, "matched", "false", "missed"]
+    classes = sorted(report["classes"].items(), key=lambda item: _badness(item[1]))
+    parts = {f"IoU {iou}": tally for iou, tally in report["thresholds"].items()}
+    parts |= {
+        f"{size} boxes": one for size, one in report["sizes"].items() if one["f1"] is not None
+    }
+    tables = [
+        *_scorecards(report["annotators"], bounds),
+        Table(
+            "Classes",
+            len(classes),
+            ["class", *header, *["AP"] * bool(ap)],
+            [
+                [name, *cells(tally), *([figure(ap["classes"][name])] if ap else [])]
+                for name, tally in classes[:ROWS]
+            ],
+            "lowest F1 first",
+            filter="label",
+        ),
+        Table(
+            "Confused classes",
+            len(confusions),
+            ["class", "labelled as", "boxes"],
+            [[true, given, f"{boxes:,}"] for true, given, boxes in confusions[:ROWS]],
+            "most frequent first",
+            (0, 1),
+            "label",
+        ),
+        Table(
+            "By threshold and size",
+            len(parts),
+            ["totals for", *header],
+            [[name, *cells(tally)] for name, tally in parts.items()],
+            "",
+        ),
+    ]
+    return Summary(
+        title="Comparison",
+        subject=(
+            f"The candidate {theirs['source']} ({counted(theirs['boxes'], 'box')}) against the "
+            f"reference {ours['source']} ({counted(ours['boxes'], 'box')}), on "
+            f"{counted(report['images'], 'image')} at IoU {report['iou']:g}."
+        ),
+        sources=[ours["source"], theirs["source"]],
+        leads=_hints(report) + _verdict(report["verdict"], bounds, unsettled),
+        totals=totals,
+        tables=tables,
+        notes=report["notes"],
+        terms={
+            "reference": "the set that is taken as right",
+            "candidate": "the set that is judged",
+            **_IOU,
+            **_INTERVAL,
+        },
+    )
+
+
+def check_summary(
+    report: Document, model: str | None, images_with_findings: int, workloads: Sequence[Workload]
+) -> Summary:
+    """`model` is the source of the predictions, if there were any."""
+    source = report["source"]
+    rows = [
+        [name, figure(findings / boxes if boxes else None), f"{findings:,}", f"{boxes:,}"]
+        for name, findings, boxes in sorted(workloads, key=lambda one: -one[1] / max(one[2], 1))
+    ]
+    header = ["annotator", "findings a box", "findings", "boxes"]
+    annotators = Table(
+        "Annotators", len(rows), header, rows[:ROWS], "worst first", (0,), "annotator"
+    )
+    return Summary(
+        title="Check",
+        subject=f"{source}, checked " + ("by itself." if model is None else f"against {model}."),
+        sources=[source, model or source],
+        leads=_hints(report) + _verdict(report["verdict"]),
+        totals=[
+            Total("Findings", f"{sum(report['findings'].values()):,}", "likely mistakes"),
+            Total("Boxes", f"{report['boxes']:,}", "in the set"),
+            Total("Images", f"{report['images']:,}", f"{images_with_findings:,} with findings"),
+        ],
+        tables=[annotators] * (len(rows) > 1),
+        notes=report["notes"],
+        terms={"suspicion": "a rank from 0 to 1 of how likely this is a mistake", **_IOU},
+    )
+
+
+def agreement_summary(agreement: Document, min_f1: float | None, disputed_images: int) -> Summary:
+    bounds = [] if min_f1 is None else [min_f1]
+    pairs = sorted(agreement["pairs"], key=_badness)
+    rows = [
+        [
+            *(one["first"], one["second"], f"{one['images']:,}"),
+            *(figure(one["f1"], bounds), figure(one["mean_iou"])),
+            *(f"{one['tp']:,}", f"{one['fp'] + one['fn']:,}"),
+        ]
+        for one in pairs[:ROWS]
+    ]
+    header = ["annotator", "with", "images", "F1", "mean IoU", "matched", "unmatched"]
+    return Summary(
+        title="Agreement",
+        subject=(
+            f"{counted(len(agreement['annotators']), 'annotator')} at IoU {agreement['iou']:g}, "
+            "each pair on the images that both did."
+        ),
+        sources=[],
+        leads=_hints(agreement) + _verdict(agreement["verdict"], bounds),
+        totals=[
+            Total(
+                "F1",
+                figure(agreement["f1"], bounds),
+                "the share of boxes that match, over all pairs",
+                _span(agreement["interval"], bounds),
+            ),
+            Total("Mean IoU", figure(agreement["mean_iou"]), _RATES["mean_iou"][1]),
+            Total("Disputed images", f"{disputed_images:,}", "with a box that has no match"),
+        ],
+        tables=[
+            *_scorecards(agreement["ranking"], bounds, " against the others"),
+            Table("Pairs", len(pairs), header, rows, "lowest F1 first", (0, 1)),
+        ],
+        notes=agreement["notes"],
+        terms=_IOU | _TEAM_RATES | _INTERVAL,
+    )
+
+
+def merge_summary(merged: Document) -> Summary:
+    disputed, people = merged["disputed"], counted(len(merged["annotators"]), "annotator")
+    agreed = merged["boxes"] - disputed["label"] - disputed["overlooked"]
+    return Summary(
+        title="Merge",
+        subject=f"The work of {people} on {counted(merged['images'], 'image')}, made one set.",
+        sources=[],
+        leads=_hints(merged),
+        totals=[
+            Total("Boxes", f"{merged['boxes']:,}", "in the merged set"),
+            Total("Unanimous", f"{agreed:,}", "drawn by all who did the image, as one class"),
+            Total("Disputes", f"{sum(disputed.values()):,}", "objects on which they differ"),
+        ],
+        tables=_scorecards(merged["annotators"], [], " against the others"),
+        notes=merged["notes"],
+        terms=_IOU | _TEAM_RATES,
+    )
+
+
+def _hints(outcome: Document) -> list[Lead]:
+    return [Lead("hint", "Check this first", [one["message"]]) for one in outcome["hints"]]
+
+
+def _verdict(
+    verdict: Document | None, bounds: Sequence[float] = (), unsettled: Collection[str] = ()
+) -> list[Lead]:
+    if verdict is None:
+        return []
+    rulings, lines = sorted(verdict["rules"], key=lambda one: one["passed"]), []
+    for one in rulings[:ROWS]:
+        value = one["value"]
+        found = f"{value:,}" if isinstance(value, int) else figure(value, bounds)
+        lines.append(
+            f"{one['rule']} {'holds' if one['passed'] else 'does not hold'}: "
+            + ("no box was scored" if value is None else f"it is {found}")
+            + f". That is {UNSETTLED}" * (one["rule"] in unsettled)
+            + "."
+        )
+    failed, rules = sum(not one["passed"] for one in rulings), counted(len(rulings), "rule")
+    if failed:
+        return [Lead("failed", f"Failed {failed:,} of {rules}", lines)]
+    return [Lead("passed", f"Passed {rules}", lines)]
+
+
+def _scorecards(cards: Sequence[Document], bounds: Sequence[float], basis: str = "") -> list[Table]:
+    rows = [
+        [one["name"], *_rates(one, bounds), f"{one['images']:,}", one["typical"] or ""]
+        for one in cards[:ROWS]
+    ]
+    header = ["annotator", *_RATE_HEADER, "images", "typical mistake"]
+    table = Table(
+        f"Annotators{basis}", len(cards), header, rows, "worst first", (0, 6), "annotator"
+    )
+    return [table] * (len(cards) > 1)
+
+
+def _rates(tally: Document, bounds: Sequence[float]) -> list[str]:
+    return [figure(tally[key], bounds) for key in _RATES]
+
+
+def _span(interval: Sequence[float] | None, bounds: Sequence[float]) -> str | None:
+    return " to ".join(figure(end, bounds) for end in interval) if interval else None
+
+
+def _badness(tally: Document) -> tuple[object, ...]:
+    return tally["f1"] is None, tally["f1"], -tally["fp"] - tally["fn"]

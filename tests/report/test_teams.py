@@ -1,0 +1,85 @@
+"""The pages of `agree` and `merge`."""
+
+import pickle
+
+from boxscore import Client
+from tests.compare.scenes import SAMPLE, run, set_of
+
+TEAM = SAMPLE / "team.csv"
+CAR, FAR = (0, 0, 100, 100), (500, 0, 600, 100)
+
+
+def disputes(page):
+    rows = page.locator("article li:visible").all()
+    return [(row.get_attribute("data-kind"), row.locator(".advice").inner_text()) for row in rows]
+
+
+def test_a_merge_shows_every_dispute_with_everyones_box(show, local, html, tmp_path):
+    result = run(
+        "merge", TEAM, "-o", tmp_path / "m.json", "--html", html, "--images", SAMPLE / "images"
+    )
+    assert f"See {html}" in result.stdout
+    page, merged = show(), local.merge(TEAM)
+    assert page.locator("article li").count() == len(merged.disputes) == 23
+    assert page.locator("#totals .value").all_inner_texts() == ["72", "49", "23"]
+    first = merged.disputes[0]
+    page.click("article a")
+    assert page.inner_text("#viewer-image") == first.image
+    assert f"{first.votes} of {first.voters} drew it · merged box #{first.id}" in page.inner_text(
+        "#viewer"
+    )
+    ballots = [f"{name}: {label}" for name, label in first.drawn_by.items()]
+    assert page.locator("#viewer-shapes button").all_inner_texts() == [*ballots, "the merged box"]
+    page.click("#viewer-shapes button")
+    assert page.locator("#viewer .box.active").count() == 1
+
+
+def test_agreement_shows_its_verdict_and_pairs(show, local, html):
+    assert run("agree", TEAM, "--min-f1", 0.8, "--html", html).exit_code == 1
+    page, agreement = show(), local.agree(TEAM)
+    assert page.inner_text(".failed h2") == "Failed 2 of 3 rules"
+    low, high = agreement.interval
+    assert low < agreement.overall.f1 < high
+    assert f"95%: {low:.3f} to {high:.3f}" in page.inner_text("#totals")
+    assert page.locator("[aria-label=Pairs] tbody tr").count() == 3
+    assert page.locator("h3").all_inner_texts() == [one.image for one in agreement.disputes]
+
+
+def test_each_kind_of_disagreement_names_those_who_differ(show, local):
+    works = {
+        "ann": [("a", "car", CAR), ("b", "car", CAR), ("c", "car", CAR), ("d", "car", FAR)],
+        "bob": [("a", "car", CAR), ("b", "car", CAR), ("c", "car", CAR)],
+        "cy": [("a", "bus", CAR), ("c", "car", (0, 0, 100, 60))],
+    }
+    sets = {name: set_of(rows, all_images=list("abcd")) for name, rows in works.items()}
+    expected = [
+        ("label", "Drawn as “car” by ann, bob. Drawn as “bus” by cy."),
+        ("minority", "Drawn by ann. Not drawn by bob, cy."),
+        ("overlooked", "Drawn by ann, bob. Not drawn by cy."),
+    ]
+    assert sorted(disputes(show(local.agree(sets)))) == expected
+    page = show(local.agree(sets, iou=0.7))
+    assert sorted(disputes(page)) == [("apart", "Drawn by ann, bob, cy."), *expected]
+    page.select_option("#annotator", "bob")
+    assert [kind for kind, _ in disputes(page)] == ["apart"]
+
+
+def test_pages_need_neither_the_service_nor_the_process(show, server):
+    with Client(server.address) as client:
+        outcomes = client.agree(TEAM), client.merge(TEAM)
+    for outcome in pickle.loads(pickle.dumps(outcomes)):
+        assert show(outcome).inner_text("#status") == "23 disputes on 8 images"
+
+
+def test_a_team_that_agrees_or_draws_nothing(show, local):
+    for rows in ([("a", "car", CAR)], []):
+        sets = [set_of(rows, all_images=["a"])] * 2
+        for outcome in (local.agree(sets), local.merge(sets)):
+            assert show(outcome).inner_text("#status") == "No disputes."
+
+
+def test_a_page_is_not_written_over_another_output(tmp_path):
+    files = ["-o", tmp_path / "m.json", "--disputes", tmp_path / "x", "--html", tmp_path / "x"]
+    result = run("merge", TEAM, *files)
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert f"{tmp_path / 'x'} would be overwritten" in result.stderr
