@@ -9,7 +9,7 @@ from benchmarks.timing import Call, medians, seconds
 SIZES = (1, 1000, 100_000, 1_000_000)
 FEWER = 100_000
 """The most items where a million would only repeat a slow answer, as with a file for each image."""
-_SLOW_SECONDS = 0.2
+_SLOW_SECONDS = 1.5
 
 HEADER = (
     f"| path | {' | '.join(f'{size:,}' for size in SIZES)} | ns an item, at most items |\n"
@@ -31,6 +31,6 @@ class Row(NamedTuple):
         return f"| {self.name} | {' | '.join(cells)} | {each * 1e9:,.1f} |"
 
     def _seconds(self, size: int) -> float:
-        """Slow work is timed once. A small call is slow only from loading, so it is repeated."""
+        """The first call may load or compile, so only one that is slow in any case stands alone."""
         first = seconds(call := self.prepare(size))
         return first if size >= FEWER and first > _SLOW_SECONDS else medians([call], rounds=1)[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -62,6 +62,9 @@ class ArrowTable:
         except (pa.ArrowException, UnicodeDecodeError) as error:
             raise AnnotationError(f"{self.source}, column {self.title(key)}: {error}") from None
         return list(map(str.strip, texts)), np.asarray(coded.indices)
+
+    def first_text(self, key: str) -> str:
+        return replace(self, table=self.table.slice(0, 1))._encoded(key)[0][0]
 
     def integers(self, key: str, rows: Mask) -> Array | None:
         column = self._column(key).filter(rows)

@@ -1,7 +1,7 @@
 """Numbers as people's tools write them: with decimal commas, or with grouped thousands."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import compress
@@ -20,7 +20,7 @@ def parse_numbers(
     texts: Sequence[str],
     place: Callable[[int], str],
     *,
-    neighbours: Sequence[str] = (),
+    neighbours: Iterable[str] = (),
     points_may_group: bool = False,
 ) -> Floats:
     """Parse numbers. 1,234 is read only if another number shows which mark is the decimal one.
@@ -33,7 +33,7 @@ def parse_numbers(
     """
     if not points_may_group:
         with suppress(ValueError):
-            return _floats(texts)
+            return floats(texts)
 
     @cache
     def decimal_marks() -> set[str]:
@@ -54,7 +54,7 @@ def parse_numbers(
             )
         plain[index] = text.replace(_other(mark), "").replace(",", ".")
     with suppress(ValueError):
-        return _floats(plain)
+        return floats(plain)
     numbers = np.empty(len(texts))
     for index, text in enumerate(plain):
         try:
@@ -65,7 +65,7 @@ def parse_numbers(
     return numbers
 
 
-def _floats(texts: Sequence[str]) -> Floats:
+def floats(texts: Sequence[str]) -> Floats:
     return np.fromiter(map(float, texts), np.float64, len(texts))
 
 

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, compress, islice
 from typing import TYPE_CHECKING, Protocol
@@ -16,7 +17,7 @@ from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
 from boxscore.parsing.cells import without_guard
 from boxscore.parsing.files import decode_text
-from boxscore.parsing.numbers import parse_numbers
+from boxscore.parsing.numbers import floats, parse_numbers
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 _DELIMITERS = ",;\t|"
 _PLAIN_INTEGER = re.compile("0|[1-9][0-9]{0,17}")
 _MAX_TITLE_ROWS = 50
+_END = "\u00a0"
+"""No cell holds this, since reading makes it a plain space."""
+_CELLS_AT_A_TIME = 1 << 14
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
@@ -47,6 +51,7 @@ class Columns(Protocol):
     def without_totals(self, name_key: str | None = None) -> "Columns": ...
     def numbers(self, *keys: str, blank: str = "") -> Floats: ...
     def filled(self, key: str) -> Mask: ...
+    def first_text(self, key: str) -> str: ...
     def may_hold_text(self, key: str) -> bool: ...
 
     def names(self, key: str) -> tuple[list[str], Indices]:
@@ -64,8 +69,8 @@ class Table:
     """The `column_key` of each title."""
     lines: Sequence[int]
     """The line in the file of each row."""
-    cells: Sequence[str]
-    """All rows, end to end."""
+    columns: Sequence[str]
+    """Each one's cells, with _END after each. A string for each cell takes 8 times the memory."""
     delimiter: str
 
     def __len__(self) -> int:
@@ -82,23 +87,28 @@ class Table:
 
         "Total" can also be a class, as on receipts. Such a row has a name in the column `name_key`.
         """
-        row = self.cells[-len(self.keys) :]
+        starts = [column.rfind(_END, 0, -1) + 1 for column in self.columns]
+        row = [column[start:-1] for column, start in zip(self.columns, starts, strict=True)]
         word = next(filter(str.strip, row), "")
-        name = row[self.keys.index(name_key)] if row and name_key else ""
+        name = row[self.keys.index(name_key)] if name_key else ""
         if column_key(word) not in _TOTALS or name.strip() not in ("", word.strip()):
             return self
         if any(map(str.isalpha, "".join(row).replace(word, "", 1))):
             return self
-        return replace(self, lines=self.lines[:-1], cells=self.cells[: -len(self.keys)])
+        columns = [column[:start] for column, start in zip(self.columns, starts, strict=True)]
+        return replace(self, lines=self.lines[:-1], columns=columns)
 
     def texts(self, key: str) -> list[str]:
-        if self.keys.count(key) > 1:
-            raise AnnotationError(f"{self.source}: two columns are called {key}")
-        return list(map(str.strip, self.cells[self.keys.index(key) :: len(self.keys)]))
+        return list(map(str.strip, self._cells(key)))
 
     def names(self, key: str) -> tuple[list[str], Indices]:
-        names, rows = encode_names(self.texts(key))
-        return list(map(without_guard, names)), rows
+        spellings, rows = encode_names(self._cells(key))
+        names, merged = encode_names(list(map(str.strip, spellings)))
+        return list(map(without_guard, names)), merged[rows]
+
+    def first_text(self, key: str) -> str:
+        column = self._column(key)
+        return column[: column.index(_END)].strip()
 
     def integers(self, key: str, rows: Mask) -> Array | None:
         texts = list(compress(self.texts(key), rows.tolist()))
@@ -106,13 +116,17 @@ class Table:
         return np.array(list(map(int, texts)), np.int64) if is_plain else None
 
     def filled(self, key: str) -> Mask:
-        return np.array(list(map(bool, self.texts(key))), bool)
+        return np.fromiter(map(bool, self.texts(key)), bool, len(self))
 
     def may_hold_text(self, key: str) -> bool:
         return True
 
     def numbers(self, *keys: str, blank: str = "") -> Floats:
         """Rows × keys. An empty cell is read as `blank`, and by default is an error."""
+        with suppress(ValueError):
+            if not self._points_may_group:
+                columns = ([cell or blank for cell in self._cells(key)] for key in keys)
+                return np.array(list(map(floats, columns))).T
         texts = list(chain.from_iterable(map(self.texts, keys)))
         if blank and not all(texts):
             texts = [text or blank for text in texts]
@@ -120,11 +134,25 @@ class Table:
         numbers = parse_numbers(
             texts,
             lambda index: self.place(index % count, keys[index // count]),
-            neighbours=self.cells,
-            # Spreadsheets use semicolons in just the countries where 1.234 is over a thousand.
-            points_may_group=self.delimiter == ";",
+            neighbours=chain.from_iterable(column.split(_END) for column in self.columns),
+            points_may_group=self._points_may_group,
         )
         return numbers.reshape(len(keys), count).T
+
+    @property
+    def _points_may_group(self) -> bool:
+        """Spreadsheets use semicolons in just the countries where 1.234 is over a thousand."""
+        return self.delimiter == ";"
+
+    def _cells(self, key: str) -> list[str]:
+        cells = self._column(key).split(_END)
+        cells.pop()
+        return cells
+
+    def _column(self, key: str) -> str:
+        if self.keys.count(key) > 1:
+            raise AnnotationError(f"{self.source}: two columns are called {key}")
+        return self.columns[self.keys.index(key)]
 
 
 def read_table(
@@ -144,7 +172,7 @@ def read_table(
         expected: What the header should hold, for the message when there is none.
         implied_header: For a file with no header: the titles, if these cells are a row of data.
     """
-    plain = unicodedata.normalize("NFC", decode_text(data, source)).replace("\u00a0", " ")
+    plain = unicodedata.normalize("NFC", decode_text(data, source)).replace(_END, " ")
     text = io.StringIO(plain, newline="")
     for has_header in (True, False):
         for delimiter in _DELIMITERS:
@@ -169,6 +197,12 @@ def _read_rows(
     width = len(titles)
     cells: list[str] = []
     lines: list[int] = []
+    parts: list[list[str]] = []
+
+    def pack() -> None:
+        parts.append([_END.join([*cells[at::width], ""]) for at in range(width)])
+        cells.clear()
+
     for row in chain([first_row] if first_row else [], rows):
         # Files that were joined end to end repeat their header.
         if not "".join(row).strip() or row == titles:
@@ -179,7 +213,10 @@ def _read_rows(
                     f"{source}, line {rows.line_num}: {len(row)} cells for {width} columns"
                 )
             row = row[:width] + [""] * (width - len(row))
-        cells += row
+        cells.extend(row)
         lines.append(rows.line_num)
-    keys = list(map(column_key, titles))
-    return Table(source, titles, keys, lines, cells, rows.dialect.delimiter)
+        if len(cells) >= _CELLS_AT_A_TIME:
+            pack()
+    pack()
+    keys, columns = list(map(column_key, titles)), list(map("".join, zip(*parts, strict=True)))
+    return Table(source, titles, keys, lines, columns, rows.dialect.delimiter)

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from typing import Any
 from urllib.parse import unquote
@@ -43,9 +44,7 @@ def read_parquet(source: Source) -> AnnotationSet:
 
 
 def read_jsonl(source: Source) -> AnnotationSet:
-    def locate(line: int) -> str:
-        return f"{source}, line {line}"
-
+    locate = partial("{}, line {}".format, str(source))
     numbered = enumerate(without_bom(source.data).splitlines(), 1)
     lines = {number: line for number, line in numbered if line.strip()}
     rows = [decode(line, dict[str, Any], locate(number)) for number, line in lines.items()]

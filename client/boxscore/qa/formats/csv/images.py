@@ -18,7 +18,7 @@ from boxscore.qa.wording import RENAME_IMAGES
 def take_image_key(table: Columns, header: Header) -> str:
     patterns = list(roles.IMAGE)
     for key in header.matching("name|id|url|uri") if len(table) else []:
-        patterns += [key] if IMAGE_SUFFIX.search(table.names(key)[0][0]) else []
+        patterns += [key] if IMAGE_SUFFIX.search(table.first_text(key)) else []
     if header.matching(roles.FRAME):
         patterns += roles.FOLDER, roles.FRAME
     if not (found := header.take(*patterns)):
