@@ -167,7 +167,7 @@ def test_the_policy_stops_any_other_script(browser, local, html):
 @pytest.mark.parametrize("is_relative", [False, True])
 @pytest.mark.parametrize("command", ["compare", "check", "agree", "merge"])
 def test_no_local_path_appears(command, is_relative, show, html, tmp_path, monkeypatch):
-    home = shutil.copytree(SAMPLE, tmp_path / "secret client" / "job")
+    home = shutil.copytree(SAMPLE, tmp_path / "secret [client]" / "job")
     (home / "vendor" / "classes.txt").unlink(missing_ok=True)
     (home / "images" / "street-01.png").unlink()
     monkeypatch.chdir(tmp_path)
@@ -181,12 +181,22 @@ def test_no_local_path_appears(command, is_relative, show, html, tmp_path, monke
 
 
 def test_paths_keep_what_tells_them_apart(show, local, html):
-    names = [r"C:\Users\ann\train\1.jpg", r"C:\Users\ann\val\1.jpg", "/home/ann/my pictures/2.jpg"]
+    names = [r"C:\Users\ann\train\1.jpg", r"C:\Users\ann\val\1.jpg", "~/ann/my pictures/2.jpg"]
     ours = set_of([(name, "car", (0, 0, 9, 9)) for name in names], source="/home/ann/old/a.json")
-    page = show(local.compare(ours, set_of([], source="/home/ann/new/a.json")))
+    theirs = set_of([], source="/home/ann/new/a.json", all_images=[names[2], r"\\nas\ann\3.jpg"])
+    page = show(local.compare(ours, theirs, unlisted_images="ignore"))
+    assert "(3.jpg)" in page.inner_text("#notes")
     assert sorted(page.locator("h3").all_inner_texts()) == ["2.jpg", "train/1.jpg", "val/1.jpg"]
     assert re.search("new/a.json.*old/a.json", page.inner_text("#subject"))
     assert not re.search(r"\bann\b", html.read_text())
+
+
+def test_the_current_folder_as_an_input(show, html, monkeypatch):
+    monkeypatch.chdir(VENDOR)
+    run("compare", "../gold.json", ".", "--html", html)
+    page = show()
+    assert page.inner_text("#subject").startswith("The candidate vendor (74 boxes) against")
+    assert page.locator("#totals .value").first.inner_text() == "0.890"
 
 
 def test_a_positive_angle_turns_counter_clockwise(show, local):

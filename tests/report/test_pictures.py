@@ -127,7 +127,12 @@ def test_boxes_that_fit_no_reading_get_a_warning(show, local, tmp_path):
         ("train/0001.jpg", "val/0001.jpg", "val", False),
         ("train/labels/0001", "val/images/0001.jpg", "val/images", False),
         ("monday/0001.jpg", "tuesday/0001.jpg", "", False),
+        ("train/0001.jpg", "val/images/0001.jpg", "val", False),
+        ("train/a/0001.jpg", "val/a/0001.jpg", "val/a/..", False),
         ("val/0001.jpg", "val/0001.jpg", "val", True),
+        ("val/0001.jpg", "Valid/images/0001.jpg", "Valid", True),
+        ("val/0001.jpg", "val2017/0001.jpg", "val2017", True),
+        ("job/train/0001.jpg", "test/train/0001.jpg", "test", True),
         ("val/labels/0001", "val/images/0001.jpg", "", True),
         ("train/0001.jpg", "copies/0001.jpg", "copies", True),
         ("s3://bucket/batch/0001.jpg", "test/0001.jpg", "test", True),
@@ -188,3 +193,34 @@ def test_a_view_with_no_room_for_its_close_up_says_so(show, local, tmp_path, mon
     assert "no room" not in page.inner_text("#viewer")
     page.click("#next")
     assert "no room for a sharp view" in page.inner_text("#viewer")
+
+
+@pytest.mark.parametrize("own", ["val", "tuesday"])
+def test_a_folders_own_name_settles_whose_picture_it_holds(show, local, tmp_path, own):
+    photo(tmp_path / own / "images/1.jpg", (40, 20))
+    ours = set_of([(f"{folder}/1.jpg", "car", (0, 0, 9, 9)) for folder in ("train", own)])
+    page = show(local.compare(ours, set_of([])), tmp_path / own)
+    assert page.locator("article:has(image) h3").all_inner_texts() == [f"{own}/1.jpg"]
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+def test_a_turn_that_no_file_confirms_gets_a_warning(show, local, tmp_path, suffix):
+    photo(tmp_path / f"a.{suffix}", (400, 200), (300, 20, 380, 60), exif=QUARTER_TURN)
+    ours = set_of([("a", "car", (0.7, 0.75, 0.9, 0.95))], normalized=True)
+    page = show(local.compare(ours, set_of([], normalized=True), images=tmp_path), tmp_path)
+    assert "turned by its EXIF tag" in page.inner_text("article .remark")
+    assert inside_the_box(page).mean() > 235
+
+
+@pytest.mark.filterwarnings("error")
+def test_small_pictures_leave_the_room_for_close_ups_to_a_huge_one(
+    show, local, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(thumbnails, "CLOSE_UP_BYTES", 30_000)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 7_000_000)
+    rows = [("huge", "car", (x, 0, x + 24, 24)) for x in range(0, 1000, 100)]
+    photo(tmp_path / "huge.jpg", (4000, 3000))
+    for name in map(str, range(30)):
+        photo(tmp_path / f"{name}.jpg", (64, 48))
+        rows.append((name, "car", (0, 0, 9, 9)))
+    assert show(local.compare(set_of(rows), set_of([])), tmp_path).locator("li svg").count() == 10

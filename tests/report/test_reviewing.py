@@ -92,3 +92,11 @@ def test_the_sides_differ_by_more_than_colour(page):
         page.locator(f"g[data-kind] .{side}").first for side in ("reference", "candidate")
     )
     assert ours.evaluate(style) != theirs.evaluate(style) == "none"
+
+
+def test_the_keys_go_on_from_where_the_reader_is(page):
+    assert page.evaluate("find('street-04')")
+    page.focus("article:has-text('street-04') button")
+    for key in ("j", "Enter"):
+        page.keyboard.press(key)
+    assert page.inner_text("#viewer[open] h2") == "street-04"

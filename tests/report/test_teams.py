@@ -83,3 +83,13 @@ def test_a_page_is_not_written_over_another_output(tmp_path):
     result = run("merge", TEAM, *files)
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
     assert f"{tmp_path / 'x'} would be overwritten" in result.stderr
+
+
+def test_agreement_says_which_counted_boxes_it_does_not_show(show, local):
+    sets = {
+        "1": set_of([("a", "car", CAR)] * 2 + [("a", "car", FAR)]),
+        "2": set_of([("a", "car", CAR)]),
+    }
+    page = show(local.agree(sets))
+    assert disputes(page) == [("overlooked", "Drawn by #1. Not drawn by #2.")]
+    assert "also count 1 invalid or repeated box" in page.inner_text("#left-out")

@@ -102,3 +102,8 @@ def test_rounding_never_contradicts_a_rule_or_feigns_perfection(show, local):
     page = show(local.compare(set_of(rows), set_of(rows[1:]), require="recall>=0.99961"))
     assert "does not hold: it is 0.9996." in page.inner_text(".failed")
     assert page.locator("#totals .value").all_inner_texts()[:3] == ["0.9998", "1.000", "0.9996"]
+
+
+def test_inclusive_coordinates_are_given_as_the_files_have_them(show, local):
+    page = show(local.compare(set_of([("a", "car", (10, 10, 19, 19))]), set_of([]), inclusive=True))
+    assert page.inner_text(".advice").endswith("right 19, bottom 19 px, both ends included.")

@@ -10,7 +10,7 @@ from boxscore.cli.summary_output import Cell, Printer
 from boxscore.cli.terminal import printable
 from boxscore.core.rules import Verdict
 from boxscore.core.wording import LISTED, counted
-from boxscore.qa.wording import UNSETTLED
+from boxscore.qa.wording import UNDEFINED, UNSETTLED
 
 GATE_FAILED = 1
 
@@ -56,7 +56,7 @@ def exit_if_failed(verdict: Verdict | None, min_f1: float | None = None) -> None
     failed = [one for one in verdict.rules if not one.passed]
     for rule, value, _ in failed[:LISTED]:
         option = " (--min-f1)" if rule.endswith(tuple(min_f1_rule(min_f1))) else ""
-        found = "undefined, as no box was scored" if value is None else f"{value:.6g}"
+        found = UNDEFINED if value is None else f"{value:.6g}"
         click.echo(printable(f"Failed {rule}{option}: it is {found}"), err=True)
     if len(failed) > LISTED:
         click.echo(f"Failed {len(failed) - LISTED:,} more", err=True)

@@ -4,6 +4,7 @@ RENAME_IMAGES = (
     "--rename-images FILE, a CSV with the columns from and to (rename_images= in Python)"
 )
 
+UNDEFINED = "undefined, as it has nothing to count"
 UNSETTLED = "within the 95% interval; more images would settle it"
 
 MEANINGS = {

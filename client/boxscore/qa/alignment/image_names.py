@@ -136,6 +136,7 @@ def _namesakes(names: NameParts, cores: Collection[str]) -> dict[str, list[_Name
     return groups
 
 
+@lru_cache(1024)
 def telling_folders(path: str) -> tuple[str, ...]:
     return tuple(part for part in path.split("/") if not _LAYOUT_FOLDER.fullmatch(part))
 

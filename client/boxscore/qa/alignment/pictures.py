@@ -1,5 +1,6 @@
 """Image files: where they are, and how large. One that cannot be used never stops the work."""
 
+import os
 import re
 import struct
 from collections.abc import Sequence
@@ -12,11 +13,11 @@ from boxscore.parsing.files import IMAGE_SUFFIX, list_files, open_bytes
 from boxscore.qa.alignment.image_names import AMBIGUOUS, ELSEWHERE, join_leniently, telling_folders
 
 _EXIF_ORIENTATION = 0x0112
-_SPLIT = re.compile(r"(?:train(?:ing)?|val(?:id(?:ation)?)?|test(?:ing)?)\d*", re.IGNORECASE)
+_SPLIT = re.compile(r"(train|val|test)(?:ing|id|idation)?\d*", re.IGNORECASE)
 _ABSENCES = {
     -1: "not found",
     AMBIGUOUS: "several files or images have its name",
-    ELSEWHERE: "not found, but for a namesake in another folder, which --ignore-folders would take",
+    ELSEWHERE: "not found in a folder that fits its name; --ignore-folders looks in all",
 }
 
 
@@ -40,11 +41,12 @@ class Pictures:
         return list(filter(IMAGE_SUFFIX.search, list_files(self.folder)))
 
     def find(self, names: Sequence[str]) -> list[Path | str]:
-        own = self._telling_name(names)
-        paths = [f"{own}/{file}" if own and "/" not in file else file for file in self.files]
+        ours = names if self._ignore_folders else self._without_strangers(names)
+        places = join_leniently(self.files, ours, self._ignore_folders).tolist()
+        found = dict(zip(ours, places, strict=True))
         return [
             Path(self.folder, self.files[at]) if at >= 0 else _ABSENCES[at]
-            for at in join_leniently(paths, names, self._ignore_folders).tolist()
+            for at in (found.get(name, ELSEWHERE) for name in names)
         ]
 
     def size(self, found: Path | str) -> tuple[int, int] | str:
@@ -54,13 +56,27 @@ class Pictures:
             self._headers[found] = read_header(found)
         return header.size if (header := self._headers[found]) else "unreadable"
 
-    def _telling_name(self, names: Sequence[str]) -> str | None:
-        """The folder's own name, where that says which images it holds, as "val" does."""
-        *_, own = "", *telling_folders(Path(self.folder).absolute().as_posix())
-        folders = {name.replace("\\", "/").rpartition("/")[0] for name in names}
-        theirs = {last for one in folders for last in telling_folders(one)[-1:]}
-        is_split = _SPLIT.fullmatch(own) and any(map(_SPLIT.fullmatch, theirs))
-        return own if own in theirs or is_split else None
+    def _without_strangers(self, names: Sequence[str]) -> Sequence[str]:
+        """The folder's own name may say which images it holds: "val", or one of their folders."""
+        own = telling_folders(os.path.abspath(self.folder).replace("\\", "/"))[-1:]  # noqa: PTH100
+        inner = set(map(_folders_of, self.files))
+        outer = list(map(_folders_of, names))
+        if _split_of(own) and not any(map(_split_of, inner)):
+            fitting = {one for one in set(outer) if _split_of(one) in ("", _split_of(own))}
+        elif inner == {()} and any(one[-1:] == own for one in set(outer)):
+            fitting = {one for one in set(outer) if one[-1:] in ((), own)}
+        else:
+            return names
+        return [name for name, folders in zip(names, outer, strict=True) if folders in fitting]
+
+
+def _folders_of(name: str) -> tuple[str, ...]:
+    return telling_folders(name.replace("\\", "/").rpartition("/")[0])
+
+
+def _split_of(folders: Sequence[str]) -> str:
+    splits = filter(None, map(_SPLIT.fullmatch, reversed(folders)))
+    return next((split[1].lower() for split in splits), "")
 
 
 def read_header(path: Path) -> Header | None:
@@ -79,6 +95,9 @@ def read_header(path: Path) -> Header | None:
             else:
                 return None
             width, height = stored = picture.size
+            if picture.format == "TIFF":  # Pillow has turned it already.
+                turn = picture.getexif().get(_EXIF_ORIENTATION)
+                return Header(stored, turn in range(2, 9), stored)
             # Asking a PNG that has shown no EXIF so far would decode all its pixels.
             turn = picture.getexif().get(_EXIF_ORIENTATION) if "exif" in picture.info else None
     except (OSError, ValueError, SyntaxError, IndexError, TypeError, struct.error):

@@ -20,7 +20,15 @@ from boxscore.qa.columns import NameColumn, id_column
 from boxscore.qa.matcher import Matcher
 
 BOX_COLUMNS = ("image", "label", "boxes", "crowd", "ids", "confidence", "position", "area")
-IMAGE_COLUMNS = ("picture", "sizes", "in_pixels", "image_ids", "candidate_images", "tasks")
+IMAGE_COLUMNS = (
+    "picture",
+    "sizes",
+    "declares_size",
+    "in_pixels",
+    "image_ids",
+    "candidate_images",
+    "tasks",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +100,8 @@ class Alignment:
     """For each of those, its number among the distinct images."""
     sizes: Floats
     """Width and height of each image, NaN where unknown."""
+    declares_size: Mask
+    """Whether a set gave that size, and not only a picture or the user."""
     in_pixels: Mask
     """For each image. Where it is False, the size is unknown and boxes are fractions."""
     image_ids: Array
@@ -117,6 +127,8 @@ class Alignment:
     candidate_images_not_scored: int
     ignores_folders: bool
     """Whether one name means one image, whatever its folders."""
+    is_inclusive: bool
+    """Whether the files' right and bottom are one less than those of these boxes."""
     notes: Sequence[str]
     files: Sequence[str]
     """The absolute paths of the inputs."""

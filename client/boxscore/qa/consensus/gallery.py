@@ -11,7 +11,7 @@ from boxscore.core.findings import FindingKeys
 from boxscore.core.groups import distinct, rows_with
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.core.wording import listed
+from boxscore.core.wording import counted, listed
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.columns import NameColumn
 from boxscore.qa.consensus.consensus import Consensus
@@ -78,6 +78,7 @@ class DisputedObjects:
         return replace(
             pool.distinct,
             sizes=np.fmax.reduceat(pool.sizes, starts),
+            declares_size=np.logical_or.reduceat(pool.declares_size, starts),
             in_pixels=in_pixels,
             candidate_images=np.full(len(starts), None),
             annotators=NameColumn(pool.annotators.names, np.full(len(starts), ABSENT)),
@@ -107,16 +108,16 @@ class DisputedObjects:
         dissenters = [name for name, label, _ in ballots if label not in (winner, None)]
 
         sentences = [
-            f"Drawn as {quoted(label)} by {listed(who)}." for label, who in backers.items()
+            f"Drawn as {quoted(label)} by {_named(who)}." for label, who in backers.items()
         ]
         if len(backers) == 1:
-            sentences = [f"Drawn by {listed(drawers)}."]
-        sentences += [f"Not drawn by {listed(others)}."] * bool(others)
+            sentences = [f"Drawn by {_named(drawers)}."]
+        sentences += [f"Not drawn by {_named(others)}."] * bool(others)
         box = tuple(self.boxes[one].tolist())
         details = [f"{len(drawers)} of {len(voters)} drew it"]
         if self.ids is not None:
             details.append(f"merged box #{self.ids[one]}" if self.ids[one] else "not kept")
-        details.append(place(box, bool(self._pictures.in_pixels[picture[0]])))
+        details.append(place(box, bool(self._pictures.in_pixels[picture[0]]), pool.is_inclusive))
         shapes = [
             Shape("candidate", f"{name}: {label or 'no class'}", own)
             for name, label, own in ballots
@@ -131,6 +132,11 @@ class DisputedObjects:
             details=" · ".join(details),
             shapes=shapes + [Shape("reference", self._together, box)] * bool(self.is_kept[one]),
         )
+
+
+def _named(people: list[str]) -> str:
+    """A bare number would read as a count."""
+    return listed([f"#{name}" if name.isdecimal() else name for name in people])
 
 
 def box_keys(image: Indices, position: Indices) -> Indices:
@@ -148,4 +154,10 @@ def disagreements(consensus: Consensus, unmatched: Indices, ranked: Indices) -> 
     disputed = DisputedObjects(
         consensus, consensus.boxes(), label, objects, kinds, DISAGREEMENTS, ~is_minority
     )
-    return disputed.gallery(ranked, "--json --top N names the N most disputed images.")
+    gallery = disputed.gallery(ranked, "--json --top N names the N most disputed images.")
+    unseen = consensus.objects.invalid + consensus.objects.repeats
+    remark = (
+        f"The numbers above also count {counted(unseen, 'invalid or repeated box')}, which "
+        "`boxscore check` shows and this page does not."
+    )
+    return gallery._replace(left_out=[remark] * bool(unseen))

@@ -73,9 +73,11 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
         held = [f"{kept:,} of {all:,} {what}" for what, (kept, all) in cuts.items() if kept < all]
         cards.append(
             Card(
+                image=int(alignment.picture[image]),
                 names=list(dict.fromkeys(filter(None, (own_name, alignment.images[image])))),
                 about=([person] if person else []) + [f"task {task}"] * (task is not None),
                 frame=None if np.isnan(size).any() else (float(size[0]), float(size[1])),
+                is_frame_declared=bool(alignment.declares_size[image]),
                 normalized=not alignment.in_pixels[image],
                 count=count,
                 items=list(islice(items, min(count, share))),
@@ -92,7 +94,7 @@ def omissions(gallery: Gallery, cards: Sequence[Card]) -> Iterator[str]:
     items = [item for card in cards for item in card.items]
     if len(items) == len(keys.kind):
         return
-    held = len({card.names[-1] for card in cards})
+    held = len({card.image for card in cards})
     images = counted(len(distinct(gallery.alignment.picture[gallery.ranked])), "image")
     yield (
         f"This page holds {len(items):,} of the {counted(len(keys.kind), noun)}, on {held:,} of "

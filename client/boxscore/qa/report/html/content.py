@@ -89,10 +89,13 @@ class Item(Struct, kw_only=True, omit_defaults=True):
 class Card(Struct, kw_only=True):
     """One image, or one annotator's work on it."""
 
+    image: int
+    """The same for every annotator's card of it."""
     names: list[str]
     """The candidate's own name first."""
     about: list[str]
     frame: Size | None
+    is_frame_declared: bool
     normalized: bool
     count: int
     """Of its items, some of which the page may lack."""
@@ -124,3 +127,5 @@ class Gallery(NamedTuple):
     """The sides whose other boxes are drawn too."""
     complete_in: str
     """Where to find the items that the page lacks."""
+    left_out: Sequence[str] = ()
+    """Sentences on what the numbers count, but no item shows."""

@@ -38,9 +38,12 @@ class _Unit(NamedTuple):
         return f"{number} {unit} {_WAYS[axis][value > 0]}" if number.strip("0%") else None
 
 
-def place(box: Coordinates, in_pixels: bool) -> str:
+def place(box: Coordinates, in_pixels: bool, is_inclusive: bool = False) -> str:
     values = _plain(box)
     unit = _Unit.for_box(values, in_pixels)
+    if is_inclusive and in_pixels and len(values) == 4:
+        last_pixel = (*values[:2], values[2] - 1, values[3] - 1)
+        return f"{place(last_pixel, in_pixels)}, both ends included"
     numbers = list(map(unit.number, values))
     if len(values) == 5:
         x, y, width, height, _ = numbers

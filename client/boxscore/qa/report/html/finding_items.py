@@ -1,10 +1,11 @@
 """Findings in words: what is wrong, and what to draw or change."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from boxscore.core.options import GOOD_FROM, NEAR_PERFECT, NEARBY, TIGHT
 from boxscore.core.types import Indices
+from boxscore.qa.alignment import Alignment
+from boxscore.qa.columns import UNLABELLED
 from boxscore.qa.report.findings import Finding, Findings
 from boxscore.qa.report.html.content import Gallery, Item, Shape
 from boxscore.qa.report.html.directions import change, place
@@ -17,13 +18,12 @@ _CHECKED = {"reference": "the model's box, or the first of two", "candidate": "t
 def finding_gallery(findings: Findings, ranked: Indices, iou: float | None) -> Gallery:
     """`iou` is the threshold of a comparison, and None for a check."""
     alignment, keys = findings.alignment, findings.keys()
-    has_team = len(alignment.annotators.names) > 1
 
     def describe(rows: Indices) -> list[Item]:
         images = keys.image[rows]
         columns = alignment.in_pixels[images].tolist(), alignment.sizes[images].tolist()
         return [
-            _Case(one, in_pixels, size, alignment.candidate.own_names).item(iou, has_team)
+            _Case(one, in_pixels, size, alignment).item(iou)
             for one, in_pixels, size in zip(findings.take(rows), *columns, strict=True)
         ]
 
@@ -45,11 +45,10 @@ class _Case(NamedTuple):
     finding: Finding
     in_pixels: bool
     size: list[float]
-    own_names: Mapping[str, str]
-    """What the candidate calls the classes that were renamed."""
+    alignment: Alignment
 
-    def item(self, iou: float | None, has_team: bool) -> Item:
-        one = self.finding
+    def item(self, iou: float | None) -> Item:
+        one, has_team = self.finding, len(self.alignment.annotators.names) > 1
         labels = list(dict.fromkeys(filter(None, (one.reference_label, one.candidate_label))))
         details = [f"suspicion {figure(one.suspicion, digits=2)}"] * (one.suspicion is not None)
         if one.iou is not None:
@@ -84,13 +83,14 @@ class _Case(NamedTuple):
         one, in_pixels = self.finding, self.in_pixels
         box, goal = one.candidate_box or (), one.reference_box or ()
         wanted, given = (
-            quoted(self.own_names.get(label or "", label))
+            quoted(self.alignment.candidate.own_names.get(label or "", label))
             for label in (one.reference_label, one.candidate_label)
         )
-        here = place(box or goal, in_pixels)
+        here = place(box or goal, in_pixels, self.alignment.is_inclusive)
         match one.kind:
             case "missing":
-                return self._hedged(f"draw a box of class {wanted}: {here}.")
+                of_class = f" of class {wanted}" * (self.alignment.classes != [UNLABELLED])
+                return self._hedged(f"draw a box{of_class}: {here}.")
             case "extra":
                 return self._hedged(f"delete the box at {here}.")
             case "wrong_label":

@@ -29,6 +29,8 @@ class Framing(NamedTuple):
 def framing_of(card: Card, header: Header) -> Framing:
     """The first way to lay the picture under the boxes that leaves hardly any of them outside."""
     shown, stored, declared = header.size, header.stored_size, card.frame
+    if declared == shown and not card.is_frame_declared:
+        declared = None  # It was taken from this very picture, and so confirms nothing.
     if card.normalized or declared == shown:
         is_open = header.is_turned and (card.normalized or shown == stored)
         return Framing(shown, True, _TURNED if is_open else None)

@@ -20,7 +20,7 @@ from boxscore.qa.output import check_output, whole_file
 from boxscore.qa.report.html.cards import DIGITS, cards_of, choose_images, omissions
 from boxscore.qa.report.html.content import Card, Gallery, Summary
 from boxscore.qa.report.html.figures import shortened
-from boxscore.qa.report.html.framing import UNKNOWN_FRAME, set_windows
+from boxscore.qa.report.html.framing import FARTHEST, UNKNOWN_FRAME, set_windows
 from boxscore.qa.report.html.paths import path_remover
 
 LONGEST_TEXT, LONGEST_SENTENCE = 400, 2000
@@ -49,14 +49,16 @@ def write_page(
             set_windows(card, 0)
     document = msgspec.to_builtins(summary) | {
         "noun": gallery.noun,
+        "farthest": FARTHEST,
         "kinds": [
             (kind, meaning, gallery.counts[kind]) for kind, meaning in gallery.meanings.items()
         ],
         "sides": dict(gallery.sides),
         "cards": msgspec.to_builtins(cards),
-        "left_out": [*omissions(gallery, cards), *absences],
+        "left_out": [*omissions(gallery, cards), *gallery.left_out, *absences],
     }
-    sentences = repr([document[name] for name in _SENTENCES])
+    leads = (line for lead in summary.leads for line in lead.lines)
+    sentences = "\n".join([summary.subject, *leads, *summary.notes, *document["left_out"]])
     names = {name for card in cards for name in card.names}
     remove_paths = path_remover(alignment, document.pop("sources"), sentences, names)
     text, sentence = (_cleaner(remove_paths, most) for most in (LONGEST_TEXT, LONGEST_SENTENCE))

@@ -9,7 +9,7 @@ from itertools import chain
 
 from boxscore.qa.alignment import Alignment
 
-_ROOTED = re.compile(r"[/\\]|[A-Za-z]:[/\\]|file:|\.\.[/\\]")
+_ROOTED = re.compile(r"(?:[A-Za-z]:|\.\.|~\w*)?[/\\]|file:")
 _SEPARATOR = re.compile(r"[/\\]")
 
 
@@ -21,7 +21,8 @@ def path_remover(
     for path in alignment.files:  # Such as the list of classes, which a note may name.
         if path.rpartition(os.sep)[2] in sentences:
             with suppress(ValueError):  # On Windows, no relative path leads to another drive.
-                inputs.update(one for one in (path, os.path.relpath(path)) if one in sentences)
+                forms = path, os.path.relpath(path)
+                inputs.update(one for one in forms if one in sentences and _is_local(one))
     endings = _endings({os.path.abspath(one) for one in inputs})  # noqa: PTH100 (it removes "..")
     short = {one: endings[os.path.abspath(one)] for one in inputs}  # noqa: PTH100
     for names in (alignment.candidate_images, alignment.images, alignment.unshared_examples):
@@ -31,13 +32,16 @@ def path_remover(
             short[path] = max(ending, short.get(path, ""), key=len)
     if not short:
         return str
-    pattern = re.compile("|".join(map(re.escape, sorted(short, key=len, reverse=True))))
+    paths = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<![^\s(])(?:{paths})(?![^\s,.:;)'])")  # As whole words.
     return lambda text: pattern.sub(lambda path: short[path[0]], text)
 
 
 def _is_local(source: str) -> bool:
-    """A source may end in an annotator's name, in brackets."""
-    return bool(_ROOTED.match(source)) or os.path.exists(source.partition(" [")[0])  # noqa: PTH110
+    """Whether it names a folder. It may end in an annotator's name, in brackets."""
+    forms = source, source.rpartition(" [")[0]
+    is_path = _ROOTED.match(source) or any(map(os.path.exists, forms))
+    return bool(is_path and (_SEPARATOR.search(source) or source in (".", "..")))
 
 
 def _file(path: str) -> str:

@@ -9,7 +9,7 @@ from boxscore.core.tally import RATES
 from boxscore.core.wording import counted
 from boxscore.qa.report.html.content import Lead, Summary, Table, Total
 from boxscore.qa.report.html.figures import figure
-from boxscore.qa.wording import UNSETTLED
+from boxscore.qa.wording import UNDEFINED, UNSETTLED
 
 Document: TypeAlias = Mapping[str, Any]
 Workload: TypeAlias = tuple[str, int, int]
@@ -113,6 +113,8 @@ def comparison_summary(
             "candidate": "the set that is judged",
             **_IOU,
             **_INTERVAL,
+            "small, large": "under 32² pixels of area, and from 96²",
+            "other pairs": "wrong labels, misplaced boxes and duplicates",
         },
     )
 
@@ -219,7 +221,7 @@ def _verdict(
         found = f"{value:,}" if isinstance(value, int) else figure(value, bounds)
         lines.append(
             f"{one['rule']} {'holds' if one['passed'] else 'does not hold'}: "
-            + ("no box was scored" if value is None else f"it is {found}")
+            + f"it is {UNDEFINED if value is None else found}"
             + f". That is {UNSETTLED}" * (one["rule"] in unsettled)
             + "."
         )

@@ -3,9 +3,9 @@
 import base64
 import io
 import math
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 
 from boxscore.core.types import Progress
 from boxscore.parsing.files import open_bytes
-from boxscore.qa.alignment.pictures import read_header
+from boxscore.qa.alignment.pictures import Header, read_header
 from boxscore.qa.report.html.content import Card, CloseUp, Item, Size
 from boxscore.qa.report.html.framing import LEAST_MARGIN, framing_of, set_windows
 
@@ -35,12 +35,17 @@ def illustrate(
     """Returns the pictures that the cards now point into, and for each card why it has none."""
     places: dict[str, int] = {}
     causes: list[str | None] = []
-    room, share = (
-        PICTURE_BYTES,
-        CLOSE_UP_BYTES // max(sum(isinstance(one, Path) for one in found), 1),
-    )
-    with ThreadPoolExecutor(_AT_A_TIME) as pool:
-        for card, url in zip(cards, pool.map(partial(_embed, share), cards, found), strict=True):
+    headers = [one if isinstance(one, str) else read_header(one) or "unreadable" for one in found]
+    needs = [
+        len(card.items) * (isinstance(one, Header) and max(one.size) >= _WORTHWHILE * LONGEST_SIDE)
+        for card, one in zip(cards, headers, strict=True)
+    ]
+    room, shares = PICTURE_BYTES, [CLOSE_UP_BYTES * need / max(sum(needs), 1) for need in needs]
+    with (
+        warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+        ThreadPoolExecutor(_AT_A_TIME) as pool,
+    ):
+        for card, url in zip(cards, pool.map(_embed, cards, found, headers, shares), strict=True):
             if isinstance(url, str) and url not in places:
                 if len(url) <= room:
                     places[url], room = len(places), room - len(url)
@@ -53,11 +58,9 @@ def illustrate(
     return list(places), causes
 
 
-def _embed(room: int, card: Card, path: Path | str) -> str | _Absent:
-    if isinstance(path, str):
-        return _Absent(path)
-    if (header := read_header(path)) is None:
-        return _Absent("unreadable")
+def _embed(card: Card, path: Path | str, header: Header | str, room: float) -> str | _Absent:
+    if isinstance(header, str):
+        return _Absent(header)
     if math.prod(header.size) > 2 * (Image.MAX_IMAGE_PIXELS or math.inf):
         return _Absent("too large to decode")
     frame, follows_exif, warning = framing_of(card, header)
@@ -73,7 +76,9 @@ def _embed(room: int, card: Card, path: Path | str) -> str | _Absent:
     ]
     zooms = sorted((one for one in zooms if one[0] >= _WORTHWHILE * whole), key=lambda one: -one[0])
     try:
-        picture = _decoded(path, zooms[0][0] if zooms else whole, follows_exif and header.is_turned)
+        picture = _decoded(
+            Path(path), zooms[0][0] if zooms else whole, follows_exif and header.is_turned
+        )
     except (OSError, SyntaxError, ValueError):
         return _Absent("unreadable")
     card.remarks += [warning] if warning else []

@@ -19,7 +19,8 @@ function rowOf(item) {
   item.link = html("a", { href: `#at=${item.id}`, draggable: false }, parts);
   item.link.onclick = (event) => {
     event.preventDefault();
-    if (getSelection().isCollapsed) openViewer(item);
+    const isSelecting = event.detail && !getSelection().isCollapsed && item.link.contains(getSelection().anchorNode);
+    if (!isSelecting) openViewer(item);
   };
   item.link.onpointerenter = item.link.onfocus = () => item.marks.classList.add("active");
   item.link.onpointerleave = item.link.onblur = () => item.marks.classList.remove("active");
@@ -27,7 +28,7 @@ function rowOf(item) {
 }
 
 function articleOf(card) {
-  const [name, alias] = card.names;
+  const [name, alias] = new Set(card.names);
   card.view = wholeView(card);
   card.layer = svg("g");
   card.tally = html("span");

@@ -1,11 +1,10 @@
 // Pictures and boxes. A view is [left, top, width, height], in the pixels of a card's frame.
 
-const FARTHEST = 1e7;
 const PIXELS_SHOW_UNDER = 200;
 
 // The corners on screen, from the top left. An angle turns the box counter-clockwise.
 function cornersOf(card, box) {
-  if (!box.every((value) => value !== null && Math.abs(value) < FARTHEST)) return null;
+  if (!box.every((value) => value !== null && Math.abs(value) < data.farthest)) return null;
   const [scaleX, scaleY] = card.normalized ? card.frame : [1, 1];
   const scaled = box.map((value, at) => value * (at % 2 ? scaleY : scaleX));
   if (box.length === 4) {

@@ -51,7 +51,7 @@ function showKinds() {
 function statusText() {
   const active = FILTERS.filter((name) => state[name]);
   if (!everything.length) return `No ${data.noun}s.`;
-  const images = counted(new Set(shown.map(({ card }) => card.names.at(-1))).size, "image");
+  const images = counted(new Set(shown.map(({ card }) => card.image)).size, "image");
   if (!active.length) return `${counted(shown.length, data.noun)} on ${images}`;
   const which = active.map((name) => `${name === "label" ? "class" : name} “${state[name]}”`).join(", ");
   if (!shown.length) return `No ${data.noun} on this page fits ${which}.`;

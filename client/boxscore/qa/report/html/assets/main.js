@@ -32,7 +32,8 @@ byId("skip").onclick = () => {
   byId("kinds").firstChild.focus({ preventScroll: true });
 };
 byId("legend").append(...Object.entries(data.sides).map(([side, name]) => html("span", { class: `swatch ${side}` }, name)));
-byId("legend").append(html("span", {}, "thin lines: the other boxes"));
+const hasCrowds = data.cards.some(({ context }) => context["reference crowd"]?.length || context["candidate crowd"]?.length);
+byId("legend").append(html("span", {}, "thin lines: the other boxes", hasCrowds && " · shaded: crowds"));
 byId("left-out").textContent = data.left_out.join(" ");
 byId("gallery").classList.toggle("long", everything.length > MANY_ITEMS);
 byId("gallery").append(...data.cards.map(articleOf));

@@ -41,8 +41,13 @@ function openViewer(item) {
 
 // Goes to the next or the previous item: in the viewer if it is open, and else in the lists.
 function step(by) {
-  const current = viewer.open ? shown.indexOf(look.item) : shown.findIndex(({ link }) => link === document.activeElement);
-  const item = shown[current < 0 ? 0 : current + by];
+  const isInSight = ({ card }) => {
+    const { top, bottom } = card.article.getBoundingClientRect();
+    return bottom > 0 && top < innerHeight;
+  };
+  const current = viewer.open ? look.item : shown.find((item) => item.link === document.activeElement && isInSight(item));
+  const nearest = () => shown.find(({ card }) => card.article.contains(document.activeElement) && isInSight({ card })) ?? shown.find(isInSight);
+  const item = current ? shown[shown.indexOf(current) + by] : (nearest() ?? shown[0]);
   if (item) viewer.open ? openViewer(item) : focusOn(item);
 }
 
