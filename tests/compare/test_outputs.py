@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from boxscore import Client, InvalidRequestError
-from boxscore.qa.report import spreadsheet
+from boxscore.qa.report import findings_csv
 from tests.compare.scenes import SAMPLE, run
 
 COMMAND = [sys.executable, "-m", "boxscore", "compare", SAMPLE / "gold.json"]
@@ -59,7 +59,7 @@ def test_a_write_that_fails_leaves_the_earlier_file(sample, local, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(spreadsheet, "rounded_texts", fill_the_disk)
+        patch.setattr(findings_csv, "rounded_texts", fill_the_disk)
         with pytest.raises(OSError, match=r"No space.*f\.csv"):
             report.write_csv(path)
     assert (path.read_text(), list(path.parent.iterdir())) == ("earlier", [path])

@@ -15,10 +15,10 @@ from boxscore.core.vocabulary import require_one_of
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.output import check_output
 from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.findings_csv import write_findings
+from boxscore.qa.report.findings_json import write_json
 from boxscore.qa.report.html.content import Gallery, Summary
 from boxscore.qa.report.html.page import write_page
-from boxscore.qa.report.json_list import write_json
-from boxscore.qa.report.spreadsheet import write_findings
 from boxscore.qa.tables import save_parquet
 
 TOP = 10
