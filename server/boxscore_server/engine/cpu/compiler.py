@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from itertools import product
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
+from numba.types import Array, integer_domain, real_domain
 
 import boxscore_server
 from boxscore.core.limits import COORDINATE
@@ -29,6 +31,14 @@ _DIGEST = hashlib.sha256(repr(_INPUTS).encode()).hexdigest()[:10]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _libraries: dict[str, Any] = {}
+
+# numba makes a type when it first meets it, with no lock. Two threads can so make twins that no
+# kernel accepts, from then on. Types that are made here, and kept, are only ever looked up.
+_ARRAY_TYPES = [
+    Array(number, axes, layout, readonly)
+    for number in integer_domain | real_domain
+    for axes, layout, readonly in product((1, 2, 3), "CFA", (False, True))
+]
 
 
 def compile_stage(name: str, loops: Callable[[], Sequence[Loop]]) -> int:
