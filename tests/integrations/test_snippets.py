@@ -42,6 +42,18 @@ def test_command_line_clients(tool, program, server, tmp_path):
     assert json.loads(shell(code["sh"], tmp_path)) == json.loads(code["json"])
 
 
+def test_the_readmes_lines_for_reviewers_and_labeling_tools(program, server, tmp_path):
+    program("curl")
+    scripts = re.findall(
+        r"```sh\n((?:boxscore|curl).*?)```", (ROOT / "README.md").read_text(), re.S
+    )
+    commands, call = (one.replace("http://localhost:8051", server.url) for one in scripts)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    assert shell(commands, tmp_path).startswith("PASSED")
+    assert {"fix.html", "merged.json"} < {path.name for path in tmp_path.iterdir()}
+    assert json.loads(shell(call, tmp_path))["verdict"]["passed"]
+
+
 def test_node_with_only_the_proto(program, server, tmp_path):
     program("npm")
     code = blocks("Node", server)

@@ -75,7 +75,7 @@ def main(python=sys.executable):
         run(wheels, sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
         (wheel,) = Path(wheels).glob("*.whl")
         for extra, use in USES.items():
-            for url in (wheel.as_uri(), f"git+{ROOT.as_uri()}"):
+            for url in (wheel.as_uri(), f"git+file://localhost{ROOT}"):
                 with tempfile.TemporaryDirectory() as folder:
                     wanted = [f"boxscore{extra} @ {url}", *[TORCH] * (TRAINING in use)]
                     run(folder, python, "-m", "venv", "venv")
