@@ -44,6 +44,13 @@ def test_the_verdict_intervals_and_annotators_are_on_the_first_screen(show, loca
     )
 
 
+def test_an_image_that_several_did_counts_once(show, local, tmp_path):
+    page = show(local.compare(GOLD, TEAM, by="annotator"), tmp_path)
+    assert page.locator("article").count() == 16
+    assert page.inner_text("#status") == "69 findings on 8 images"
+    assert page.inner_text("#left-out").startswith("8 pictures left out (not found)")
+
+
 def test_a_check_shows_its_most_suspect_image_first(show, local):
     page = show(local.check(VENDOR, SAMPLE / "predictions.json"), SAMPLE / "images")
     assert page.inner_text("#subject") == "vendor, checked against predictions.json."

@@ -84,13 +84,13 @@ def _add_pictures(
 
     found = Pictures(folder, alignment.ignores_folders).find(alignment.images)
     pictures, causes = illustrate(cards, [found[at] for at in images.tolist()], progress)
-    absent = defaultdict(list)
+    absent: dict[str, dict[int, str]] = defaultdict(dict)  # Annotators' cards share pictures.
     for card, cause in zip(cards, causes, strict=True):
         if cause:
             card.blank = f"No picture: {cause}."
-            absent[cause].append(card.names[-1])
+            absent[cause][card.image] = card.names[-1]
     return pictures, [
-        f"{counted(len(names), 'picture')} left out ({cause}): {listed(names)}."
+        f"{counted(len(names), 'picture')} left out ({cause}): {listed(list(names.values()))}."
         for cause, names in absent.items()
     ]
 
