@@ -10,6 +10,7 @@ import pytest
 from hypothesis import settings
 
 from boxscore import AsyncClient, Client
+from tests.browsers import chromium
 from tests.servers import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -38,6 +39,12 @@ def corpus():
 def program():
     """Finds a program that a test needs."""
     return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    with chromium(program) as launched:
+        yield launched
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,6 @@
 import pytest
 
-from tests.browsers import chromium
 from tests.page.playground import Playground
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    with chromium(program) as launched:
-        yield launched
 
 
 @pytest.fixture

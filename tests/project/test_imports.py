@@ -37,6 +37,7 @@ def test_scoring_loads_no_reader_and_no_report(server):
 def test_a_command_loads_slow_libraries_only_once_it_needs_them():
     modules = loaded_by("import boxscore.cli.compare")
     assert unwanted(modules, ("rich", "yaml", "PIL", "scipy", "lxml", "numba", "grpc")) == []
+    assert unwanted(modules, ("boxscore.qa.report.html",)) == []
 
 
 def test_every_public_name_loads():

@@ -1,13 +1,5 @@
 import pytest
 
-from tests.browsers import chromium
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    with chromium(program) as opened:
-        yield opened
-
 
 @pytest.fixture
 def html(tmp_path):

@@ -70,7 +70,7 @@ class Table:
     lines: Sequence[int]
     """The line in the file of each row."""
     columns: Sequence[str]
-    """Each one's cells, with _END after each. A string for each cell takes 8 times the memory."""
+    """Each one's cells, with _END after each. A string for each cell takes far more memory."""
     delimiter: str
 
     def __len__(self) -> int:

@@ -71,7 +71,7 @@ def agree(
     counts, each = by_image.fp + by_image.fn, by_image.each()
     worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     disputes = [DisputedImage(work.distinct.images[at], each[at]) for at in worst.tolist()]
-    gallery = partial(disagreements, consensus, distinct(np.concatenate(unmatched)), worst)
+    gallery = partial(disagreements, consensus, np.concatenate(unmatched), worst)
     return Agreement(names, iou, pairs, disputes, notes_on_pool(work), ranking, by_image, gallery)
 
 

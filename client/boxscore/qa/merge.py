@@ -14,7 +14,7 @@ from boxscore.core.types import Floats, Indices, Mask, Progress, StrPath
 from boxscore.core.wording import counted
 from boxscore.errors import InvalidRequestError, UnknownSizeError
 from boxscore.hints.search import Hint
-from boxscore.qa.alignment.pool import NO_CLASS, pool
+from boxscore.qa.alignment.pool import NO_CLASS, picture_sizes, pool
 from boxscore.qa.alignment.sizes import SIZE_OPTIONS
 from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.columns import UNLABELLED, to_stored_format
@@ -25,8 +25,6 @@ from boxscore.qa.formats.coco.ids import with_ids_of
 from boxscore.qa.inputs import Annotators, ReadingKeywords, join_options, load_teams
 from boxscore.qa.matcher import Deferred, Matcher
 from boxscore.qa.output import check_output
-from boxscore.qa.report.html.page import write_page
-from boxscore.qa.report.html.summaries import merge_summary
 from boxscore.qa.report.notes import notes_on_pool
 from boxscore.qa.report.review import TOP
 from boxscore.qa.report.scorecards import Scorecard
@@ -71,6 +69,9 @@ class Merged:
         self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
     ) -> None:
         """Writes the disputes as one self-contained page, drawn on a folder of `images`."""
+        from boxscore.qa.report.html.page import write_page
+        from boxscore.qa.report.html.summaries import merge_summary
+
         write_page(path, merge_summary(self.as_dict(0)), self.disputes.gallery(), images, progress)
 
     def __repr__(self) -> str:
@@ -125,8 +126,6 @@ def _is_kept(consensus: Consensus, min_votes: int | None, min_share: float | Non
 def _as_set(consensus: Consensus, kept: Indices, boxes: Floats, label: Indices) -> AnnotationSet:
     pool, image = consensus.pool, consensus.picture[kept].astype(np.int32)
     first = pool.picture.searchsorted(np.arange(pool.picture[-1] + 1))
-    # An annotator who drew nothing may know neither the size nor the unit.
-    sizes = np.fmax.reduceat(pool.sizes, first)
     drawn = consensus.objects.boxes.take(consensus.first[kept])
     in_pixels = pool.in_pixels[drawn.image]
     if in_pixels.any() and not in_pixels.all():
@@ -143,7 +142,7 @@ def _as_set(consensus: Consensus, kept: Indices, boxes: Floats, label: Indices) 
         format="merged",
         files=pool.files,
         images=[pool.images[at] for at in first.tolist()],
-        sizes=sizes,
+        sizes=picture_sizes(pool),
         classes=classes,
         image=image,
         label=number[label],

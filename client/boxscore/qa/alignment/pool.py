@@ -150,6 +150,11 @@ def _require_shared_images(pooled: Alignment) -> None:
     limits.require_within(limits.ANNOTATORS, int(people.max()), busiest, "take them in groups")
 
 
+def picture_sizes(pooled: Alignment) -> Floats:
+    """Of each distinct image. An annotator who drew nothing may not know it."""
+    return np.asarray(np.fmax.reduceat(pooled.sizes, np.flatnonzero(is_first(pooled.picture))))
+
+
 def without_lacking_classes(alignment: Alignment) -> Alignment:
     """Where a box of either side has no class, its image is compared without classes."""
     sides = alignment.reference, alignment.candidate

@@ -139,6 +139,11 @@ class Alignment:
         first = is_first(self.picture)
         return self if first.all() else self.on(np.flatnonzero(first))
 
+    @property
+    def has_team(self) -> bool:
+        """Whether it is worth saying who did an image."""
+        return len(self.annotators.names) > 1
+
     @cached_property
     def task_ids(self) -> Coded:
         """For each image."""

@@ -13,6 +13,7 @@ from boxscore.core.results import ABSENT
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted, listed
 from boxscore.qa.alignment import Alignment
+from boxscore.qa.alignment.pool import picture_sizes
 from boxscore.qa.columns import NameColumn
 from boxscore.qa.consensus.consensus import Consensus
 from boxscore.qa.report.html.content import Gallery, Item, Shape
@@ -69,7 +70,7 @@ class DisputedObjects:
         consensus, pool = self.consensus, self.consensus.pool
         starts = pool.picture.searchsorted(np.arange(len(pool.distinct.images)))
         drawn = consensus.objects.boxes.take(consensus.first)
-        # An annotator who drew nothing may know neither the size nor the unit.
+        # An annotator who drew nothing may not know the unit.
         in_pixels = pool.distinct.in_pixels.copy()
         in_pixels[consensus.picture] = pool.in_pixels[drawn.image]
         objects = replace(
@@ -77,7 +78,7 @@ class DisputedObjects:
         )
         return replace(
             pool.distinct,
-            sizes=np.fmax.reduceat(pool.sizes, starts),
+            sizes=picture_sizes(pool),
             declares_size=np.logical_or.reduceat(pool.declares_size, starts),
             in_pixels=in_pixels,
             candidate_images=np.full(len(starts), None),

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boxscore.core.rules import Ruling, Verdict, parse_rules
 from boxscore.core.tally import RATES, Tallies, Tally
 from boxscore.core.types import Progress, StrPath
 from boxscore.hints.search import Hint
-from boxscore.qa.report.html.content import Gallery
-from boxscore.qa.report.html.page import write_page
-from boxscore.qa.report.html.summaries import agreement_summary
 from boxscore.qa.report.intervals import Interval, intervals_of
 from boxscore.qa.report.review import TOP
 from boxscore.qa.report.scorecards import Scorecard
+
+if TYPE_CHECKING:  # The page is loaded only to write one.
+    from boxscore.qa.report.html.content import Gallery
 
 _NOTHING = Tally()
 
@@ -46,7 +46,7 @@ class Agreement:
     ranking: Sequence[Scorecard]
     """Each annotator against the consensus of the others, worst first."""
     _image_tallies: Tallies = field(compare=False, repr=False)
-    _gallery: Callable[[], Gallery] = field(compare=False, repr=False)
+    _gallery: "Callable[[], Gallery]" = field(compare=False, repr=False)
 
     @property
     def overall(self) -> Tally:
@@ -87,6 +87,9 @@ class Agreement:
         progress: Progress | None = None,
     ) -> None:
         """Writes one self-contained page, on a folder of `images`, with `min_f1`'s verdict."""
+        from boxscore.qa.report.html.page import write_page
+        from boxscore.qa.report.html.summaries import agreement_summary
+
         facts = self.as_dict(0) | {
             "hints": [hint._asdict() for hint in self.hints],
             "verdict": None if min_f1 is None else self.verdict(min_f1).as_dict(),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,11 @@ from boxscore.core.types import Floats, Indices
 from boxscore.hints.search import Hint
 from boxscore.qa.matcher import Deferred
 from boxscore.qa.report.findings import Findings
-from boxscore.qa.report.html.content import Gallery, Summary
-from boxscore.qa.report.html.finding_items import finding_gallery
-from boxscore.qa.report.html.summaries import check_summary
 from boxscore.qa.report.review import TOP, Review
 from boxscore.qa.wording import CHECK_MEANINGS
+
+if TYPE_CHECKING:  # The page is loaded only to write one.
+    from boxscore.qa.report.html.content import Gallery, Summary
 
 
 class SuspectImage(NamedTuple):
@@ -91,7 +91,10 @@ class CheckReport(Review):
     def __repr__(self) -> str:
         return f"<CheckReport {self.alignment.candidate.source}: {self.findings!r}>"
 
-    def _page(self) -> tuple[Summary, Gallery]:
+    def _page(self) -> "tuple[Summary, Gallery]":
+        from boxscore.qa.report.html.finding_items import finding_gallery
+        from boxscore.qa.report.html.summaries import check_summary
+
         alignment, flagged = self.alignment, int(np.count_nonzero(self._findings_per_picture))
         names, done_by = alignment.annotators
         counts = (

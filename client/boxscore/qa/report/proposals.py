@@ -109,7 +109,6 @@ def _proposals(findings: Findings) -> tuple[list[str], Floats, list[str]]:
     is_fix = _is_one_of(_FIXES, columns["kind"].places)
     names = [alignment.candidate.own_names.get(name, name) for name in alignment.classes]
     ours, theirs = columns["reference_label"].places, columns["candidate_label"].places
-    has_team = len(alignment.annotators.names) > 1
     remarks = map(
         cache(_remark),
         as_list(columns["kind"]),
@@ -117,7 +116,7 @@ def _proposals(findings: Findings) -> tuple[list[str], Floats, list[str]]:
         names_at(names, theirs),
         as_list(columns["cause"]),
         [one if one is None else f"{one:.2f}" for one in as_list(columns["suspicion"])],
-        as_list(columns["annotator"]) if has_team else repeat(None),
+        as_list(columns["annotator"]) if alignment.has_team else repeat(None),
     )
     return (
         as_list(Coded(names, np.where(is_fix, ours, theirs))),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -22,14 +22,14 @@ from boxscore.qa.alignment.stacking import stack_disjoint
 from boxscore.qa.ap import SIZES, AveragePrecision, Outcomes, combined_precision, size_classes
 from boxscore.qa.matcher import Deferred
 from boxscore.qa.report.findings import Findings
-from boxscore.qa.report.html.content import Gallery, Summary
-from boxscore.qa.report.html.finding_items import finding_gallery
-from boxscore.qa.report.html.summaries import comparison_summary
 from boxscore.qa.report.intervals import Interval, intervals_of
 from boxscore.qa.report.matches import Matches
 from boxscore.qa.report.notes import hints_on, notes_on_boxes, notes_on_images
 from boxscore.qa.report.review import TOP, Review
 from boxscore.qa.report.scorecards import Scorecard, scorecards
+
+if TYPE_CHECKING:  # The page is loaded only to write one.
+    from boxscore.qa.report.html.content import Gallery, Summary
 
 _BINS = 20
 
@@ -281,7 +281,10 @@ class Report(Review):
     def __repr__(self) -> str:
         return f"<Report tp={self.tp:,} fp={self.fp:,} fn={self.fn:,} findings={self.findings!r}>"
 
-    def _page(self) -> tuple[Summary, Gallery]:
+    def _page(self) -> "tuple[Summary, Gallery]":
+        from boxscore.qa.report.html.finding_items import finding_gallery
+        from boxscore.qa.report.html.summaries import comparison_summary
+
         matching = self.matching
         summary = comparison_summary(
             self.as_dict(0), self.confusions(None), self.rules, self.unsettled_rules

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from boxscore.qa.output import check_output
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.findings_csv import write_findings
 from boxscore.qa.report.findings_json import write_json
-from boxscore.qa.report.html.content import Gallery, Summary
-from boxscore.qa.report.html.page import write_page
 from boxscore.qa.tables import save_parquet
+
+if TYPE_CHECKING:  # The page is loaded only to write one.
+    from boxscore.qa.report.html.content import Gallery, Summary
 
 TOP = 10
 TOOLS = {"label-studio": "JSON", "cvat": "XML"}
@@ -56,7 +57,7 @@ class Review(ABC):
         """The summary, ready for JSON. `top` bounds the rankings."""
 
     @abstractmethod
-    def _page(self) -> tuple[Summary, Gallery]: ...
+    def _page(self) -> "tuple[Summary, Gallery]": ...
 
     @property
     def format(self) -> str:
@@ -99,6 +100,8 @@ class Review(ABC):
         self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
     ) -> None:
         """Writes one self-contained page. With a folder of `images`, boxes are drawn on them."""
+        from boxscore.qa.report.html.page import write_page
+
         write_page(path, *self._page(), images, progress)
 
     def __eq__(self, other: object) -> bool:

@@ -52,7 +52,7 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
     items = iter(gallery.describe(rows[np.sort(in_turn[turns(card) < share])]))
 
     people = names_at(*alignment.annotators.take(images))
-    people = people if len(alignment.annotators.names) > 1 else [None] * len(images)
+    people = people if alignment.has_team else [None] * len(images)
     tasks = as_list(alignment.task_ids.take(images))
     most_boxes = 2 * min(ITEMS // max(len(images), 1), ITEMS_PER_IMAGE)
     cards = []

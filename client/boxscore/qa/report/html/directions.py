@@ -40,11 +40,10 @@ class _Unit(NamedTuple):
 
 def place(box: Coordinates, in_pixels: bool, is_inclusive: bool = False) -> str:
     values = _plain(box)
-    unit = _Unit.for_box(values, in_pixels)
     if is_inclusive and in_pixels and len(values) == 4:
         last_pixel = (*values[:2], values[2] - 1, values[3] - 1)
         return f"{place(last_pixel, in_pixels)}, both ends included"
-    numbers = list(map(unit.number, values))
+    numbers = list(map(_Unit.for_box(values, in_pixels).number, values))
     if len(values) == 5:
         x, y, width, height, _ = numbers
         return f"centre ({x}, {y}), {width} × {height} px, turned {_angle(values[4])}"

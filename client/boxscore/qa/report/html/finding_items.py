@@ -48,7 +48,7 @@ class _Case(NamedTuple):
     alignment: Alignment
 
     def item(self, iou: float | None) -> Item:
-        one, has_team = self.finding, len(self.alignment.annotators.names) > 1
+        one = self.finding
         labels = list(dict.fromkeys(filter(None, (one.reference_label, one.candidate_label))))
         details = [f"suspicion {figure(one.suspicion, digits=2)}"] * (one.suspicion is not None)
         if one.iou is not None:
@@ -60,7 +60,7 @@ class _Case(NamedTuple):
         return Item(
             kind=one.kind,
             labels=labels,
-            annotators=[one.annotator] if has_team and one.annotator else [],
+            annotators=[one.annotator] if self.alignment.has_team and one.annotator else [],
             title=(" labelled as " if one.kind == "wrong_label" else " and ").join(labels),
             advice=self._advice(),
             details=" · ".join([*details, *(shape.name for shape in shapes)]),

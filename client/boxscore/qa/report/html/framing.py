@@ -11,7 +11,6 @@ from boxscore.qa.alignment.pictures import Header
 from boxscore.qa.columns import spans_of
 from boxscore.qa.report.html.content import Card, Size
 
-UNKNOWN_FRAME = 640.0, 480.0
 FARTHEST = 1e7
 """Browsers draw in float32, and make nonsense of a box beyond this."""
 LEAST_MARGIN = 32
@@ -59,7 +58,7 @@ def framing_of(card: Card, header: Header) -> Framing:
 
 def set_windows(card: Card, least_margin: float) -> None:
     """Each is 4:3, with the item's boxes and a margin around them."""
-    scale = np.array(card.frame or UNKNOWN_FRAME) if card.normalized else 1
+    scale = np.array(card.frame) if card.normalized else 1
     corners = _corners([shape.box for item in card.items for shape in item.shapes])
     corners[~(np.abs(corners) < FARTHEST).all(axis=1)] = np.nan
     starts = np.cumsum([0, *(len(item.shapes) for item in card.items[:-1])])

@@ -20,10 +20,11 @@ from boxscore.qa.output import check_output, whole_file
 from boxscore.qa.report.html.cards import DIGITS, cards_of, choose_images, omissions
 from boxscore.qa.report.html.content import Card, Gallery, Summary
 from boxscore.qa.report.html.figures import shortened
-from boxscore.qa.report.html.framing import FARTHEST, UNKNOWN_FRAME, set_windows
+from boxscore.qa.report.html.framing import FARTHEST, set_windows
 from boxscore.qa.report.html.paths import path_remover
 
 LONGEST_TEXT, LONGEST_SENTENCE = 400, 2000
+UNKNOWN_FRAME = 640.0, 480.0
 _SENTENCES = {"subject", "leads", "notes", "left_out"}
 _WORDLESS = {"context", "url"}
 _STYLES = "page", "cards", "viewer", "print"

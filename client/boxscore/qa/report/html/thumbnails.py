@@ -40,7 +40,8 @@ def illustrate(
         len(card.items) * (isinstance(one, Header) and max(one.size) >= _WORTHWHILE * LONGEST_SIDE)
         for card, one in zip(cards, headers, strict=True)
     ]
-    room, shares = PICTURE_BYTES, [CLOSE_UP_BYTES * need / max(sum(needs), 1) for need in needs]
+    room, all_needs = PICTURE_BYTES, max(sum(needs), 1)
+    shares = [CLOSE_UP_BYTES * need / all_needs for need in needs]
     with (
         warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
         ThreadPoolExecutor(_AT_A_TIME) as pool,
