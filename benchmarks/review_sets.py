@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,9 @@ import numpy as np
 from benchmarks import datasets
 from boxscore import AnnotationSet, Client, read
 from boxscore.core.types import Array, Indices, Mask
+from boxscore.qa.model.classes import Classes
+from boxscore.qa.model.dataset import Dataset
+from boxscore.qa.model.images import ImageTable
 
 CORPUS = Path(os.environ["BOXSCORE_CORPUS"]) if "BOXSCORE_CORPUS" in os.environ else None
 _MODELS = {
@@ -37,8 +41,8 @@ def as_set(dataset: datasets.Dataset, annotators: Array | None = None) -> Annota
         all_images=images,
         annotators=annotators,
     )
-    label = dataset.label.astype(np.int32)
-    return replace(annotations, classes=datasets.CLASSES, label=label, has_labels=True)
+    labelled = annotations.dataset.with_boxes(label=dataset.label.astype(np.int32))
+    return AnnotationSet(replace(labelled, classes=Classes(names=datasets.CLASSES)))
 
 
 def simulated_crowd(images: int, people: int = 5) -> tuple[AnnotationSet, AnnotationSet]:
@@ -92,20 +96,11 @@ def real_models(client: Client) -> Iterator[tuple[str, AnnotationSet, Annotation
     for name, paths in _MODELS.items() if CORPUS else ():
         assert CORPUS
         joined = client.compare(CORPUS / paths[0], CORPUS / paths[1]).alignment
-        ours, theirs = (
-            AnnotationSet(
-                source=side.source,
-                format="arrays",
-                images=joined.images,
-                sizes=joined.sizes,
-                classes=joined.classes,
-                image=side.image,
-                label=side.label,
-                boxes=side.boxes,
-                ids=side.ids,
-                confidence=side.confidence,
-                crowd=side.crowd,
-            )
-            for side in (joined.reference, joined.candidate)
+        images = ImageTable(name=joined.images.name, size=joined.images.size)
+        shared = partial(
+            Dataset, file_format="arrays", images=images, classes=Classes(names=joined.classes)
         )
-        yield name, ours, theirs
+        truth, model = (
+            shared(source=side.source, boxes=side) for side in (joined.reference, joined.candidate)
+        )
+        yield name, AnnotationSet(truth), AnnotationSet(model)

@@ -7,6 +7,8 @@ import numpy as np
 
 from boxscore import AnnotationSet
 from boxscore.core.types import Array, Floats
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.geometry import Geometry
 
 ERRORS = ("dropped", "shifted", "spurious", "relabelled")
 
@@ -35,17 +37,15 @@ def spoil(clean: AnnotationSet, seed: int) -> tuple[AnnotationSet, Array]:
         else:
             label[row] = random.choice(classes[classes != label[row]])
     table = np.vstack([np.column_stack([image, label, boxes])[is_kept], *added])
-    spoiled = replace(
-        clean,
+    spoiled = BoxTable(
         image=table[:, 0].astype(np.int32),
         label=table[:, 1].astype(np.int32),
-        boxes=table[:, 2:].copy(),
+        geometry=Geometry(coordinates=table[:, 2:].copy()),
         ids=np.arange(len(table)),
         confidence=np.full(len(table), np.nan),
         crowd=np.zeros(len(table), bool),
-        areas=None,
     )
-    return spoiled, errors
+    return AnnotationSet(replace(clean.dataset, boxes=spoiled)), errors
 
 
 def ranking_precision(suspicion: Floats, errors: Array, kinds: Collection[str]) -> float:

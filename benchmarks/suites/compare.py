@@ -26,8 +26,7 @@ from benchmarks.peers.coco_evaluators import (
 from benchmarks.processes import FreshProcess, MemoryWatch
 from benchmarks.results import Figure, Result, quantity
 from benchmarks.timing import Effort, Entrant, contest, disagreement, medians, timed
-from boxscore import Client
-from boxscore.qa.formats import read
+from boxscore import Client, read
 
 CROWD = 20_000
 READER_IMAGES = 10_000

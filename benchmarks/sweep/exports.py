@@ -15,8 +15,8 @@ from PIL import Image
 
 from benchmarks.sweep.sets import CLASSES, SIZE, turned
 from boxscore import AnnotationSet
-from boxscore.qa.writing import WRITTEN_FORMATS
-from boxscore.qa.writing.shapes import by_image, corner_points
+from boxscore.qa.conversion.convert import WRITTEN_FORMATS
+from boxscore.qa.formats.writing import by_image
 
 _SUFFIXES = {"cvat": ".xml", "cvat video": ".xml", "mot": ".txt"}
 _SUFFIXES |= dict.fromkeys(["coco", "coco results", "label-studio"], ".json")
@@ -105,19 +105,21 @@ def _write_labelme(annotations: AnnotationSet, folder: Path) -> None:
     ]
     size = {"imageWidth": SIZE[0], "imageHeight": SIZE[1]}
     files = _files(annotations, folder, ".json")
-    for path, own in zip(files, by_image(annotations, shapes), strict=True):
+    for path, own in zip(files, by_image(annotations.dataset, shapes), strict=True):
         document = {"shapes": own, "imagePath": f"{path.stem}.png", **size}
         path.write_bytes(msgspec.json.format(msgspec.json.encode(document)))
 
 
 def _write_dota(annotations: AnnotationSet, folder: Path) -> None:
-    corners = corner_points(turned(annotations).boxes).round(1).reshape(-1, 8).tolist()
+    corners = (
+        turned(annotations).dataset.boxes.geometry.corner_points().round(1).reshape(-1, 8).tolist()
+    )
     lines = [
         f"{' '.join(map(str, row))} {CLASSES[label]} 0\n"
         for label, row in zip(annotations.label, corners, strict=True)
     ]
     files = _files(annotations, folder, ".txt")
-    for path, own in zip(files, by_image(annotations, lines), strict=True):
+    for path, own in zip(files, by_image(annotations.dataset, lines), strict=True):
         path.write_text("".join(own), "utf-8")
 
 

@@ -11,7 +11,7 @@ from benchmarks.sweep.rows import FEWER, SIZES, Row
 from benchmarks.sweep.sets import attempt, pair, turned
 from benchmarks.timing import Call
 from boxscore import AnnotationSet, Client, read
-from boxscore.qa.writing import WRITTEN_FORMATS
+from boxscore.qa.conversion.convert import WRITTEN_FORMATS
 
 _FILE_FOR_EACH_IMAGE = ("yolo", "voc", "labelme", "dota")
 _TABLES: dict[str, Callable[[pl.DataFrame], Any]] = {

@@ -3,7 +3,6 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -13,7 +12,7 @@ from benchmarks.sweep.exports import Exports
 from benchmarks.sweep.rows import Row
 from benchmarks.sweep.sets import attempt, pair, team, truth
 from benchmarks.timing import Call
-from boxscore import Client, Report
+from boxscore import AnnotationSet, Client, Report
 
 _SLOPPY = 0.14
 """The error at which there are as many findings as references."""
@@ -48,7 +47,9 @@ def rows(client: Client, exports: Exports) -> Iterator[Row]:
         sets = pair(count // _PARTS)
         names = ([f"{part}/{name}" for name in sets[0].images] for part in range(_PARTS))
         reports = [
-            client.compare(*(replace(one, images=images) for one in sets), ap=True)
+            client.compare(
+                *(AnnotationSet(one.dataset.with_images(name=images)) for one in sets), ap=True
+            )
             for images in names
         ]
         return [pickle.loads(pickle.dumps(one)) for one in reports]

@@ -5,13 +5,15 @@ Names are not ASCII, images lie in folders, classes are many, and one image in a
 
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from boxscore import AnnotationSet
-from boxscore.qa.annotations import annotators_of
-from boxscore.qa.columns import turned_clockwise
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import Classes
+from boxscore.qa.model.dataset import Dataset, annotators_of
+from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.model.images import ImageTable
 
 SIZE = (1920, 1080)
 CLASSES = [f"espèce {number}" for number in range(600)]
@@ -28,18 +30,19 @@ def truth(count: int) -> AnnotationSet:
     image = np.arange(last + 1, dtype=np.int32).repeat(boxes_on[: last + 1])[:count]
     sides = np.exp(random.uniform(2.5, 5.8, (count, 1)) + random.normal(0, 0.2, (count, 2)))
     corner = random.random((count, 2)) * (SIZE - sides)
-    return AnnotationSet(
-        source="truth",
-        format="arrays",
-        images=[f"Zürich/カメラ {at % 37}/straße_{at}.png" for at in range(last + 1)],
-        sizes=np.full((last + 1, 2), SIZE, float),
-        classes=CLASSES,
+    names = [f"Zürich/カメラ {at % 37}/straße_{at}.png" for at in range(last + 1)]
+    images = ImageTable(name=names, size=np.full((last + 1, 2), SIZE, float))
+    boxes = BoxTable(
         image=image,
         label=(len(CLASSES) * random.random(count) ** 4).astype(np.int32),
-        boxes=np.hstack([corner, corner + sides]).round(2),
+        geometry=Geometry(coordinates=np.hstack([corner, corner + sides]).round(2)),
         ids=random.permutation(count) + 10**12,
         confidence=np.full(count, np.nan),
         crowd=np.zeros(count, bool),
+    )
+    classes = Classes(names=CLASSES)
+    return AnnotationSet(
+        Dataset(source="truth", file_format="arrays", images=images, boxes=boxes, classes=classes)
     )
 
 
@@ -51,13 +54,12 @@ def attempt(count: int, seed: int = 0, error: float = 0.04) -> AnnotationSet:
     boxes = right.boxes + sides * random.normal(0, error, (count, 4))
     is_elsewhere, is_mislabelled = random.random((2, count)) < error
     boxes[is_elsewhere] = random.permutation(boxes)[is_elsewhere]
-    return replace(
-        right,
-        source=f"attempt {seed}",
+    drawn = right.dataset.with_boxes(
         label=np.where(is_mislabelled, random.permutation(right.label), right.label),
-        boxes=boxes.round(2),
+        geometry=Geometry(coordinates=boxes.round(2)),
         confidence=random.beta(4, 2, count).round(4),
     )
+    return AnnotationSet(replace(drawn, source=f"attempt {seed}"))
 
 
 def pair(count: int) -> tuple[AnnotationSet, AnnotationSet]:
@@ -67,17 +69,15 @@ def pair(count: int) -> tuple[AnnotationSet, AnnotationSet]:
 
 def turned(annotations: AnnotationSet) -> AnnotationSet:
     degrees = np.random.default_rng(31).uniform(-90, 90, len(annotations)).round(1)
-    return replace(annotations, boxes=turned_clockwise(annotations.boxes, degrees))
+    geometry = annotations.dataset.boxes.geometry.rotated_clockwise(degrees)
+    return AnnotationSet(annotations.dataset.with_boxes(geometry=geometry))
 
 
 @cache
 def team(count: int) -> AnnotationSet:
     """Everyone's attempt at every image, with so many boxes in all."""
     works = [attempt(max(1, count // len(PEOPLE)), seed) for seed in range(len(PEOPLE))]
-    fields = "image", "label", "boxes", "ids", "confidence", "crowd"
-    columns: dict[str, Any] = {
-        name: np.concatenate([getattr(one, name) for one in works]) for name in fields
-    }
     annotator = np.arange(len(PEOPLE), dtype=np.int32).repeat(len(works[0]))
-    people = annotators_of(PEOPLE, annotator, columns["image"])
-    return replace(works[0], annotators=people, annotator=annotator, **columns)
+    boxes = replace(BoxTable.concat([one.dataset.boxes for one in works]), annotator=annotator)
+    people = annotators_of(PEOPLE, annotator, boxes.image)
+    return AnnotationSet(replace(works[0].dataset, boxes=boxes, annotators=people))

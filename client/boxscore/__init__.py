@@ -20,24 +20,23 @@ from boxscore.version import __version__
 # These load on first use. The server needs no SDK, and a program that scores needs no QA.
 _LAZY = {
     "Agreement": "qa.report",
-    "AnnotationSet": "qa.annotations",
+    "AnnotationSet": "qa.annotation_set",
     "AsyncClient": "sdk.async_client",
     "CheckReport": "qa.report",
     "Client": "sdk.client",
     "Finding": "qa.report",
-    "Merged": "qa.merge",
+    "Merged": "qa.jobs.merge",
     "Report": "qa.report",
     "ScoreResult": "core.results",
     "ServiceInfo": "core.results",
     "SparseScores": "core.results",
-    "read": "qa.formats",
+    "read": "qa.annotation_set",
 }
 
 if TYPE_CHECKING:
     from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
-    from boxscore.qa.annotations import AnnotationSet
-    from boxscore.qa.formats import read
-    from boxscore.qa.merge import Merged
+    from boxscore.qa.annotation_set import AnnotationSet, read
+    from boxscore.qa.jobs.merge import Merged
     from boxscore.qa.report import Agreement, CheckReport, Finding, Report
     from boxscore.sdk.async_client import AsyncClient
     from boxscore.sdk.client import Client

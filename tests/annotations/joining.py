@@ -3,7 +3,8 @@
 from functools import cache
 
 from boxscore import Client
-from boxscore.qa import alignment
+from boxscore.qa.alignment import JoinOptions
+from boxscore.qa.alignment.align import align as align_datasets
 from boxscore.sdk.image_chunks import SessionMatcher
 
 
@@ -14,4 +15,4 @@ def _client():
 
 def align(reference, candidate, **keywords):
     matcher = SessionMatcher(_client()._session, _client()._call(None))
-    return alignment.align(reference, candidate, alignment.JoinOptions.of(**keywords), matcher)
+    return align_datasets(reference.dataset, candidate.dataset, JoinOptions.of(**keywords), matcher)

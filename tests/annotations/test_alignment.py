@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from boxscore import read
 from boxscore.errors import AnnotationError
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.formats import read
+from boxscore.qa.annotation_set import AnnotationSet
 from tests.annotations.joining import align
 
 
@@ -53,7 +53,7 @@ def gold(save):
 )
 def test_names_that_mean_one_image(ours, theirs):
     joined = align(one_box_each(*ours), one_box_each(*reversed(theirs)))
-    assert joined.images == ours
+    assert joined.images.name == ours
     assert joined.candidate.ids.tolist() == list(reversed(range(len(ours))))
 
 
@@ -101,7 +101,7 @@ def test_folders_can_be_ignored():
 )
 def test_images_on_one_side_only(listed, options, scored, not_scored):
     joined = align(one_box_each("c", "b", all_images=listed), one_box_each("b", "a"), **options)
-    assert joined.images == scored
+    assert joined.images.name == scored
     assert len(joined.candidate) == 2 - not_scored
     assert joined.candidate_images_not_scored == not_scored
     assert joined.images_not_in_candidate == joined.images_not_in_reference == 1
@@ -114,7 +114,7 @@ def test_order_does_not_matter(order):
         rows % 3, rows % 2, np.tile(rows[:, None], 4), format="xyxy", ids=rows
     )
     side = align(shuffled, shuffled).candidate
-    assert side.ids.tolist() == side.boxes[:, 0].tolist() == [0, 3, 6, 1, 4, 7, 2, 5]
+    assert side.ids.tolist() == side.coordinates[:, 0].tolist() == [0, 3, 6, 1, 4, 7, 2, 5]
     assert side.image.tolist() == (side.ids % 3).tolist()
     assert side.label.tolist() == (side.ids % 2).tolist()
 
@@ -137,7 +137,7 @@ def test_a_results_list_takes_names_from_its_data_set(gold, save):
     result = {"image_id": 4, "category_id": 7, "bbox": [0, 0, 1, 1]}
     for image_id in (4, "4", "a"):
         joined = align(gold, read(save("results.json", [result | {"image_id": image_id}])))
-        assert (joined.images, joined.candidate.own_classes) == (["a.jpg"], ["bus"])
+        assert (joined.images.name, joined.candidate.own_classes) == (["a.jpg"], ["bus"])
     with pytest.raises(AnnotationError, match="class 3, which has no name"):
         align(gold, read(save("results.json", [result | {"category_id": 3}])))
     with pytest.raises(AnnotationError, match="only by COCO ids"):
@@ -171,7 +171,7 @@ def test_numbers_in_a_column_of_labels_take_the_names_given(gold, save):
 def test_yolo_takes_names_and_sizes(gold, save):
     yolo = read(save("labels/a.txt", "1 .5 .5 .5 .5"))
     joined = align(gold, yolo)
-    assert joined.candidate.boxes.tolist() == [[50, 25, 150, 75]]
+    assert joined.candidate.coordinates.tolist() == [[50, 25, 150, 75]]
     assert joined.candidate.own_classes == ["bus"]
     for classes in (["car", "van"], {1: "van"}, save("names.txt", "car\nvan")):
         assert align(gold, yolo, classes=classes).candidate.own_classes == ["van"]
@@ -183,13 +183,13 @@ def test_fractions_against_pixels_need_a_size(tmp_path):
     sets = one_box_each("a.jpg"), one_box_each("a", normalized=True)
     with pytest.raises(AnnotationError, match="--images DIR or --image-size"):
         align(*sets)
-    assert align(*sets, image_size="30x20").candidate.boxes.tolist() == [[0, 0, 30, 20]]
+    assert align(*sets, image_size="30x20").candidate.coordinates.tolist() == [[0, 0, 30, 20]]
     with pytest.raises(AnnotationError, match="like 640x480"):
         align(*sets, image_size="30")
     turned = Image.Exif()
     turned[0x0112] = 6
     Image.new("RGB", (30, 20)).save(tmp_path / "a.jpg", exif=turned)
-    assert align(*sets, images=tmp_path).candidate.boxes.tolist() == [[0, 0, 20, 30]]
+    assert align(*sets, images=tmp_path).candidate.coordinates.tolist() == [[0, 0, 20, 30]]
 
 
 def test_two_declared_sizes_stop():
@@ -209,11 +209,14 @@ def test_confidence_filters_the_boxes_that_have_one():
 def test_inclusive_pixels_and_one_format_for_both():
     rotated = AnnotationSet.from_arrays(["a"], ["car"], [[5, 5, 2, 2, 30]], format="cxcywhr")
     upright = one_box_each("a", box=(0, 0, 3, 1))
-    assert align(upright, upright, inclusive=True).reference.boxes.tolist() == [[0, 0, 4, 2]]
+    assert align(upright, upright, inclusive=True).reference.coordinates.tolist() == [[0, 0, 4, 2]]
     joined = align(upright, rotated)
-    assert (joined.format, joined.reference.boxes.tolist()) == ("cxcywhr", [[1.5, 0.5, 3, 1, 0]])
+    assert (joined.box_format, joined.reference.coordinates.tolist()) == (
+        "cxcywhr",
+        [[1.5, 0.5, 3, 1, 0]],
+    )
 
 
 def test_invalid_boxes_are_left_for_the_matcher():
     boxes = one_box_each("a", box=(5, np.nan, 1, 1))
-    np.testing.assert_equal(align(boxes, boxes).candidate.boxes, [[5, np.nan, 1, 1]])
+    np.testing.assert_equal(align(boxes, boxes).candidate.coordinates, [[5, np.nan, 1, 1]])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from boxscore.errors import InvalidRequestError
-from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.annotation_set import AnnotationSet
 
 
 @pytest.mark.parametrize(

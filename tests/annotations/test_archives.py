@@ -95,7 +95,7 @@ def test_a_path_may_name_the_top_folder_and_logs_are_no_exports(pack):
 def test_parts_keep_their_frames_and_never_share_an_image_id(pack):
     xml = '<annotations><image id="4" name="a.jpg"/></annotations>'
     whole = read(pack({"train/annotations.xml": xml, "test/annotations.xml": xml}))
-    assert [frame.id for frame in whole.tasks] == [4, 4]
+    assert [frame.id for frame in whole.dataset.images.task] == [4, 4]
     results = (EXPORTS / "coco-results.json").read_text()
     with pytest.raises(AnnotationError, match="same image ids"):
         read(pack({"train.json": results, "val.json": results}))

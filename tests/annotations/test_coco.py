@@ -3,14 +3,13 @@ import math
 import numpy as np
 import pytest
 
+from boxscore import read
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats import read
-from boxscore.qa.formats.coco import reader
 
 
 @pytest.fixture(autouse=True, params=[1, 300, 1 << 20], ids="batch-{}".format)
 def _batch_size(request, monkeypatch):
-    monkeypatch.setattr(reader, "SLICE_BYTES", request.param)
+    monkeypatch.setattr("boxscore.qa.formats.coco.document.SLICE_BYTES", request.param)
 
 
 def document(**odd):

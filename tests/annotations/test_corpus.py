@@ -3,14 +3,14 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from boxscore import read
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats import read
 from tests.annotations.joining import align
 
 
 def in_order(side):
-    order = np.lexsort([*side.boxes[:, :4].round().T, side.label, side.image])
-    return np.column_stack([side.image, side.label, side.boxes])[order]
+    order = np.lexsort([*side.coordinates[:, :4].round().T, side.label, side.image])
+    return np.column_stack([side.image, side.label, side.coordinates])[order]
 
 
 @pytest.mark.parametrize(

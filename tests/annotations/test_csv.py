@@ -1,7 +1,7 @@
 import pytest
 
+from boxscore import read
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats import read
 from tests.annotations.joining import align
 
 HEADER = "image,label,xmin,ymin,xmax,ymax"
@@ -35,8 +35,10 @@ def test_optional_columns(save):
     annotations = read(save("a.csv", content))
     assert annotations.sizes.tolist() == [[640, 480]]
     assert (annotations.ids[0], annotations.confidence[0], annotations.crowd[0]) == (7, 0.5, True)
-    assert not annotations.has_labels
-    assert annotations.notes == ["Columns that were not used: by."]
+    assert not annotations.dataset.classes.has_labels
+    assert annotations.notes == [
+        "Columns that were not used for scoring, and are kept as attributes: by."
+    ]
 
 
 def test_a_boxs_own_sides_are_not_the_images(save):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from boxscore import read
-from boxscore.qa.formats import FILE_FORMATS
+from boxscore.qa.formats.registry import FILE_FORMATS
 from tests.annotations.joining import align
 
 FOLDER = Path(__file__).with_name("exports")
@@ -35,7 +35,11 @@ def test_each_export_holds_the_scene(name, format):
     joined = align(read(FOLDER / "coco.json"), annotations)
     side = joined.candidate
     assert (annotations.format, annotations.skipped) == (format, {})
-    assert [joined.images[at] for at in side.image] == ["harbour.jpg", "harbour.jpg", "pier 2.jpg"]
+    assert [joined.images.name[at] for at in side.image] == [
+        "harbour.jpg",
+        "harbour.jpg",
+        "pier 2.jpg",
+    ]
     assert [joined.classes[at] for at in side.label] == ["boat", "buoy", "boat"]
     expected = [[32, 48, 352, 240], [480, 360, 544, 456], [100, 125, 700, 375]]
-    np.testing.assert_allclose(side.boxes, expected, atol=1e-3)
+    np.testing.assert_allclose(side.coordinates, expected, atol=1e-3)

@@ -6,9 +6,7 @@ import shapely
 
 from boxscore import read
 from boxscore.errors import AnnotationError
-from boxscore.qa.columns import areas_of, with_angles
-from boxscore.qa.formats.quadrilaterals import smallest_boxes
-from boxscore.qa.writing.shapes import corner_points
+from boxscore.qa.model.geometry import Geometry
 
 
 def video(*shapes):
@@ -23,10 +21,10 @@ def video(*shapes):
 
 def test_a_quadrilateral_becomes_its_smallest_rectangle():
     corners = np.random.default_rng(1).uniform(0, 100, (300, 4, 2))
-    boxes, points = smallest_boxes(corners), shapely.multipoints(corners)
-    np.testing.assert_allclose(areas_of(boxes), shapely.area(shapely.oriented_envelope(points)))
+    boxes, points = Geometry.around_quadrilaterals(corners), shapely.multipoints(corners)
+    np.testing.assert_allclose(boxes.areas(), shapely.area(shapely.oriented_envelope(points)))
     assert shapely.covers(
-        shapely.buffer(shapely.polygons(corner_points(boxes)), 1e-6), points
+        shapely.buffer(shapely.polygons(boxes.corner_points()), 1e-6), points
     ).all()
 
 
@@ -37,7 +35,7 @@ def test_a_turned_rectangle_is_the_same_in_dota_and_labelme(save):
     ]
     labelme = read(save("a.json", {"shapes": shapes, "imagePath": "a.jpg"}))
     for one in (labelme, read(save("a.txt", "0 3 4 0 10 8 6 11 storage tank 0\r\n"))):
-        np.testing.assert_allclose(with_angles(one.boxes), [[5, 5.5, 5, 10, 36.8699]], atol=1e-4)
+        np.testing.assert_allclose(one.boxes, [[5, 5.5, 5, 10, 36.8699]], atol=1e-4)
     assert labelme.skipped == {"polygon": 1}
 
 

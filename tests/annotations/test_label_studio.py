@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from boxscore import read
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats import read
 from tests.annotations.joining import align
 
 
@@ -41,7 +41,7 @@ def test_each_annotator_has_only_the_images_that_they_did(export):
         "2": (["a.jpg", "c.jpg"], ["b", "e"]),
     }
     assert "polygon" not in sets["1"].skipped
-    assert align(sets["1"], sets["2"], common_images_only=True).images == ["a.jpg"]
+    assert align(sets["1"], sets["2"], common_images_only=True).images.name == ["a.jpg"]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_the_latest_of_one_persons_versions_counts(save):
 
 def test_rotation_is_about_the_corner_in_pixels(save):
     annotations = read(save("a.json", [task("a.jpg", work(1, box("a", rotation=90)))]))
-    boxes = align(annotations, annotations).candidate.boxes
+    boxes = align(annotations, annotations).candidate.coordinates
     np.testing.assert_allclose(boxes, [[0, 50, 60, 40, -90]], atol=1e-12)
 
 
@@ -166,4 +166,4 @@ def test_what_controls_say_of_one_region_is_one_box(save):
 def test_a_turned_box_with_negative_sides_is_where_it_is_drawn(save):
     results = box("a", rotation=90), box("b", x=-10, y=80, width=-30, height=-40, rotation=90)
     export = read(save("a.json", [task("a.jpg", work(1, *results))]))
-    np.testing.assert_allclose(*align(export, export).candidate.boxes, atol=1e-12)
+    np.testing.assert_allclose(*align(export, export).candidate.coordinates, atol=1e-12)

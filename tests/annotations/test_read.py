@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from benchmarks import datasets
+from boxscore import read
 from boxscore.errors import AnnotationError
 from boxscore.parsing import files
-from boxscore.qa.formats import read, source
+from boxscore.qa.formats import source
 from tests.annotations.joining import align
 
 
@@ -23,7 +24,7 @@ def test_every_format_gives_back_what_was_written(tmp_path, format, windows):
     for side in (joined.reference, joined.candidate):
         assert side.image.tolist() == truth.image.tolist()
         assert [joined.classes[i] for i in side.label] == [datasets.CLASSES[i] for i in truth.label]
-        np.testing.assert_allclose(side.boxes, truth.xyxy, atol=1e-3)
+        np.testing.assert_allclose(side.coordinates, truth.xyxy, atol=1e-3)
 
 
 @pytest.mark.parametrize("format", ["coco", "cvat", "label-studio", "csv"])

@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
+from boxscore import read
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats import read
 
 BOX = "<bndbox><ymin>2</ymin><xmin>1</xmin><xmax>5,5</xmax><ymax> 8 </ymax></bndbox>"
 
@@ -121,8 +121,8 @@ def test_voc_objects_that_differ_in_their_fields(save):
     turned = "<robndbox><cx>3</cx><cy>5</cy><w>4</w><h>6</h><angle>1</angle></robndbox>"
     objects = [
         f"<name>two boxes</name>{BOX}{BOX}<score>.5</score>",
-        "<name>no box</name><score>.6</score><difficult>1</difficult>",
-        f"<name/>{BOX}{turned}",
+        "<name>no box</name><score>.6</score><truncated>1</truncated>",
+        f"<name/>{BOX}{turned}<difficult>1</difficult>",
         f"<name>first</name><name>last</name><confidence>.7</confidence>{turned}",
     ]
     save("v/a.xml", voc("</object><object>".join(objects[:3])))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from boxscore import read
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats import read
 from tests.annotations.joining import align
 
 UPRIGHT = "0 .25 .25 .75 .25 .75 .5 .25 .5"
@@ -110,8 +110,8 @@ def test_class_files_that_disagree_are_refused(save):
 def test_upright_corners_need_no_size(save):
     annotations = read(save("a.txt", UPRIGHT))
     joined = align(annotations, annotations)
-    assert not joined.in_pixels.any()
-    assert joined.reference.boxes.tolist() == [[0.25, 0.25, 0.75, 0.5]]
+    assert not joined.images.in_pixels.any()
+    assert joined.reference.coordinates.tolist() == [[0.25, 0.25, 0.75, 0.5]]
 
 
 def test_tilted_corners_are_a_box_only_if_a_rectangle_in_pixels(save):
@@ -120,15 +120,15 @@ def test_tilted_corners_are_a_box_only_if_a_rectangle_in_pixels(save):
         align(annotations, annotations)
     square = align(annotations, annotations, image_size=(400, 400))
     side = 100 * 2**0.5
-    np.testing.assert_allclose(square.reference.boxes, [[200, 200, side, side, -45]])
+    np.testing.assert_allclose(square.reference.coordinates, [[200, 200, side, side, -45]])
     wide = align(annotations, annotations, image_size="800x400")
-    assert wide.reference.boxes.tolist() == [[200, 100, 600, 300]]
+    assert wide.reference.coordinates.tolist() == [[200, 100, 600, 300]]
     assert "not rectangles" in wide.notes[0]
 
 
 def test_another_polygon_length_makes_all_rows_polygons(save):
     annotations = read(save("a.txt", f"{DIAMOND}\n0 0 0 1 0 1 1"))
-    assert align(annotations, annotations, image_size=(400, 400)).format == "xyxy"
+    assert align(annotations, annotations, image_size=(400, 400)).box_format == "xyxy"
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -134,7 +133,9 @@ def test_ap_breaks_ties_by_image_id_and_ids_may_differ_in_type(local):
     def report(images, id_type=int):
         truth, found = (as_set(side, images) for side in columns(0))
         ids = np.array([id_type(90 - int(name[:-4])) for name in truth.images], object)
-        truth = replace(truth, image_ids=ids.astype(int) if id_type is int else ids)
+        truth = AnnotationSet(
+            truth.dataset.with_images(coco_id=ids.astype(int) if id_type is int else ids)
+        )
         return local.compare(truth, found, ap=True)
 
     whole = report(range(20)).ap

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from boxscore.qa import alignment, formats
+from boxscore.qa import alignment, formats, model
 from tests.compare.scenes import PLANTED_IN_SAMPLE, SAMPLE, run, write_coco
 
 GOLD, VENDOR = SAMPLE / "gold.json", SAMPLE / "vendor"
@@ -129,7 +129,7 @@ def test_options_settle_what_would_be_a_guess(tmp_path):
 def test_compare_has_every_option_that_an_error_names():
     named = {
         option
-        for package in (alignment, formats)
+        for package in (alignment, formats, model)
         for path in (SAMPLE.parents[1] / "client" / package.__name__.replace(".", "/")).rglob(
             "*.py"
         )

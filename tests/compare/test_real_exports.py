@@ -1,6 +1,7 @@
 """Files written by other tools. The counts come from an independent matcher."""
 
 import json
+import shutil
 
 import pytest
 
@@ -38,11 +39,12 @@ def test_counts_embedded_and_remote(corpus, local, remote, reference, candidate,
     assert remote.compare(*sets, iou=iou) == report
 
 
-def test_inputs_that_are_easy_to_misread(corpus, monkeypatch):
-    folder = corpus.with_name("cases")
+def test_inputs_that_are_easy_to_misread(corpus, monkeypatch, tmp_path):
+    folder = shutil.copytree(corpus.with_name("cases"), tmp_path / "cases")
     cases = json.loads((folder / "expected.json").read_text())
-    assert cases
-    for name, case in cases.items():
+    counted = {name: case for name, case in cases.items() if "tp_fp_fn" in case}
+    assert counted
+    for name, case in counted.items():
         monkeypatch.chdir(folder / name)
         result = run(*case["command"].split(), "--json")
         if not (result.exit_code == 2 and case["may_stop"]):

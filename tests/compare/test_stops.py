@@ -213,13 +213,13 @@ def test_pictures_that_cannot_be_used_are_left_out_and_named(save, local, tmp_pa
     moves = {one.image: one.move and round(one.move[3]) for one in report.findings}
     assert moves == dict.fromkeys(names) | {"good": 10, "huge": 1500}
     named = "absent (not found), empty (unreadable), twice (several files or images have its name)"
-    assert f"Left out 3 pictures: {named}." in report.notes
+    assert f"Left out 3 image files: {named}." in report.notes
     report.write_html(tmp_path / "report.html", images=folder)
     assert "(too large to decode): huge" in (tmp_path / "report.html").read_text()
 
     pixels = save("c.csv", HEADER + "".join(f"\n{name},25,25,75,75" for name in ("good", "empty")))
     flags = pixels, gold, "--images", folder, "--common-images-only"
-    assert "'empty' (its picture: unreadable). Give it with --image-size" in stop(*flags)
+    assert "'empty' (its file: unreadable). Give it with --image-size" in stop(*flags)
     assert counts(*flags, "--image-size=100x100") == [2, 0, 0]
 
 

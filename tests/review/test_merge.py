@@ -8,8 +8,8 @@ from pycocotools.coco import COCO
 
 from boxscore import AnnotationSet, InvalidRequestError, read
 from boxscore.core.results import SparseScores
-from boxscore.qa.consensus import consensus, objects
-from boxscore.qa.consensus.linkage import LOWEST_LINK, link
+from boxscore.qa.scoring.consensus import consensus, objects
+from boxscore.qa.scoring.consensus.linkage import LOWEST_LINK, link
 from tests.compare.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
 
 TEAM = SAMPLE / "team.csv"
@@ -315,7 +315,7 @@ def test_a_models_results_still_fit_what_is_written(local, save, tmp_path):
         annotations.write(tmp_path / "out.json")
         written = read(tmp_path / "out.json")
         assert local.compare(written, results).tp == 1
-        assert written.has_root_class
+        assert written.dataset.classes.has_root
     assert (written.image_ids.tolist(), written.class_ids) == ([0, 42, 43], [0, 3, 7, 8])
 
 

@@ -2,7 +2,7 @@ import pickle
 import ssl
 import subprocess
 import sys
-from dataclasses import fields
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
@@ -82,16 +82,21 @@ def test_results_pickle_without_their_client(client):
 
 
 def assert_survives(annotations):
-    def columns(one):
-        skipped = ("rivals", "annotators")
-        own = {field.name: getattr(one, field.name) for field in fields(one)}
-        return [value for name, value in own.items() if name not in skipped]
+    def plain(value):
+        if is_dataclass(value):
+            return [plain(getattr(value, field.name)) for field in fields(value)]
+        if isinstance(value, list) and value and is_dataclass(value[0]):
+            return list(map(plain, value))
+        return value
 
-    copy = copied(annotations)
-    np.testing.assert_equal(columns(copy), columns(annotations))
-    assert list(map(str, copy.annotators)) == list(map(str, annotations.annotators))
-    for ours, theirs in zip(copy.rivals, annotations.rivals, strict=True):
-        np.testing.assert_equal(columns(ours.apply(copy)), columns(theirs.apply(annotations)))
+    def columns(dataset):
+        return plain(replace(dataset, ambiguities=replace(dataset.ambiguities, alternatives=())))
+
+    copy, original = copied(annotations).dataset, annotations.dataset
+    np.testing.assert_equal(columns(copy), columns(original))
+    alternatives = (one.ambiguities.alternatives for one in (copy, original))
+    for of_copy, own in zip(*alternatives, strict=True):
+        np.testing.assert_equal(columns(of_copy.apply(copy)), columns(own.apply(original)))
 
 
 @pytest.mark.parametrize("path", sorted(EXPORTS.iterdir()), ids=lambda path: path.name)
@@ -109,5 +114,6 @@ def test_a_set_of_each_format_pickles(path):
 )
 def test_other_readings_of_a_file_pickle(save, name, content):
     annotations = boxscore.read(save(name, content))
-    assert annotations.rivals
+    ambiguities = annotations.dataset.ambiguities
+    assert ambiguities.alternatives or ambiguities.frame_names
     assert_survives(annotations)

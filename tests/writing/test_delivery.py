@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from boxscore import read
 from boxscore.cli import main
-from boxscore.qa.writing import WRITTEN_FORMATS
+from boxscore.qa.conversion.convert import WRITTEN_FORMATS
 from tests.servers import ROOT
 
 GOLD = ROOT / "examples/sample/gold.json"

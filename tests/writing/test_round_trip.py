@@ -12,7 +12,7 @@ from pycocotools.coco import COCO
 
 from boxscore import AnnotationSet, read
 from boxscore.errors import InvalidRequestError, UnknownSizeError
-from boxscore.qa.writing import WRITTEN_FORMATS
+from boxscore.qa.conversion.convert import WRITTEN_FORMATS
 from tests.servers import ROOT
 
 NAMES = ["car", "a b", "<&>\"'", "=1+1", "-x", "猫", "a,b;=c", "no", "a: #b", "]]>", "Total", "50%"]
@@ -87,7 +87,7 @@ def test_a_spreadsheet_sees_no_formula(tmp_path):
 def test_what_a_format_cannot_hold_is_counted(tmp_path, format, lost):
     more = {"confidences": [0.25, 1], "crowd": [True, False], "annotators": ["ann"] * 2}
     original = scene(["a.jpg"] * 2, ["car"] * 2, [[1, 2, 30, 40], [1, 2, np.nan, 4]], **more)
-    [note] = original.write(tmp_path / "out", format)
+    note, *_ = original.write(tmp_path / "out", format)
     again = read(tmp_path / "out")
     kept = {
         "confidence": again.confidence.tolist() == [0.25],
@@ -187,6 +187,6 @@ def test_numbers_and_absent_classes_do_not_become_names(save, tmp_path):
     assert "--classes" in numbered.write(tmp_path / "a.json")[0]
     assert read(tmp_path / "a.json").class_ids == [2, 10]
     numbered.write(tmp_path / "b.csv")
-    assert not read(tmp_path / "b.csv").has_class_names
+    assert not read(tmp_path / "b.csv").dataset.classes.has_names
     read(save("c.csv", "image,x1,y1,x2,y2\na,0,0,4,4")).write(tmp_path / "c.parquet")
-    assert not read(tmp_path / "c.parquet").has_labels
+    assert not read(tmp_path / "c.parquet").dataset.classes.has_labels

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from boxscore import AnnotationSet
-from boxscore.parsing.cells import as_text
-from boxscore.parsing.texts import number_texts, rounded_texts
+from boxscore.core.cells import guard_formula
+from boxscore.output.texts import number_texts, rounded_texts
 from boxscore.qa.report import rows
 
 EDGES = [0, 1, 100, 0.1 + 0.2, 1e-4, 9.9999999999999e-5, 5e-324, 99999999999.99999, 1e16, np.inf]
@@ -53,6 +53,9 @@ def test_a_spreadsheet_keeps_awkward_text_in_its_cell(report, tmp_path, name, de
     with path.open(encoding="utf-8-sig", newline="") as file:
         written = list(csv.DictReader(file, delimiter=delimiter))
     assert [(row["image"], row["candidate_id"]) for row in written] == [
-        (as_text(one.image).encode(errors="backslashreplace").decode(), str(one.candidate_id or ""))
+        (
+            guard_formula(one.image).encode(errors="backslashreplace").decode(),
+            str(one.candidate_id or ""),
+        )
         for one in report.findings
     ]

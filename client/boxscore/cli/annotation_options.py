@@ -12,8 +12,9 @@ from boxscore.core.options import LOWEST_IOU, MATCH_IOU, number_between
 from boxscore.core.vocabulary import BOX_FORMATS
 from boxscore.parsing.files import is_file, is_folder
 from boxscore.qa.alignment import UNLISTED_IMAGES
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.formats import FILE_FORMATS, read_source, require_annotator_field
+from boxscore.qa.annotation_set import AnnotationSet
+from boxscore.qa.formats.reading import read_source, require_annotator_field
+from boxscore.qa.formats.registry import FILE_FORMATS
 from boxscore.qa.formats.source import Source
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -71,7 +72,7 @@ reading_options = together(
     click.option(
         "--box-format",
         type=click.Choice(list(BOX_FORMATS)),
-        help="What the numbers mean in a list of Parquet or JSON Lines, such as bbox.",
+        help="What the numbers mean in a table's column of lists, such as bbox.",
     ),
 )
 
@@ -156,4 +157,4 @@ def read_all(
         with progress_bar(f"Reading {path}") as progress:
             sets.append(read_source(Source(path, progress, *told), format))
     require_annotator_field(sets, options["annotator_field"])
-    return sets
+    return list(map(AnnotationSet, sets))

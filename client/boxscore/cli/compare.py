@@ -23,7 +23,7 @@ from boxscore.cli.outputs import check_files, file_options, where_to_look, write
 from boxscore.cli.summary_output import print_summary
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.rules import COMPARISON_NAMES, parse_rules
-from boxscore.qa.compare import GROUPINGS
+from boxscore.qa.jobs.compare import GROUPINGS
 from boxscore.sdk.client import Client
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from boxscore.cli.gate import print_verdict
 from boxscore.cli.summary_output import TALLY_HEADER, Cell, Printer, ranking_title, tally_cells
 from boxscore.core.wording import counted, listed
-from boxscore.qa.ap import AveragePrecision
 from boxscore.qa.report import Report
+from boxscore.qa.scoring.ap import AveragePrecision
 
 _NAMES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 

@@ -7,11 +7,12 @@ import click
 
 from boxscore.cli.annotation_options import ANNOTATIONS, joining_options, read_all, reading_options
 from boxscore.cli.outputs import announce
-from boxscore.cli.set_output import SET_OUTPUT, to_option
+from boxscore.cli.set_output import SET_OUTPUT, content_of, to_option
+from boxscore.cli.summary_output import print_json
 from boxscore.cli.terminal import progress_bar
-from boxscore.qa.inputs import ONLY_FOR_READING
-from boxscore.qa.output import check_output
-from boxscore.qa.writing import content_of
+from boxscore.output.files import check_output
+from boxscore.qa.conversion.convert import output_format
+from boxscore.qa.jobs.inputs import ONLY_FOR_READING
 
 
 @click.command(short_help="Write annotations in another format.")
@@ -19,6 +20,7 @@ from boxscore.qa.writing import content_of
 @click.argument("output", metavar="OUT", type=SET_OUTPUT)
 @to_option
 @click.option("--annotator", metavar="WHO", help="Whose boxes to take from an export of several.")
+@click.option("--json", "as_json", is_flag=True, help="Write the summary as JSON.")
 @reading_options
 @joining_options
 def convert(
@@ -26,6 +28,7 @@ def convert(
     output: Path,
     to: str | None,
     annotator: str | None,
+    as_json: bool,
     format: str | None,
     **options: Any,
 ) -> None:
@@ -44,3 +47,8 @@ def convert(
     with progress_bar("Writing the set"):
         notes = annotations.write(output, to, **joining)
     announce(output, notes=notes)
+    if as_json:
+        facts = {"source": annotations.source, "output": str(output)}
+        print_json(
+            facts | {"format": output_format(output, to), "lost": notes.lost, "notes": notes}
+        )

@@ -10,7 +10,7 @@ from boxscore.cli.summary_output import Cell, Printer
 from boxscore.cli.terminal import printable
 from boxscore.core.rules import Verdict
 from boxscore.core.wording import LISTED, counted
-from boxscore.qa.wording import UNDEFINED, UNSETTLED
+from boxscore.qa.report.meanings import UNDEFINED, UNSETTLED
 
 GATE_FAILED = 1
 

@@ -11,8 +11,8 @@ import numpy as np
 from boxscore.cli.annotation_options import ANNOTATIONS, read_all, summary_options
 from boxscore.cli.summary_output import Printer, print_fitted, print_json, ranking_title
 from boxscore.core.wording import counted
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.columns import sides_of
+from boxscore.qa.annotation_set import AnnotationSet
+from boxscore.qa.conversion.losses import count_extras
 
 
 @click.command(short_help="Show what is read from a set of annotations.")
@@ -50,7 +50,7 @@ def _print(annotations: AnnotationSet, facts: dict[str, Any], printer: Printer, 
     printer.lines([f"{annotations.source} ({annotations.format}): {contents}, in {unit}"], "bold")
     details = [(name.replace("_", " "), count) for name, count in _details(annotations).items()]
     printer.table(["of these", "count"], [row for row in details if row[1]])
-    title = "class" if annotations.has_class_names else "class number"
+    title = "class" if annotations.dataset.classes.has_names else "class number"
     printer.table(
         [ranking_title(title, top, len(facts["classes"])), "boxes"],
         Counter(facts["classes"]).most_common(top),
@@ -62,12 +62,20 @@ def _print(annotations: AnnotationSet, facts: dict[str, Any], printer: Printer, 
             for one in facts["annotators"][:top]
         ],
     )
+    printer.table(
+        [ranking_title("attribute", top, len(facts["attributes"])), "boxes"],
+        list(facts["attributes"].items())[:top],
+    )
+    printer.table(["split", "images"], list(facts["splits"].items()))
     printer.table(["skipped", "count"], list(annotations.skipped.items()))
-    printer.lines([] if annotations.skipped else ["Nothing was skipped."])
+    printer.table(["not read", "count"], list(annotations.unread.items()))
+    printer.lines([] if annotations.skipped or annotations.unread else ["Nothing was skipped."])
     printer.notes(annotations.notes)
 
 
 def _facts(annotations: AnnotationSet) -> dict[str, Any]:
+    attributes = annotations.dataset.boxes.attributes
+    splits = [] if annotations.splits is None else annotations.splits.tolist()
     people = annotations.annotators
     drawn = annotations.annotator
     boxes = [] if drawn is None else np.bincount(drawn, minlength=len(people)).tolist()
@@ -88,21 +96,24 @@ def _facts(annotations: AnnotationSet) -> dict[str, Any]:
             }
             for one, count in zip(people, boxes, strict=True)
         ],
+        "attributes": {name: one.count_present() for name, one in attributes.items()},
+        "splits": dict(Counter(filter(None, splits))),
         "skipped": dict(annotations.skipped),
+        "unread": dict(annotations.unread),
         "notes": list(annotations.notes),
     }
 
 
 def _details(annotations: AnnotationSet) -> dict[str, int]:
-    boxes, corners, turns = annotations.boxes, annotations.corners, annotations.turns
-    angles = boxes[:, 4:] if turns is None else turns[:, 2]
-    sides = np.column_stack(sides_of(boxes))
+    boxes, extras = annotations.dataset.boxes, count_extras(annotations.dataset)
+    sides = np.column_stack(boxes.geometry.sides())
     flags = {
         "images_without_boxes": np.bincount(annotations.image, None, len(annotations.images)) == 0,
         "images_without_size": np.isnan(annotations.sizes[:, 0]),
-        "rotated_boxes": angles if corners is None else ~np.isnan(corners[:, 0, 0]),
+        "rotated_boxes": boxes.is_tilted_in_fractions() | (boxes.geometry.angles() != 0),
         "crowd_boxes": annotations.crowd,
         "boxes_with_confidence": ~np.isnan(annotations.confidence),
         "boxes_without_area": ~((sides > 0) & np.isfinite(sides)).all(axis=1),
     }
-    return {name: int(np.count_nonzero(flag)) for name, flag in flags.items()}
+    counts = {name: int(np.count_nonzero(flag)) for name, flag in flags.items()}
+    return counts | {name: extras.get(name, 0) for name in ("tracks", "sequences")}

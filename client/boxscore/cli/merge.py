@@ -16,13 +16,13 @@ from boxscore.cli.annotation_options import (
 )
 from boxscore.cli.connection import with_client
 from boxscore.cli.outputs import OUTPUT, announce, check_outputs, html_option, write_html
-from boxscore.cli.set_output import SET_OUTPUT, to_option
-from boxscore.cli.summary_output import Printer, print_summary, ranking_title
+from boxscore.cli.set_output import SET_OUTPUT, content_of, to_option
+from boxscore.cli.summary_output import Printer, print_fitted, print_json, ranking_title
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.wording import counted
-from boxscore.qa.consensus.disputes import DISPUTE_MEANINGS
-from boxscore.qa.merge import Merged
-from boxscore.qa.writing import content_of
+from boxscore.qa.jobs.merge import Merged
+from boxscore.qa.report.disputes import DISPUTE_MEANINGS
+from boxscore.qa.report.review import TOP
 from boxscore.sdk.client import Client
 
 
@@ -75,6 +75,7 @@ def merge(
     )
     with progress_bar("Merging") as progress:
         merged = client.merge(sets, progress=progress, **options)
+        merged.annotators  # noqa: B018 (ranking them can still fail, and then nothing may be written)
     with progress_bar("Writing the set"):
         notes = merged.annotations.write(output, to)
     if disputes:
@@ -83,7 +84,10 @@ def merge(
     write_html(merged.write_html, html, options["images"])
     announce(output, disputes, html, notes=notes)
     where = f"See {html or disputes}." if html or disputes else "--disputes FILE.csv lists them."
-    print_summary(merged, partial(_print, merged, output, where), as_json, top)
+    if as_json:
+        print_json(merged.as_dict(TOP if top is None else top) | {"lost": notes.lost})
+    else:
+        print_fitted(partial(_print, merged, output, where), top)
 
 
 def _print(merged: Merged, output: Path, where: str, printer: Printer, top: int) -> None:

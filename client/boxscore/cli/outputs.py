@@ -1,5 +1,6 @@
 """The files that the commands on annotations write."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,8 @@ import click
 from boxscore.cli.annotation_options import together
 from boxscore.cli.terminal import printable, progress_bar
 from boxscore.errors import InvalidRequestError
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.output import check_output
+from boxscore.output.files import check_output
+from boxscore.qa.annotation_set import AnnotationSet
 from boxscore.qa.report.review import TOOLS, Review, findings_content
 
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -53,8 +54,8 @@ def check_outputs(
 ) -> None:
     """For before the matching, so that a slip costs little time and no file is written."""
     paths = [(content, path) for content, path in outputs if path]
-    resolved = [path.resolve() for _, path in paths]
-    for twice in (path for _, path in paths if resolved.count(path.resolve()) > 1):
+    resolved = [os.path.realpath(path) for _, path in paths]
+    for twice in (path for _, path in paths if resolved.count(os.path.realpath(path)) > 1):
         raise InvalidRequestError(f"{twice} would be overwritten; name another output file")
     named = (options[name] for name in ("classes", "rename_images", "rename_classes"))
     inputs = [*(path for one in sets for path in one.files), *filter(None, named)]

@@ -1,4 +1,4 @@
-"""The columns of a list of rows, and their values in Python."""
+"""The kinds of column that tables are made of, and their values as Python objects."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -11,40 +11,51 @@ from boxscore.core.types import Array, Floats, Indices, Mask
 Coordinates = tuple[float | None, ...]
 
 
-class Coded(NamedTuple):
-    """Names, or an array of ids, and each row's place among them. ABSENT is a null."""
+class Categorical(NamedTuple):
+    """A column that stores each value once, and for each row an index into those values."""
 
-    values: Sequence[str | None] | Array
-    places: Indices
+    values: Sequence[Any] | Array
+    """The values that the rows choose from, such as class names."""
+    codes: Indices
+    """Each row's index into `values`, or ABSENT for a row with no value."""
 
-    def take(self, rows: Indices) -> "Coded":
-        return Coded(self.values, self.places[rows])
+    def take(self, rows: Indices | Mask) -> "Categorical":
+        """Returns the column of the chosen rows, with the same `values`."""
+        return Categorical(self.values, self.codes[rows])
+
+    def count_present(self) -> int:
+        """Counts the rows that have a value."""
+        return int(np.count_nonzero(self.codes != ABSENT))
 
 
 class Tuples(NamedTuple):
+    """A column in which each row holds several numbers, such as a box, or nothing."""
+
     table: Floats
+    """The numbers, as N rows of equal length."""
     is_present: Mask
+    """Whether each row has a value."""
 
 
-Column: TypeAlias = Coded | Tuples | Floats
-"""NaN is a null."""
+Column: TypeAlias = Categorical | Tuples | Floats
+"""Any column of a result. In an array of floats, NaN marks a row with no value."""
 
 
 def as_list(column: Column) -> list[Any]:
+    """Returns a column's values as Python objects, with None for a row that has no value."""
     if isinstance(column, Tuples):
         return as_tuples(*column)
-    if not isinstance(column, Coded):
+    if not isinstance(column, Categorical):
         return without_nan(column)
-    values, places = column
+    values, codes = column
     if isinstance(values, np.ndarray):
-        return list(
-            np.where(places == ABSENT, np.array(None), take_present(values, places, 0)).tolist()
-        )
-    return [None if place == ABSENT else values[place] for place in places.tolist()]
+        present = take_present(values, codes, 0)
+        return list(np.where(codes == ABSENT, np.array(None), present).tolist())
+    return [None if code == ABSENT else values[code] for code in codes.tolist()]
 
 
 def take_present(column: Array, rows: Indices, absent: object) -> Array:
-    """The column's value at each row, and `absent` where the row is ABSENT."""
+    """Returns the column's value at each of `rows`, and `absent` where the row is ABSENT."""
     if not len(column):
         return np.full((len(rows), *column.shape[1:]), absent, column.dtype)
     values = column.take(rows, axis=0)
@@ -53,11 +64,13 @@ def take_present(column: Array, rows: Indices, absent: object) -> Array:
 
 
 def without_nan(values: Floats) -> list[float | None]:
+    """Returns the numbers as a list, with None in place of NaN."""
     return list(_nan_as_none(values).tolist())
 
 
 def as_tuples(table: Floats, is_present: Mask) -> list[Coordinates | None]:
-    # By columns, as a list for each row would keep the garbage collector busy.
+    """Returns a tuple for each row of a 2D array, or None where `is_present` is false."""
+    # This goes column by column, since a list for each row would keep the garbage collector busy.
     present = zip(*_nan_as_none(table[is_present].T).tolist(), strict=True)
     return [next(present) if flag else None for flag in is_present.tolist()]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.columns import Coded, Column, Coordinates, Tuples, as_list, take_present
+from boxscore.core.columns import Categorical, Column, Coordinates, Tuples, as_list, take_present
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.layouts import LAYOUTS, is_upright
 from boxscore.core.results import ABSENT, Matching
@@ -164,14 +164,14 @@ class FindingTable(NamedTuple):
         invalid = kinds == KINDS["invalid"]
         faulty = np.where(candidates[invalid, None] == ABSENT, ours[invalid], theirs[invalid])
         return [
-            Coded(_KIND_NAMES, kinds),
+            Categorical(_KIND_NAMES, kinds),
             iou,
             giou,
             np.where(in_pixels, diou, np.nan),
             np.where(in_pixels, ciou, np.nan),
-            Coded(_GRADE_NAMES, grades),
+            Categorical(_GRADE_NAMES, grades),
             Tuples(moves, in_pixels & ~np.isnan(iou) & ~np.isnan(moves[:, 0])),
-            Coded(
+            Categorical(
                 LAYOUTS[self.format].faults(faulty), np.where(invalid, invalid.cumsum() - 1, ABSENT)
             ),
         ]

@@ -1,6 +1,7 @@
 """A zip file as the folder inside it. Its members are read in place, and never unpacked to disk."""
 
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,12 +20,15 @@ FREE_GROWTH_BYTES, MAX_RATIO = 64 << 20, 200
 """Past so much growth, an archive may unpack to so many times its size."""
 
 _ENCRYPTED = 1
+_ARCHIVE_END = re.compile(rf"\.[zZ][iI][pP]{re.escape(os.sep)}")
 
 
 class Archive(NamedTuple):
     path: Path
     file: zipfile.ZipFile
     members: dict[str, zipfile.ZipInfo]
+    has_utf8_names: bool
+    """Whether the members' names are known to be UTF-8. Others are read as code page 437."""
     top: str = ""
     """The one folder around everything, with its slash. A path may name it or leave it out."""
 
@@ -56,13 +60,14 @@ class Archive(NamedTuple):
 
 def locate(path: StrPath) -> tuple[Archive, str] | None:
     """The archive that a path is, or leads through, and the rest of the path."""
-    text, end = f"{os.fspath(path)}{os.sep}", 0
-    while end := text.lower().find(f".zip{os.sep}", end) + 1:
-        if os.path.isfile(archive := text[: end + 3]):  # noqa: PTH113 (a Path for each is slow)
+    text = f"{os.fspath(path)}{os.sep}"
+    for found in _ARCHIVE_END.finditer(text):
+        end = found.end()
+        if os.path.isfile(archive := text[: end - 1]):  # noqa: PTH113 (a Path for each is slow)
             facts = os.stat(archive)  # noqa: PTH116
             # A forked process must not share the parent's place in the file.
             version = facts.st_ino, facts.st_mtime_ns, facts.st_size, os.getpid()
-            opened, rest = _open(archive, version), text[end + 4 :].replace(os.sep, "/")
+            opened, rest = _open(archive, version), text[end:].replace(os.sep, "/")
             return opened, rest.removeprefix(opened.top).removesuffix("/")
     return None
 
@@ -77,9 +82,9 @@ def _open(place: str, _version: tuple[int, ...]) -> Archive:
     path = Path(place)
     try:
         try:  # macOS and Linux write UTF-8 names without saying so.
-            file = zipfile.ZipFile(path, metadata_encoding="utf-8")
+            file, is_utf8 = zipfile.ZipFile(path, metadata_encoding="utf-8"), True
         except UnicodeDecodeError:
-            file = zipfile.ZipFile(path)
+            file, is_utf8 = zipfile.ZipFile(path), False
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise AnnotationError(f"{path}: not a whole zip archive: {error}") from None
     entries = file.infolist()
@@ -96,8 +101,9 @@ def _open(place: str, _version: tuple[int, ...]) -> Archive:
         members = {name.partition("/")[2]: entry for name, entry in members.items()}
         top = f"{tops.pop()}/"
         # If it holds a folder of the same name, a path means that one.
-        return Archive(path, file, members, top * all(not name.startswith(top) for name in members))
-    return Archive(path, file, members)
+        is_nested = any(name.startswith(top) for name in members)
+        return Archive(path, file, members, is_utf8, "" if is_nested else top)
+    return Archive(path, file, members, is_utf8)
 
 
 def _require_within_limits(path: Path, entries: list[zipfile.ZipInfo]) -> None:

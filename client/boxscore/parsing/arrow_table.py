@@ -63,6 +63,17 @@ class ArrowTable:
             raise AnnotationError(f"{self.source}, column {self.title(key)}: {error}") from None
         return list(map(str.strip, texts)), np.asarray(coded.indices)
 
+    def values(self, key: str) -> tuple[list[object], Indices]:
+        column = self._column(key)
+        if not (_is_number(column.type) or pa.types.is_boolean(column.type)):
+            texts, rows = self.names(key)
+            return list(texts), rows
+        if not (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
+            column = column.cast(pa.float64(), safe=False)
+            column = pc.if_else(pc.is_nan(column), None, column)
+        coded = pc.dictionary_encode(column, "encode").combine_chunks()
+        return coded.dictionary.to_pylist(), np.asarray(coded.indices)
+
     def first_text(self, key: str) -> str:
         return replace(self, table=self.table.slice(0, 1))._encoded(key)[0][0]
 

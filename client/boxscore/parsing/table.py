@@ -12,27 +12,31 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from boxscore.core.cells import read_names
 from boxscore.core.groups import encode_names
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
-from boxscore.parsing.cells import without_guard
 from boxscore.parsing.files import decode_text
 from boxscore.parsing.numbers import floats, parse_numbers
 
 if TYPE_CHECKING:
     from _csv import Reader
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 _PLAIN_INTEGER = re.compile("0|[1-9][0-9]{0,17}")
-_MAX_TITLE_ROWS = 50
-_END = "\u00a0"
-"""No cell holds this, since reading makes it a plain space."""
+MAX_TITLE_ROWS = 50
+ATTRIBUTE_PREFIX = "attributes."
+"""Starts the title of a column that holds an attribute, whatever the rest of the title is."""
+_END = "\0"
+"""Ends each cell in a column's text. No cell holds it, since reading makes it a space."""
 _CELLS_AT_A_TIME = 1 << 14
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
 def column_key(title: str) -> str:
-    """A header without case, spaces, punctuation or a unit: "X min (px)" is "xmin"."""
+    """Returns a title without case, spaces, punctuation or a unit: "X min (px)" is "xmin"."""
+    if title.startswith(ATTRIBUTE_PREFIX):
+        return title
     return re.sub(r"\([^()]*\)\s*$|[\W_]", "", title.casefold())
 
 
@@ -56,6 +60,9 @@ class Columns(Protocol):
 
     def names(self, key: str) -> tuple[list[str], Indices]:
         """A column's texts, most of them distinct, and each row's index among them."""
+
+    def values(self, key: str) -> tuple[list[object], Indices]:
+        """Returns a column's values in their own types, and each row's index among them."""
 
     def integers(self, key: str, rows: Mask) -> Array | None:
         """Those of some rows. None unless each is a plain integer."""
@@ -104,7 +111,11 @@ class Table:
     def names(self, key: str) -> tuple[list[str], Indices]:
         spellings, rows = encode_names(self._cells(key))
         names, merged = encode_names(list(map(str.strip, spellings)))
-        return list(map(without_guard, names)), merged[rows]
+        return read_names(names), merged[rows]
+
+    def values(self, key: str) -> tuple[list[object], Indices]:
+        texts, rows = self.names(key)
+        return list(texts), rows
 
     def first_text(self, key: str) -> str:
         column = self._column(key)
@@ -175,11 +186,11 @@ def read_table(
     plain = unicodedata.normalize("NFC", decode_text(data, source)).replace(_END, " ")
     text = io.StringIO(plain, newline="")
     for has_header in (True, False):
-        for delimiter in _DELIMITERS:
+        for delimiter in DELIMITERS:
             text.seek(0)
             rows = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
             try:
-                for row in islice(rows, _MAX_TITLE_ROWS):
+                for row in islice(rows, MAX_TITLE_ROWS):
                     if has_header and is_header(list(map(column_key, row))):
                         return _read_rows(rows, source, row, first_row=None)
                     if not has_header and (titles := implied_header(row)):

@@ -28,8 +28,8 @@ from boxscore.sdk.coalescer import Waiter, settle
 from boxscore.sdk.read_ahead import ReadAhead
 
 if TYPE_CHECKING:
-    from boxscore.qa.inputs import Annotations, Annotators, JoiningKeywords, ReadingKeywords
-    from boxscore.qa.merge import Merged
+    from boxscore.qa.jobs.inputs import Annotations, Annotators, JoiningKeywords, ReadingKeywords
+    from boxscore.qa.jobs.merge import Merged
     from boxscore.qa.report import Agreement, CheckReport, Report
 
 Item = TypeVar("Item")
@@ -134,7 +134,7 @@ class AsyncClient(BaseClient):
         **options: Unpack[JoiningKeywords],
     ) -> Report:
         """See `Client.compare`. Files are read off the event loop too."""
-        from boxscore.qa.compare import compare
+        from boxscore.qa.jobs.compare import compare
 
         work = partial(compare, reference, candidate, iou, require, by, ap, options)
         return await self._in_thread(partial(self._matching, work), self._call(timeout, progress))
@@ -151,7 +151,7 @@ class AsyncClient(BaseClient):
         **options: Unpack[JoiningKeywords],
     ) -> CheckReport:
         """See `Client.check`."""
-        from boxscore.qa.check import check
+        from boxscore.qa.jobs.check import check
 
         work = partial(check, annotations, predictions, require, min_suspicion, options)
         return await self._in_thread(partial(self._matching, work), self._call(timeout, progress))
@@ -167,7 +167,7 @@ class AsyncClient(BaseClient):
         **options: Unpack[ReadingKeywords],
     ) -> Agreement:
         """See `Client.agree`."""
-        from boxscore.qa.agree import agree
+        from boxscore.qa.jobs.agree import agree
 
         work = partial(agree, annotators, iou, predictions, options)
         return await self._in_thread(partial(self._matching, work), self._call(timeout, progress))
@@ -185,7 +185,7 @@ class AsyncClient(BaseClient):
         **options: Unpack[ReadingKeywords],
     ) -> Merged:
         """See `Client.merge`."""
-        from boxscore.qa.merge import merge
+        from boxscore.qa.jobs.merge import merge
 
         work = partial(merge, annotators, iou, predictions, min_votes, min_share, options)
         return await self._in_thread(partial(self._matching, work), self._call(timeout, progress))

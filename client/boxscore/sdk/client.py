@@ -27,8 +27,8 @@ from boxscore.sdk.read_ahead import ReadAhead
 
 # The QA modules load on first use, so that a program which only scores never pays for them.
 if TYPE_CHECKING:
-    from boxscore.qa.inputs import Annotations, Annotators, JoiningKeywords, ReadingKeywords
-    from boxscore.qa.merge import Merged
+    from boxscore.qa.jobs.inputs import Annotations, Annotators, JoiningKeywords, ReadingKeywords
+    from boxscore.qa.jobs.merge import Merged
     from boxscore.qa.report import Agreement, CheckReport, Report
 
 
@@ -178,7 +178,7 @@ class Client(BaseClient):
         Raises:
             AnnotationError: If going on would take a guess. It names the option that settles it.
         """
-        from boxscore.qa.compare import compare
+        from boxscore.qa.jobs.compare import compare
 
         work = partial(compare, reference, candidate, iou, require, by, ap, options)
         return self._matching(work, self._call(timeout, progress))
@@ -202,7 +202,7 @@ class Client(BaseClient):
             require: Rules for the verdict on the kinds of finding, such as "duplicate<=0".
             min_suspicion: Leaves out what the model suggests more weakly than this.
         """
-        from boxscore.qa.check import check
+        from boxscore.qa.jobs.check import check
 
         work = partial(check, annotations, predictions, require, min_suspicion, options)
         return self._matching(work, self._call(timeout, progress))
@@ -224,7 +224,7 @@ class Client(BaseClient):
             iou: The lowest IoU of a match.
             predictions: Also counts the models in an export as annotators.
         """
-        from boxscore.qa.agree import agree
+        from boxscore.qa.jobs.agree import agree
 
         work = partial(agree, annotators, iou, predictions, options)
         return self._matching(work, self._call(timeout, progress))
@@ -248,7 +248,7 @@ class Client(BaseClient):
             min_share: Keeps those that this share of their image's annotators drew.
             iou: The lowest IoU of a match, when each annotator is scored against the others.
         """
-        from boxscore.qa.merge import merge
+        from boxscore.qa.jobs.merge import merge
 
         work = partial(merge, annotators, iou, predictions, min_votes, min_share, options)
         return self._matching(work, self._call(timeout, progress))

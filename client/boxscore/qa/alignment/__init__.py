@@ -1,7 +1,6 @@
-"""Brings two annotation sets onto the same images, classes and coordinates."""
+"""Brings two sets of annotations onto the same images, classes and coordinates."""
 
-from boxscore.qa.alignment.joining import align
 from boxscore.qa.alignment.options import UNLISTED_IMAGES, JoinOptions
 from boxscore.qa.alignment.result import Alignment, Side
 
-__all__ = ["UNLISTED_IMAGES", "Alignment", "JoinOptions", "Side", "align"]
+__all__ = ["UNLISTED_IMAGES", "Alignment", "JoinOptions", "Side"]

@@ -1,4 +1,4 @@
-"""Which boxes of two sets cover the same objects, whatever their classes.
+"""Measures how well the boxes of two sets cover each other, whatever their classes.
 
 A wrong reading of a file scatters its boxes, so these overlaps tell readings apart.
 """
@@ -10,72 +10,90 @@ import numpy as np
 from boxscore.core.groups import distinct, rows_with, spread
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.options import compare_options
-from boxscore.core.types import Indices, Mask
-from boxscore.qa.alignment.placement import PlacedSide, Placement
-from boxscore.qa.matcher import Matcher
+from boxscore.core.types import Floats, Indices, Mask
+from boxscore.qa.alignment.matcher import Matcher
+from boxscore.qa.alignment.placement import Placement
+from boxscore.qa.alignment.result import Side
 
 DECISIVE = 3
 """One reading must be right this many times as often as another, where just one of them is."""
 SAMPLE_BOXES = 1000
+"""The most boxes of one image that a sample takes."""
 
 
 class Overlaps(NamedTuple):
+    """The pairs of a reference's box and a candidate's that match if classes play no part."""
+
     rows: tuple[Indices, Indices]
-    """The two boxes of each overlap, as rows of their sets."""
+    """The reference's box and the candidate's box of each pair, as rows of their sets."""
+    image: Indices
+    """The scored image of each pair."""
+    ious: Floats
     possible: int
-    """How many there could be."""
+    """How many pairs there could be at most."""
 
 
-def find_overlaps(placement: Placement, match: Matcher, most_images: int | None = None) -> Overlaps:
-    """On all images, or on an even sample of them."""
+def find_overlaps(
+    placement: Placement, match: Matcher, most_images: int | None = None, among: Mask | None = None
+) -> Overlaps:
+    """Matches boxes on all images, or on an even sample of them. `among` narrows the images."""
     reference, candidate = placement.sides
-    ours, theirs = _sample(placement, most_images, None)
-    sides = _unlabelled(reference, ours), _unlabelled(candidate, theirs)
-    matches = match(compare_options(placement.format), *sides, placement.joined.names).matches
-    rows = reference.rows[ours[matches[:, 0]]], candidate.rows[theirs[matches[:, 1]]]
-    return Overlaps(rows, min(len(ours), len(theirs)))
+    references, candidates = _sample(placement, most_images, among)
+    sides = unlabelled(reference, references), unlabelled(candidate, candidates)
+    options = compare_options(candidate.geometry.box_format)
+    matching = match(options, *sides, placement.joined.names)
+    pairs = references[matching.matches[:, 0]], candidates[matching.matches[:, 1]]
+    rows = reference.position[pairs[0]], candidate.position[pairs[1]]
+    possible = min(len(references), len(candidates))
+    return Overlaps(rows, reference.image[pairs[0]], matching.match_ious, possible)
 
 
 def mostly_overlap(
     placement: Placement, match: Matcher, most_images: int, among: Mask | None
 ) -> bool:
-    """Whether over half of a sample's boxes meet one of the other side. `among` narrows it."""
-    ours, theirs = map(_unlabelled, placement.sides, _sample(placement, most_images, among))
-    edges = match.overlaps(compare_options(placement.format), ours, theirs, placement.joined.names)
+    """Tells whether over half of a sample's boxes overlap one of the other side."""
+    sides = list(map(unlabelled, placement.sides, _sample(placement, most_images, among)))
+    options = compare_options(placement.sides[0].geometry.box_format)
+    edges = match.overlaps(options, sides[0], sides[1], placement.joined.names)
     met = min(len(distinct(edges.rows)), len(distinct(edges.columns)))
-    return 2 * met > min(len(ours.boxes), len(theirs.boxes))
+    return 2 * met > min(len(side.boxes) for side in sides)
+
+
+def unlabelled(side: Side, rows: Indices) -> LabelledBoxes:
+    """Returns some of a side's boxes for the engine, all of one class and none a crowd."""
+    zeros = np.zeros(len(rows), np.int32)
+    return LabelledBoxes(side.coordinates.take(rows, axis=0), side.image[rows], zeros, zeros > 0)
 
 
 def _sample(placement: Placement, most_images: int | None, among: Mask | None) -> list[Indices]:
+    """Chooses the rows of each side to look at, on images where the candidate has boxes."""
     reference, candidate = placement.sides
     images = candidate.image if among is None else candidate.image[among[candidate.image]]
     images = distinct(images if most_images is None else spread(images, most_images))
-    ours, theirs = (rows_with(side.image, images)[0] for side in placement.sides)
-    ours, theirs = _surest(reference, ours, len(theirs)), _surest(candidate, theirs, len(ours))
-    return [ours, theirs] if most_images is None else _leftmost(placement, (ours, theirs))
+    references, candidates = (rows_with(side.image, images)[0] for side in placement.sides)
+    rows = [
+        _surest(reference, references, len(candidates)),
+        _surest(candidate, candidates, len(references)),
+    ]
+    return rows if most_images is None else _leftmost(placement, rows)
 
 
-def _surest(side: PlacedSide, boxes: Indices, others: int) -> Indices:
-    """A model's hundreds of unsure guesses would cover any box, under any class."""
-    confidence = side.annotations.confidence[side.rows[boxes]]
-    if len(boxes) <= (kept := others + others // 2 + 8) or np.isnan(confidence).any():
-        return boxes
-    return boxes.compress(confidence >= np.partition(confidence, -kept)[-kept])
+def _surest(side: Side, rows: Indices, other_count: int) -> Indices:
+    """Keeps a model's most confident rows, as its hundreds of guesses would cover any box."""
+    confidence = side.confidence[rows]
+    if len(rows) <= (kept := other_count + other_count // 2 + 8) or np.isnan(confidence).any():
+        return rows
+    return rows.compress(confidence >= np.partition(confidence, -kept)[-kept])
 
 
 @np.errstate(invalid="ignore")
-def _leftmost(placement: Placement, chosen: tuple[Indices, Indices]) -> list[Indices]:
-    """Cuts each crowded image down to a strip. Without classes, a crowd is slow to match."""
+def _leftmost(placement: Placement, chosen: list[Indices]) -> list[Indices]:
+    """Cuts each crowded image down to a strip, since a crowd is slow to match without classes."""
     ends, columns = np.full(len(placement.joined.names), np.inf), []
-    for side, boxes in zip(placement.sides, chosen, strict=True):
-        image, places = side.image[boxes], side.boxes[boxes, 0] / 2 + side.boxes[boxes, 2] / 2
-        columns.append((boxes, image, places))
+    for side, rows in zip(placement.sides, chosen, strict=True):
+        image, x = side.image[rows], side.geometry.take(rows).centres()[:, 0]
+        columns.append((rows, image, x))
         for crowded in np.flatnonzero(np.bincount(image) > SAMPLE_BOXES):
-            own = places[slice(*image.searchsorted([crowded, crowded + 1]))]
+            own = x[slice(*image.searchsorted([crowded, crowded + 1]))]
             ends[crowded] = min(ends[crowded], np.partition(own, SAMPLE_BOXES)[SAMPLE_BOXES])
-    return [boxes[places <= ends[image]] for boxes, image, places in columns]
-
-
-def _unlabelled(side: PlacedSide, boxes: Indices) -> LabelledBoxes:
-    zeros = np.zeros(len(boxes), np.int32)
-    return LabelledBoxes(side.boxes.take(boxes, axis=0), side.image[boxes], zeros, zeros > 0)
+    return [rows[x <= ends[image]] for rows, image, x in columns]

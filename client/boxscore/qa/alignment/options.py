@@ -12,10 +12,12 @@ from typing import Self, TypeAlias
 from boxscore.core.types import StrPath
 from boxscore.core.vocabulary import require_one_of
 from boxscore.errors import AnnotationError
-from boxscore.qa.alignment.numbering import ClassList, given_classes
-from boxscore.qa.alignment.pictures import Pictures
-from boxscore.qa.alignment.renaming import NewNames, read_new_names
-from boxscore.qa.formats.class_names import ClassNames
+from boxscore.qa.alignment.images.files import ImageFiles
+from boxscore.qa.alignment.images.renaming import NewNames, read_new_names
+from boxscore.qa.formats.class_names import ClassNames, read_class_file
+from boxscore.qa.formats.reading import read_source
+from boxscore.qa.formats.source import Source
+from boxscore.qa.model.classes import ClassList, class_list_of
 
 ImageSize: TypeAlias = tuple[float, float] | str
 """(width, height), or "WxH"."""
@@ -27,7 +29,7 @@ UNLISTED_IMAGES = ("ignore", "extra")
 class JoinOptions:
     classes: ClassList | None
     first_class: int | None
-    pictures: Pictures | None
+    image_files: ImageFiles | None
     image_size: tuple[float, float] | None
     unlisted_images: str | None
     min_confidence: float | None
@@ -68,9 +70,9 @@ class JoinOptions:
             )
         paths = (classes, rename_images, rename_classes)
         return cls(
-            classes=None if classes is None else given_classes(classes),
+            classes=None if classes is None else _class_list(classes),
             first_class=first_class,
-            pictures=None if images is None else Pictures(images, ignore_folders),
+            image_files=None if images is None else ImageFiles(images, ignore_folders),
             image_size=None if image_size is None else _parse_size(image_size),
             unlisted_images=unlisted_images,
             min_confidence=min_confidence,
@@ -83,6 +85,19 @@ class JoinOptions:
                 str(Path(one).absolute()) for one in paths if isinstance(one, str | os.PathLike)
             ),
         )
+
+
+def _class_list(given: ClassNames) -> ClassList:
+    """Reads the user's class names from a list, a mapping, a file of names or an export."""
+    origin = "the list given"
+    if isinstance(given, Mapping):
+        ordered = {int(key): str(name) for key, name in given.items() if str(key).isdecimal()}
+        return ClassList(origin, ordered, {str(id): str(name) for id, name in given.items()})
+    if not isinstance(given, str | os.PathLike):
+        return ClassList(origin, dict(enumerate(map(str, given))))
+    if Path(given).suffix.lower() not in (".json", ".xml"):
+        return ClassList(origin, read_class_file(Path(given)).names)
+    return class_list_of(read_source(Source(Path(given))).classes, origin) or ClassList(origin, {})
 
 
 def _parse_size(size: ImageSize) -> tuple[float, float]:

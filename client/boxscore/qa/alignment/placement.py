@@ -1,149 +1,141 @@
-"""Puts the boxes of two sets on the same images, in the same coordinates. Classes come later."""
+"""Puts the boxes of one or two sets on the same images and in the same coordinates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from boxscore.core.groups import stable_order
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.core.wording import counted, listed
+from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError, UnknownSizeError
-from boxscore.qa.alignment import coordinates
-from boxscore.qa.alignment.images import JoinedImages, join_images
+from boxscore.qa.alignment.coordinates import pixels
+from boxscore.qa.alignment.coordinates.sizes import SharedSizes, Sizes, settle_sizes
+from boxscore.qa.alignment.image_joining import JoinedImages, join_images, list_images
 from boxscore.qa.alignment.options import JoinOptions
-from boxscore.qa.alignment.sizes import SIZE_OPTIONS, Sizes, settle_sizes
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.columns import look_like_fractions, to_stored_format, with_angles
-
-
-class Reading(NamedTuple):
-    """One way to take the two sets."""
-
-    reference: AnnotationSet
-    candidate: AnnotationSet
-    trusts_files: bool = False
-    """Whether the sizes that the files declare hold against those that the user passed."""
-
-
-@dataclass(frozen=True)
-class PlacedSide:
-    """The boxes of a set that are scored, sorted by image and then id."""
-
-    annotations: AnnotationSet
-    rows: Indices
-    """Where each is in the set."""
-    image: Indices
-    boxes: Floats
-    below_confidence: int
+from boxscore.qa.alignment.result import Side
+from boxscore.qa.model.advice import SIZE_OPTIONS
+from boxscore.qa.model.columns import are_percentages
+from boxscore.qa.model.dataset import Dataset
 
 
 @dataclass(frozen=True)
 class Placement:
+    """Sets whose boxes can be laid over each other. Their classes are not yet joined."""
+
+    sets: Sequence[Dataset]
+    """The reference and the candidate, or a single set."""
+    sides: Sequence[Side]
+    """The boxes of each set that are scored. Their labels still refer to the set's own classes."""
     joined: JoinedImages
     sizes: Sizes
     in_pixels: Mask
-    """For each image. The boxes of the others stay fractions."""
-    format: Literal["xyxy", "cxcywhr"]
-    sides: tuple[PlacedSide, PlacedSide]
+    """Whether each scored image's boxes are in pixels. Those of the others stay fractions."""
     notes: list[str]
-    trusts_files: bool
+
+    def all_notes(self) -> list[str]:
+        """Returns the readers' notes on each set, followed by those on placing them."""
+        return [f"{one.source}: {note}" for one in self.sets for note in one.notes] + self.notes
 
     def swapped(self) -> "Placement":
-        """With the reference as the candidate."""
-        joined = self.joined
+        """Returns the placement with the reference and the candidate exchanged."""
         joined = replace(
-            joined,
-            places=joined.places[::-1],
-            not_in_candidate=joined.not_in_reference,
-            not_in_reference=joined.not_in_candidate,
-            examples=joined.examples[::-1],
+            self.joined,
+            rows=self.joined.rows[::-1],
+            not_in_candidate=self.joined.not_in_reference,
+            not_in_reference=self.joined.not_in_candidate,
+            examples=self.joined.examples[::-1],
         )
-        return replace(self, joined=joined, sides=self.sides[::-1])
+        return replace(self, joined=joined, sets=self.sets[::-1], sides=self.sides[::-1])
 
 
-def place(reading: Reading, options: JoinOptions) -> Placement:
+def place(
+    sets: Sequence[Dataset],
+    options: JoinOptions,
+    true_sizes: Floats | None = None,
+    shared: SharedSizes | None = None,
+) -> Placement:
+    """Joins the images of a reference and a candidate, or lists one set's, and places the boxes.
+
+    Args:
+        sets: One set or two.
+        options: What the user said about them.
+        true_sizes: For each scored image, a size that replaces what the sets declare, or NaN.
+        shared: What further sets, such as other annotators', declare about the same images.
+    """
     notes: list[str] = []
-    sets = _with_unit(*reading[:2], notes), _with_unit(reading.candidate, reading.reference, notes)
-    joined = join_images(*sets, options)
-    sizes = settle_sizes(sets, joined, options, reading.trusts_files)
+    sets = [_with_unit(one, [other for other in sets if other is not one], notes) for one in sets]
+    joined = join_images(sets[0], sets[1], options) if len(sets) > 1 else list_images(sets[0])
+    sizes = settle_sizes(sets, joined, options, true_sizes, shared)
     sides = [
-        _select(one, places, options.min_confidence, notes)
-        for one, places in zip(sets, joined.places, strict=True)
+        _scored_boxes(one, rows, options.min_confidence, notes)
+        for one, rows in zip(sets, joined.rows, strict=True)
     ]
-    in_pixels = _in_pixels(sides, sizes, joined, options.inclusive)
-    boxes = []
-    for side, declared in zip(sides, sizes.declared, strict=True):
-        own = side.boxes
-        if side.annotations.normalized:
-            own = _to_pixels(side, np.nan_to_num(sizes.settled, nan=1)[side.image], notes)
-        elif reading.trusts_files:
-            own = coordinates.rescaled(
-                own, np.nan_to_num(sizes.settled / declared, nan=1)[side.image]
-            )
-        boxes.append(coordinates.count_end_pixels(own) if options.inclusive else own)
-    is_rotated = any(own.shape[1] == 5 for own in boxes)
-    ours, theirs = (
-        replace(side, boxes=with_angles(own) if is_rotated else own)
-        for side, own in zip(sides, boxes, strict=True)
+    in_pixels = _in_pixels(sets, sides, sizes, joined, options.inclusive)
+    for at, (one, declared) in enumerate(zip(sets, sizes.declared, strict=True)):
+        side = sides[at]
+        if one.normalized:
+            side = pixels.from_fractions(side, np.nan_to_num(sizes.settled, nan=1), notes)
+        else:
+            side = pixels.rescaled(side, np.nan_to_num(sizes.settled / declared, nan=1))
+        sides[at] = pixels.counting_end_pixels(side) if options.inclusive else side
+    if any(side.geometry.is_rotated for side in sides):
+        sides = [replace(side, geometry=side.geometry.with_angles()) for side in sides]
+    return Placement(sets, sides, joined, sizes, in_pixels, notes + sizes.notes)
+
+
+def _with_unit(dataset: Dataset, others: list[Dataset], notes: list[str]) -> Dataset:
+    """Marks a table as holding fractions if its numbers are that small, and the others' are not."""
+    is_open = dataset.ambiguities.is_untyped and not dataset.normalized
+    if not is_open or not dataset.boxes.geometry.look_like_fractions():
+        return dataset
+    if any(not one.normalized and one.boxes.geometry.look_like_fractions() for one in others):
+        return dataset
+    notes.append(
+        f"{dataset.source} was read as fractions of the image, since its boxes end within 1."
     )
-    if sizes.overruled.any() and not reading.trusts_files:
-        names = [joined.names[index] for index in np.flatnonzero(sizes.overruled).tolist()]
-        notes.append(
-            f"The sizes given replace different sizes that are declared for {listed(names)}."
-        )
-    if unusable := [f"{name} ({cause})" for name, cause in sizes.unusable.items()]:
-        notes.append(f"Left out {counted(len(unusable), 'picture')}: {listed(unusable)}.")
-    format: Literal["xyxy", "cxcywhr"] = "cxcywhr" if is_rotated else "xyxy"
-    return Placement(joined, sizes, in_pixels, format, (ours, theirs), notes, reading.trusts_files)
+    return replace(dataset, normalized=True)
 
 
-def _with_unit(side: AnnotationSet, other: AnnotationSet, notes: list[str]) -> AnnotationSet:
-    """A table does not say whether it holds pixels or fractions."""
-    if not side.is_tabular or side.normalized or not look_like_fractions(side.boxes):
-        return side
-    if not other.normalized and look_like_fractions(other.boxes):
-        return side
-    notes.append(f"{side.source} was read as fractions of the image, since its boxes end within 1.")
-    return replace(side, normalized=True)
-
-
-def _select(
-    annotations: AnnotationSet, places: Indices, min_confidence: float | None, notes: list[str]
-) -> PlacedSide:
-    image = places.take(annotations.image)
-    below_confidence = 0
+def _scored_boxes(
+    dataset: Dataset, image_rows: Indices, min_confidence: float | None, notes: list[str]
+) -> Side:
+    """Returns the boxes that are sure enough and on scored images, sorted by image and then id."""
+    boxes = dataset.boxes
+    image, below_confidence = image_rows.take(boxes.image), 0
     if min_confidence is not None:
-        lowest = _lowest_confidence(annotations, min_confidence, notes)
-        unsure = (annotations.confidence < lowest) & (image >= 0)
+        unsure = (boxes.confidence < _lowest_confidence(dataset, min_confidence, notes)) & (
+            image >= 0
+        )
         below_confidence = int(unsure.sum())
         image[unsure] = -1
-    ids = annotations.ids
+    ids = boxes.ids
     by_id = np.arange(len(ids)) if (ids[1:] >= ids[:-1]).all() else np.argsort(ids)
     rows = by_id.take(stable_order(image.take(by_id))[np.count_nonzero(image < 0) :])
-    boxes = annotations.boxes.take(rows, axis=0)
-    if boxes.shape[1] == 5:
-        boxes = to_stored_format(boxes, "cxcywhr")  # The rotated ones may all be left out.
-    return PlacedSide(annotations, rows, image.take(rows), boxes, below_confidence)
+    scored = replace(boxes, image=image).take(rows)
+    scored = replace(scored, geometry=scored.geometry.simplified())  # All rotated ones may be gone.
+    return Side(
+        **scored.columns(),
+        position=rows,
+        source=dataset.source,
+        below_confidence=below_confidence,
+        skipped=dict(dataset.skipped),
+    )
 
 
-def _lowest_confidence(annotations: AnnotationSet, minimum: float, notes: list[str]) -> float:
-    """The minimum, on the scale of this set's confidences."""
-    source = annotations.source
-    if annotations.confidence_doubt:
-        raise AnnotationError(
-            f"{source}: --min-confidence is in doubt: {annotations.confidence_doubt}."
-        )
-    known = annotations.confidence[~np.isnan(annotations.confidence)]
-    if not len(known) or known.min() < 0 or known.max() > 100:
-        return minimum
-    if 0 < minimum <= 1 and known.max() > 10:
+def _lowest_confidence(dataset: Dataset, minimum: float, notes: list[str]) -> float:
+    """Returns the minimum confidence on this set's own scale, which may run to 1 or to 100."""
+    source, confidence = dataset.source, dataset.boxes.confidence
+    if problem := dataset.ambiguities.confidence_problem:
+        raise AnnotationError(f"{source}: --min-confidence cannot be applied safely: {problem}.")
+    known = confidence[~np.isnan(confidence)]
+    if 0 < minimum <= 1 and are_percentages(known):
         notes.append(
             f"The confidences of {source} run up to {known.max():g}, so they were read as "
             f"percentages from 0 to 100, and the minimum as {100 * minimum:g}."
         )
         return round(100 * minimum, 9)
-    if minimum > 1 >= known.max():
+    if len(known) and known.min() >= 0 and minimum > 1 >= round(known.max(), 3):
         raise AnnotationError(
             f"The confidences of {source} run from 0 to 1, so --min-confidence {minimum:g} would "
             f"drop every box. Give a fraction, such as {min(minimum, 100) / 100:g}."
@@ -152,49 +144,27 @@ def _lowest_confidence(annotations: AnnotationSet, minimum: float, notes: list[s
 
 
 def _in_pixels(
-    sides: list[PlacedSide], sizes: Sizes, joined: JoinedImages, inclusive: bool
+    sets: Sequence[Dataset], sides: list[Side], sizes: Sizes, joined: JoinedImages, inclusive: bool
 ) -> Mask:
-    """Stops where pixels are needed but a size is unknown."""
-    has_pixels = any(len(side.rows) and not side.annotations.normalized for side in sides)
-    has_fractions = any(len(side.rows) and side.annotations.normalized for side in sides)
-    in_pixels = ~np.isnan(sizes.settled[:, 0]) | has_pixels | (not has_fractions)
-    for side in sides:
-        annotations = side.annotations
-        if not annotations.normalized:
-            continue
+    """Tells for each image whether its boxes will be in pixels. Raises if that needs a size."""
+    units = {one.normalized for one, side in zip(sets, sides, strict=True) if len(side)}
+    has_pixels, has_fractions = False in units, True in units
+    for side in (side for one, side in zip(sets, sides, strict=True) if one.normalized):
         is_unsized = np.isnan(sizes.settled[side.image, 0])
         if has_pixels:
             need = "to be compared with pixels"
         elif inclusive:
             need = "to count end pixels"
         else:
-            need, is_tilted = "to tell the shape of tilted boxes", np.zeros(len(annotations), bool)
-            if annotations.corners is not None:
-                is_tilted = ~np.isnan(annotations.corners[:, 0, 0])
-            elif annotations.turns is not None:
-                is_tilted = annotations.turns[:, 2] != 0
-            is_unsized &= is_tilted[side.rows]
+            need = "to tell the shape of tilted boxes"
+            is_unsized &= side.is_tilted_in_fractions()
         if len(unsized := np.unique(side.image[is_unsized])):
             name = joined.names[unsized[0]]
-            cause = f" (its picture: {sizes.unusable[name]})" if name in sizes.unusable else ""
+            cause = f" (its file: {sizes.unusable[name]})" if name in sizes.unusable else ""
             option = "--image-size WxH (image_size= in Python)" if cause else SIZE_OPTIONS
             raise UnknownSizeError(
-                f"{annotations.source} holds fractions of the image, which need its size {need}. "
+                f"{side.source} holds fractions of the image, which need its size {need}. "
                 f"The size of {counted(len(unsized), 'image')} is unknown, such as "
                 f"{name!r}{cause}. Give it with {option}."
             )
-    return in_pixels
-
-
-def _to_pixels(side: PlacedSide, sizes: Floats, notes: list[str]) -> Floats:
-    annotations = side.annotations
-    corners = None if annotations.corners is None else annotations.corners[side.rows]
-    boxes, polygons = coordinates.to_pixels(side.boxes, corners, sizes)
-    if polygons:
-        notes.append(
-            f"{annotations.source}: {polygons:,} polygons of four points are not rectangles, and "
-            "were read as their bounding boxes."
-        )
-    if annotations.turns is None or not (turns := annotations.turns[side.rows])[:, 2].any():
-        return boxes
-    return coordinates.turned_about_pivots(boxes, turns, sizes)
+    return np.asarray(~np.isnan(sizes.settled[:, 0]) | has_pixels | (not has_fractions))

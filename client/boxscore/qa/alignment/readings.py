@@ -1,6 +1,6 @@
 """Chooses among the ways in which two sets can be read, by how their boxes then overlap."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations
 from typing import NamedTuple
@@ -10,129 +10,158 @@ import numpy as np
 from boxscore.core.types import Mask
 from boxscore.errors import AnnotationError, ImageIdError, NoCommonImageError, UnknownSizeError
 from boxscore.qa.alignment.evidence import DECISIVE, find_overlaps, mostly_overlap
+from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.options import JoinOptions
-from boxscore.qa.alignment.placement import Placement, Reading, place
-from boxscore.qa.annotations import Rival
-from boxscore.qa.matcher import Matcher
+from boxscore.qa.alignment.placement import Placement
+from boxscore.qa.alignment.size_evidence import place_at_best_sizes
+from boxscore.qa.model.dataset import Alternative, Dataset
 
 _SAMPLE_IMAGES = 24
-_DECLARED_SIZES = Rival(
-    "the image sizes that the files declare, not those given",
-    "Leave out --images and --image-size, or correct the sizes in the files.",
-    lambda annotations: annotations,
-)
 
 
-class _Doubt(NamedTuple):
+class _Change(NamedTuple):
+    """An alternative reading of one of the two sets."""
+
     side: int
-    rival: Rival
-    images: Mask | None = None
-    """Those of the side's images that it affects, if not all."""
+    """0 for the reference, and 1 for the candidate."""
+    alternative: Alternative
+    renamed: Mask | None = None
+    """Which of the set's images get another name, if that is what it changes."""
 
-    def applied(self, reading: Reading) -> Reading:
-        sets = list(reading[:2])
-        sets[self.side] = self.rival.apply(sets[self.side])
-        return Reading(sets[0], sets[1], reading.trusts_files or self.rival is _DECLARED_SIZES)
+    def applied(self, sets: Sequence[Dataset]) -> list[Dataset]:
+        """Returns both sets, with this change made to one."""
+        return [
+            self.alternative.apply(one) if at == self.side else one for at, one in enumerate(sets)
+        ]
 
 
 class _Trial(NamedTuple):
-    doubts: tuple[_Doubt, ...]
-    reading: Reading
+    """How the boxes overlap after some changes, compared with the usual reading."""
+
+    changes: tuple[_Change, ...]
+    sets: Sequence[Dataset]
     gained: int
-    """References that are covered under this reading and not under the usual one."""
+    """How many of the reference's boxes have a partner only after the changes."""
     lost: int
+    """How many have one only before them."""
     at_stake: int
+    """How many could have gained one."""
     joins_more: bool
+    """Whether new names make more images join."""
 
 
-def place_by_evidence(usual: Reading, options: JoinOptions, match: Matcher) -> Placement:
-    """Keeps the usual reading unless a rival is decisively better. Stops if one is just better."""
-    placement = _attempt(usual, options)
-    doubts = [
-        doubt for doubt in _doubts(usual, placement) if not _is_dispelled(doubt, placement, match)
-    ]
-    trials = list(_trials(usual, doubts, options, match))
-    best = max(
-        trials, key=lambda trial: (trial.gained - trial.lost, trial.joins_more), default=None
-    )
+def place_by_evidence(usual: Sequence[Dataset], options: JoinOptions, match: Matcher) -> Placement:
+    """Places two sets as usually read, unless another reading is decisively better.
+
+    Raises:
+        AnnotationError: If another reading is better, but not decisively.
+    """
+    usual, notes = _with_best_frame_names(usual, options, match)
+    placement = _attempt(usual, options, match)
+    changes = [one for one in _changes(usual) if not _is_ruled_out(one, placement, match)]
+    trials = _trials(usual, changes, options, match)
+    best = max(trials, key=lambda one: (one.gained - one.lost, one.joins_more), default=None)
     if best is not None:
         is_ample = best.gained > best.lost and 4 * best.gained >= best.at_stake
-        is_about_images = all(doubt.rival.is_about_images for doubt in best.doubts)
+        is_about_images = all(one.alternative.is_about_images for one in best.changes)
         # One box can land on another by chance, but hardly on an image that a name picked out.
         is_decisive = best.gained >= max(DECISIVE * best.lost, 1 if is_about_images else 2)
         if (is_ample and is_decisive) or (best.joins_more and not best.lost):
-            placed = place(best.reading, options)
+            placement = place_at_best_sizes(best.sets, options, match)
             gain = (
                 f"{best.gained:,} more of the reference's boxes" if best.gained else "more images"
             )
-            placed.notes.append(f"{_described(usual, best, 'was')}: {gain} then have a partner.")
-            return placed
-        if is_ample:
-            advice = " ".join(doubt.rival.advice for doubt in best.doubts)
+            notes.append(f"{_described(usual, best, 'was')}: {gain} then have a partner.")
+        elif is_ample:
+            advice = " ".join(one.alternative.advice for one in best.changes)
             raise AnnotationError(
                 f"{_described(usual, best, 'could also be')}, which changes the result, and the "
                 f"boxes do not show which is right. {advice}"
             )
     if isinstance(placement, AnnotationError):
         raise placement
-    return placement
+    return replace(placement, notes=placement.notes + notes)
 
 
-def _described(usual: Reading, trial: _Trial, verb: str) -> str:
-    sources = usual.reference.source, usual.candidate.source
+def _with_best_frame_names(
+    sets: Sequence[Dataset], options: JoinOptions, match: Matcher
+) -> tuple[Sequence[Dataset], list[str]]:
+    """Gives numbered frames the names under which the boxes have the most IoU, with a note.
+
+    Objects move little from one frame to the next, so a count of overlaps would not tell.
+    """
+    choices: list[tuple[Sequence[Dataset], list[str]]] = [(sets, [])]
+    for at, own in enumerate(sets):
+        list_names = own.ambiguities.frame_names
+        for description, names in (list_names(own, sets[1 - at]) if list_names else {}).items():
+            renamed = [own.with_images(name=names) if one == at else sets[one] for one in (0, 1)]
+            choices.append((renamed, [f"{own.source} was read with {description}."]))
+    shared_only = replace(options, common_images_only=True)
+
+    def fit(choice: tuple[Sequence[Dataset], list[str]]) -> float:
+        placement = _attempt(choice[0], shared_only, match)
+        if isinstance(placement, AnnotationError):
+            return -1 if isinstance(placement, UnknownSizeError) else -2
+        return round(float(find_overlaps(placement, match).ious.sum()), 6)
+
+    return max(choices, key=fit) if len(choices) > 1 else choices[0]
+
+
+def _described(usual: Sequence[Dataset], trial: _Trial, verb: str) -> str:
+    """Puts a trial's changes into words, such as "a.csv was read with x and y as the centre"."""
     return " and ".join(
-        f"{sources[side]} {verb} read with {rival.reading}" for side, rival, _ in trial.doubts
+        f"{usual[one.side].source} {verb} read with {one.alternative.description}"
+        for one in trial.changes
     )
 
 
-def _attempt(reading: Reading, options: JoinOptions) -> Placement | AnnotationError:
+def _attempt(
+    sets: Sequence[Dataset], options: JoinOptions, match: Matcher
+) -> Placement | AnnotationError:
+    """Places the sets, and returns the error instead of raising it if they cannot be."""
     try:
-        return place(reading, options)
+        return place_at_best_sizes(sets, options, match)
     except AnnotationError as error:
         return error
 
 
-def _doubts(usual: Reading, placement: Placement | AnnotationError) -> Iterator[_Doubt]:
-    for side, annotations in enumerate(usual[:2]):
-        for rival in annotations.rivals:
-            names = rival.apply(annotations).images if rival.is_about_images else annotations.images
-            if names is annotations.images:
-                yield _Doubt(side, rival)
-            else:
-                yield _Doubt(side, rival, np.array(names, object) != annotations.images)
-    if isinstance(placement, Placement) and placement.sizes.overruled.any():
-        places = placement.joined.places[1]
-        yield _Doubt(1, _DECLARED_SIZES, placement.sizes.overruled[places] & (places >= 0))
+def _changes(usual: Sequence[Dataset]) -> Iterator[_Change]:
+    """Yields every alternative reading of either set."""
+    for side, dataset in enumerate(usual):
+        for alternative in dataset.ambiguities.alternatives:
+            old = dataset.images.name
+            new = alternative.apply(dataset).images.name if alternative.is_about_images else old
+            yield _Change(side, alternative, None if new is old else np.array(new, object) != old)
 
 
-def _is_dispelled(doubt: _Doubt, placement: Placement | AnnotationError, match: Matcher) -> bool:
-    """Whether most of a sample of the boxes in doubt have a partner already, as they mostly do."""
+def _is_ruled_out(change: _Change, placement: Placement | AnnotationError, match: Matcher) -> bool:
+    """Tells whether most of a sample of the boxes that it would change already have a partner."""
     if isinstance(placement, AnnotationError):
         return False
     joined, among = placement.joined, None
-    if doubt.rival.is_about_images and joined.not_in_candidate and joined.not_in_reference:
+    if change.alternative.is_about_images and joined.not_in_candidate and joined.not_in_reference:
         return False
-    if doubt.images is not None:
-        among = np.isin(np.arange(len(joined.names)), joined.places[doubt.side][doubt.images])
+    if change.renamed is not None:
+        among = np.isin(np.arange(len(joined.names)), joined.rows[change.side][change.renamed])
     return mostly_overlap(placement, match, _SAMPLE_IMAGES, among)
 
 
 def _trials(
-    usual: Reading, doubts: list[_Doubt], options: JoinOptions, match: Matcher
+    usual: Sequence[Dataset], changes: list[_Change], options: JoinOptions, match: Matcher
 ) -> Iterator[_Trial]:
-    """Each doubt alone, and each two together. Images on one side only play no part."""
-    if not doubts:
+    """Tries each change alone, and every two together, on the images that both sets have."""
+    if not changes:
         return
     options = replace(options, common_images_only=True)
-    before = _attempt(usual, options)
+    before = _attempt(usual, options, match)
     covered, images = np.empty(0, int), 0
     if isinstance(before, Placement):
         covered, images = find_overlaps(before, match).rows[0], len(before.joined.names)
-    for chosen in chain(combinations(doubts, 1), combinations(doubts, 2)):
-        reading = usual
-        for doubt in chosen:
-            reading = doubt.applied(reading)
-        after = _attempt(reading, options)
+    for chosen in chain(combinations(changes, 1), combinations(changes, 2)):
+        sets = usual
+        for change in chosen:
+            sets = change.applied(sets)
+        after = _attempt(sets, options, match)
         if isinstance(after, UnknownSizeError) and isinstance(
             before, NoCommonImageError | ImageIdError
         ):
@@ -142,13 +171,15 @@ def _trials(
         overlaps = find_overlaps(after, match)
         kept = int(np.isin(overlaps.rows[0], covered).sum())
         gained, lost = len(overlaps.rows[0]) - kept, len(covered) - kept
-        at_stake = min(overlaps.possible, sum(_boxes_in(doubt, usual) for doubt in chosen))
+        at_stake = min(overlaps.possible, sum(_count_changed(one, usual) for one in chosen))
         # A file's own name is evidence by itself. A number that happens to fit is not.
-        renames = all(doubt.rival.is_about_images and doubt.images is not None for doubt in chosen)
-        joins_more = renames and len(after.joined.names) > images
-        yield _Trial(chosen, reading, gained, lost, at_stake, joins_more)
+        renames = all(one.renamed is not None for one in chosen)
+        yield _Trial(
+            chosen, sets, gained, lost, at_stake, renames and len(after.joined.names) > images
+        )
 
 
-def _boxes_in(doubt: _Doubt, usual: Reading) -> int:
-    annotations = (usual.reference, usual.candidate)[doubt.side]
-    return len(annotations) if doubt.images is None else int(doubt.images[annotations.image].sum())
+def _count_changed(change: _Change, usual: Sequence[Dataset]) -> int:
+    """Counts the boxes that a change affects."""
+    boxes = usual[change.side].boxes
+    return len(boxes) if change.renamed is None else int(change.renamed[boxes.image].sum())

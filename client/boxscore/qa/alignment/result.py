@@ -1,68 +1,56 @@
-"""Two sets, ready to be matched."""
+"""Two sets on the same images, with the same classes and coordinates, ready to be matched."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from boxscore.core.columns import Coded
+from boxscore.core.columns import Categorical
 from boxscore.core.findings import FindingTable
 from boxscore.core.groups import is_first, rows_with
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.options import compare_options
 from boxscore.core.results import ABSENT, Matching
 from boxscore.core.tally import Tallies
-from boxscore.core.types import Array, Floats, Indices, Mask, Progress
+from boxscore.core.types import Array, Indices, Mask, Progress
+from boxscore.core.vocabulary import KINDS
 from boxscore.core.wording import counted, itemized, listed, require_known
-from boxscore.qa.columns import NameColumn, id_column
-from boxscore.qa.matcher import Matcher
-
-BOX_COLUMNS = ("image", "label", "boxes", "crowd", "ids", "confidence", "position", "area")
-IMAGE_COLUMNS = (
-    "picture",
-    "sizes",
-    "declares_size",
-    "in_pixels",
-    "image_ids",
-    "candidate_images",
-    "tasks",
-)
+from boxscore.qa.alignment.matcher import Matcher
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import Classes
+from boxscore.qa.model.columns import id_column
+from boxscore.qa.model.geometry import StoredFormat
+from boxscore.qa.model.images import ImageTable
+from boxscore.qa.model.table import NOT_A_COLUMN
 
 
-@dataclass(frozen=True, eq=False)
-class Side:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Side(BoxTable):
     """One set's boxes on the scored images, sorted by image and then id. Some may be invalid."""
 
-    source: str
-    image: Indices
-    label: Indices
-    boxes: Floats
-    crowd: Mask
-    ids: Array
-    confidence: Floats
     position: Indices
-    """Where each box is in its file."""
-    area: Floats
-    """What the file declares, which may be that of a mask. NaN if nothing."""
-    own_classes: Sequence[str] = ()
-    """Classes that have boxes on this side and none on the other."""
-    own_names: Mapping[str, str] = field(default_factory=dict)
-    """What the file calls the classes that were renamed."""
-    below_confidence: int = 0
-    """How many boxes `min_confidence` removed."""
-    skipped: Mapping[str, int] = field(default_factory=dict)
-
-    def __len__(self) -> int:
-        return len(self.boxes)
+    """Each box's row in the set as it was read."""
+    source: str = field(metadata=NOT_A_COLUMN)
+    """What messages call the set."""
+    own_classes: Sequence[str] = field(default=(), metadata=NOT_A_COLUMN)
+    """The classes that have boxes on this side and none on the other."""
+    own_names: Mapping[str, str] = field(default_factory=dict, metadata=NOT_A_COLUMN)
+    """What the file calls each class that was renamed, by its new name."""
+    below_confidence: int = field(default=0, metadata=NOT_A_COLUMN)
+    """How many boxes were dropped for a confidence under the minimum."""
+    set_aside: int = field(default=0, metadata=NOT_A_COLUMN)
+    """How many boxes were dropped as MOTChallenge's distractors, or for lying on one."""
+    skipped: Mapping[str, int] = field(default_factory=dict, metadata=NOT_A_COLUMN)
+    """How many shapes of the file were not read as boxes, by reason."""
 
     @property
     def labelled(self) -> LabelledBoxes:
-        return LabelledBoxes(self.boxes, self.image, self.label, self.crowd)
+        """The four columns that the engine needs to match the boxes."""
+        return LabelledBoxes(self.coordinates, self.image, self.label, self.crowd)
 
     def notes(self, crowds: int = 0) -> Iterator[str]:
-        """What was left out, with so many crowds."""
+        """Yields a sentence on each kind of thing that was left out, and on so many crowds."""
         if self.own_classes:
             yield f"Classes only in {self.source}: {listed(self.own_classes)}."
         if self.skipped:
@@ -73,108 +61,121 @@ class Side:
         if crowds:
             yield f"Set aside {counted(crowds, 'crowd box')} of {self.source}."
 
-    def take(self, rows: Indices) -> "Side":
-        columns = {name: getattr(self, name).take(rows, axis=0) for name in BOX_COLUMNS}
-        return replace(self, **columns)
-
     def on(self, images: Indices) -> "Side":
-        """The boxes of these images, which may repeat, and are numbered anew."""
+        """Returns the boxes of these images, which may repeat, numbering the images from 0."""
         rows, image = rows_with(self.image, images.astype(self.image.dtype))
         return replace(self.take(rows), image=image)
 
-    def joined(self, *others: "Side") -> "Side":
-        """With the others' boxes after its own, and so out of order."""
-        sides = self, *others
-        columns = {
-            name: np.concatenate([getattr(one, name) for one in sides]) for name in BOX_COLUMNS
-        }
-        return replace(self, **columns)  # type: ignore[arg-type]
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ScoredImages(ImageTable):
+    """The images that are scored, sorted by name. One has a row for each annotator who did it."""
+
+    number: Indices
+    """Each row's index among the distinct images."""
+    declares_size: Mask
+    """Whether a set gave the image's size, and not only its file or the user."""
+    in_pixels: Mask
+    """Whether the image's boxes are in pixels. If its size is unknown, they may be fractions."""
+    candidate_name: Categorical
+    """The candidate's own name for each image that it has."""
+    task: Array
+    """Where each image is in the candidate's labeling tool, or None."""
+    annotator: Categorical
+    """Who annotated each image in the candidate, where it says."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Alignment:
-    images: Sequence[str]
-    """The scored images, sorted, under the reference's names for them. One that several
-    annotators did comes once for each."""
-    picture: Indices
-    """For each of those, its number among the distinct images."""
-    sizes: Floats
-    """Width and height of each image, NaN where unknown."""
-    declares_size: Mask
-    """Whether a set gave that size, and not only a picture or the user."""
-    in_pixels: Mask
-    """For each image. Where it is False, the size is unknown and boxes are fractions."""
-    image_ids: Array
-    """COCO's, or −1 if there are none."""
-    candidate_images: Array
-    """The candidate's own name for each image, or None."""
-    tasks: Array
-    """The `StudioTask` or `Frame` of each of the candidate's images, or None."""
-    annotators: NameColumn
-    """Who did each of the candidate's images, or −1."""
+    """A reference and a candidate whose boxes share one table of images and one list of classes."""
+
+    images: ScoredImages
     classes: Sequence[str]
     """The sorted names of the classes that have boxes."""
-    declared_classes: Collection[str]
-    format: Literal["xyxy", "cxcywhr"]
+    declared_classes: Sequence[Classes]
+    """Each input's whole list of classes, under the names by which they are compared."""
     reference: Side
     candidate: Side
-    images_not_in_candidate: int
-    images_not_in_reference: int
-    unshared_examples: tuple[str, str]
-    """An image of each of those two kinds, if there is one."""
-    scores_missing_images: bool
+    images_not_in_candidate: int = 0
+    images_not_in_reference: int = 0
+    unshared_examples: tuple[str, str] = ("", "")
+    """The name of an image that only the reference has, and of one that only the candidate has."""
+    scores_missing_images: bool = False
     """Whether the boxes of an image that the candidate lacks count as missing."""
-    candidate_images_not_scored: int
+    candidate_images_not_scored: int = 0
     ignores_folders: bool
     """Whether one name means one image, whatever its folders."""
     is_inclusive: bool
-    """Whether the files' right and bottom are one less than those of these boxes."""
+    """Whether the files' right and bottom are one pixel less than those of these boxes."""
     notes: Sequence[str]
+    """Sentences on how the sets were read and joined."""
     files: Sequence[str]
     """The absolute paths of the inputs."""
 
+    @property
+    def box_format(self) -> StoredFormat:
+        """The format of the boxes of both sides."""
+        return self.candidate.geometry.box_format
+
     @cached_property
     def distinct(self) -> "Alignment":
-        """With each image once. Of the candidate, that keeps only the first annotator's work."""
-        first = is_first(self.picture)
+        """The alignment with each image once, and so only its first annotator's work on it."""
+        first = is_first(self.images.number)
         return self if first.all() else self.on(np.flatnonzero(first))
 
     @property
     def has_team(self) -> bool:
-        """Whether it is worth saying who did an image."""
-        return len(self.annotators.names) > 1
+        """Whether the candidate has several annotators, so that it is worth saying who did what."""
+        return len(self.images.annotator.values) > 1
 
     @cached_property
-    def task_ids(self) -> Coded:
-        """For each image."""
-        is_known = self.tasks.astype(bool)
-        ids = id_column([task.id for task in self.tasks[is_known]])
-        return Coded(ids, np.where(is_known, is_known.cumsum() - 1, ABSENT))
+    def task_ids(self) -> Categorical:
+        """The id of each image's task or frame in the candidate's labeling tool."""
+        is_known = self.images.task.astype(bool)
+        ids = id_column([task.id for task in self.images.task[is_known]])
+        return Categorical(ids, np.where(is_known, is_known.cumsum() - 1, ABSENT))
 
     def matched(self, match: Matcher, iou: float, progress: Progress | None = None) -> Matching:
+        """Has the engine match the two sides' boxes, from this IoU."""
         sides = self.reference.labelled, self.candidate.labelled
-        return match(compare_options(self.format, iou), *sides, self.images, progress)
+        matching = match(compare_options(self.box_format, iou), *sides, self.images.name, progress)
+        return _with_hidden_tracks_missing(matching, self.reference)
 
     def table(self, matching: Matching) -> FindingTable:
+        """Returns the findings of a matching together with the boxes that they point to."""
         sides = self.reference.labelled, self.candidate.labelled
-        return FindingTable(matching, *sides, self.format, self.classes)
+        return FindingTable(matching, *sides, self.box_format, self.classes)
 
     def tallies(self, matching: Matching) -> Tallies:
-        """By image."""
+        """Counts the matches and the unmatched boxes on each row of `images`."""
         return Tallies.of(matching, self.reference.image, self.candidate.image, len(self.images))
 
     def require_classes(self, names: Iterable[str | None]) -> None:
+        """Raises if one of the names is not a class of any input. None stands for all classes."""
         for name in names:
             if name is not None:
-                require_known(name, self.declared_classes, "class")
+                known = {one for classes in self.declared_classes for one in classes.names}
+                require_known(name, known, "class")
 
     def on(self, images: Indices) -> "Alignment":
-        """Only these images, which may repeat."""
+        """Returns the alignment of only these rows of `images`, which may repeat."""
+        sides = self.reference.on(images), self.candidate.on(images)
         return replace(
-            self,
-            images=[self.images[at] for at in images.tolist()],
-            annotators=self.annotators.take(images),
-            reference=self.reference.on(images),
-            candidate=self.candidate.on(images),
-            **{name: getattr(self, name)[images] for name in IMAGE_COLUMNS},
+            self, images=self.images.take(images), reference=sides[0], candidate=sides[1]
         )
+
+
+def _with_hidden_tracks_missing(matching: Matching, reference: Side) -> Matching:
+    """Counts a reference's box as missing, and not as a repeat, if it is of a track of its own.
+
+    The engine knows no tracks, so it takes a person who passes behind another for a second box.
+    """
+    if reference.track is None:
+        return matching
+    findings = matching.findings.copy()
+    repeats = np.flatnonzero(findings[:, 0] == KINDS["reference_duplicate"])
+    keys = reference.image.astype(np.int64) << 32 | reference.track.codes + 1
+    own, ordered = keys[findings[repeats, 2]], np.sort(keys if len(repeats) else keys[:0])
+    is_alone = ordered.searchsorted(own, "right") - ordered.searchsorted(own) == 1
+    findings[repeats[is_alone & (own & 0xFFFFFFFF > 0)], 0] = KINDS["missing"]
+    return matching._replace(findings=findings)

@@ -14,7 +14,6 @@ from boxscore.parsing.files import decode_text, read_bytes
 ClassNames: TypeAlias = Sequence[str] | Mapping[int, str] | os.PathLike[str] | str
 """Names in order from 0, names by number, or the path of a file of names or of an export."""
 
-CLASSES_OPTION = "--classes FILE (classes= in Python): a name a line, data.yaml, or a COCO file"
 YAML_SUFFIXES = (".yaml", ".yml")
 
 _NUMBERED_LINE = re.compile(r"(\d{1,9})(?:\s*[:,=]\s*|\s+)(\S.*)")

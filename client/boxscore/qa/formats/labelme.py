@@ -1,8 +1,11 @@
-"""LabelMe's JSON, and X-AnyLabeling's: a file for each image."""
+"""Reads the JSON of LabelMe and X-AnyLabeling, which have a file for each image."""
 
 import math
+import posixpath
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import PureWindowsPath
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -10,10 +13,14 @@ import numpy as np
 from boxscore.core.groups import encode_names
 from boxscore.errors import AnnotationError
 from boxscore.parsing.json_documents import decode, is_array, without_bom
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.columns import UNLABELLED, size_column
-from boxscore.qa.formats.quadrilaterals import smallest_boxes
 from boxscore.qa.formats.source import Source
+from boxscore.qa.model.attributes import attribute_columns
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import UNLABELLED, Classes
+from boxscore.qa.model.columns import encode_values, size_column, unless_empty
+from boxscore.qa.model.dataset import Dataset
+from boxscore.qa.model.geometry import Geometry, count_non_rectangles
+from boxscore.qa.model.images import ImageTable
 
 _BOXES = ("rectangle", "rotation", "oriented_rectangle")
 
@@ -23,21 +30,29 @@ class _Shape(msgspec.Struct, gc=False):
     label: str | int | None = None
     shape_type: str | None = None
     score: float | None = None
+    flags: Any = None
+    attributes: Any = None
+    difficult: Any = None
+    description: Any = None
+    group_id: Any = None
 
 
 class _File(msgspec.Struct, gc=False, rename="camel"):
     shapes: list[_Shape] | None = None
+    flags: Any = None
     image_path: str | None = None
     image_width: float | None = None
     image_height: float | None = None
 
 
-def read(source: Source) -> AnnotationSet:
-    images: list[str] = []
-    sizes, labels = [], []
+def read(source: Source) -> Dataset:
+    """Reads a folder of JSON files, or one of them. Shapes other than rectangles are skipped."""
+    names: list[str] = []
+    paths, sizes, labels, image_flags = [], [], [], []
     # These are flat, since a list for each box would keep the garbage collector busy.
     corners: list[float] = []
     numbers: list[float] = []
+    records: dict[bytes, int] = {b"{}": 0}
     skipped: Counter[str] = Counter()
     for batch in source.batches(source.files(".json")):
         for name, data in batch.items():
@@ -52,32 +67,65 @@ def read(source: Source) -> AnnotationSet:
                     continue
                 corners += _four_corners(shape.points, place, number)
                 labels.append(str("" if shape.label is None else shape.label).strip() or UNLABELLED)
-                numbers += len(images), number, math.nan if shape.score is None else shape.score
-            images.append(_image_name(name, file.image_path or ""))
+                score = math.nan if shape.score is None else shape.score
+                numbers += len(names), number, score, _record_of(shape, records)
+            image, path = _image_name_and_path(name, file.image_path or "")
+            names.append(image)
+            paths.append(path)
             sizes.append((file.image_width or 0, file.image_height or 0))
-    if not images:
+            image_flags.append(list(_items(file.flags)))
+    if not names:
         raise AnnotationError(f'{source}: no JSON file has LabelMe\'s "shapes"')
-    image, ids, confidence = np.array(numbers, float).reshape(-1, 3).T
+    image_of, ids, confidence, record = np.array(numbers, float).reshape(-1, 4).T
     classes, label = encode_names(labels)
-    return AnnotationSet(
+    points = np.array(corners, float).reshape(-1, 4, 2)
+    geometry = Geometry.around_quadrilaterals(points)
+    unread = Counter(quadrilateral=count_non_rectangles(points, geometry))
+    attributes = [msgspec.json.decode(one).items() for one in records]
+    return Dataset(
         source=str(source),
-        format="labelme",
-        images=images,
-        sizes=size_column(sizes),
+        file_format="labelme",
+        images=ImageTable(
+            name=names,
+            size=size_column(sizes),
+            file_name=unless_empty(encode_values(paths)),
+            attributes=attribute_columns(image_flags, np.arange(len(names)), unread),
+        ),
+        boxes=BoxTable(
+            image=image_of.astype(np.int32),
+            label=label,
+            geometry=geometry,
+            ids=ids.astype(np.int64),
+            confidence=confidence.copy(),
+            crowd=np.zeros(len(label), bool),
+            attributes=attribute_columns(attributes, record.astype(np.int32), unread),
+        ),
+        classes=Classes(names=classes),
         lists_images=False,
-        classes=classes,
-        image=image.astype(np.int32),
-        label=label,
-        boxes=smallest_boxes(np.array(corners, float).reshape(-1, 4, 2)),
-        ids=ids.astype(np.int64),
-        confidence=confidence,
-        crowd=np.zeros(len(label), bool),
         skipped=dict(skipped),
+        unread=dict(+unread),
     )
 
 
+def _record_of(shape: _Shape, records: dict[bytes, int]) -> int:
+    """Returns the index of a shape's attributes among `records`, adding them as JSON if new."""
+    is_plain = shape.difficult is None and shape.group_id is None and not shape.description
+    if is_plain and not shape.flags and not shape.attributes:
+        return 0
+    own = {"difficult": shape.difficult, "group_id": shape.group_id}
+    own |= {"description": shape.description or None}
+    own |= dict([*_items(shape.flags), *_items(shape.attributes)])
+    return records.setdefault(msgspec.json.encode(own), len(records))
+
+
+def _items(flags: object) -> Iterator[tuple[str, object]]:
+    """Yields the keys and values of a JSON object, and nothing for any other value."""
+    if isinstance(flags, dict):
+        yield from flags.items()
+
+
 def _four_corners(points: list[tuple[float, float]], place: str, number: int) -> list[float]:
-    """Two points are opposite corners, in the order in which they were dragged."""
+    """Returns a rectangle's eight coordinates. Two points are opposite corners, in any order."""
     if len(points) == 2:
         (x1, y1), (x2, y2) = points
         return [x1, y1, x2, y1, x2, y2, x1, y2]
@@ -88,7 +136,15 @@ def _four_corners(points: list[tuple[float, float]], place: str, number: int) ->
     return [value for point in points for value in point]
 
 
-def _image_name(file: str, image_path: str) -> str:
-    """LabelMe finds a picture's file by its stem, so that counts if `imagePath` is stale."""
-    stem, picture = file.rpartition(".")[0] or file, PureWindowsPath(image_path)
-    return stem + picture.suffix if picture.stem == stem.rpartition("/")[2] else stem
+def _image_name_and_path(file: str, image_path: str) -> tuple[str, str | None]:
+    """Returns an image's name, and its file's path if `image_path` leads to another folder.
+
+    LabelMe pairs the two files by their stem, so that stem counts if `image_path` is stale.
+    """
+    stem, image = file.rpartition(".")[0] or file, PureWindowsPath(image_path)
+    if image.stem != stem.rpartition("/")[2]:
+        return stem, None
+    if image.name == image_path or image.anchor:
+        return stem + image.suffix, None
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(file), image.as_posix()))
+    return stem + image.suffix, image.name if path.startswith("../") else path

@@ -11,21 +11,11 @@ from boxscore.core.types import Progress
 from boxscore.parsing.archives import locate
 from boxscore.parsing.files import is_folder, list_files, read_bytes
 from boxscore.qa.formats.class_names import ClassNames
+from boxscore.qa.formats.registry import ANNOTATION_SUFFIXES, is_side_file
 
 FILES_PER_BATCH = 1000
-_READ_SUFFIXES = (
-    ".txt",
-    ".xml",
-    ".json",
-    ".yaml",
-    ".yml",
-    ".names",
-    ".labels",
-    ".csv",
-    ".tsv",
-    ".jsonl",
-    ".parquet",
-)
+_HEAD_BYTES = 1 << 16
+_READ_SUFFIXES = (*ANNOTATION_SUFFIXES, ".yaml", ".yml", ".names", ".labels")
 
 
 @dataclass
@@ -56,12 +46,27 @@ class Source:
     def data(self) -> bytes:
         return read_bytes(self.path)
 
-    def start(self, size: int) -> bytes:
-        """The first bytes. A plain file is not read whole for them, unless it is a pipe."""
+    @cached_property
+    def head(self) -> str:
+        """The ASCII characters at the start of the file, which are enough to tell its format."""
+        start = None
+        # A plain file is not read whole for this, but a pipe can be read only once.
         if "data" not in vars(self) and os.path.isfile(self.path):  # noqa: PTH113
             with suppress(OSError), self.path.open("rb") as file:
-                return file.read(size)
-        return self.data[:size]
+                start = file.read(_HEAD_BYTES)
+        start = self.data[:_HEAD_BYTES] if start is None else start
+        return start.decode("ascii", "ignore").replace("\0", "").lstrip()
+
+    @property
+    def is_zipped(self) -> bool:
+        """Whether the path is a zip archive, or leads into one."""
+        return locate(self.path) is not None
+
+    @property
+    def has_unknown_encoding(self) -> bool:
+        """Whether the path leads into a zip archive with names that are not UTF-8."""
+        inside = locate(self.path)
+        return inside is not None and not inside[0].has_utf8_names
 
     @cached_property
     def _listing(self) -> list[str]:
@@ -76,6 +81,10 @@ class Source:
             for name in self._listing
             if name.lower().endswith(suffixes) or (bare and "." not in name.rpartition("/")[2])
         ]
+
+    def label_files(self) -> list[str]:
+        """Lists the text files, without those that only lie beside the labels of a folder."""
+        return [name for name in self.files(".txt") if not (self.is_folder and is_side_file(name))]
 
     def at(self, name: str) -> "Source":
         """One file of the folder."""

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats.detection import head_of, is_side_text
+from boxscore.qa.formats.registry import is_side_file
 from boxscore.qa.formats.source import Source
 
 _EXPORT = "export it as COCO, YOLO, Pascal VOC, CVAT, Label Studio JSON or CSV"
@@ -57,8 +57,8 @@ def refuse_by_name(source: Source) -> None:
     """For a path that could not be read. Raises if it is recognisably of another format."""
     found = None
     with suppress(AnnotationError):
-        suffixes = ".json", ".jsonl", ".txt", ".zip", *_BY_SUFFIX
-        names = (name for name in source.files(*suffixes) if not is_side_text(name))
+        suffixes = ".json", ".jsonl", ".txt", *_BY_SUFFIX
+        names = (name for name in source.files(*suffixes) if not is_side_file(name))
         name = next(names, None)
         found = _recognise(source.at(name) if source.is_folder and name else source)
     if found:
@@ -73,7 +73,7 @@ def _recognise(file: Source) -> tuple[str, str] | None:
     for magic, found in _BY_MAGIC.items():
         if file.data.startswith(magic):
             return found
-    head = head_of(file)
+    head = file.head
     for name, patterns in _BY_CONTENT.items():
         if all(re.search(pattern, head) for pattern in patterns):
             return name, _EXPORT

@@ -1,4 +1,4 @@
-"""Gathers the images and boxes of the XML formats, whose numbers are text."""
+"""Collects the images and boxes of the XML formats, whose numbers are text."""
 
 import re
 from collections import Counter
@@ -10,39 +10,66 @@ import numpy as np
 from boxscore.core.groups import encode_names
 from boxscore.core.types import Indices
 from boxscore.parsing.numbers import parse_numbers
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.columns import UNLABELLED, size_column, turned_clockwise
+from boxscore.qa.model.attributes import attribute_columns, integer_or_text
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import UNLABELLED, Classes
+from boxscore.qa.model.columns import map_values, size_column, unless_empty
+from boxscore.qa.model.dataset import Dataset
+from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.model.images import ImageTable
+
+TRACK_ATTRIBUTE = "track_id"
+"""The attribute that holds the track in CVAT's exports to formats that have no tracks."""
 
 _NUMBER = re.compile(r"\s*\d*[.,]?\d+(?:[eE]-?\d+)?\s*")
+
+Record = tuple[str | None, ...]
+"""The attributes of one box as its reader collected them, before they are interpreted."""
 
 
 @dataclass
 class XmlBoxes:
-    """Flat lists that a reader appends to. A box's id is its number in its image, from 1."""
+    """Flat lists that a reader appends to. A box's id becomes its number in its image, from 1."""
 
     fields: Sequence[str]
     """What the format calls left, top, right, bottom, the clockwise angle and the confidence."""
     place: Callable[[int], str]
-    """Where the image with some index is."""
+    """Says where the image with some index is, for error messages."""
     images: list[str] = field(default_factory=list)
+    """The name of each image."""
     labels: list[str] = field(default_factory=list)
+    """The class of each box."""
     numbers: list[str] = field(default_factory=list)
+    """The texts of the six `fields` of each box, one box after another."""
+    records: dict[Record, int] = field(default_factory=dict)
+    """Each distinct combination of attributes, and its index."""
+    record_of_box: list[int] = field(default_factory=list)
+    """The index in `records` of each box's attributes."""
     skipped: Counter[str] = field(default_factory=Counter)
+    unread: Counter[str] = field(default_factory=Counter)
     _sizes: list[str] = field(default_factory=list)
     _ends: list[int] = field(default_factory=list)
 
     def add_image(self, name: str, width: str | None, height: str | None, end: int) -> None:
-        """Its boxes follow those of the image before, up to `end`."""
+        """Adds an image whose boxes run from the end of the previous image's up to `end`."""
         self.images.append(name)
         self._sizes += (width or "0", height or "0")
         self._ends.append(end)
 
     def reorder(self, rows: Indices) -> None:
-        """For boxes that were not appended image by image."""
+        """Puts the boxes in this order, for a file that does not list them image by image."""
         self.labels = np.array(self.labels, object)[rows].tolist()
         self.numbers = np.array(self.numbers, object).reshape(-1, 6)[rows].ravel().tolist()
+        self.record_of_box = np.array(self.record_of_box, int)[rows].tolist()
 
-    def build(self, source: str, format: str, classes: Sequence[str] = ()) -> AnnotationSet:
+    def build(
+        self,
+        source: str,
+        file_format: str,
+        attributes_of: Callable[[Record], dict[str, object]],
+        declared_classes: Sequence[str] = (),
+    ) -> Dataset:
+        """Parses the numbers and returns the set. `attributes_of` interprets a record."""
         count = len(self.labels)
         bounds = np.array([0, *self._ends])
         image = np.repeat(np.arange(len(self.images), dtype=np.int32), np.diff(bounds))
@@ -54,24 +81,39 @@ class XmlBoxes:
 
         numbers = parse_numbers(self.numbers, place_of_number).reshape(-1, 6)
         sizes = parse_numbers(self._sizes, lambda index: f"{self.place(index // 2)}, size")
-        names, label = encode_names(self.labels, classes)
-        return AnnotationSet(
-            source=source,
-            format=format,
-            images=self.images,
-            sizes=size_column(sizes),
-            classes=[name.strip() or UNLABELLED for name in names],
-            class_ids=range(len(names)) if len(names) == len(classes) else None,
+        names, label = encode_names(self.labels, declared_classes)
+        records = [attributes_of(record).items() for record in self.records]
+        attributes = attribute_columns(records, np.array(self.record_of_box, int), self.unread)
+        track = attributes.pop(TRACK_ATTRIBUTE, None)
+        boxes = BoxTable(
             image=image,
             label=label,
-            boxes=turned_clockwise(numbers[:, :4].copy(), numbers[:, 4]),
+            geometry=Geometry.of(numbers[:, :4], "xyxy").rotated_clockwise(numbers[:, 4]),
             ids=ids,
             confidence=numbers[:, 5].copy(),
             crowd=np.zeros(count, bool),
+            track=unless_empty(track and map_values(track, _track_id)),
+            attributes=attributes,
+        )
+        return Dataset(
+            source=source,
+            file_format=file_format,
+            images=ImageTable(name=self.images, size=size_column(sizes)),
+            boxes=boxes,
+            classes=Classes(
+                names=[name.strip() or UNLABELLED for name in names],
+                ids=range(len(names)) if len(names) == len(declared_classes) else None,
+            ),
             skipped=dict(self.skipped),
+            unread=dict(self.unread),
         )
 
 
-def number_or_nan(text: str | None) -> str:
-    """For a confidence, which people also give in words."""
-    return text if text and _NUMBER.fullmatch(text) else "nan"
+def is_confidence(text: str | None) -> bool:
+    """Tells whether text is a number. People also give a confidence in words, such as "high"."""
+    return bool(text and _NUMBER.fullmatch(text))
+
+
+def _track_id(value: object) -> int | str | None:
+    """Reads a track id. CVAT gives −1 or nothing to a box that is in no track."""
+    return None if value in ("", "-1", -1) else integer_or_text(str(value))

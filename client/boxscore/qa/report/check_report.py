@@ -13,10 +13,10 @@ from boxscore.core.results import Matching
 from boxscore.core.rules import Facts, Rule, Verdict, judge
 from boxscore.core.types import Floats, Indices
 from boxscore.hints.search import Hint
-from boxscore.qa.matcher import Deferred
+from boxscore.qa.alignment.matcher import Deferred
 from boxscore.qa.report.findings import Findings
+from boxscore.qa.report.meanings import CHECK_MEANINGS
 from boxscore.qa.report.review import TOP, Review
-from boxscore.qa.wording import CHECK_MEANINGS
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import Gallery, Summary
@@ -63,8 +63,8 @@ class CheckReport(Review):
 
     def worst_images(self, count: int | None = TOP) -> list[SuspectImage]:
         """The most suspect first. None gives all images, the clean ones last."""
-        names, findings = self.alignment.distinct.images, self._findings_per_picture
-        ranked, suspicion = self._ranked(self.alignment.picture)
+        names, findings = self.alignment.distinct.images.name, self._findings_per_picture
+        ranked, suspicion = self._ranked(self.alignment.images.number)
         ranked = ranked if count is None else ranked[: min(count, np.count_nonzero(findings))]
         columns = (column.tolist() for column in (ranked, suspicion[ranked], findings[ranked]))
         return [SuspectImage(names[at], *rest) for at, *rest in zip(*columns, strict=True)]
@@ -96,7 +96,7 @@ class CheckReport(Review):
         from boxscore.qa.report.html.summaries import check_summary
 
         alignment, flagged = self.alignment, int(np.count_nonzero(self._findings_per_picture))
-        names, done_by = alignment.annotators
+        names, done_by = alignment.images.annotator
         counts = (
             np.bincount(done_by[images] + 1, minlength=len(names) + 1)[1:].tolist()
             for images in (self._keys.image, alignment.candidate.image)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from boxscore.core.columns import (
-    Coded,
+    Categorical,
     Column,
     Coordinates,
     Tuples,
@@ -19,8 +19,8 @@ from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import ALL_KINDS, require_one_of
 from boxscore.core.wording import composed, require_known
 from boxscore.qa.alignment import Alignment
+from boxscore.qa.report.meanings import MEANINGS
 from boxscore.qa.report.rows import TableRows
-from boxscore.qa.wording import MEANINGS
 
 
 class Finding(NamedTuple):
@@ -111,13 +111,13 @@ class Findings(TableRows[Finding]):
             alignment.require_classes([composed(label)])
             keep &= keys.has_label(self._table.label_of(composed(label)))
         if image is not None:
-            require_known(image, alignment.images, "scored image")
-            picture = alignment.picture
-            keep &= picture[keys.image] == picture[alignment.images.index(image)]
+            require_known(image, alignment.images.name, "scored image")
+            picture = alignment.images.number
+            keep &= picture[keys.image] == picture[alignment.images.name.index(image)]
         if annotator is not None:
-            names, done_by = alignment.annotators
+            names, done_by = alignment.images.annotator
             require_known(annotator, names, "annotator")
-            keep &= done_by[keys.image] == names.index(annotator)
+            keep &= done_by[keys.image] == list(names).index(annotator)
         return self.take(keep)
 
     def keys(self) -> FindingKeys:
@@ -132,25 +132,27 @@ class Findings(TableRows[Finding]):
         alignment, keys, suspicion = self.alignment, self._table.keys(rows), self._suspicion
         _, _, references, candidates = self._table.matching.findings.take(rows, axis=0).T
         ours, theirs = self._table.boxes(rows)
-        kind, *values = self._table.columns(rows, ours, theirs, alignment.in_pixels[keys.image])
+        kind, *values = self._table.columns(
+            rows, ours, theirs, alignment.images.in_pixels[keys.image]
+        )
         model, guesses = (
             (alignment.candidate, candidates)
             if suspicion is None
             else (alignment.reference, references)
         )
         columns: list[Column] = [
-            Coded(alignment.images, keys.image),
+            Categorical(alignment.images.name, keys.image),
             kind,
-            Coded(alignment.classes, keys.reference_label),
-            Coded(alignment.classes, keys.candidate_label),
-            Coded(alignment.reference.ids, references),
-            Coded(alignment.candidate.ids, candidates),
+            Categorical(alignment.classes, keys.reference_label),
+            Categorical(alignment.classes, keys.candidate_label),
+            Categorical(alignment.reference.ids, references),
+            Categorical(alignment.candidate.ids, candidates),
             Tuples(ours, references != ABSENT),
             Tuples(theirs, candidates != ABSENT),
             take_present(model.confidence, guesses, np.nan),
             *values,
-            Coded(*alignment.annotators.take(keys.image)),
-            Coded(alignment.candidate_images, keys.image),
+            alignment.images.annotator.take(keys.image),
+            alignment.images.candidate_name.take(keys.image),
             alignment.task_ids.take(keys.image),
             np.full(len(rows), np.nan) if suspicion is None else suspicion[rows],
         ]

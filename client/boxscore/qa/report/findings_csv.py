@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from boxscore.core.columns import Coded, Column, Tuples
+from boxscore.core.columns import Categorical, Column, Tuples
 from boxscore.core.layouts import EDGES, LAYOUTS
 from boxscore.core.types import Progress, StrPath
-from boxscore.parsing.texts import number_texts, rounded_texts
+from boxscore.output.texts import number_texts, rounded_texts
 from boxscore.qa.report.findings import Finding, Findings
 
 
 def write_findings(
     findings: Findings, format: str, path: StrPath, progress: Progress | None
 ) -> None:
-    from boxscore.qa.writing.spreadsheet import write_spreadsheet  # Few commands need writers.
+    from boxscore.output.spreadsheet import write_spreadsheet  # Few commands need writers.
 
     numbers = LAYOUTS[format].coordinates
     parts = {"reference_box": numbers, "candidate_box": numbers, "move": EDGES}
@@ -26,9 +26,9 @@ def write_findings(
     write_spreadsheet(path, header, (list(_cells(one)) for one in findings.batches(progress)))
 
 
-def _cells(columns: dict[str, Column]) -> Iterator[Coded | list[str]]:
+def _cells(columns: dict[str, Column]) -> Iterator[Categorical | list[str]]:
     for name, column in columns.items():
-        if isinstance(column, Coded):
+        if isinstance(column, Categorical):
             yield column
         elif isinstance(column, Tuples):
             yield from map(rounded_texts, np.where(column.is_present, column.table.T, np.nan))

@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 
-from boxscore.core.columns import Coded, Column, Tuples
+from boxscore.core.columns import Categorical, Column, Tuples
 from boxscore.core.types import StrPath
-from boxscore.parsing.texts import name_texts, number_texts
-from boxscore.qa.output import whole_file
+from boxscore.output.files import whole_file
+from boxscore.output.texts import name_texts, number_texts
 from boxscore.qa.report.findings import Finding, Findings
 
 _LINE = "\n{" + ", ".join(f'"{name}": %s' for name in Finding._fields) + "}"
@@ -23,7 +23,7 @@ def write_json(findings: Findings, path: StrPath) -> None:
 
 
 def _texts(column: Column) -> list[str]:
-    if isinstance(column, Coded):
+    if isinstance(column, Categorical):
         return name_texts(column, lambda one: str(one) if type(one) is int else json.dumps(one))
     if isinstance(column, Tuples):
         table, is_present = column

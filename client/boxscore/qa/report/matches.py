@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.columns import Coded, Column, Coordinates, Tuples
+from boxscore.core.columns import Categorical, Column, Coordinates, Tuples
 from boxscore.core.results import Matching
 from boxscore.core.types import Indices
 from boxscore.qa.alignment import Alignment
@@ -42,13 +42,13 @@ class Matches(TableRows[Match]):
         ours, theirs, every = alignment.reference, alignment.candidate, np.ones(len(rows), bool)
         image = ours.image[references]
         return {
-            "image": Coded(alignment.images, image),
-            "label": Coded(alignment.classes, ours.label[references]),
-            "reference_id": Coded(ours.ids, references),
-            "candidate_id": Coded(theirs.ids, candidates),
-            "reference_box": Tuples(ours.boxes.take(references, axis=0), every),
-            "candidate_box": Tuples(theirs.boxes.take(candidates, axis=0), every),
+            "image": Categorical(alignment.images.name, image),
+            "label": Categorical(alignment.classes, ours.label[references]),
+            "reference_id": Categorical(ours.ids, references),
+            "candidate_id": Categorical(theirs.ids, candidates),
+            "reference_box": Tuples(ours.coordinates.take(references, axis=0), every),
+            "candidate_box": Tuples(theirs.coordinates.take(candidates, axis=0), every),
             "confidence": theirs.confidence[candidates],
             "iou": self._matching.match_ious[rows],
-            "annotator": Coded(*alignment.annotators.take(image)),
+            "annotator": alignment.images.annotator.take(image),
         }

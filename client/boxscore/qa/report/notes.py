@@ -18,7 +18,7 @@ _SPELLING = re.compile(r"[\u0300-\u036f]|(?<!\d)[\s_.,'/-]|[\s_.,'/-](?!\d)")
 
 def hints_on(alignment: Alignment, matching: Matching, lead: str = "") -> list[Hint]:
     """`lead` says which set is which, where the user did not."""
-    hints = find_hints(alignment.table(matching), alignment.sizes, alignment.in_pixels)
+    hints = find_hints(alignment.table(matching), alignment.images.size, alignment.images.in_pixels)
     remedy = " --rename-classes gives the candidate's classes new names."
     return [
         Hint(kind, f"{lead}: " * bool(lead) + message + remedy * (kind == "classes"))
@@ -35,11 +35,13 @@ def notes_on_images(alignment: Alignment) -> list[str]:
         )
         notes.append(_only_in(alignment.reference, count, ours, fate))
     if count := alignment.images_not_in_reference:
-        fate = (
-            "not scored"
-            if alignment.candidate_images_not_scored
-            else "any boxes there count as extra"
-        )
+        fate = "any boxes there count as extra"
+        if unscored := alignment.candidate_images_not_scored:
+            fate = (
+                "not scored"
+                if unscored >= count
+                else f"{unscored:,} are not scored, and on the others {fate}"
+            )
         notes.append(_only_in(alignment.candidate, count, theirs, fate))
     return notes
 
@@ -65,9 +67,14 @@ def notes_on_boxes(alignment: Alignment, matching: Matching) -> list[str]:
     alike = similar_names(alignment.classes if own else ())
     twins = [names for names in alike if not own.isdisjoint(names)]
     notes += notes_on_spelling(twins, "renames those of the candidate")
+    if reference.set_aside:
+        notes.append(
+            f"Set aside {counted(reference.set_aside, 'distractor')} of {reference.source}, and "
+            f"{counted(alignment.candidate.set_aside, 'candidate box')} on them, as TrackEval does."
+        )
     if ignored := len(matching.ignored):
         notes.append(f"Ignored {counted(ignored, 'candidate box')} inside the reference's crowds.")
-    if unsized := int((~alignment.distinct.in_pixels).sum()):
+    if unsized := int((~alignment.distinct.images.in_pixels).sum()):
         notes.append(
             f"The size of {counted(unsized, 'image')} is unknown, so boxes there stay fractions of "
             "the image, and their findings have no DIoU, CIoU or moves."

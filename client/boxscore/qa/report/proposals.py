@@ -9,18 +9,26 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.core.columns import Coded, as_list
+from boxscore.core.columns import Categorical, as_list
 from boxscore.core.groups import encode_names, stable_order
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.vocabulary import ALL_KINDS
 from boxscore.core.wording import counted
-from boxscore.qa.annotations import AnnotationSet
+from boxscore.qa.conversion.fitting import as_valid, fit
+from boxscore.qa.formats.cvat import writer as cvat
+from boxscore.qa.formats.label_studio import writer as label_studio
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import Classes
+from boxscore.qa.model.dataset import Dataset
+from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.model.images import ImageTable
+from boxscore.qa.model.tasks import CvatFrame, StudioTask
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.rows import names_at
-from boxscore.qa.tasks import Frame, StudioTask
-from boxscore.qa.writing import cvat, label_studio
-from boxscore.qa.writing.fitting import as_valid, fit
+
+_REMARK = "boxscore"
+"""The name of the attribute that says what is wrong with a box in CVAT."""
 
 _FIXES = {
     "missing": "Missing: draw this {ours}.",
@@ -42,12 +50,12 @@ _FAULTS = {
 def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
     """Returns notes on what was left out, and on how to import the file."""
     alignment = findings.alignment
-    own = Frame if tool == "cvat" else StudioTask
-    has_tasks = np.array([isinstance(task, own) for task in alignment.tasks], bool)
+    own = CvatFrame if tool == "cvat" else StudioTask
+    has_tasks = np.array([isinstance(task, own) for task in alignment.images.task], bool)
     is_for_tasks, keys = has_tasks.any(), findings.keys()
     images = keys.image
     if not is_for_tasks:  # An image that several annotators did comes once for each.
-        _, first, picture = np.unique(alignment.picture, True, True)
+        _, first, picture = np.unique(alignment.images.number, True, True)
         images = first[picture[images]]
     is_chosen = _is_one_of(_FIXES, keys.kind) | (
         _is_one_of(_FAULTS, keys.kind) & (keys.candidate_label != ABSENT)
@@ -57,26 +65,30 @@ def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
     used, image = np.unique(images[rows], return_inverse=True)
     labels, proposed, words = _proposals(findings.take(rows))
     (classes, label), count = encode_names(labels), len(rows)
-    boxes = AnnotationSet(
+    own_names = as_list(alignment.images.candidate_name.take(used))
+    scored = alignment.images.take(used)
+    names = [
+        own if task else name
+        for own, name, task in zip(own_names, scored.name, scored.task.tolist(), strict=True)
+    ]
+    dataset = Dataset(
         source=alignment.candidate.source,
-        format="arrays",
-        images=[
-            (alignment.candidate_images if alignment.tasks[at] else alignment.images)[at]
-            for at in used.tolist()
-        ],
-        sizes=alignment.sizes[used],
-        tasks=alignment.tasks[used],
-        classes=classes,
-        image=image,
-        label=label,
-        boxes=proposed,
-        ids=np.arange(count),
-        confidence=np.full(count, np.nan),
-        crowd=np.zeros(count, bool),
-        areas=np.full(count, np.nan),
+        file_format="arrays",
+        images=ImageTable(name=names, size=scored.size, task=scored.task),
+        boxes=BoxTable(
+            image=image,
+            label=label,
+            geometry=_drawable(Geometry(coordinates=proposed, box_format=alignment.box_format)),
+            ids=np.arange(count),
+            confidence=np.full(count, np.nan),
+            crowd=np.zeros(count, bool),
+        ),
+        classes=Classes(names=classes),
     )
-    boxes, _ = fit(_drawable(boxes), alignment.in_pixels[used], tool)
-    remarks = [words[at] for at in boxes.ids.tolist()]
+    boxes = fit(
+        dataset, scored.in_pixels, (cvat if tool == "cvat" else label_studio).WRITER
+    ).dataset
+    remarks = [words[at] for at in boxes.boxes.ids.tolist()]
     notes = []
     if left_out := len(findings) - len(boxes):
         notes.append(
@@ -84,10 +96,10 @@ def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
             "place in the tool; a CSV file of findings has them all."
         )
     if tool == "cvat":
-        cvat.write(boxes, path, remarks)
+        cvat.write_images(boxes, {_REMARK: Categorical(*encode_names(remarks))}, path)
         step = (
             "Upload it as CVAT 1.1 to a copy of the task, since an upload can replace what a task "
-            f"holds. Give its labels a text attribute called {cvat.REMARK} first."
+            f"holds. Give its labels a text attribute called {_REMARK} first."
         )
     elif is_for_tasks:
         label_studio.write_predictions(boxes, path, remarks)
@@ -106,9 +118,9 @@ def _proposals(findings: Findings) -> tuple[list[str], Floats, list[str]]:
     """The class, the box and the remark of each."""
     alignment = findings.alignment
     columns: dict[str, Any] = findings.columns()
-    is_fix = _is_one_of(_FIXES, columns["kind"].places)
+    is_fix = _is_one_of(_FIXES, columns["kind"].codes)
     names = [alignment.candidate.own_names.get(name, name) for name in alignment.classes]
-    ours, theirs = columns["reference_label"].places, columns["candidate_label"].places
+    ours, theirs = columns["reference_label"].codes, columns["candidate_label"].codes
     remarks = map(
         cache(_remark),
         as_list(columns["kind"]),
@@ -119,7 +131,7 @@ def _proposals(findings: Findings) -> tuple[list[str], Floats, list[str]]:
         as_list(columns["annotator"]) if alignment.has_team else repeat(None),
     )
     return (
-        as_list(Coded(names, np.where(is_fix, ours, theirs))),
+        as_list(Categorical(names, np.where(is_fix, ours, theirs))),
         np.where(is_fix[:, None], columns["reference_box"].table, columns["candidate_box"].table),
         list(remarks),
     )
@@ -141,9 +153,9 @@ def _remark(
     return as_valid(words)
 
 
-def _drawable(annotations: AnnotationSet) -> AnnotationSet:
-    """A box with a negative side is shown where its corners are."""
-    low, high = annotations.boxes[:, :2], annotations.boxes[:, 2:4]
-    if annotations.boxes.shape[1] == 5:
-        return replace(annotations, boxes=np.hstack([low, np.abs(high), annotations.boxes[:, 4:]]))
-    return replace(annotations, boxes=np.hstack([np.minimum(low, high), np.maximum(low, high)]))
+def _drawable(geometry: Geometry) -> Geometry:
+    """Makes each negative side positive, so that a tool draws the box where its corners are."""
+    low, high, angle = np.split(geometry.coordinates, [2, 4], axis=1)
+    if geometry.is_rotated:
+        return replace(geometry, coordinates=np.hstack([low, np.abs(high), angle]))
+    return Geometry(coordinates=np.hstack([np.minimum(low, high), np.maximum(low, high)]))

@@ -18,15 +18,21 @@ from boxscore.core.wording import itemized
 from boxscore.errors import InvalidRequestError
 from boxscore.hints.search import Hint
 from boxscore.qa.alignment import Side
-from boxscore.qa.alignment.stacking import stack_disjoint
-from boxscore.qa.ap import SIZES, AveragePrecision, Outcomes, combined_precision, size_classes
-from boxscore.qa.matcher import Deferred
+from boxscore.qa.alignment.matcher import Deferred
+from boxscore.qa.alignment.pooling.stacking import stack_disjoint
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.intervals import Interval, intervals_of
 from boxscore.qa.report.matches import Matches
 from boxscore.qa.report.notes import hints_on, notes_on_boxes, notes_on_images
 from boxscore.qa.report.review import TOP, Review
 from boxscore.qa.report.scorecards import Scorecard, scorecards
+from boxscore.qa.scoring.ap import (
+    SIZES,
+    AveragePrecision,
+    Outcomes,
+    combined_precision,
+    size_classes,
+)
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import Gallery, Summary
@@ -202,7 +208,7 @@ class Report(Review):
         """By the area of the reference's box, or for an `fp` of the candidate's."""
         alignment = self.alignment
         ours, theirs = (
-            size_classes(side.boxes, alignment.in_pixels[side.image])
+            size_classes(side.geometry, alignment.images.in_pixels[side.image])
             for side in (alignment.reference, alignment.candidate)
         )
         tallies = Tallies.of(self.matching, ours, theirs, len(SIZES) + 1)
@@ -234,8 +240,8 @@ class Report(Review):
 
     def worst_images(self, count: int | None = TOP) -> list[ImageTally]:
         """The images with the most findings. None gives all scored images, the clean ones last."""
-        names, findings = self.alignment.distinct.images, self._findings_per_picture
-        ranked = self._ranked(self.alignment.picture)[:count]
+        names, findings = self.alignment.distinct.images.name, self._findings_per_picture
+        ranked = self._ranked(self.alignment.images.number)[:count]
         if count is None:
             ranked = np.append(ranked, np.flatnonzero(findings == 0))
         return [
@@ -264,7 +270,7 @@ class Report(Review):
             "images_not_in_candidate": alignment.images_not_in_candidate,
             "images_not_in_reference": alignment.images_not_in_reference,
             "candidate_images_not_scored": alignment.candidate_images_not_scored,
-            "ignored": len(self.matching.ignored),
+            "ignored": len(self.matching.ignored) + alignment.candidate.set_aside,
             "reference": _describe(alignment.distinct.reference),
             "reference_faults": self._reference_faults.value,
             "candidate": _describe(alignment.candidate),
@@ -312,7 +318,7 @@ class Report(Review):
     @cached_property
     def _picture_tallies(self) -> Tallies:
         alignment = self.alignment
-        return self._image_tallies.summed(alignment.picture, len(alignment.distinct.images))
+        return self._image_tallies.summed(alignment.images.number, len(alignment.distinct.images))
 
 
 def _require_alike(reports: Sequence[Report], with_rules: bool) -> None:

@@ -12,12 +12,12 @@ from boxscore.core.findings import FindingKeys, FindingTable
 from boxscore.core.results import Matching
 from boxscore.core.types import Indices, Progress, StrPath
 from boxscore.core.vocabulary import require_one_of
+from boxscore.output.arrow import save_parquet
+from boxscore.output.files import check_output
 from boxscore.qa.alignment import Alignment
-from boxscore.qa.output import check_output
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.findings_csv import write_findings
 from boxscore.qa.report.findings_json import write_json
-from boxscore.qa.tables import save_parquet
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import Gallery, Summary
@@ -50,7 +50,7 @@ class Review(ABC):
     @property
     @abstractmethod
     def ranked_images(self) -> Indices:
-        """The indices in `alignment.images` of those with findings, worst first."""
+        """The indices in `alignment.images.name` of those with findings, worst first."""
 
     @abstractmethod
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
@@ -62,7 +62,7 @@ class Review(ABC):
     @property
     def format(self) -> str:
         """That of the findings' boxes: `xyxy`, or `cxcywhr` if any box is rotated."""
-        return self.alignment.format
+        return self.alignment.box_format
 
     @property
     def counts(self) -> dict[str, int]:
@@ -122,5 +122,5 @@ class Review(ABC):
     def _findings_per_picture(self) -> Indices:
         alignment = self.alignment
         return np.bincount(
-            alignment.picture[self._keys.image], None, len(alignment.distinct.images)
+            alignment.images.number[self._keys.image], None, len(alignment.distinct.images)
         )

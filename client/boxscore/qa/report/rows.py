@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, Generic, Self, TypeVar, overload
 
-from boxscore.core.columns import Coded, Column, as_list
+from boxscore.core.columns import Categorical, Column, as_list
 from boxscore.core.types import Indices, Mask, Progress
-from boxscore.qa.tables import as_arrow
+from boxscore.output.arrow import as_arrow
 
 Row = TypeVar("Row")
 
@@ -116,4 +116,4 @@ class TableRows(LazyRows[Row]):
 
 
 def names_at(names: Sequence[str], places: Indices) -> list[str | None]:
-    return as_list(Coded(names, places))
+    return as_list(Categorical(names, places))

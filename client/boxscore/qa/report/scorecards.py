@@ -12,7 +12,7 @@ from boxscore.core.tally import Tallies, Tally
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import KINDS
 from boxscore.qa.alignment import Alignment
-from boxscore.qa.columns import areas_of, sides_of, with_angles
+from boxscore.qa.model.geometry import Geometry
 
 SLIGHT = 0.05
 """A bias under this share of a box's side is not worth naming."""
@@ -47,7 +47,7 @@ class Scorecard(NamedTuple):
 
 def scorecards(alignment: Alignment, table: FindingTable, images: Tallies) -> list[Scorecard]:
     """The lowest F1 first. Those with no box to score come last."""
-    names, done_by = alignment.annotators
+    names, done_by = alignment.images.annotator
     if not names:
         return []
     count = len(names) + 1
@@ -57,9 +57,12 @@ def scorecards(alignment: Alignment, table: FindingTable, images: Tallies) -> li
 
     references, candidates = table.matching.matches.T
     image = table.reference.image[references]
-    ours, theirs = table.reference.boxes[references], table.candidate.boxes[candidates]
-    moves = -edge_moves(ours, theirs, table.format)
-    is_known = alignment.in_pixels[image] & ~np.isnan(moves[:, 0])
+    ours, theirs = (
+        alignment.reference.geometry.take(references),
+        alignment.candidate.geometry.take(candidates),
+    )
+    moves = -edge_moves(ours.coordinates, theirs.coordinates, table.format)
+    is_known = alignment.images.in_pixels[image] & ~np.isnan(moves[:, 0])
     shifts = _means(moves[is_known], person[image][is_known], count).round(3) + 0.0
     biases = _biases(ours, theirs, person[image], count)
 
@@ -86,10 +89,10 @@ def _rank(card: Scorecard) -> tuple[object, ...]:
     return tally.is_empty, tally.f1, mean_iou, -tally.fp - tally.fn, card.name
 
 
-def _biases(ours: Floats, theirs: Floats, person: Indices, count: int) -> Floats:
+def _biases(ours: Geometry, theirs: Geometry, person: Indices, count: int) -> Floats:
     """Each person's mean error in log size, x and y, in sides. 0 if it is slight or chance."""
-    size = np.log(areas_of(theirs) / areas_of(ours)) / 2
-    offsets = (with_angles(theirs) - with_angles(ours))[:, :2] / np.column_stack(sides_of(ours))
+    size = np.log(theirs.areas() / ours.areas()) / 2
+    offsets = (theirs.centres() - ours.centres()) / np.column_stack(ours.sides())
     errors = np.column_stack([size, offsets])
     means, matched = _means(errors, person, count), np.bincount(person, minlength=count)[:, None]
     variances = _means(errors**2, person, count) - means**2

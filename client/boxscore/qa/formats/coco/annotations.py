@@ -1,26 +1,28 @@
-"""COCO's annotation objects as columns. Nearly all the time of reading COCO is spent here."""
+"""Turns COCO's annotation objects into columns. Nearly all the time of reading COCO goes here."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
-from boxscore.core.types import Array, Floats, Mask
+from boxscore.core.columns import Categorical
+from boxscore.core.groups import encode_names
+from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
-from boxscore.qa.columns import id_column
+from boxscore.qa.formats.coco.objects import ExtraKey, ObjectDecoder
+from boxscore.qa.model.columns import id_column
 
-
-class _Attributes(msgspec.Struct, gc=False, frozen=True):
-    rotation: float | None = 0.0
-    """CVAT's clockwise degrees about the centre."""
-    score: Any = UNSET
+KEPT_KEYS = ("attributes", "track_id", "instance_id")
+"""The extra keys of an annotation whose values are read. All others are only counted."""
 
 
 class CocoAnnotation(msgspec.Struct, gc=False):
-    """An annotation as loosely as tools write it."""
+    """An annotation, with every type that tools are known to write."""
 
     image_id: int | str
     category_id: int | str
@@ -30,9 +32,8 @@ class CocoAnnotation(msgspec.Struct, gc=False):
     score: float | None = None
     area: Any = None
     confidence: Any = None
-    attributes: _Attributes | list[Any] | None = None
     file_name: str | int | None = None
-    """Ultralytics names the image in each result."""
+    """The name of the image, which Ultralytics writes into each result."""
     rbox: tuple[float, float, float, float, float] | None = None
     """Ultralytics' oriented box: a centre, two sides and clockwise radians."""
 
@@ -54,7 +55,6 @@ class _Numeric(msgspec.Struct, gc=False):
     iscrowd: float = 0.0
     score: float = math.nan
     area: float = math.nan
-    attributes: _Attributes = _Attributes()
     # Any real value of these fails validation, and so sends the annotations the slower way.
     file_name: UnsetType | None = UNSET
     rbox: UnsetType | None = UNSET
@@ -62,124 +62,171 @@ class _Numeric(msgspec.Struct, gc=False):
 
 
 class CocoColumns(NamedTuple):
+    """A column for each standard field of a list of annotations. NaN is a number that is absent."""
+
     image_id: Array
     category_id: Array
     id: Array
     has_box: Mask
+    """Whether each annotation has a box. One that has only a caption or keypoints does not."""
     xywh: Floats
+    """N×4 boxes. An oriented one is given as it lies before its rotation."""
     rotation: Floats
+    """The clockwise degrees of Ultralytics' oriented boxes, and 0 for others."""
     score: Floats
     area: Floats
     crowd: Mask
     is_oriented: Mask
+    """Whether each annotation has Ultralytics' `rbox`."""
     file_name: Array
-    """Empty if no annotation has one."""
+    """The name of each annotation's image, or an empty array if no annotation has one."""
 
 
-_NUMERIC = msgspec.json.Decoder(list[_Numeric])
-_LOOSE = msgspec.json.Decoder(list[CocoAnnotation], strict=False)
 _NO_BOX = (math.nan,) * 4
 _NO_NAMES = np.empty(0, object)
-
-# MessagePack writes each float as a marker and eight bytes, so packed _Numerics are records of
-# one size that NumPy reads in place. Visiting them in Python instead makes a whole comparison
-# take 55% longer.
-_RECORD = msgspec.msgpack.encode(_Numeric(0.0, 0.0, _Box(*[0.0] * 4), id=0.0, score=0.0, area=0.0))
-_FLOAT_STARTS = np.flatnonzero(np.frombuffer(_RECORD, np.uint8) == 0xCB) + 1
+_FLOAT_MARKER, _FLOATS = 0xCB, 10
 
 
 class Collector:
-    """Takes a file's annotations in order. One without an id gets its index as id."""
+    """Takes a file's annotations in order. One without an id gets its index as its id."""
 
     def __init__(self, source: str) -> None:
         self._source = source
+        self._decoder = ObjectDecoder(_Numeric, CocoAnnotation)
         self._batches: list[CocoColumns] = []
         self._count = 0
+        self._unread: Counter[str] = Counter()
+        # For each kept key: its distinct values as JSON, and batches of (first row, codes).
+        self._distinct: dict[str, dict[bytes, int]] = defaultdict(lambda: {b"": 0})
+        self._codes: dict[str, list[tuple[int, Indices]]] = defaultdict(list)
 
     def add_json(self, array: bytes) -> None:
-        """Raises ValueError, and adds nothing, unless this is a whole array of annotations."""
-        try:
-            columns = self._from_numeric(_NUMERIC.decode(array))
-        except msgspec.ValidationError:
-            columns = None
-        self._append(columns or self._from_loose(_LOOSE.decode(array)))
-
-    def add(self, annotations: Sequence[CocoAnnotation]) -> None:
-        self._append(self._from_loose(annotations))
+        """Adds a JSON list of annotations. Raises ValueError and adds nothing if it is not one."""
+        rows, extras = self._decoder.decode(array)
+        is_numeric = bool(rows) and isinstance(rows[0], _Numeric)
+        columns = self._from_numeric(rows, extras) if is_numeric else None
+        if columns is None:
+            rows, extras = self._decoder.decode(array, skip=1) if is_numeric else (rows, extras)
+            columns = self._from_loose(rows)
+        for key, extra in extras.items():
+            if key in KEPT_KEYS:
+                index, (texts, codes) = (
+                    self._distinct[key],
+                    encode_names([*map(bytes, extra.values)]),
+                )
+                known = np.array([index.setdefault(text, len(index)) for text in texts], np.int32)
+                self._codes[key].append((self._count, known[codes]))
+            else:
+                self._unread[key] += extra.count_present()
+        self._batches.append(columns)
+        self._count += len(rows)
 
     def finish(self) -> CocoColumns:
+        """Returns the columns of all annotations that were added, and lets go of them."""
         *columns, names = zip(*self._batches, strict=True)
+        self._batches.clear()
         return CocoColumns._make([*map(_concatenate, columns), np.concatenate(names)])
 
-    def _append(self, columns: CocoColumns) -> None:
-        self._batches.append(columns)
-        self._count += len(columns.id)
+    def unread(self) -> Counter[str]:
+        """Counts, for each key that is not read, the annotations that have a value under it."""
+        return self._unread + self._decoder.surplus
 
-    def _from_numeric(self, annotations: list[_Numeric]) -> CocoColumns | None:
-        count, size = len(annotations), len(_RECORD)
-        packed = msgspec.msgpack.encode(annotations)
-        header = 1 if count < 1 << 4 else 3 if count < 1 << 16 else 5
-        if len(packed) != header + count * size:
+    def kept(self, key: str) -> Categorical | None:
+        """Returns each annotation's value under one of KEPT_KEYS, which is None if it has none."""
+        if key not in self._codes:
             return None
-        floats_by_offset = np.ndarray((size - 7, count), ">f8", packed, header, (1, size))
-        fields = floats_by_offset[_FLOAT_STARTS].astype(np.float64)
-        id, crowd, score, area, rotation = fields[6:]
+        codes = np.zeros(self._count, np.int32)
+        for start, own in self._codes[key]:
+            codes[start : start + len(own)] = own
+        texts = b",".join(text or b"null" for text in self._distinct[key])
+        return Categorical(msgspec.json.decode(b"[%b]" % texts), codes)
+
+    def _from_numeric(
+        self, rows: list[_Numeric], extras: dict[str, ExtraKey]
+    ) -> CocoColumns | None:
+        """Makes columns of numeric annotations, or returns None if an id is not a plain integer.
+
+        MessagePack writes each float as a marker and eight bytes, so NumPy can pick the numbers
+        out of the packed rows. Visiting them in Python makes a whole comparison 55% slower.
+        """
+        count, (size, float_starts) = len(rows), _record_layout(type(rows[0]))
+        packed = msgspec.msgpack.encode(rows)
+        header = 1 if count < 1 << 4 else 3 if count < 1 << 16 else 5
+        # The JSON of extra keys is copied in as it is, after the floats of its row.
+        added = sum((extra.lengths for extra in extras.values()), np.zeros(count, np.int64))
+        if len(packed) != header + count * size + added.sum():
+            return None
+        records: bytes | Array = packed
+        if extras:
+            starts = header + size * np.arange(count) + added.cumsum() - added
+            records, header = (
+                np.ndarray(len(packed) - size + 1, f"V{size}", packed, 0, 1)[starts],
+                0,
+            )
+        by_offset = np.ndarray((size - 7, count), ">f8", records, header, (1, size))
+        fields = by_offset[float_starts].astype(np.float64)
+        id, crowd, score, area = fields[6:]
         np.copyto(id, np.arange(self._count, self._count + count), where=np.isnan(id))
         ids = fields[[0, 1, 6]]
         if np.abs(ids).max(initial=0) >= 2**53 or (ids != np.rint(ids)).any():
             return None
         image_id, category_id, id = ids.astype(np.int64)
         has_box = np.ones(count, bool)
-        shapes = has_box, fields[2:6].T, rotation
+        shapes = has_box, fields[2:6].T, np.zeros(count)
         return CocoColumns(
             image_id, category_id, id, *shapes, score, area, crowd > 0, ~has_box, _NO_NAMES
         )
 
-    def _from_loose(self, annotations: Sequence[CocoAnnotation]) -> CocoColumns:
-        boxes = [_unturned(one.rbox) if one.rbox else one.bbox or _NO_BOX for one in annotations]
-        names = [one.file_name for one in annotations]
+    def _from_loose(self, rows: Sequence[CocoAnnotation]) -> CocoColumns:
+        """Makes columns of annotations of any kind, visiting each in Python."""
+        boxes = [_unrotated(one.rbox) if one.rbox else one.bbox or _NO_BOX for one in rows]
+        names = [one.file_name for one in rows]
         for index, box in enumerate(boxes, self._count):
             if len(box) != 4:
                 raise AnnotationError(
                     f"{self._source}, annotations[{index}]: bbox has {len(box)} numbers, "
                     "not x, y, width and height"
                 )
-        numbered = enumerate(annotations, self._count)
+        numbered = enumerate(rows, self._count)
         return CocoColumns(
-            image_id=id_column([one.image_id for one in annotations]),
-            category_id=id_column([one.category_id for one in annotations]),
+            image_id=id_column([one.image_id for one in rows]),
+            category_id=id_column([one.category_id for one in rows]),
             id=id_column([index if one.id is None else one.id for index, one in numbered]),
             has_box=np.array([box is not _NO_BOX for box in boxes], bool),
             xywh=np.array(boxes, np.float64).reshape(-1, 4),
-            rotation=np.array(list(map(_clockwise_degrees, annotations))),
+            rotation=np.degrees([one.rbox[4] if one.rbox else 0.0 for one in rows]),
             score=np.array(
-                [_score(one) if one.score is None else one.score for one in annotations]
+                [as_number(one.confidence) if one.score is None else one.score for one in rows]
             ),
-            area=np.array([_number(one.area) for one in annotations]),
-            crowd=np.array([(one.iscrowd or 0) > 0 for one in annotations], bool),
-            is_oriented=np.array([one.rbox is not None for one in annotations], bool),
+            area=np.array([as_number(one.area) for one in rows]),
+            crowd=np.array([(one.iscrowd or 0) > 0 for one in rows], bool),
+            is_oriented=np.array([one.rbox is not None for one in rows], bool),
             file_name=np.array(names, object) if any(names) else _NO_NAMES,
         )
 
 
-def _unturned(rbox: tuple[float, ...]) -> tuple[float, ...]:
+def as_number(value: object) -> float:
+    """Returns a JSON number as a float, and NaN for any other value."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return math.nan
+    return float(value) if abs(value) < 1e300 else math.nan
+
+
+@cache
+def _record_layout(struct: type[_Numeric]) -> tuple[int, Indices]:
+    """Returns the size of a packed annotation without its extras' JSON, and its floats' offsets."""
+    record = msgspec.msgpack.encode(struct(0.0, 0.0, _Box(*[0.0] * 4), id=0.0, score=0.0, area=0.0))
+    markers = np.flatnonzero(np.frombuffer(record, np.uint8) == _FLOAT_MARKER)
+    return len(record), markers[:_FLOATS] + 1
+
+
+def _unrotated(rbox: tuple[float, ...]) -> tuple[float, ...]:
+    """Returns Ultralytics' oriented box as `xywh`, as it lies before its rotation."""
     x, y, width, height, _ = rbox
     return x - width / 2, y - height / 2, width, height
 
 
-def _clockwise_degrees(one: CocoAnnotation) -> float:
-    return math.degrees(one.rbox[4]) if one.rbox else getattr(one.attributes, "rotation", 0) or 0.0
-
-
-def _score(one: CocoAnnotation) -> float:
-    """The confidence of an annotation with no `score`, where other tools put it."""
-    return _number(one.confidence, getattr(one.attributes, "score", None))
-
-
-def _number(*found: object) -> float:
-    return next((float(value) for value in found if isinstance(value, int | float)), math.nan)
-
-
 def _concatenate(parts: tuple[Array, ...]) -> Array:
+    """Joins the batches of one column. If some ids are text, all become text."""
     column = np.concatenate(parts)
     return id_column(column.tolist()) if column.dtype == object else column

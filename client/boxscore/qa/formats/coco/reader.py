@@ -1,7 +1,6 @@
-"""From a COCO document to an `AnnotationSet`."""
+"""Reads a COCO data set or results list."""
 
-import re
-from collections import deque
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -9,104 +8,108 @@ import msgspec
 import numpy as np
 
 from boxscore.core.groups import distinct, encode_names
-from boxscore.core.json_slices import LeadingSlices
-from boxscore.core.types import Array, Indices, Mask
+from boxscore.core.types import Array, Indices
+from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
-from boxscore.parsing.json_documents import decode, is_array, without_bom
-from boxscore.qa.annotations import AnnotationSet, annotators_of
-from boxscore.qa.columns import find_ids, id_column, size_column, to_stored_format, turned_clockwise
-from boxscore.qa.formats.coco.annotations import CocoAnnotation, CocoColumns, Collector
+from boxscore.parsing.json_documents import decode, without_bom
+from boxscore.qa.formats.coco import extras
+from boxscore.qa.formats.coco.document import Category, Image, decode_document
 from boxscore.qa.formats.coco.results import as_results
 from boxscore.qa.formats.source import Source
-
-SLICE_BYTES = 1 << 18
-
-_ANNOTATIONS_KEY = re.compile(rb'"annotations"\s*:\s*\[')
-
-
-class _Image(msgspec.Struct, gc=False):
-    id: int | str
-    file_name: str | int | None = None
-    coco_url: str | None = None
-    width: float | None = None
-    height: float | None = None
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import Classes
+from boxscore.qa.model.columns import find_ids, id_column, size_column
+from boxscore.qa.model.concatenation import add_counts
+from boxscore.qa.model.dataset import Dataset, annotators_of
+from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.model.images import ImageTable
 
 
-class _Category(msgspec.Struct):
-    id: int | str
-    name: str | int | None = None
-    supercategory: Any = None
-
-
-class _Document(msgspec.Struct):
-    annotations: list[CocoAnnotation] | None = None
-    images: list[_Image] | None = None
-    categories: list[_Category] | None = None
-
-
-class _Rest(msgspec.Struct):
-    annotations: msgspec.Raw
-    images: list[_Image] | None = None
-    categories: list[_Category] | None = None
-
-
-class _Opening(msgspec.Struct):
-    annotations: tuple[()]
-
-
-def read(source: Source) -> AnnotationSet:
-    document, columns = _decode(source)
-    ids = columns.id
+def read(source: Source) -> Dataset:
+    """Reads one JSON file. An annotation that has no box is skipped."""
+    document = decode_document(source)
+    columns, unread = document.annotations.finish(), document.annotations.unread()
     image_ids, image = _look_up(columns.image_id, document.images, "image", source)
     class_ids, label = _look_up(columns.category_id, document.categories, "category", source)
-    images, categories = document.images or [], document.categories or []
-    names = [str(one.file_name or one.coco_url or one.id) for one in images]
-    sizes = np.full((len(image_ids), 2), np.nan)
-    if images:
-        sizes[:, 0] = [one.width or 0.0 for one in images]
-        sizes[:, 1] = [one.height or 0.0 for one in images]
-    boxless = len(ids) - int(columns.has_box.sum())
-    keep = columns.has_box if boxless else slice(None)
-    annotations = AnnotationSet(
-        source=str(source),
-        format="coco",
-        images=names or list(map(str, image_ids.tolist())),
-        sizes=size_column(sizes),
-        image_ids=image_ids,
-        has_image_names=any(one.file_name or one.coco_url for one in images),
-        lists_images=bool(images),
-        classes=[str(one.id if one.name is None else one.name).strip() for one in categories]
-        or list(map(str, class_ids)),
-        class_ids=class_ids.tolist(),
-        has_class_names=any(one.name is not None for one in categories),
-        has_root_class=_has_root_class(categories, label),
-        image=image[keep],
-        label=label[keep],
-        boxes=turned_clockwise(to_stored_format(columns.xywh, "xywh"), columns.rotation)[keep],
-        ids=ids[keep],
-        confidence=columns.score[keep],
-        crowd=columns.crowd[keep],
-        areas=columns.area[keep],
-        skipped={"annotation without a bbox": boxless} if boxless else {},
+    boxes = BoxTable(
+        image=image,
+        label=label,
+        geometry=Geometry.of(columns.xywh, "xywh").rotated_clockwise(columns.rotation),
+        ids=columns.id,
+        confidence=columns.score,
+        crowd=columns.crowd,
+        area=columns.area,
     )
-    if not images:
-        annotations = as_results(annotations, columns)
-    if source.annotator_field is None:
-        return annotations
-    return _with_annotators(annotations, source, source.annotator_field, image, keep)
+    try:
+        boxes = extras.with_box_extras(boxes, document.annotations, unread)
+        names = extras.image_names(document)
+        images = _image_table(document.images, names, image_ids)
+        images = extras.with_image_extras(images, document, boxes.track is not None, unread)
+        unread += extras.count_unread_keys(document)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise AnnotationError(f"{source}: {error}") from None
+    classes = _classes(document.categories, class_ids, label)
+    dataset = Dataset(
+        source=str(source),
+        file_format="coco",
+        images=images,
+        boxes=boxes,
+        classes=classes,
+        has_image_names=any(names),
+        lists_images=bool(document.images),
+        skipped=add_counts([{"annotation without a bbox": int((~columns.has_box).sum())}]),
+        notes=_note_on_shared_names(classes),
+    )
+    if not document.images:
+        dataset = as_results(dataset, columns)
+    if (field := source.annotator_field) is not None:
+        dataset = _with_annotators(dataset, source, field)
+        del unread[field], unread[f"images.{field}"]
+    boxes = dataset.boxes if columns.has_box.all() else dataset.boxes.take(columns.has_box)
+    return replace(dataset, boxes=boxes, unread=dict(unread))
 
 
-def _has_root_class(categories: list[_Category], label: Indices) -> bool:
-    """Roboflow starts with a category 0 that has no boxes, and is the parent of all the others."""
-    if len(categories) < 2 or categories[0].id != 0 or (label == 0).any():
-        return False
-    return all(one.supercategory == categories[0].name for one in categories[1:])
+def _image_table(entries: list[Image], names: list[str | int | None], ids: Array) -> ImageTable:
+    """Makes the table of images. One without a name, as in a results list, is called by its id."""
+    if not entries:
+        return ImageTable.without_sizes(list(map(str, ids.tolist())), coco_id=ids)
+    sides = [one.width or 0.0 for one in entries], [one.height or 0.0 for one in entries]
+    return ImageTable(
+        name=[str(name or one.id) for name, one in zip(names, entries, strict=True)],
+        size=size_column(np.column_stack(sides)),
+        coco_id=ids,
+    )
 
 
-def _with_annotators(
-    annotations: AnnotationSet, source: Source, field: str, image: Indices, keep: Mask | slice
-) -> AnnotationSet:
-    """The field may be on each annotation, or on each image."""
+def _classes(categories: list[Category], ids: Array, label: Indices) -> Classes:
+    """Makes the list of classes. One without a name, as in a results list, is called by its id."""
+    names = [str(one.id if one.name is None else one.name).strip() for one in categories]
+    parents = {name: one.supercategory for name, one in zip(names, categories, strict=True)}
+    # Roboflow starts with a category 0 that has no boxes, and is the parent of all the others.
+    is_root = len(categories) > 1 and categories[0].id == 0 and not (label == 0).any()
+    return Classes(
+        names=names or list(map(str, ids)),
+        ids=ids.tolist(),
+        id_kind="id",
+        has_names=any(one.name is not None for one in categories),
+        has_root=is_root and all(one.supercategory == categories[0].name for one in categories[1:]),
+        parents={name: str(one) for name, one in parents.items() if one and one != "none"},
+    )
+
+
+def _note_on_shared_names(classes: Classes) -> list[str]:
+    """Returns a note if several categories have one name. Roboflow's root often shares a name."""
+    uses = Counter(classes.names[classes.has_root :])
+    if not (shared := [name for name, count in uses.items() if count > 1]):
+        return []
+    return [
+        f"Several category ids have the same name, and so count as one class: {listed(shared)}. "
+        "pycocotools scores them apart, and gives another AP."
+    ]
+
+
+def _with_annotators(dataset: Dataset, source: Source, field: str) -> Dataset:
+    """Adds who drew each box, from a key that is on each annotation or else on its image."""
     entry: Any = msgspec.defstruct(
         "Entry", [("who", str | int | None, None)], rename={"who": field}
     )
@@ -115,6 +118,7 @@ def _with_annotators(
     document = decode(without_bom(source.data), schema, str(source))
     drawn = document if isinstance(document, list) else document.annotations or []
     owners = [one.who for one in getattr(document, "images", None) or []]
+    image = dataset.boxes.image
     people = [
         owners[at] if one.who is None and owners else one.who
         for one, at in zip(drawn, image.tolist(), strict=True)
@@ -122,60 +126,16 @@ def _with_annotators(
     owned = [at for at, who in enumerate(owners) if who is not None]
     people += [owners[at] for at in owned]
     if all(who is None for who in people):
-        return annotations
-    names, index = encode_names(["" if who is None else str(who) for who in people])
-    annotators = annotators_of(names, index, np.append(image, np.array(owned, np.int32)))
-    return replace(annotations, annotators=annotators, annotator=index[: len(image)][keep])
-
-
-def _decode(source: Source) -> tuple[_Document, CocoColumns]:
-    data, collector = without_bom(source.data), Collector(str(source))
-    try:
-        document = _decode_in_slices(data, collector)
-    except (ValueError, RecursionError):
-        # This way takes the NaN that models write, and places a real fault in the file.
-        collector = Collector(str(source))
-        if is_array(data):
-            document = _Document(
-                decode(data, list[CocoAnnotation], f"{source} (read as COCO results)")
-            )
-        else:
-            document = decode(data, _Document, str(source))
-        if document.annotations is None and document.images is None:
-            raise AnnotationError(
-                f'{source}: not COCO, as it has no "images" and no "annotations"'
-            ) from None
-        collector.add(document.annotations or [])
-    return document, collector.finish()
-
-
-def _decode_in_slices(data: bytes, collector: Collector) -> _Document:
-    """Gives the annotations to the collector, and returns the rest, or raises ValueError."""
-    view, start = memoryview(data), _annotations_start(data)
-    leading = LeadingSlices(view, start, SLICE_BYTES, collector.add_json)
-    deque(leading, maxlen=0)
-    rest = b"".join((view[:start], view[leading.rest :]))
-    if is_array(rest):
-        collector.add_json(rest)
-        return _Document()
-    last = msgspec.json.decode(rest, type=_Rest, strict=False)
-    collector.add_json(bytes(last.annotations))
-    return _Document(None, last.images, last.categories)
-
-
-def _annotations_start(data: bytes) -> int:
-    if is_array(data):
-        return data.index(b"[") + 1
-    if not (key := _ANNOTATIONS_KEY.search(data)):
-        raise ValueError("no list of annotations")
-    msgspec.json.decode(data[: key.end()] + b"]}", type=_Opening)  # Is it the document's own key?
-    return key.end()
+        return dataset
+    names, person = encode_names(["" if who is None else str(who) for who in people])
+    annotators = annotators_of(names, person, np.append(image, np.array(owned, np.int32)))
+    return replace(dataset.with_boxes(annotator=person[: len(image)]), annotators=annotators)
 
 
 def _look_up(
-    used: Array, entries: list[_Image] | list[_Category] | None, kind: str, source: Source
+    used: Array, entries: list[Image] | list[Category], kind: str, source: Source
 ) -> tuple[Array, Indices]:
-    """The ids of the images or categories, and each annotation's index among them."""
+    """Returns the ids of the images or categories, and the index among them of each `used` id."""
     declared = id_column([entry.id for entry in entries]) if entries else distinct(used)
     ordered = np.sort(declared)
     if len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):

@@ -17,16 +17,17 @@ import pyarrow.parquet as pq
 from boxscore.parsing.arrow_table import refusing
 from boxscore.parsing.json_documents import decode, without_bom
 from boxscore.parsing.table import column_key
-from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.formats.columnar.nesting import CLASS_ROLES, OBJECTS, read_nested
 from boxscore.qa.formats.csv.header import Header
 from boxscore.qa.formats.parts import SPLIT
 from boxscore.qa.formats.source import Source
+from boxscore.qa.model.classes import Classes
+from boxscore.qa.model.dataset import Dataset
 
 _PARTITION = re.compile(r"(?:^|/)(\w+)=([^/]*)(?=/)")
 
 
-def read_parquet(source: Source) -> AnnotationSet:
+def read_parquet(source: Source) -> Dataset:
     """The files of a folder are one table, since only all rows show what tells images apart."""
     names = source.files(".parquet") if source.is_folder else [""]
     shards = [_shard(source.at(name) if name else source, name) for name in names]
@@ -39,11 +40,11 @@ def read_parquet(source: Source) -> AnnotationSet:
         at = bisect_left(starts, row) - 1
         return f"{source.path / names[at]}, row {row - starts[at]}"
 
-    annotations = read_nested(source, table, np.arange(1, len(table) + 1), locate, "parquet")
-    return _with_class_names(annotations, features)
+    dataset = read_nested(source, table, np.arange(1, len(table) + 1), locate, "parquet")
+    return _with_class_names(dataset, features)
 
 
-def read_jsonl(source: Source) -> AnnotationSet:
+def read_jsonl(source: Source) -> Dataset:
     locate = partial("{}, line {}".format, str(source))
     numbered = enumerate(without_bom(source.data).splitlines(), 1)
     lines = {number: line for number, line in numbered if line.strip()}
@@ -70,19 +71,19 @@ def _shard(source: Source, name: str) -> Any:
     return table
 
 
-def _with_class_names(annotations: AnnotationSet, features: Any) -> AnnotationSet:
+def _with_class_names(dataset: Dataset, features: Any) -> Dataset:
     """Hugging Face keeps the names of class numbers in the file's metadata."""
     found = list(_class_labels(features, ()))
     found = [(path, names) for path, names in found if set(path) & set(OBJECTS)] or found
     by_key = {column_key(path[-1]): names for path, names in found if path}
     names = by_key.get(Header(list(by_key)).take(*CLASS_ROLES) or "", [])
     if not names or not all(
-        one.isdecimal() and int(one) < len(names) for one in annotations.classes
+        one.isdecimal() and int(one) < len(names) for one in dataset.classes.names
     ):
-        return annotations
-    label = np.array(list(map(int, annotations.classes)), np.int32)[annotations.label]
-    numbers = range(len(names))
-    return replace(annotations, classes=names, class_ids=numbers, has_class_names=True, label=label)
+        return dataset
+    label = np.array(list(map(int, dataset.classes.names)), np.int32)
+    classes = Classes(names=names, ids=range(len(names)), id_kind="number")
+    return replace(dataset.with_boxes(label=label[dataset.boxes.label]), classes=classes)
 
 
 def _class_labels(

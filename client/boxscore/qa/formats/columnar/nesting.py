@@ -1,7 +1,9 @@
 """From a table with lists and structs to one with a flat row for each box."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,30 +14,28 @@ from boxscore.core.arrow import is_list, list_rows
 from boxscore.core.groups import padded_rows
 from boxscore.core.layouts import width_of
 from boxscore.core.types import Indices
-from boxscore.core.vocabulary import BOX_FORMATS
 from boxscore.errors import AnnotationError
 from boxscore.parsing.arrow_table import ArrowTable, refusing
 from boxscore.parsing.table import column_key
-from boxscore.qa.annotations import AnnotationSet
 from boxscore.qa.formats.columnar.boxes import box_columns
 from boxscore.qa.formats.csv import header as roles
+from boxscore.qa.formats.csv.boxes import require_box_format
 from boxscore.qa.formats.csv.header import Header
 from boxscore.qa.formats.csv.reader import BOX_COLUMNS, from_table
 from boxscore.qa.formats.source import Source
+from boxscore.qa.model.concatenation import add_counts
+from boxscore.qa.model.dataset import Dataset
 
 OBJECTS = ("objects", "annotations")
 CLASS_ROLES = (roles.LABEL, roles.CLASS_ID, *roles.LIKE_LABEL)
 
-_BOX = re.compile("(b|bounding)?box(es)?")
-
 Locate = Callable[[int], str]
 
 
-def read_nested(
-    source: Source, table: Any, lines: Indices, locate: Locate, format: str
-) -> AnnotationSet:
+def read_nested(source: Source, table: Any, lines: Indices, locate: Locate, format: str) -> Dataset:
+    unread: Counter[str] = Counter()
     with refusing(str(source)):
-        columns, lines, has_objects = _one_row_a_box(table, lines, locate)
+        columns, lines, has_objects = _one_row_a_box(table, lines, locate, unread)
     for title, column in list(columns.items()):
         if pa.types.is_struct(column.type):
             del columns[title]
@@ -46,29 +46,28 @@ def read_nested(
     flat = {
         title: one
         for title, one in columns.items()
-        if not pa.types.is_nested(one.type)
+        if not (pa.types.is_nested(one.type) or _is_bytes(one.type))
         and (one.null_count < len(one) or not title.startswith("image") or not len(one))
     }
+    unread.update({title: _count_present(columns[title]) for title in columns.keys() - flat.keys()})
     # An image's own x, y, width and height are not those of its objects.
     if (lists and has_objects) or _header(flat).take_box() is None:
         if not lists:
             raise AnnotationError(f"{source}: it has no {BOX_COLUMNS}, and no list called bbox")
-        if source.box_format is None:
-            raise AnnotationError(
-                f"{source}: {lists[0]} does not say what its numbers mean. State it with "
-                f"--box-format (box_format= in Python): one of {', '.join(BOX_FORMATS)}."
-            )
-        width = width_of(source.box_format)
+        box_format = require_box_format(source.box_format, str(source), lists[0])
+        width = width_of(box_format)
         for row in np.flatnonzero(_lengths(columns[lists[0]], width) != width)[:1]:
             raise AnnotationError(f"{locate(lines[row])}: a box has not {width} numbers")
         with refusing(f"{source}, column {lists[0]}"):
-            flat |= box_columns(list_rows(columns[lists[0]], width), source.box_format)
+            del unread[lists[0]]
+            flat |= box_columns(list_rows(columns[lists[0]], width), box_format)
     rows = ArrowTable(str(source), pa.table(flat), lines, locate)
-    return from_table(rows, format, source.annotator_field)
+    dataset = from_table(rows, format, source.annotator_field)
+    return replace(dataset, unread=add_counts([dataset.unread, dict(sorted(unread.items()))]))
 
 
 def _one_row_a_box(
-    table: Any, lines: Indices, locate: Locate
+    table: Any, lines: Indices, locate: Locate, unread: Counter[str]
 ) -> tuple[dict[str, Any], Indices, bool]:
     """Hugging Face has a row for each image. One with no objects keeps a row, with no box."""
     columns = dict(zip(table.column_names, table.columns, strict=True))
@@ -78,14 +77,19 @@ def _one_row_a_box(
         if not any(_is_box(title) and _holds_lists(one) for title, one in columns.items()):
             return columns, lines, False
         inner, counts = _flattened(columns, lines, locate)
+        fields = {}
     elif is_list(objects.type):
-        inner, counts = _fields(pc.list_flatten(objects)), _lengths(objects, 0)
+        fields = inner = _fields(pc.list_flatten(objects))
+        counts = _lengths(objects, 0)
     else:
-        inner, counts = _flattened(_fields(objects), lines, locate)
+        inner, counts = _flattened(fields := _fields(objects), lines, locate)
 
     parent, item = padded_rows(counts)
     child = pa.array(item, mask=item < 0)
     outer = {title: one.take(parent) for title, one in _of_images(columns, inner).items()}
+    left_out = (columns | fields).items()
+    kept = outer.keys() | inner.keys()
+    unread.update({title: _count_present(one) for title, one in left_out if title not in kept})
     inner = {title: one.take(child) for title, one in inner.items()}
     if not counts.any():  # With no box to show it, a column has no type.
         inner = dict.fromkeys(("xmin", "ymin", "xmax", "ymax"), pa.nulls(len(parent), pa.float64()))
@@ -134,11 +138,22 @@ def _header(columns: dict[str, Any]) -> Header:
 
 
 def _is_box(title: str) -> bool:
-    return bool(_BOX.fullmatch(column_key(title)))
+    return bool(re.fullmatch(roles.BOX_LIST, column_key(title)))
 
 
 def _holds_lists(column: Any) -> bool:
     return is_list(column.type) and is_list(column.type.value_type)
+
+
+def _is_bytes(kind: Any) -> bool:
+    return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind))
+
+
+def _count_present(column: Any) -> int:
+    """Counts the rows of an Arrow column that hold a value. An empty list is none."""
+    if is_list(column.type):
+        return int(np.count_nonzero(_lengths(column, 0)))
+    return int(len(column) - column.null_count)
 
 
 def _lengths(column: Any, of_null: int) -> Indices:

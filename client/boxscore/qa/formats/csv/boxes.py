@@ -1,67 +1,112 @@
-"""The box of each row, and the size of its image."""
+"""Reads the box of each row of a table, and the size of its image."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.layouts import LAYOUTS
+from boxscore.core.layouts import LAYOUTS, width_of
 from boxscore.core.types import Floats, Indices, Mask
+from boxscore.core.vocabulary import BOX_FORMATS
 from boxscore.errors import AnnotationError
 from boxscore.parsing.coordinate_names import SPELLINGS
+from boxscore.parsing.numbers import parse_numbers
 from boxscore.parsing.table import Columns
-from boxscore.qa.annotations import AnnotationSet, Rival
-from boxscore.qa.columns import look_like_fractions, mostly_overflow, size_column, to_stored_format
 from boxscore.qa.formats.csv.header import Header
+from boxscore.qa.model.columns import size_column
+from boxscore.qa.model.dataset import Alternative, Dataset
+from boxscore.qa.model.geometry import Geometry, mostly_overflow
 
 CORNER_NOTE = "x and y were read as the top left corner."
 
 
 class TableBoxes(NamedTuple):
-    boxes: Floats
+    """The boxes of a table, and what was learnt in reading them."""
+
+    geometry: Geometry
+    """The boxes of the rows that have one."""
     has_box: Mask
-    """For each row. One with no coordinates names an image without boxes."""
+    """Whether each row has a box. A row without one lists an image that has none."""
     sizes: Floats
-    rivals: list[Rival]
+    """The width and the height of each image, or NaN."""
+    alternatives: list[Alternative]
     notes: list[str]
 
 
 def read_boxes(
-    table: Columns, header: Header, format: str, keys: list[str], image: Indices
+    table: Columns, header: Header, box_format: str, keys: list[str], image: Indices
 ) -> TableBoxes:
-    size_keys = [header.take(f"(image|img|frame)({SPELLINGS[n]})", SPELLINGS[n]) for n in "wh"]
+    """Reads boxes from the four columns `keys`. `image` has the index of each row's image."""
+    size_keys = _take_size_keys(header)
     if {*keys[2:], *size_keys} == {"w", "h", "width", "height"}:
         # One pair is the box's and the other the image's, which is the larger.
-        short, long = (
-            table.numbers(*pair, blank="0").sum() for pair in ("wh", ("width", "height"))
-        )
-        ours, theirs = (["w", "h"], ["width", "height"])[:: 1 if short <= long else -1]
-        keys, size_keys = keys[:2] + ours, [*theirs]
+        pairs = ["w", "h"], ["width", "height"]
+        of_box, of_image = sorted(pairs, key=lambda pair: table.numbers(*pair, blank="0").sum())
+        keys, size_keys = keys[:2] + of_box, [*of_image]
     numbers, has_box = _coordinates(table, keys)
-    sizes = _sizes(table, size_keys, image, numbers)
-    boxes = _boxes(table, header.take(SPELLINGS["r"]), numbers, format)[has_box]
+    sizes = _sizes(table, size_keys, image, numbers[:, 2:] - numbers[:, :2])
+    geometry = _geometry(table, header.take(SPELLINGS["r"]), numbers, box_format)
+    geometry = geometry if has_box.all() else geometry.take(has_box)
     if keys[0] not in ("x", "bboxx", "boxx", "xnorm", "xnormalized"):
-        return TableBoxes(boxes, has_box, sizes, [], [])
+        return TableBoxes(geometry, has_box, sizes, [], [])
 
     centred = LAYOUTS["cxcywh"].corners(numbers[has_box])
-    scale = 1 if look_like_fractions(boxes) else np.tile(sizes[image[has_box]], 2)
-    if mostly_overflow(boxes / scale, centred / scale):
+    scale = 1 if geometry.look_like_fractions() else np.tile(sizes[image[has_box]], 2)
+    if mostly_overflow(geometry.coordinates / scale, centred / scale):
         note = "x and y were read as the centre: only then do the boxes fit the image."
-        return TableBoxes(centred, has_box, sizes, [], [note])
-    rival = Rival("x and y as the centre", "Call the columns left and top, or cx and cy.", _centred)
-    return TableBoxes(boxes, has_box, sizes, [rival], [CORNER_NOTE])
+        return TableBoxes(Geometry(coordinates=centred), has_box, sizes, [], [note])
+    advice = "Call the columns left and top, or cx and cy."
+    alternative = Alternative("x and y as the centre", advice, _centred)
+    return TableBoxes(geometry, has_box, sizes, [alternative], [CORNER_NOTE])
 
 
-def _centred(annotations: AnnotationSet) -> AnnotationSet:
-    boxes = annotations.boxes
-    notes = [note for note in annotations.notes if note != CORNER_NOTE]
-    return replace(
-        annotations, boxes=boxes - np.tile(boxes[:, 2:] - boxes[:, :2], 2) / 2, notes=notes
+def read_box_lists(
+    table: Columns, header: Header, box_format: str | None, key: str, image: Indices
+) -> TableBoxes:
+    """Reads boxes from one column of text, whose cells are lists such as "[10, 20, 30, 40]"."""
+    box_format = require_box_format(box_format, table.source, table.title(key))
+    width, (cells, rows) = width_of(box_format), table.names(key)
+    lists = [cell.strip("[]()").replace(",", " ").split() for cell in cells]
+
+    def place(cell: int) -> str:
+        return table.place(int((rows == cell).argmax()), key)
+
+    for cell in (at for at, items in enumerate(lists) if len(items) not in (0, width)):
+        raise AnnotationError(f"{place(cell)}: a box needs {width} numbers")
+    texts = [text for items in lists for text in items or ["nan"] * width]
+    numbers = parse_numbers(texts, lambda at: place(at // width)).reshape(-1, width)[rows]
+    has_box = np.array(list(map(bool, lists)), bool)[rows]
+    geometry = Geometry.of(numbers[has_box], box_format)
+    sides = np.full((len(rows), 2), np.nan)
+    sides[has_box] = np.column_stack(geometry.sides())
+    return TableBoxes(
+        geometry, has_box, _sizes(table, _take_size_keys(header), image, sides), [], []
     )
 
 
+def require_box_format(box_format: str | None, source: str, column: str) -> str:
+    """Returns the format that the user gave for a column of lists, or raises if there is none."""
+    if box_format is None:
+        raise AnnotationError(
+            f"{source}: {column} does not say what its numbers mean. State it with "
+            f"--box-format (box_format= in Python): one of {', '.join(BOX_FORMATS)}."
+        )
+    return box_format
+
+
+def _centred(dataset: Dataset) -> Dataset:
+    """Returns the set with each box's top left corner taken as its centre."""
+    edges = dataset.boxes.coordinates
+    geometry = Geometry(coordinates=edges - np.tile(edges[:, 2:] - edges[:, :2], 2) / 2)
+    return dataset.without_notes(CORNER_NOTE).with_boxes(geometry=geometry)
+
+
+def _take_size_keys(header: Header) -> list[str | None]:
+    """Takes the columns of the image's width and height, each None if there is no such column."""
+    return [header.take(f"(image|img|frame)({SPELLINGS[n]})", SPELLINGS[n]) for n in "wh"]
+
+
 def _coordinates(table: Columns, keys: list[str]) -> tuple[Floats, Mask]:
-    """The four columns, and which rows have a box."""
+    """Returns the four columns as an N×4 array, and whether each row has a box."""
     numbers = table.numbers(*keys, blank="nan")
     if not np.isnan(numbers).any():
         return numbers, np.ones(len(table), bool)
@@ -72,18 +117,20 @@ def _coordinates(table: Columns, keys: list[str]) -> tuple[Floats, Mask]:
     return numbers, has_box
 
 
-def _boxes(table: Columns, angle_key: str | None, numbers: Floats, format: str) -> Floats:
+def _geometry(table: Columns, angle_key: str | None, numbers: Floats, box_format: str) -> Geometry:
+    """Makes the boxes of all rows from their four numbers, and their angles if there are any."""
     if not angle_key or not (angles := table.numbers(angle_key, blank="0")).any():
-        return to_stored_format(numbers, format)
-    if format != "cxcywh":
+        return Geometry.of(numbers, box_format)
+    if box_format != "cxcywh":
         raise AnnotationError(
             f"{table.place(int(np.flatnonzero(angles)[0]), angle_key)}: a rotated box needs the "
             "columns cx, cy, w, h, and counter-clockwise degrees about that centre"
         )
-    return to_stored_format(np.hstack([numbers, angles]), "cxcywhr")
+    return Geometry.of(np.hstack([numbers, angles]), "cxcywhr")
 
 
-def _sizes(table: Columns, keys: list[str | None], image: Indices, numbers: Floats) -> Floats:
+def _sizes(table: Columns, keys: list[str | None], image: Indices, box_sides: Floats) -> Floats:
+    """Returns the width and the height of each image, from the columns `keys`, or NaN."""
     sizes = np.full((image.max(initial=-1) + 1, 2), np.nan)
     width, height = keys
     if not width or not height:
@@ -91,8 +138,7 @@ def _sizes(table: Columns, keys: list[str | None], image: Indices, numbers: Floa
     declared = size_column(table.numbers(width, height, blank="0"))
     known = ~np.isnan(declared[:, 0])
     # Beside corner columns, a bare width and height are the box's own in some tools' files.
-    sides = numbers[known, 2:] - numbers[known, :2]
-    if width in ("w", "width") and np.allclose(sides, declared[known], atol=1):
+    if width in ("w", "width") and np.allclose(box_sides[known], declared[known], atol=1):
         return sizes
     sizes[image[known]] = declared[known]
     if (differs := known & (sizes[image] != declared).any(axis=1)).any():

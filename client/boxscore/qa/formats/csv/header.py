@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from boxscore.core.layouts import LAYOUTS
 from boxscore.parsing.coordinate_names import SPELLINGS
 from boxscore.parsing.files import IMAGE_SUFFIX
+from boxscore.parsing.table import ATTRIBUTE_PREFIX
 
 _OF_MODEL = "(pred|predicted|prediction|det|detected|detection|object|obj|box|bbox)?"
 
@@ -23,6 +24,13 @@ FOLDER = (
 FRAME = "(frame|page|slice)(id|no|num|number|index|idx)?"
 GROUP = "split|subset|set|dataset|batch|(camera|cam|scene|site|series|study|patient|task)(id|name)?"
 """These tell images apart in some files, and only describe them in others."""
+
+SEQUENCE = "imagesequence|(video|sequence|seq|clip)(id|name|file|path)?"
+FRAME_NUMBER = "imageframe|frame(id|no|num|number|index|idx)?"
+SPLIT = "split|subset"
+
+BOX_LIST = "(b|bounding)?box(es)?"
+TRACK = "track(ing|er)?(id|no|num|number)?"
 
 LABEL = f"{_OF_MODEL}(labels?|class(es)?|cls|categor(y|ies))(names?)?"
 LIKE_LABEL = ("(object)?names?|objects?|species|tags?", ".*(labels?|class|category|type)(name)?")
@@ -54,7 +62,8 @@ class Header:
     """Hands out each of a header's columns once."""
 
     def __init__(self, keys: Sequence[str]) -> None:
-        self.unused = [key for key in keys if key]
+        self.attribute_keys = [key for key in keys if key.startswith(ATTRIBUTE_PREFIX)]
+        self.unused = [key for key in keys if key and not key.startswith(ATTRIBUTE_PREFIX)]
 
     def matching(self, *patterns: str) -> list[str]:
         found = (key for pattern in patterns for key in self.unused if re.fullmatch(pattern, key))
@@ -84,6 +93,13 @@ class Header:
                 self.unused = trial.unused
                 return format, keys
         return None
+
+
+def is_box_header(keys: list[str]) -> bool:
+    """Tells whether a row's keys name four coordinates, or an image and a column of box lists."""
+    header = Header(keys)
+    has_lists = header.matching(BOX_LIST) and header.matching(*IMAGE, FRAME)
+    return bool(has_lists) or header.take_box() is not None
 
 
 def retinanet_header(cells: list[str]) -> Sequence[str] | None:

@@ -1,28 +1,38 @@
 """The class and the confidence of each row, where several columns could hold them."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.types import Floats, Mask
+from boxscore.core.columns import Categorical
+from boxscore.core.types import Floats, Indices, Mask
 from boxscore.errors import AnnotationError
 from boxscore.parsing.table import Columns
-from boxscore.qa.columns import NameColumn, name_column
 from boxscore.qa.formats.csv import header as roles
 from boxscore.qa.formats.csv.header import Header
+from boxscore.qa.model.classes import UNLABELLED, Classes
+from boxscore.qa.model.columns import used_names
 
 _SHAPE = re.compile("|rect(angle)?|b?box|bounding.?box|polygon", re.IGNORECASE)
+_CLASS_NUMBER = re.compile("[0-9]{1,9}")
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?|", re.IGNORECASE)
 
 
 class Labels(NamedTuple):
+    """The classes that a table gives its boxes."""
+
     key: str | None
-    column: NameColumn
-    are_ids: bool
-    others: dict[str, NameColumn]
-    """Further columns that could be the class. The other set's class names decide."""
+    """The column that holds them, if any does."""
+    texts: Sequence[str]
+    """That column's distinct texts."""
+    classes: Classes
+    label: Indices
+    """Each box's index among the classes."""
+    other_titles: list[str]
+    """The further columns that could be the class. The other set's class names decide."""
 
 
 def read_labels(table: Columns, header: Header, has_box: Mask) -> Labels:
@@ -30,16 +40,18 @@ def read_labels(table: Columns, header: Header, has_box: Mask) -> Labels:
     excluded = header.matching(roles.NO_LABEL, roles.GROUP, *roles.IMAGE)
     titled = header.matching(roles.LABEL, roles.CLASS_ID, *roles.LIKE_LABEL)
     columns = {
-        key: name_column(*NameColumn(*table.names(key)).take(has_box))
+        key: _names_of_boxes(table, key, has_box)
         for key in header.unused
         if key not in excluded
         and (header.unused.count(key) == 1 or re.fullmatch(roles.LABEL, key))
         and (key in titled or table.may_hold_text(key))
     }
-    texts = {key: one for key, one in columns.items() if not all(map(_NUMBER.fullmatch, one.names))}
-    texts = {key: one for key, one in texts.items() if not all(map(_SHAPE.fullmatch, one.names))}
+    texts = {
+        key: one for key, one in columns.items() if not all(map(_NUMBER.fullmatch, one.values))
+    }
+    texts = {key: one for key, one in texts.items() if not all(map(_SHAPE.fullmatch, one.values))}
     named, numbered, alike = (
-        [key for key in header.matching(*patterns) if key in columns and any(columns[key].names)]
+        [key for key in header.matching(*patterns) if key in columns and any(columns[key].values)]
         for patterns in ([roles.LABEL], [roles.CLASS_ID], roles.LIKE_LABEL)
     )
     # Text is preferred to numbers, but a vague title only where it says the same as a clear one.
@@ -55,20 +67,47 @@ def read_labels(table: Columns, header: Header, has_box: Mask) -> Labels:
             for key in alike
             if key.endswith(("label", "class", "type"))
             and key not in texts
-            and all(map(str.isdecimal, columns[key].names))
+            and all(map(str.isdecimal, columns[key].values))
         ]
     key = next(iter(clear), None)
-    others = {table.title(other): one for other, one in texts.items() if other != key}
+    others = [table.title(other) for other in texts if other != key]
     if key is None:
-        return Labels(None, name_column([""], np.zeros(has_box.sum(), np.int32)), False, others)
+        classes = Classes(names=[UNLABELLED] if has_box.any() else [], has_labels=not has_box.any())
+        return Labels(None, [], classes, np.zeros(has_box.sum(), np.int32), others)
     for other in clear[1:]:
         if not _determines(columns[key], columns[other]):
             raise AnnotationError(
                 f"{table.source}: the columns {table.title(key)} and {table.title(other)} both "
                 "look like the class, and disagree; remove one, or call it note"
             )
-    header.unused = [other for other in header.unused if other not in clear]
-    return Labels(key, columns[key], key in numbered, others)
+    # A second column of text, such as a coarser class, stays unused and becomes an attribute.
+    header.unused = [
+        one for one in header.unused if one != key and (one in texts or one not in clear)
+    ]
+    names, label = list(columns[key].values), columns[key].codes
+    number_key = key if key in numbered else next(iter(numbered), None)
+    classes = Classes(
+        names=[name or UNLABELLED for name in names],
+        ids=_class_numbers(columns[key], columns[number_key]) if number_key else None,
+        id_kind="number",
+        has_names=key not in numbered,
+    )
+    return Labels(key, names, classes, label, others)
+
+
+def _class_numbers(names: Categorical, numbers: Categorical) -> list[int] | None:
+    """Returns each class's number, if the column `numbers` gives each class one of its own."""
+    if not _is_one_to_one(names, numbers) or not all(map(_CLASS_NUMBER.fullmatch, numbers.values)):
+        return None
+    code_of_class = np.empty(len(names.values), np.intp)
+    code_of_class[names.codes] = numbers.codes
+    return [int(numbers.values[code]) for code in code_of_class.tolist()]
+
+
+def _names_of_boxes(table: Columns, key: str, has_box: Mask) -> Categorical:
+    """Reads a column as names, on the rows that have a box."""
+    texts, codes = table.names(key)
+    return used_names(texts, codes[has_box])
 
 
 def read_confidence(table: Columns, header: Header) -> tuple[Floats, str]:
@@ -86,11 +125,11 @@ def read_confidence(table: Columns, header: Header) -> tuple[Floats, str]:
     return first, f"the columns {titles} all look like the confidence; remove all but one"
 
 
-def _determines(column: NameColumn, other: NameColumn) -> bool:
+def _determines(column: Categorical, other: Categorical) -> bool:
     """Whether rows that agree in one column always agree in the other."""
-    pairs = column.rows.astype(np.int64) << 32 | other.rows
-    return len(np.unique(pairs)) == len(column.names)
+    pairs = column.codes.astype(np.int64) << 32 | other.codes
+    return len(np.unique(pairs)) == len(column.values)
 
 
-def _is_one_to_one(column: NameColumn, other: NameColumn) -> bool:
-    return len(column.names) == len(other.names) and _determines(column, other)
+def _is_one_to_one(column: Categorical, other: Categorical) -> bool:
+    return len(column.values) == len(other.values) and _determines(column, other)

@@ -1,103 +1,172 @@
-"""From a table of boxes to an `AnnotationSet`."""
+"""Reads a table that has a row for each box."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
+from boxscore.core.columns import Categorical
+from boxscore.core.groups import distinct
 from boxscore.core.types import Array, Mask
 from boxscore.errors import AnnotationError
-from boxscore.parsing.table import Columns, column_key, read_table
-from boxscore.qa.annotations import AnnotationSet, annotators_of
-from boxscore.qa.columns import UNLABELLED, flag_column, name_column
+from boxscore.parsing.table import ATTRIBUTE_PREFIX, Columns, column_key, read_table
 from boxscore.qa.formats.csv import header as roles
-from boxscore.qa.formats.csv.boxes import read_boxes
-from boxscore.qa.formats.csv.header import Header, retinanet_header
-from boxscore.qa.formats.csv.images import read_images, rivals_for_ids, take_image_key
+from boxscore.qa.formats.csv.boxes import read_box_lists, read_boxes
+from boxscore.qa.formats.csv.header import Header, is_box_header, retinanet_header
+from boxscore.qa.formats.csv.images import alternatives_for_ids, read_images, take_image_key
 from boxscore.qa.formats.csv.labels import read_confidence, read_labels
 from boxscore.qa.formats.source import Source
+from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, flag_or_text, integer_or_text
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import UNLABELLED
+from boxscore.qa.model.columns import flag_column, map_values, unless_empty, used_names
+from boxscore.qa.model.concatenation import add_counts
+from boxscore.qa.model.dataset import Ambiguities, Dataset, annotators_of
 
 BOX_COLUMNS = "box columns, such as xmin, ymin, xmax, ymax or x, y, width, height"
 
 
-def read(source: Source) -> AnnotationSet:
+def read(source: Source) -> Dataset:
+    """Reads a CSV file, with any common delimiter."""
     table = read_table(
         source.data,
         str(source),
-        is_header=lambda keys: Header(keys).take_box() is not None,
+        is_header=is_box_header,
         expected=BOX_COLUMNS,
         implied_header=retinanet_header,
     )
-    return from_table(table, "csv", source.annotator_field)
+    return from_table(table, "csv", source.annotator_field, source.box_format)
 
 
-def from_table(whole: Columns, format: str, field: str | None = None) -> AnnotationSet:
-    """`field` is the column of the annotators."""
-    source = whole.source
+def from_table(
+    whole: Columns,
+    file_format: str,
+    annotator_field: str | None = None,
+    box_format: str | None = None,
+) -> Dataset:
+    """Makes a set of a flat table, whose titles say what each column is for.
+
+    Args:
+        whole: The table, perhaps with a closing row of totals.
+        file_format: What the set calls its format.
+        annotator_field: The title of the column of annotators, if it is an unusual one.
+        box_format: What the numbers mean if the boxes are one column of lists.
+    """
     if {"x3", "y3"} <= set(whole.keys):
         raise AnnotationError(
-            f"{source}: its columns x3 and y3 make these polygons; give boxes as xmin, ymin, xmax, "
-            "ymax, or rotated ones as cx, cy, w, h, angle"
+            f"{whole.source}: its columns x3 and y3 make these polygons; give boxes as xmin, ymin, "
+            "xmax, ymax, or rotated ones as cx, cy, w, h, angle"
         )
     header = Header(whole.keys)
     layout = header.take_box()
-    assert layout is not None
-    annotator_key = header.take(*([re.escape(column_key(field))] if field else []), roles.ANNOTATOR)
+    list_key = None if layout else header.take(roles.BOX_LIST)
+    named = [re.escape(column_key(annotator_field))] if annotator_field else []
+    annotator_key = header.take(*named, roles.ANNOTATOR)
     image_key = take_image_key(whole, header)
     table = whole.without_totals(image_key)
-    images = read_images(table, header, image_key)
-    boxes, has_box, sizes, rivals, notes = read_boxes(table, header, *layout, images.rows)
-    confidence, confidence_doubt = read_confidence(table, header)
+    images, image = read_images(table, header, image_key)
+    geometry, has_box, sizes, alternatives, notes = (
+        read_boxes(table, header, *layout, image)
+        if layout
+        else read_box_lists(table, header, box_format, list_key or "", image)
+    )
+    confidence, confidence_problem = read_confidence(table, header)
     crowd = _flags(table, header.take(roles.CROWD))
-    ids = _ids(table, header.take(*roles.ID), has_box)
-    people = name_column(*table.names(annotator_key)) if annotator_key and len(table) else None
+    track_key, id_key = header.take(roles.TRACK), header.take(*roles.ID)
+    ids = _ids(table, id_key, has_box)
+    if images.frame is not None and len(distinct(ids)) < len(ids):
+        track_key = track_key or id_key  # An id that comes back from frame to frame is a track's.
+    people = used_names(*table.names(annotator_key)) if annotator_key and len(table) else None
 
     # Other tools use these titles for pixels.
     is_open_images = {"imageid", "labelname", "xmin"} <= set(table.keys)
     labels = read_labels(table, header, has_box)
-    classes = labels.column.names
-    if "" in classes and any(classes):
+    if "" in labels.texts and any(labels.texts):
         notes.append(f"Boxes with an empty class were given the class {UNLABELLED!r}.")
     if header.unused and not is_open_images:
-        notes.append(f"Columns that were not used: {', '.join(map(table.title, header.unused))}.")
+        titles = ", ".join(map(table.title, header.unused))
+        notes.append(
+            f"Columns that were not used for scoring, and are kept as attributes: {titles}."
+        )
+    unread: Counter[str] = Counter()
     is_labelled = table.filled(labels.key) if labels.key and not has_box.all() else has_box
     skipped = {
         "row with a class but no box": int((is_labelled & ~has_box).sum()),
         "row of totals": len(whole) - len(table),
     }
-    return AnnotationSet(
-        source=source,
-        format=format,
-        images=images.names,
-        sizes=sizes,
+    return Dataset(
+        source=whole.source,
+        file_format=file_format,
+        images=replace(images, size=sizes),
+        boxes=BoxTable(
+            image=image[has_box],
+            label=labels.label,
+            geometry=geometry,
+            ids=ids,
+            confidence=confidence[has_box],
+            crowd=crowd[has_box],
+            track=_tracks(table, track_key, has_box),
+            annotator=people.codes[has_box] if people else None,
+            attributes=_attributes(table, header, has_box, unread),
+        ),
+        classes=labels.classes,
+        normalized=is_open_images and bool((geometry.coordinates > 2).sum() <= 2 * len(geometry)),
         lists_images=False,
-        classes=[name or UNLABELLED for name in classes],
-        class_ids=classes if labels.are_ids else None,
-        has_class_names=not labels.are_ids,
-        has_labels=any(classes) or not classes,
-        image=images.rows[has_box],
-        label=labels.column.rows,
-        boxes=boxes,
-        normalized=is_open_images and bool((boxes > 2).sum() <= boxes.size / 2),
-        ids=ids,
-        confidence=confidence[has_box],
-        crowd=crowd[has_box],
-        annotators=annotators_of(*people, images.rows) if people else [],
-        annotator=people.rows[has_box] if people else None,
-        rivals=rivals + rivals_for_ids(image_key, images),
-        other_labels=labels.others,
-        confidence_doubt=confidence_doubt,
-        skipped={reason: count for reason, count in skipped.items() if count},
+        annotators=annotators_of(list(people.values), people.codes, image) if people else [],
+        ambiguities=Ambiguities(
+            alternatives=alternatives + alternatives_for_ids(image_key, images),
+            is_untyped=file_format != "arrays",
+            class_attributes=labels.other_titles,
+            confidence_problem=confidence_problem,
+        ),
+        skipped=add_counts([skipped]),
+        unread=add_counts([unread]),
         notes=notes,
     )
 
 
+def _attributes(table: Columns, header: Header, has_box: Mask, unread: Counter[str]) -> Attributes:
+    """Reads the columns that are titled as attributes, and those that have no other role."""
+    attributes: Attributes = {}
+    for key in dict.fromkeys([*header.attribute_keys, *header.unused]):
+        name = table.title(key).removeprefix(ATTRIBUTE_PREFIX)
+        # An area follows from the box or from a mask, and differs on nearly every row.
+        if key == "area" or table.keys.count(key) > 1 or len(attributes) == MAX_ATTRIBUTES:
+            unread[name] += int(has_box.sum())
+        elif column := unless_empty(
+            map_values(Categorical(*table.values(key)), _value).take(has_box)
+        ):
+            attributes[name] = column
+    return attributes
+
+
+def _value(cell: object) -> object:
+    """Reads one attribute's cell. An empty one is no value."""
+    if not isinstance(cell, str):
+        return cell
+    return flag_or_text(cell) if cell else None
+
+
+def _tracks(table: Columns, key: str | None, has_box: Mask) -> Categorical | None:
+    """Reads the track of each box from the column `key`. An empty cell or −1 is no track."""
+    if not key:
+        return None
+    texts = Categorical(*table.names(key)).take(has_box)
+    return unless_empty(
+        map_values(texts, lambda id: None if id in ("", "-1") else integer_or_text(id))
+    )
+
+
 def _flags(table: Columns, key: str | None) -> Mask:
+    """Reads a column of flags. With no such column, all are false."""
     if not key:
         return np.zeros(len(table), bool)
-    return flag_column(name_column(*table.names(key)), lambda row: table.place(row, key))
+    return flag_column(used_names(*table.names(key)), lambda row: table.place(row, key))
 
 
 def _ids(table: Columns, key: str | None, has_box: Mask) -> Array:
+    """Reads the id of each box from the column `key`, or else takes its line in the file."""
     if not key:
         return np.array(table.lines, np.int64)[has_box]
     if (integers := table.integers(key, has_box)) is not None:

@@ -1,101 +1,206 @@
-"""From CVAT's XML to an `AnnotationSet`."""
+"""Reads "CVAT for images 1.1" and "CVAT for video 1.1", of a job, a task or a project."""
 
 import re
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from boxscore.core.groups import stable_order
+from boxscore.core.columns import Categorical, as_list
+from boxscore.core.groups import encode_names, stable_order
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
-from boxscore.qa.annotations import AnnotationSet
-from boxscore.qa.formats.cvat.video import Video
-from boxscore.qa.formats.frames import cvat_frame
+from boxscore.qa.formats.cvat.tracks import Tracks
+from boxscore.qa.formats.cvat.videos import Video, videos_of
+from boxscore.qa.formats.frames import cvat_frame_name, cvat_frame_number
 from boxscore.qa.formats.source import Source
-from boxscore.qa.formats.xml_boxes import XmlBoxes, number_or_nan
-from boxscore.qa.tasks import Frame
+from boxscore.qa.formats.splits import split_named
+from boxscore.qa.formats.xml_boxes import Record, XmlBoxes, is_confidence
+from boxscore.qa.model.attributes import as_flag, attribute_columns, flag_or_text, integer_or_text
+from boxscore.qa.model.columns import encode_values, map_values, unless_empty
+from boxscore.qa.model.concatenation import add_counts
+from boxscore.qa.model.dataset import Dataset
+from boxscore.qa.model.tasks import CvatFrame
+
+BUILT_IN = ("occluded", "z_order", "source", "group_id", "keyframe")
+"""The attributes that CVAT writes on the <box> element itself, in the order of a record."""
 
 
-def read(source: Source) -> AnnotationSet:
+def read(source: Source) -> Dataset:
+    """Reads one XML file."""
     found: XmlBoxes = XmlBoxes(
         ("xtl", "ytl", "xbr", "ybr", "rotation", "score"),
         lambda image: f"{source}, image {found.images[image]!r}",
     )
     classes: dict[str, None] = {}
-    subsets: list[str] = []
-    frames: list[int | None] = []
-    tag, video = "", Video(None, str(source))
-    tags = "annotations", "image", "labels", "meta", "track"
-    for element in stream(source.data, str(source), tags):
+    input_types: dict[str, str] = {}
+    images: list[tuple[str, str, str | None]] = []
+    videos = videos_of(None, source)
+    tag, tracks = "", Tracks(str(source))
+    for element in stream(
+        source.data, str(source), ("annotations", "image", "labels", "meta", "track")
+    ):
         tag = element.tag
         if tag == "image":
             _add_image(element, found, source)
-            subsets.append(element.get("subset", ""))
-            frame = element.get("id", "")
-            frames.append(int(frame) if re.fullmatch("[0-9]{1,18}", frame) else None)
+            images.append(
+                (element.get("id", ""), element.get("subset", ""), element.get("task_id"))
+            )
             element.clear()
         elif tag == "labels":
             classes |= dict.fromkeys(label.findtext("name", "") for label in element)
+            for one in element.iter("attribute"):
+                input_types.setdefault(one.findtext("name", ""), one.findtext("input_type", ""))
         elif tag == "meta":
-            video = Video(element, str(source))
+            videos = videos_of(element, source)
         elif tag == "track":
-            label = element.get("label", "")
-            for box in video.add_track(element, found.skipped):
-                _add_box(label, box, found)
+            for box in tracks.add(element, videos, found.skipped):
+                _add_box(box, element, found)
             element.clear()
     if tag != "annotations":
         raise AnnotationError(f"{source}: the root is not CVAT's <annotations>")
-    if frames and video.frame_of_box:
+    if images and len(tracks):
         raise AnnotationError(f"{source}: holds both images and tracks; export it as one kind")
-    if not frames and (video.frame_of_box or video.setting("original_size") is not None):
-        frames += _add_frames(video, found)
-    annotations = found.build(str(source), "cvat", list(classes))
-    annotations = replace(
-        annotations, tasks=np.array([None if id is None else Frame(id) for id in frames], object)
+    build = partial(
+        found.build, str(source), "cvat", partial(_attributes_of, input_types), [*classes]
     )
-    if len(set(found.images)) == len(frames) or not all(subsets):
-        return annotations
-    # The subsets of a project may reuse names, and its export has a folder of images for each.
-    return replace(annotations, images=list(map("{}/{}".format, subsets, found.images)))
+    if images or not (len(tracks) or any(one.size[0] for one in videos.values())):
+        return _with_image_columns(build(), images, videos)
+    frames = tracks.frames(list(videos.values()))
+    found.reorder(order := stable_order(frames.image_of_box))
+    ends = frames.image_of_box[order].searchsorted(np.arange(len(frames.numbers)), "right")
+    for video, number, end in zip(frames.videos, frames.numbers, ends.tolist(), strict=True):
+        found.add_image(cvat_frame_name(number), *video.size, end)
+    dataset = build()
+    if len(tracks):
+        dataset = dataset.with_boxes(track=tracks.ids().take(order))
+    rows = [
+        (str(n), one.subset, one.task_id)
+        for one, n in zip(frames.videos, frames.numbers, strict=True)
+    ]
+    return _with_image_columns(dataset, rows, videos, are_frames=True)
+
+
+def _with_image_columns(
+    dataset: Dataset,
+    images: list[tuple[str, str, str | None]],
+    videos: dict[str | None, Video],
+    are_frames: bool = False,
+) -> Dataset:
+    """Adds each image's frame, split and video, and makes the names of a project's distinct.
+
+    Args:
+        dataset: The set as built from the boxes.
+        images: For each image, its id, its subset and the id of its task.
+        videos: The tasks of the export, by id.
+        are_frames: Whether the images are known to be frames, whatever their tasks say.
+    """
+    if not images:
+        return dataset
+    ids, subsets, task_ids = zip(*images, strict=True)
+    names, first = dataset.images.name, next(iter(videos.values()))
+    tasks = Categorical(*encode_names(task_ids))
+    own = [videos.get(id, first) for id in tasks.values]
+    subset = map_values(Categorical(*encode_names(subsets)), lambda name: name or first.subset)
+    frames = [CvatFrame(int(id)) if re.fullmatch("[0-9]{1,18}", id) else None for id in ids]
+    split = map_values(subset, split_named)
+    dataset = dataset.with_images(task=np.array(frames, object), split=unless_empty(split))
+    if are_frames or any(one.is_video for one in own):
+        of_image = [own[at] for at in tasks.codes.tolist()]
+        numbers = [
+            number if number is None else number - video.offset
+            for video, number in zip(of_image, map(cvat_frame_number, names), strict=True)
+        ]
+        sequences = [
+            None if number is None else video.name
+            for video, number in zip(of_image, numbers, strict=True)
+        ]
+        dataset = dataset.with_images(
+            sequence=unless_empty(encode_values(sequences)),
+            frame=unless_empty(encode_values(numbers)),
+            attributes=attribute_columns([one.attributes for one in own], tasks.codes, Counter()),
+        )
+    # The subsets or tasks of a project may reuse names. Its export has a folder for each subset.
+    for folders in (as_list(subset), [own[at].name for at in tasks.codes.tolist()]):
+        longer = list(map("{}/{}".format, folders, names))
+        if all(folders) and len(set(longer)) > len(set(dataset.images.name)):
+            dataset = dataset.with_images(name=longer)
+    other_subsets = map_values(subset, lambda one: None if _is_usual_subset(one) else one)
+    unread = add_counts([dataset.unread, {"subset": other_subsets.count_present()}])
+    return replace(dataset, unread=unread)
+
+
+def _is_usual_subset(name: str) -> bool:
+    return name in ("", "default") or bool(split_named(name))
 
 
 def _add_image(image: Element, found: XmlBoxes, source: Source) -> None:
+    """Adds one <image> and its boxes to `found`, and counts its other shapes as skipped."""
     if not (name := image.get("name")):
         raise AnnotationError(f"{source}, image {len(found.images) + 1}: it has no name")
     for shape in image:
         if shape.tag == "box":
-            _add_box(shape.get("label", ""), shape, found)
+            _add_box(shape, shape, found)
         else:
             found.skipped[shape.tag] += 1
     found.add_image(name, image.get("width"), image.get("height"), len(found.labels))
 
 
-def _add_frames(video: Video, found: XmlBoxes) -> list[int]:
-    width, height = (video.setting(f"original_size/{side}") for side in ("width", "height"))
-    frames, of_box = video.frames(), np.array(video.frame_of_box, int)
-    found.reorder(order := stable_order(of_box))
-    for frame, end in zip(
-        frames, of_box[order].searchsorted(frames, "right").tolist(), strict=True
-    ):
-        found.add_image(cvat_frame(frame), width, height, end)
-    return frames
-
-
-def _add_box(label: str, box: Element, found: XmlBoxes) -> None:
-    get = box.get
-    found.labels.append(label)
+def _add_box(box: Element, owner: Element, found: XmlBoxes) -> None:
+    """Adds one <box> to `found`. `owner` has its class: it is its track, or the box itself."""
+    values: dict[Any, Any] = dict(box.items())
+    get, score = values.get, values.get("score")
+    of_owner = get if owner is box else owner.get
+    record: Record = (
+        get("occluded"),
+        get("z_order"),
+        of_owner("source"),
+        of_owner("group_id"),
+        get("keyframe"),
+    )
+    for child in box if len(box) else ():
+        name, text = child.get("name"), child.text
+        if name in ("score", "confidence") and not score and is_confidence(text):
+            score = text
+        else:
+            record += name, text
+    found.labels.append(of_owner("label", ""))
     found.numbers += (
         get("xtl", ""),
         get("ytl", ""),
         get("xbr", ""),
         get("ybr", ""),
         get("rotation") or "0",
-        get("score") or (_score_attribute(box) if len(box) else "nan"),
+        score or "nan",
     )
+    found.record_of_box.append(found.records.setdefault(record, len(found.records)))
 
 
-def _score_attribute(box: Element) -> str:
-    for one in box:
-        if one.get("name") in ("score", "confidence"):
-            return number_or_nan(one.text)
-    return "nan"
+def _attributes_of(input_types: dict[str, str], record: Record) -> dict[str, object]:
+    """Interprets a record: the BUILT_IN texts, and then each further attribute's name and text."""
+    occluded, z_order, source, group, keyframe, *rest = record
+    attributes: dict[str, object] = {
+        "occluded": occluded and as_flag(occluded),
+        "z_order": z_order and _number_or_text(z_order),
+        "source": source,
+        "group_id": group and integer_or_text(group),
+        "keyframe": keyframe and as_flag(keyframe),
+    }
+    for name, text in zip(rest[::2], rest[1::2], strict=True):
+        convert = {"checkbox": flag_or_text, "number": _number_or_text}.get(
+            input_types.get(name or "", ""), str
+        )
+        attributes[name or "attribute"] = convert(text or "")
+    return attributes
+
+
+def _number_or_text(text: str) -> float | str:
+    """Reads text as a number if writing that number gives the same text again."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            if str(number := kind(text)) == text and number - number == 0:
+                return number
+    return text

@@ -1,23 +1,36 @@
-"""From Label Studio's tasks to an `AnnotationSet`."""
+"""From Label Studio's tasks to an `Dataset`."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from boxscore.core.groups import encode_names
 from boxscore.errors import AnnotationError
-from boxscore.qa.annotations import GROUND_TRUTH, AnnotationSet, Annotator
-from boxscore.qa.columns import id_column, size_column
-from boxscore.qa.formats.label_studio.pictures import pictures_by_tag
-from boxscore.qa.formats.label_studio.regions import RECTANGLES, class_of, regions_of
+from boxscore.qa.formats.label_studio.image_tags import pictures_by_tag
+from boxscore.qa.formats.label_studio.regions import (
+    RECTANGLES,
+    Region,
+    attributes_of,
+    class_of,
+    regions_of,
+)
 from boxscore.qa.formats.label_studio.tasks import Result, Task, User, Work, read_tasks
 from boxscore.qa.formats.source import Source
-from boxscore.qa.tasks import Controls, StudioTask
+from boxscore.qa.formats.splits import split_named
+from boxscore.qa.model.annotators import GROUND_TRUTH, work_of
+from boxscore.qa.model.attributes import attribute_columns
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import Classes
+from boxscore.qa.model.columns import encode_values, id_column, size_column, unless_empty
+from boxscore.qa.model.dataset import Annotator, Dataset
+from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.model.images import ImageTable
+from boxscore.qa.model.tasks import Controls, StudioTask
 
 _USUAL = Controls()
 
@@ -31,7 +44,7 @@ class _Author:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-def read(source: Source) -> AnnotationSet:
+def read(source: Source) -> Dataset:
     tasks = read_tasks(source)
     controls = _controls(
         result
@@ -53,7 +66,7 @@ def read(source: Source) -> AnnotationSet:
     annotations = export.build(str(source))
     if not marked_images:
         return annotations
-    selection = truth.build(str(source)).by(GROUND_TRUTH)
+    selection = work_of(truth.build(str(source)), GROUND_TRUTH)
     marked_work = Annotator(GROUND_TRUTH, np.array(marked_images, np.int32), selection=selection)
     return replace(annotations, annotators=[*annotations.annotators, marked_work])
 
@@ -65,7 +78,7 @@ def _controls(results: Iterable[Result]) -> dict[str | None, Controls]:
     controls: dict[str | None, Controls] = {}
     for tag, name, kind in used:
         if kind in RECTANGLES:
-            own = Controls(tag or _USUAL.picture, name or _USUAL.box, kind, labels.get(tag))
+            own = Controls(tag or _USUAL.image, name or _USUAL.box, kind, labels.get(tag))
             controls.setdefault(tag, own)
     return controls or {None: _USUAL}
 
@@ -89,7 +102,11 @@ class _Export:
         self.labels: list[str] = []
         self.ids: list[str | int] = []
         self.numbers: list[float | None] = []
-        """For each box: image, author, x, y, width, height, rotation and score."""
+        """Each box's image, author, x, y, width, height, rotation, score and record index."""
+        self.records: dict[tuple[tuple[str, str, object], ...], int] = {(): 0}
+        """Each distinct combination of attributes, as `attributes_of` gives it, and its index."""
+        self.splits: list[str | None] = []
+        self.unread: Counter[str] = Counter()
 
     def author(self, name: str, is_model: bool = False, email: str = "") -> _Author:
         if name not in self.authors:
@@ -130,6 +147,7 @@ class _Export:
         self.images += names
         self.tasks += names.values()
         self.sizes += [(0, 0)] * len(names)
+        self.splits += [self._read_data(task.data or {}, names)] * len(names)
         for author, work in works:
             author.images += index.values()
             for region in regions_of(work.result or [], author.skipped, place):
@@ -149,6 +167,24 @@ class _Export:
                 self.ids.append(region.number if result.id is None else result.id)
                 self.numbers += (image, author.index, box.x, box.y, box.width, box.height)
                 self.numbers += (box.rotation or 0.0, math.nan if score is None else score)
+                is_plain = len(region.results) == 1 and not result.meta
+                self.numbers.append(0 if is_plain else self._record_of(region))
+
+    def _read_data(self, data: dict[str, Any], images: Collection[str]) -> str | None:
+        """Returns the split that a task's data names, and counts its other keys as unread."""
+        split = None
+        for key, value in data.items() if len(data) > 1 else ():
+            if key in ("split", "subset") and (found := split_named(str(value))):
+                split = found
+            elif str(value[0] if isinstance(value, list) and value else value) not in images:
+                self.unread[f"data.{key}"] += 1
+        return split
+
+    def _record_of(self, region: Region) -> int:
+        """Returns the index of a region's attributes in `records`, adding them if they are new."""
+        if any(one.meta for one in region.results):
+            self.unread["note on a region"] += 1
+        return self.records.setdefault(tuple(attributes_of(region)), len(self.records))
 
     def _author_of(self, work: Work, is_model: bool) -> _Author:
         user, email = work.completed_by, ""
@@ -162,34 +198,45 @@ class _Export:
         return self.author(name, is_model, email)
 
     @np.errstate(invalid="ignore", over="ignore")
-    def build(self, source: str) -> AnnotationSet:
-        numbers = np.array(self.numbers, np.float64).reshape(-1, 8)
+    def build(self, source: str) -> Dataset:
+        numbers = np.array(self.numbers, np.float64).reshape(-1, 9)
         image, annotator = numbers[:, :2].T.astype(np.int32)
         # A box that was dragged past its own edge has a negative side, and is drawn as usual.
         pivot, far = numbers[:, 2:4] / 100, (numbers[:, 2:4] + numbers[:, 4:6]) / 100
         degrees = numbers[:, 6]
         classes, label = encode_names(self.labels)
-        return AnnotationSet(
-            source=source,
-            format="label-studio",
-            images=self.images,
-            sizes=size_column(self.sizes),
-            tasks=np.array(self.tasks, object),
-            classes=classes,
+        edges = np.hstack([np.minimum(pivot, far), np.maximum(pivot, far)])
+        records = [[(name, value) for name, _, value in one] for one in self.records]
+        boxes = BoxTable(
             image=image,
             label=label,
-            boxes=np.hstack([np.minimum(pivot, far), np.maximum(pivot, far)]),
-            normalized=True,
-            turns=np.column_stack([pivot, degrees]) if degrees.any() else None,
+            geometry=Geometry(coordinates=edges),
+            pending_rotation=np.column_stack([pivot, degrees]) if degrees.any() else None,
             ids=id_column(self.ids),
             confidence=numbers[:, 7].copy(),
             crowd=np.zeros(len(image), bool),
+            annotator=annotator,
+            attributes=attribute_columns(records, numbers[:, 8].astype(np.int32), self.unread),
+        )
+        return Dataset(
+            source=source,
+            file_format="label-studio",
+            images=ImageTable(
+                name=self.images,
+                size=size_column(self.sizes),
+                task=np.array(self.tasks, object),
+                split=unless_empty(encode_values(self.splits)),
+            ),
+            boxes=boxes,
+            classes=Classes(names=classes),
+            normalized=True,
+            attribute_controls={name: kind for one in self.records for name, kind, _ in one},
+            unread=dict(self.unread),
             annotators=[
                 Annotator(
                     name, np.array(one.images, np.int32), one.is_model, one.email, one.skipped
                 )
                 for name, one in self.authors.items()
             ],
-            annotator=annotator,
             skipped=dict(sum((one.skipped for one in self.authors.values()), self.skipped)),
         )

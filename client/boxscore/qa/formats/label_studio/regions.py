@@ -1,15 +1,26 @@
 """The boxes of one annotation. A region has a result for each control that describes it."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from boxscore.errors import AnnotationError
-from boxscore.qa.columns import UNLABELLED
 from boxscore.qa.formats.label_studio.tasks import Result, Value
+from boxscore.qa.model.classes import UNLABELLED
 
 RECTANGLES = ("rectanglelabels", "rectangle")
+VALUE_KEYS = {
+    "choices": "choices",
+    "taxonomy": "taxonomy",
+    "textarea": "text",
+    "number": "number",
+    "rating": "rating",
+    "datetime": "datetime",
+}
+"""For each type of control that can describe a region, the key that holds its value."""
+TAXONOMY_SEPARATOR = " > "
 
 
 class Region(msgspec.Struct, gc=False):
@@ -59,6 +70,29 @@ def class_of(region: Region) -> str:
     names = [name for value in values for name in _names(value.rectanglelabels or value.labels)]
     names = names or [name for value in values for name in _names(value.choices or value.taxonomy)]
     return "+".join(sorted(set(names))) or UNLABELLED
+
+
+def attributes_of(region: Region) -> Iterator[tuple[str, str, object]]:
+    """Yields the name, the type and the value of each control that describes a region.
+
+    Several choices become a tuple. Choices that stand in for the class are left out.
+    """
+    values = [(one.from_name or one.type, one.value) for one in region.results if one.value]
+    has_labels = any(value.rectanglelabels or value.labels for _, value in values)
+    for name, value in values:
+        for control, key in VALUE_KEYS.items():
+            found = getattr(value, key)
+            if found is None or (control in ("choices", "taxonomy") and not has_labels):
+                continue
+            if isinstance(found, list):
+                items = tuple(map(_item_text, found))
+                found = items[0] if len(items) == 1 else items
+            yield name, control, str(found) if isinstance(found, dict) else found
+
+
+def _item_text(item: object) -> str:
+    """Returns one choice as text. A taxonomy's choice is a path, whose steps are joined."""
+    return TAXONOMY_SEPARATOR.join(map(str, item)) if isinstance(item, list) else str(item)
 
 
 def _names(choices: Any) -> list[str]:

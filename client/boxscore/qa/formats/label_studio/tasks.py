@@ -27,6 +27,10 @@ class Value(msgspec.Struct, gc=False):
     labels: Names = None
     choices: Any = None
     taxonomy: Any = None
+    text: Any = None
+    number: Any = None
+    rating: Any = None
+    datetime: Any = None
 
 
 class Result(msgspec.Struct, gc=False):
@@ -41,6 +45,7 @@ class Result(msgspec.Struct, gc=False):
     original_height: float | None = None
     item_index: int | None = None
     score: float | None = None
+    meta: Any = None
 
 
 class User(msgspec.Struct, gc=False):

@@ -6,13 +6,13 @@ from pathlib import Path
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import is_file, read_bytes
 from boxscore.qa.formats.class_names import (
-    CLASSES_OPTION,
     YAML_SUFFIXES,
     ClassFile,
     read_class_file,
 )
-from boxscore.qa.formats.detection import looks_like_yolo
 from boxscore.qa.formats.source import Source
+from boxscore.qa.formats.text_detection import looks_like_yolo
+from boxscore.qa.model.advice import CLASSES_OPTION
 
 _USUAL = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt", "obj.names")
 _RARER = ("labels.txt", "labelmap.txt", "label_map.txt", "label_list.txt", "class_names.txt")

@@ -10,9 +10,9 @@ import numpy as np
 
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.qa.columns import mostly_overflow
+from boxscore.qa.formats.number_rows import Rows
 from boxscore.qa.formats.yolo.keypoints import flagged_pose, likely_pose
-from boxscore.qa.formats.yolo.rows import Rows
+from boxscore.qa.model.geometry import mostly_overflow
 
 _UPRIGHT_TOLERANCE = 2e-6  # Exports round to six decimals.
 
@@ -23,11 +23,12 @@ class Shapes(NamedTuple):
     confidence: Floats
     notes: list[str]
     keypoint_rows: int = 0
+    polygon_rows: int = 0
 
 
 class Meaning(NamedTuple):
     shapes: Shapes
-    rival: tuple[str, Shapes] | None
+    alternative: tuple[str, Shapes] | None
     """Another reading that the values allow, in words and as shapes."""
     track_ids: Floats
     """NaN for a row that has none."""
@@ -44,16 +45,16 @@ def interpret(rows: Rows, declared_keypoints: int) -> Meaning:
     if pose := likely_pose(rows):
         if pose.is_certain:
             return Meaning(_shapes(rows, pose.values), None, track_ids)
-        rival = "a box and keypoints in each row", _shapes(rows, pose.values)
-        return Meaning(_shapes(rows), rival, track_ids)
+        alternative = "a box and keypoints in each row", _shapes(rows, pose.values)
+        return Meaning(_shapes(rows), alternative, track_ids)
     usual = _shapes(rows)
     if not len(rows.length) or (rows.length != 6).any():
         return Meaning(usual, None, track_ids)
     second = Shapes(LAYOUTS["cxcywh"].corners(rows.columns(2, 4)), None, rows.column(1), [])
     if mostly_overflow(usual.boxes, second.boxes):
         note = "The second column was read as the confidence: only then do the boxes fit the image."
-        rival = "the confidence in the last column", usual
-        return Meaning(second._replace(notes=[note]), rival, track_ids)
+        alternative = "the confidence in the last column", usual
+        return Meaning(second._replace(notes=[note]), alternative, track_ids)
     return Meaning(usual, ("the confidence in the second column", second), track_ids)
 
 
@@ -107,9 +108,8 @@ def _shapes(rows: Rows, keypoints: int = 0) -> Shapes:
             edges = np.abs(outline - np.roll(outline, 1, axis=1))
             tilted = (edges.min(axis=2) > _UPRIGHT_TOLERANCE).any(axis=1)
             corners[chosen[tilted]] = outline[tilted]
-    notes = []
-    if corners is None and point_counts:
-        notes.append(f"{int((points > 2).sum()):,} polygon rows were read as their bounding boxes.")
+    polygons = int((points > 2).sum()) if corners is None else 0
+    notes = [f"{polygons:,} polygon rows were read as their bounding boxes."] if polygons else []
     if corners is not None and np.isnan(corners).all():
         corners = None
-    return Shapes(boxes, corners, confidence, notes, int(is_pose.sum()))
+    return Shapes(boxes, corners, confidence, notes, int(is_pose.sum()), polygons)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core.types import Floats
-from boxscore.qa.formats.yolo.rows import Rows
+from boxscore.qa.formats.number_rows import Rows
 
 _SAMPLE = 2000
 _MOST = 0.7

@@ -1,4 +1,4 @@
-"""From YOLO label files to an `AnnotationSet`."""
+"""From YOLO label files to an `Dataset`."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,16 +8,21 @@ import numpy as np
 from boxscore.core.types import Floats, Mask
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
-from boxscore.qa.annotations import AnnotationSet, Rival
-from boxscore.qa.columns import find_ids
-from boxscore.qa.formats.class_names import CLASSES_OPTION
-from boxscore.qa.formats.detection import is_side_text
+from boxscore.qa.formats.number_rows import Rows, read_rows
+from boxscore.qa.formats.registry import is_side_file
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.yolo.class_files import find_class_file, given_keypoint_values, holds_rows
 from boxscore.qa.formats.yolo.columns import Shapes, interpret
-from boxscore.qa.formats.yolo.rows import Rows, read_rows
+from boxscore.qa.model.advice import CLASSES_OPTION
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import Classes
+from boxscore.qa.model.columns import find_ids, track_column
+from boxscore.qa.model.concatenation import add_counts
+from boxscore.qa.model.dataset import Alternative, Ambiguities, Dataset
+from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.model.images import ImageTable
 
-_TRACKED = "A column of whole numbers was read as track ids, which play no part."
+_TRACKED = "A column of whole numbers was read as track ids."
 _CORNERS = "Write a rotated box as its four corners, or remove the last column."
 _PLAIN_ROWS = (
     "Write each row as class, x, y, width, height and confidence, or for pose rows pass the data "
@@ -25,12 +30,12 @@ _PLAIN_ROWS = (
 )
 
 
-def read(source: Source) -> AnnotationSet:
+def read(source: Source) -> Dataset:
     texts = source.files(".txt")
     files = [
         name
         for name in texts
-        if not (source.is_folder and is_side_text(name)) or holds_rows(source.root / name)
+        if not (source.is_folder and is_side_file(name)) or holds_rows(source.root / name)
     ]
     if not files:
         raise AnnotationError(f"{source}: the folder holds no YOLO label files (*.txt)")
@@ -41,7 +46,7 @@ def read(source: Source) -> AnnotationSet:
         """`cause` may hold {}, for the row's first value."""
         if bad.any():
             row = bad.argmax()
-            place = f"{source.root / files[rows.image[row]]}, line {rows.line[row]}"
+            place = f"{source.root / files[rows.file[row]]}, line {rows.line[row]}"
             raise AnnotationError(f"{place}: {cause.replace('{}', f'{rows.column(0)[row]:g}')}")
 
     number = rows.column(0)
@@ -60,7 +65,7 @@ def read(source: Source) -> AnnotationSet:
     class_ids = np.array(sorted(names) or np.unique(number), np.int64)
 
     declared = given_keypoint_values(source) or (class_file.keypoint_values if class_file else 0)
-    shapes, rival, track_ids = interpret(rows, declared)
+    shapes, other_reading, track_ids = interpret(rows, declared)
     is_far_out = (np.abs(shapes.boxes) > 2).sum(axis=1) > 1
     refuse(
         is_far_out & (is_far_out.sum() > len(number) / 2),
@@ -76,42 +81,56 @@ def read(source: Source) -> AnnotationSet:
 
     notes = list(shapes.notes)
     is_tracked = not np.isnan(track_ids).all()
-    rivals = [Rival(rival[0], _PLAIN_ROWS, partial(_reshaped, shapes, rival[1]))] if rival else []
+    alternatives = []
+    if other_reading:
+        description, other_shapes = other_reading
+        apply = partial(_reshaped, shapes, other_shapes)
+        alternatives.append(Alternative(description, _PLAIN_ROWS, apply))
     if is_tracked:
         notes.append(_TRACKED)
     if is_tracked and (rows.length == 6).all() and (rows.column(5) == track_ids).all():
         for direction, sign in (("clockwise", 1), ("counter-clockwise", -1)):
-            turns = np.column_stack([rows.columns(1, 2), sign * track_ids])
-            reading = f"the last column as {direction} degrees"
-            rivals.append(Rival(reading, _CORNERS, partial(_turned, turns)))
+            rotations = np.column_stack([rows.columns(1, 2), sign * track_ids])
+            description = f"the last column as {direction} degrees"
+            alternatives.append(Alternative(description, _CORNERS, partial(_rotated, rotations)))
     lists = {path.absolute() for path in source.nearby}
     others = [
         name for name in set(texts) - set(files) if source.root.absolute() / name not in lists
     ]
     if others:
         notes.append(f"Text files that hold no labels: {listed(sorted(others))}.")
+    problem = "its last column may be track ids; if it holds percentages, divide them by 100"
+    may_be_percentages = is_tracked and np.isnan(shapes.confidence).all()
     skipped = {"keypoints": shapes.keypoint_rows, "mask with no outline": int(is_short.sum())}
-    doubt = "its last column may be track ids; if it holds percentages, divide them by 100"
-    return AnnotationSet(
+    return Dataset(
         source=str(source),
-        format="yolo",
-        images=[name[:-4] if name.lower().endswith(".txt") else name for name in files],
-        sizes=np.full((len(files), 2), np.nan),
-        lists_images=False,
-        classes=[names.get(id, str(id)) for id in class_ids.tolist()],
-        class_ids=class_ids.tolist(),
-        has_class_names=bool(names),
-        image=rows.image.astype(np.int32),
-        label=find_ids(number, class_ids),
-        boxes=shapes.boxes,
+        file_format="yolo",
+        images=ImageTable.without_sizes(
+            [name[:-4] if name.lower().endswith(".txt") else name for name in files]
+        ),
+        boxes=BoxTable(
+            image=rows.file.astype(np.int32),
+            label=find_ids(number, class_ids),
+            geometry=Geometry(coordinates=shapes.boxes),
+            quadrilateral=shapes.corners,
+            ids=rows.line,
+            confidence=shapes.confidence,
+            crowd=np.zeros(len(number), bool),
+            track=track_column(track_ids) if is_tracked else None,
+        ),
+        classes=Classes(
+            names=[names.get(id, str(id)) for id in class_ids.tolist()],
+            ids=class_ids.tolist(),
+            id_kind="position",
+            has_names=bool(names),
+        ),
         normalized=True,
-        corners=shapes.corners,
-        ids=rows.line,
-        confidence=shapes.confidence,
-        crowd=np.zeros(len(number), bool),
-        rivals=rivals,
-        confidence_doubt=doubt if is_tracked and np.isnan(shapes.confidence).all() else "",
-        skipped={reason: count for reason, count in skipped.items() if count},
+        lists_images=False,
+        ambiguities=Ambiguities(
+            alternatives=alternatives, confidence_problem=problem if may_be_percentages else ""
+        ),
+        skipped=add_counts([skipped]),
+        unread=add_counts([{"polygon": shapes.polygon_rows}]),
         notes=notes,
     )
 
@@ -120,23 +139,23 @@ def _are_no_ids(rows: Rows, track_ids: Floats) -> Mask:
     """Rows that show a last column to be angles or percentages: a 0, or many repeats."""
     repeated = np.zeros(len(track_ids), bool)
     tracked = np.flatnonzero(track_ids == rows.column(rows.length - 1))
-    order = tracked[np.lexsort([track_ids[tracked], rows.column(0)[tracked], rows.image[tracked]])]
-    keys = np.array([track_ids[order], rows.column(0)[order], rows.image[order]])
+    order = tracked[np.lexsort([track_ids[tracked], rows.column(0)[tracked], rows.file[tracked]])]
+    keys = np.array([track_ids[order], rows.column(0)[order], rows.file[order]])
     repeated[order[1:]] = ~np.diff(keys).any(axis=0)
     repeated &= bool(repeated.sum() > len(tracked) / 20)
     repeated[tracked] |= (track_ids[tracked] == 0) & (rows.length[tracked] == 6)
     return repeated
 
 
-def _reshaped(old: Shapes, new: Shapes, annotations: AnnotationSet) -> AnnotationSet:
-    return replace(
-        annotations,
-        boxes=new.boxes,
-        corners=new.corners,
+def _reshaped(old: Shapes, new: Shapes, dataset: Dataset) -> Dataset:
+    """Returns the set with the `new` reading of its rows in place of the `old` one."""
+    return dataset.without_notes(*old.notes).with_boxes(
+        geometry=Geometry(coordinates=new.boxes),
+        quadrilateral=new.corners,
         confidence=new.confidence,
-        notes=[note for note in annotations.notes if note not in old.notes],
     )
 
 
-def _turned(turns: Floats, annotations: AnnotationSet) -> AnnotationSet:
-    return replace(annotations, turns=turns, notes=[n for n in annotations.notes if n != _TRACKED])
+def _rotated(rotations: Floats, dataset: Dataset) -> Dataset:
+    """Returns the set with its last column read as these rotations, and not as track ids."""
+    return dataset.without_notes(_TRACKED).with_boxes(pending_rotation=rotations, track=None)

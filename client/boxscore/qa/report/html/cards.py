@@ -12,7 +12,6 @@ from boxscore.core.types import Indices
 from boxscore.core.wording import counted
 from boxscore.qa.alignment import Side
 from boxscore.qa.report.html.content import Card, Gallery
-from boxscore.qa.report.rows import names_at
 
 IMAGES, WORST_OVERALL, PER_KIND, PER_CLASS = 300, 100, 10, 3
 ITEMS, ITEMS_PER_IMAGE = 15_000, 1000
@@ -22,7 +21,7 @@ DIGITS = 6
 
 def choose_images(gallery: Gallery) -> Indices:
     """The worst, and others so that filtering for a rare kind, annotator or class shows some."""
-    keys, ranked, done_by = gallery.keys, gallery.ranked, gallery.alignment.annotators.rows
+    keys, ranked, done_by = gallery.keys, gallery.ranked, gallery.alignment.images.annotator.codes
     rank = np.zeros(len(gallery.alignment.images), np.int64)
     rank[ranked] = np.arange(len(ranked))
     ranks = rank[keys.image]
@@ -51,34 +50,36 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
     in_turn = by_kind[np.lexsort([turn, card[by_kind]])]
     items = iter(gallery.describe(rows[np.sort(in_turn[turns(card) < share])]))
 
-    people = names_at(*alignment.annotators.take(images))
+    people = as_list(alignment.images.annotator.take(images))
     people = people if alignment.has_team else [None] * len(images)
     tasks = as_list(alignment.task_ids.take(images))
+    own_names = as_list(alignment.images.candidate_name.take(images))
     most_boxes = 2 * min(ITEMS // max(len(images), 1), ITEMS_PER_IMAGE)
     cards = []
-    for image, count, person, task in zip(
-        images.tolist(), counts.tolist(), people, tasks, strict=True
+    for image, count, person, task, own_name in zip(
+        images.tolist(), counts.tolist(), people, tasks, own_names, strict=True
     ):
-        own_name, size = alignment.candidate_images[image], alignment.sizes[image]
+        size = alignment.images.size[image]
         cuts = {f"{gallery.noun}s": (min(count, share), count)}
         context = {}
         for name in gallery.context:
             side: Side = getattr(alignment, name)
             own = _rows_of(side, image)
             cuts[f"{name} boxes"], own = (min(len(own), most_boxes), len(own)), own[:most_boxes]
-            boxes, is_crowd = side.boxes[own].round(DIGITS), side.crowd[own]
+            boxes, is_crowd = side.coordinates[own].round(DIGITS), side.crowd[own]
             context[name], context[f"{name} crowd"] = (
                 boxes[chosen].tolist() for chosen in (~is_crowd, is_crowd)
             )
         held = [f"{kept:,} of {all:,} {what}" for what, (kept, all) in cuts.items() if kept < all]
         cards.append(
             Card(
-                image=int(alignment.picture[image]),
-                names=list(dict.fromkeys(filter(None, (own_name, alignment.images[image])))),
+                image=int(alignment.images.number[image]),
+                names=list(dict.fromkeys(filter(None, (own_name, alignment.images.name[image])))),
                 about=([person] if person else []) + [f"task {task}"] * (task is not None),
                 frame=None if np.isnan(size).any() else (float(size[0]), float(size[1])),
-                is_frame_declared=bool(alignment.declares_size[image]),
-                normalized=not alignment.in_pixels[image],
+                is_frame_declared=bool(alignment.images.declares_size[image]),
+                normalized=not alignment.images.in_pixels[image],
+                box_format=alignment.box_format,
                 count=count,
                 items=list(islice(items, min(count, share))),
                 context=context,
@@ -95,7 +96,7 @@ def omissions(gallery: Gallery, cards: Sequence[Card]) -> Iterator[str]:
     if len(items) == len(keys.kind):
         return
     held = len({card.image for card in cards})
-    images = counted(len(distinct(gallery.alignment.picture[gallery.ranked])), "image")
+    images = counted(len(distinct(gallery.alignment.images.number[gallery.ranked])), "image")
     yield (
         f"This page holds {len(items):,} of the {counted(len(keys.kind), noun)}, on {held:,} of "
         f"the {images} with any, chosen worst first."

@@ -9,6 +9,7 @@ from boxscore.core.columns import Coordinates
 from boxscore.core.findings import FindingKeys
 from boxscore.core.types import Indices
 from boxscore.qa.alignment import Alignment
+from boxscore.qa.model.geometry import StoredFormat
 
 Size = tuple[float, float]
 Window = tuple[float, float, float, float]
@@ -97,6 +98,7 @@ class Card(Struct, kw_only=True):
     frame: Size | None
     is_frame_declared: bool
     normalized: bool
+    box_format: StoredFormat
     count: int
     """Of its items, some of which the page may lack."""
     items: list[Item]

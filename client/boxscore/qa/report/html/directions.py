@@ -6,11 +6,31 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core.columns import Coordinates
-from boxscore.core.layouts import EDGES
-from boxscore.qa.columns import stored_corners
+from boxscore.core.layouts import EDGES, LAYOUTS
+from boxscore.core.vocabulary import ROTATED
 from boxscore.qa.report.html.figures import joined
 
 _WAYS = ("left", "right"), ("up", "down")
+
+
+class _Box(NamedTuple):
+    """One box as it is described: by its edges, or by its centre and angle if it is tilted."""
+
+    values: list[float]
+    is_tilted: bool
+
+    @staticmethod
+    def of(box: Coordinates, box_format: str) -> "_Box":
+        """Describes a box of a stated format. One with an angle of 0° or 180° is not tilted."""
+        values = _floats(box)
+        if box_format == ROTATED and values[4] % 180 != 0:
+            return _Box(values, True)
+        return _Box(LAYOUTS[box_format].corners(np.array([values]))[0].tolist(), False)
+
+    def sides(self) -> list[float]:
+        """Returns the width and the height."""
+        left, top, right, bottom = self.values[:4]
+        return self.values[2:4] if self.is_tilted else [right - left, bottom - top]
 
 
 class _Unit(NamedTuple):
@@ -18,9 +38,8 @@ class _Unit(NamedTuple):
     digits: int
 
     @staticmethod
-    def for_box(box: list[float], in_pixels: bool) -> "_Unit":
+    def for_sides(sides: list[float], in_pixels: bool) -> "_Unit":
         """With enough digits to place an edge within a twentieth of the shorter side."""
-        sides = box[2:4] if len(box) == 5 else (box[2] - box[0], box[3] - box[1])
         shorter = min(map(abs, sides)) * (1 if in_pixels else 100)
         needed = math.ceil(math.log10(10 / shorter)) if 0 < shorter < math.inf else 2
         return _Unit(in_pixels, min(max(needed, 0 if in_pixels else 1), 9))
@@ -38,37 +57,37 @@ class _Unit(NamedTuple):
         return f"{number} {unit} {_WAYS[axis][value > 0]}" if number.strip("0%") else None
 
 
-def place(box: Coordinates, in_pixels: bool, is_inclusive: bool = False) -> str:
-    values = _plain(box)
-    if is_inclusive and in_pixels and len(values) == 4:
+def place(box: Coordinates, box_format: str, in_pixels: bool, is_inclusive: bool = False) -> str:
+    values, is_tilted = plain = _Box.of(box, box_format)
+    if is_inclusive and in_pixels and not is_tilted:
         last_pixel = (*values[:2], values[2] - 1, values[3] - 1)
-        return f"{place(last_pixel, in_pixels)}, both ends included"
-    numbers = list(map(_Unit.for_box(values, in_pixels).number, values))
-    if len(values) == 5:
+        return f"{place(last_pixel, 'xyxy', in_pixels)}, both ends included"
+    numbers = list(map(_Unit.for_sides(plain.sides(), in_pixels).number, values))
+    if is_tilted:
         x, y, width, height, _ = numbers
         return f"centre ({x}, {y}), {width} × {height} px, turned {_angle(values[4])}"
     edges = ", ".join(f"{edge} {number}" for edge, number in zip(EDGES, numbers, strict=True))
     return f"{edges} {'px' if in_pixels else 'of the picture'}"
 
 
-def change(box: Coordinates, goal: Coordinates, in_pixels: bool) -> str:
+def change(box: Coordinates, goal: Coordinates, box_format: str, in_pixels: bool) -> str:
     """An order that makes the box the goal, without a full stop."""
-    old, new = _plain(box), _plain(goal)
-    if len(old) == len(new) == 4:
-        unit = _Unit.for_box(new, in_pixels)
-        steps = (unit.step(new[at] - old[at], at % 2) for at in range(4))
+    old, new = _Box.of(box, box_format), _Box.of(goal, box_format)
+    if not (old.is_tilted or new.is_tilted):
+        unit = _Unit.for_sides(new.sides(), in_pixels)
+        steps = (unit.step(new.values[at] - old.values[at], at % 2) for at in range(4))
         moves = [f"the {edge} edge {step}" for edge, step in zip(EDGES, steps, strict=True) if step]
         orders = [f"move {joined(moves)}"] if moves else []
     else:
         orders = _turning_orders(_floats(box), _floats(goal))
-    return "; ".join(orders) or f"put it at {place(goal, in_pixels)}"
+    return "; ".join(orders) or f"put it at {place(goal, box_format, in_pixels)}"
 
 
 def _turning_orders(old: list[float], new: list[float]) -> list[str]:
     # A quarter turn with the sides swapped is the same box, so no turn is over 45°.
     quarters = round((new[4] - old[4]) / 90)
     turn, sides = new[4] - old[4] - 90 * quarters, new[2:4][:: -1 if quarters % 2 else 1]
-    unit = _Unit.for_box(new, True)
+    unit = _Unit.for_sides(new[2:4], True)
     steps = list(filter(None, (unit.step(new[axis] - old[axis], axis) for axis in (0, 1))))
     before, after = (" × ".join(map(unit.number, pair)) for pair in (old[2:4], sides))
     orders = [f"move the centre {joined(steps)}"] if steps else []
@@ -82,11 +101,3 @@ def _angle(degrees: float) -> str:
 
 def _floats(box: Coordinates) -> list[float]:
     return [math.nan if value is None else value for value in box]
-
-
-def _plain(box: Coordinates) -> list[float]:
-    """As corners, unless it is turned."""
-    values = _floats(box)
-    if len(values) == 5 and values[4] % 180 == 0:
-        values = stored_corners(np.array([values]))[0].tolist()
-    return values

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from boxscore.core.options import GOOD_FROM, NEAR_PERFECT, NEARBY, TIGHT
 from boxscore.core.types import Indices
 from boxscore.qa.alignment import Alignment
-from boxscore.qa.columns import UNLABELLED
+from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.report.findings import Finding, Findings
 from boxscore.qa.report.html.content import Gallery, Item, Shape
 from boxscore.qa.report.html.directions import change, place
@@ -21,7 +21,10 @@ def finding_gallery(findings: Findings, ranked: Indices, iou: float | None) -> G
 
     def describe(rows: Indices) -> list[Item]:
         images = keys.image[rows]
-        columns = alignment.in_pixels[images].tolist(), alignment.sizes[images].tolist()
+        columns = (
+            alignment.images.in_pixels[images].tolist(),
+            alignment.images.size[images].tolist(),
+        )
         return [
             _Case(one, in_pixels, size, alignment).item(iou)
             for one, in_pixels, size in zip(findings.take(rows), *columns, strict=True)
@@ -80,13 +83,13 @@ class _Case(NamedTuple):
         return shapes
 
     def _advice(self) -> str:
-        one, in_pixels = self.finding, self.in_pixels
+        one, in_pixels, box_format = self.finding, self.in_pixels, self.alignment.box_format
         box, goal = one.candidate_box or (), one.reference_box or ()
         wanted, given = (
             quoted(self.alignment.candidate.own_names.get(label or "", label))
             for label in (one.reference_label, one.candidate_label)
         )
-        here = place(box or goal, in_pixels, self.alignment.is_inclusive)
+        here = place(box or goal, box_format, in_pixels, self.alignment.is_inclusive)
         match one.kind:
             case "missing":
                 of_class = f" of class {wanted}" * (self.alignment.classes != [UNLABELLED])
@@ -95,10 +98,10 @@ class _Case(NamedTuple):
                 return self._hedged(f"delete the box at {here}.")
             case "wrong_label":
                 is_off = (one.iou or 0) < TIGHT
-                then = f" Then {change(box, goal, in_pixels)}." if is_off else ""
+                then = f" Then {change(box, goal, box_format, in_pixels)}." if is_off else ""
                 return self._hedged(f"change the class from {given} to {wanted}.{then}")
             case "loose" | "misplaced":
-                return self._hedged(f"{change(box, goal, in_pixels)}.")
+                return self._hedged(f"{change(box, goal, box_format, in_pixels)}.")
             case "duplicate":
                 return f"The object has a box already. Delete the one at {here}."
             case "conflict":

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boxscore.core.layouts import width_of
 from boxscore.core.types import Floats
-from boxscore.qa.alignment.pictures import Header
-from boxscore.qa.columns import spans_of
+from boxscore.qa.alignment.images.files import Header
+from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.report.html.content import Card, Size
 
 FARTHEST = 1e7
@@ -49,7 +50,7 @@ def framing_of(card: Card, header: Header) -> Framing:
         doubt = f"{lead} The boxes fit neither size; {_CHECK}"
     if shown != stored:
         ways.append(Framing(stored, False, f"{lead.rstrip('.')}. The boxes fit only without it."))
-    corners = _corners([box for boxes in card.context.values() for box in boxes])
+    corners = _corners(card, [box for boxes in card.context.values() for box in boxes])
     corners = corners[np.isfinite(corners).all(axis=1), 2:]
     outside = [int((corners > np.multiply(way.frame, 1 + _SLACK)).any(1).sum()) for way in ways]
     best = ways[outside.index(min(outside))]
@@ -59,7 +60,7 @@ def framing_of(card: Card, header: Header) -> Framing:
 def set_windows(card: Card, least_margin: float) -> None:
     """Each is 4:3, with the item's boxes and a margin around them."""
     scale = np.array(card.frame) if card.normalized else 1
-    corners = _corners([shape.box for item in card.items for shape in item.shapes])
+    corners = _corners(card, [shape.box for item in card.items for shape in item.shapes])
     corners[~(np.abs(corners) < FARTHEST).all(axis=1)] = np.nan
     starts = np.cumsum([0, *(len(item.shapes) for item in card.items[:-1])])
     low, high = (
@@ -74,10 +75,10 @@ def set_windows(card: Card, least_margin: float) -> None:
         item.window = None if math.isnan(window[0]) else tuple(window)
 
 
-def _corners(boxes: Sequence[Sequence[float | None]]) -> Floats:
-    """Of the upright box around each."""
-    (left, right), (top, bottom) = spans_of(np.array(boxes or np.zeros((0, 4)), float))
-    return np.column_stack([left, top, right, bottom])
+def _corners(card: Card, boxes: Sequence[Sequence[float | None]]) -> Floats:
+    """Returns the upright box around each of some boxes of a card, as N×4 `xyxy`."""
+    coordinates = np.array(boxes, float).reshape(len(boxes), width_of(card.box_format))
+    return Geometry(coordinates=coordinates, box_format=card.box_format).bounds()
 
 
 def _is_alike(one: Size, other: Size) -> bool:

@@ -14,9 +14,9 @@ import msgspec
 
 from boxscore.core.types import Indices, Progress, StrPath
 from boxscore.core.wording import counted, listed
+from boxscore.output.files import check_output, whole_file
 from boxscore.qa.alignment import Alignment
-from boxscore.qa.alignment.pictures import Pictures
-from boxscore.qa.output import check_output, whole_file
+from boxscore.qa.alignment.images.files import ImageFiles
 from boxscore.qa.report.html.cards import DIGITS, cards_of, choose_images, omissions
 from boxscore.qa.report.html.content import Card, Gallery, Summary
 from boxscore.qa.report.html.figures import shortened
@@ -83,7 +83,7 @@ def _add_pictures(
         return [], []
     from boxscore.qa.report.html.thumbnails import illustrate  # Pillow is slow to load.
 
-    found = Pictures(folder, alignment.ignores_folders).find(alignment.images)
+    found = ImageFiles(folder, alignment.ignores_folders).find(alignment.images.name)
     pictures, causes = illustrate(cards, [found[at] for at in images.tolist()], progress)
     absent: dict[str, dict[int, str]] = defaultdict(dict)  # Annotators' cards share pictures.
     for card, cause in zip(cards, causes, strict=True):

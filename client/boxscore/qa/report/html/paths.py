@@ -17,7 +17,7 @@ def path_remover(
     alignment: Alignment, sources: Iterable[str], sentences: str, shown: Collection[str]
 ) -> Callable[[str], str]:
     """Shortens the paths of the inputs and of images, in the sentences and the `shown` names."""
-    inputs = {one for one in chain(sources, alignment.annotators.names) if _is_local(one)}
+    inputs = {one for one in chain(sources, alignment.images.annotator.values) if _is_local(one)}
     for path in alignment.files:  # Such as the list of classes, which a note may name.
         if path.rpartition(os.sep)[2] in sentences:
             with suppress(ValueError):  # On Windows, no relative path leads to another drive.
@@ -25,7 +25,11 @@ def path_remover(
                 inputs.update(one for one in forms if one in sentences and _is_local(one))
     endings = _endings({os.path.abspath(one) for one in inputs})  # noqa: PTH100 (it removes "..")
     short = {one: endings[os.path.abspath(one)] for one in inputs}  # noqa: PTH100
-    for names in (alignment.candidate_images, alignment.images, alignment.unshared_examples):
+    for names in (
+        alignment.images.candidate_name.values,
+        alignment.images.name,
+        alignment.unshared_examples,
+    ):
         rooted = {name for name in names if name and _ROOTED.match(name)}
         wanted = {_file(name) for name in rooted if name in shown or name in sentences}
         for path, ending in _endings({one for one in rooted if _file(one) in wanted}).items():

@@ -9,7 +9,7 @@ from boxscore.core.tally import RATES
 from boxscore.core.wording import counted
 from boxscore.qa.report.html.content import Lead, Summary, Table, Total
 from boxscore.qa.report.html.figures import figure
-from boxscore.qa.wording import UNDEFINED, UNSETTLED
+from boxscore.qa.report.meanings import UNDEFINED, UNSETTLED
 
 Document: TypeAlias = Mapping[str, Any]
 Workload: TypeAlias = tuple[str, int, int]

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 
 from boxscore.core.types import Progress
 from boxscore.parsing.files import open_bytes
-from boxscore.qa.alignment.pictures import Header, read_header
+from boxscore.qa.alignment.images.files import Header, read_header
 from boxscore.qa.report.html.content import Card, CloseUp, Item, Size
 from boxscore.qa.report.html.framing import LEAST_MARGIN, framing_of, set_windows
 

@@ -1,0 +1,1 @@
+"""Writes files safely: whole or not at all, and with text that stays text."""

@@ -1,0 +1,62 @@
+"""Columns as an Arrow table, and as a Parquet file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from boxscore.core.columns import Categorical, Column, Tuples
+from boxscore.core.results import ABSENT
+from boxscore.core.types import Array, Mask, StrPath
+from boxscore.errors import require_extra
+from boxscore.output.files import write_bytes
+
+
+def as_arrow(columns: Mapping[str, Column]) -> Any:
+    require_extra("A table", "tables", "pyarrow")
+    import pyarrow as pa
+
+    return pa.table({name: _as_array(column) for name, column in columns.items()})
+
+
+def save_parquet(table: Any, path: StrPath) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    pq.write_table(table, buffer := pa.BufferOutputStream())
+    write_bytes(path, memoryview(buffer.getvalue()))
+
+
+def _as_array(column: Column) -> Any:
+    import pyarrow as pa
+
+    if isinstance(column, Tuples):
+        table, is_present = column
+        ends = np.append(0, is_present.cumsum() * table.shape[1])
+        numbers = _as_array(table.compress(is_present, axis=0).ravel())
+        return pa.LargeListArray.from_arrays(ends, numbers, mask=pa.array(~is_present))
+    if not isinstance(column, Categorical):
+        return _nullable(column, ~np.isnan(column))
+    values, places = column
+    if isinstance(values, np.ndarray) and values.dtype != object:
+        distinct = pa.array(values)
+    else:
+        try:
+            distinct = pa.array(values, pa.large_string())
+        except UnicodeEncodeError:  # A file's name need not be UTF-8.
+            escaped = [one and one.encode(errors="backslashreplace") for one in values]
+            distinct = pa.array(escaped, pa.large_string())
+    is_present = places != ABSENT
+    if not is_present.any():
+        return pa.nulls(len(places), distinct.type)
+    return distinct.take(_nullable(places, is_present))
+
+
+def _nullable(values: Array, is_present: Mask) -> Any:
+    """Several times as fast as `pa.array` with a mask."""
+    import pyarrow as pa
+
+    parts = np.packbits(is_present, bitorder="little"), np.ascontiguousarray(values)
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(values.dtype), len(values), list(map(pa.py_buffer, parts))
+    )

@@ -1,0 +1,23 @@
+"""A long JSON list, written without ever being whole in memory."""
+
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from boxscore.output.files import whole_file
+
+_ITEMS_AT_A_TIME = 64
+
+
+def write_list(
+    items: Iterable[object], path: Path, before: bytes = b"", after: bytes = b""
+) -> None:
+    rest, comma = iter(items), b""
+    with whole_file(path, "utf-8") as file:
+        file.buffer.write(before + b"[")
+        while some := list(islice(rest, _ITEMS_AT_A_TIME)):
+            file.buffer.write(comma + msgspec.json.encode(some)[1:-1])
+            comma = b","
+        file.buffer.write(b"]" + after)

@@ -1,0 +1,1 @@
+"""Decides the name under which each class of each set is compared."""

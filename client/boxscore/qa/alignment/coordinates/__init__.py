@@ -1,0 +1,1 @@
+"""Finds the size of each image, and brings boxes to its pixels."""

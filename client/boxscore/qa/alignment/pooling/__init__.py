@@ -1,0 +1,1 @@
+"""Combines the work of several annotators, or of several comparisons, into one alignment."""

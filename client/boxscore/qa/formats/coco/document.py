@@ -1,0 +1,119 @@
+"""Decodes a COCO file into its parts, taking the annotations a slice at a time to save memory."""
+
+import re
+from collections import deque
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Raw
+
+from boxscore.core.json_slices import LeadingSlices
+from boxscore.errors import AnnotationError
+from boxscore.parsing.json_documents import decode, is_array, without_bom
+from boxscore.qa.formats.coco.annotations import CocoAnnotation, Collector
+from boxscore.qa.formats.coco.objects import ExtraKey, ObjectDecoder
+from boxscore.qa.formats.source import Source
+
+SLICE_BYTES = 1 << 18
+
+_ANNOTATIONS_KEY = re.compile(rb'"annotations"\s*:\s*\[')
+
+
+class Image(msgspec.Struct, gc=False):
+    """The standard keys of an entry in COCO's `images`."""
+
+    id: int | str
+    file_name: str | int | None = None
+    width: float | None = None
+    height: float | None = None
+
+
+class Category(msgspec.Struct):
+    """The standard keys of an entry in COCO's `categories`."""
+
+    id: int | str
+    name: str | int | None = None
+    supercategory: Any = None
+
+
+class Document(NamedTuple):
+    """A decoded COCO file. A results list has only annotations."""
+
+    annotations: Collector
+    images: list[Image]
+    image_extras: dict[str, ExtraKey]
+    """The other keys of the images."""
+    categories: list[Category]
+    category_extras: dict[str, ExtraKey]
+    """The other keys of the categories."""
+    rest: dict[str, Raw]
+    """The file's other top-level keys, such as `licenses`."""
+
+
+class _Schema(msgspec.Struct):
+    annotations: list[CocoAnnotation] | None = None
+    images: list[Image] | None = None
+    categories: list[Category] | None = None
+
+
+class _Opening(msgspec.Struct):
+    annotations: tuple[()]
+
+
+def decode_document(source: Source) -> Document:
+    """Decodes a COCO data set or results list, or raises with the place of the fault."""
+    data, place = without_bom(source.data), str(source)
+    try:
+        return _decode_in_slices(data, Collector(place))
+    except (ValueError, RecursionError):
+        pass
+    # This slower way also takes the NaN that models write, and finds the place of a real fault.
+    is_results = is_array(data)
+    place += " (read as COCO results)" if is_results else ""
+    parts = (
+        {"annotations": decode(data, Raw, place)}
+        if is_results
+        else decode(data, dict[str, Raw], place)
+    )
+    if not parts.keys() & {"annotations", "images"}:
+        raise AnnotationError(f'{source}: not COCO, as it has no "images" and no "annotations"')
+    try:
+        return _decode_parts(parts, Collector(str(source)))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        schema: Any = list[CocoAnnotation] if is_results else _Schema
+        decode(data, schema, place)
+        raise AnnotationError(f"{place}: {error}") from None
+
+
+def _decode_in_slices(data: bytes, collector: Collector) -> Document:
+    """Decodes a well-formed file, giving its annotations to the collector, or raises ValueError."""
+    view, start = memoryview(data), _annotations_start(data)
+    leading = LeadingSlices(view, start, SLICE_BYTES, collector.add_json)
+    deque(leading, maxlen=0)
+    rest = b"".join((view[:start], view[leading.rest :]))
+    if is_array(rest):
+        return _decode_parts({"annotations": Raw(rest)}, collector)
+    return _decode_parts(msgspec.json.decode(rest, type=dict[str, Raw]), collector)
+
+
+def _decode_parts(parts: dict[str, Raw], collector: Collector) -> Document:
+    """Decodes the lists under a file's top-level keys."""
+
+    def take(key: str) -> bytes:
+        text = bytes(parts.pop(key, b"null"))
+        return b"[]" if text == b"null" else text
+
+    collector.add_json(take("annotations"))
+    images = ObjectDecoder(Image).decode(take("images"))
+    return Document(collector, *images, *ObjectDecoder(Category).decode(take("categories")), parts)
+
+
+def _annotations_start(data: bytes) -> int:
+    """Returns the offset just inside the bracket that opens the list of annotations."""
+    if is_array(data):
+        return data.index(b"[") + 1
+    if not (key := _ANNOTATIONS_KEY.search(data)):
+        raise ValueError("no list of annotations")
+    # This raises unless the key is the document's own, and not one within another object.
+    msgspec.json.decode(data[: key.end()] + b"]}", type=_Opening)
+    return key.end()

@@ -1,0 +1,106 @@
+"""Decodes COCO's lists of objects quickly, without overlooking the keys that tools add."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec import Raw, Struct
+
+from boxscore.core.types import Indices
+
+MAX_EXTRA_KEYS = 32
+"""How many extra keys are decoded. Any further ones are only counted, which is slower."""
+
+_UNKNOWN_KEY = re.compile(r"Object contains unknown field `([\w .:-]{1,64})` - at `\$\[\d+\]`")
+_EMPTY = (b"null", b'""', b"[]", b"{}", b"[ ]", b"{ }")
+_ANY_OBJECTS = msgspec.json.Decoder(list[dict[str, Raw]])
+
+
+class ExtraKey(NamedTuple):
+    """The undecoded JSON that each object of a list has under one key."""
+
+    values: list[Raw]
+    """The JSON of each object's value, which is empty if the object lacks the key."""
+    lengths: Indices
+    """The length in bytes of each of those."""
+
+    def count_present(self) -> int:
+        """Counts the values that say something, and so not null, "", [] or {}."""
+        is_short = (self.lengths > 1) & (self.lengths <= len(b"null"))
+        short = b",".join(compress(self.values, is_short.tolist())) if is_short.any() else b""
+        return int(np.count_nonzero(self.lengths)) - sum(map(short.count, _EMPTY))
+
+    def decoded(self) -> list[Any]:
+        """Returns each object's value, or None if it lacks the key."""
+        return [msgspec.json.decode(one) if len(one) else None for one in self.values]
+
+
+class ObjectDecoder:
+    """Decodes JSON lists of objects into structs, and keeps the JSON of every other key.
+
+    It learns the extra keys as it meets them, so a file that has none pays nothing for them.
+    """
+
+    def __init__(self, *structs: type[Struct]) -> None:
+        """Takes the structs to try in order, which must all declare the same keys."""
+        self._structs = structs
+        self._extra_keys: tuple[str, ...] = ()
+        self.surplus: Counter[str] = Counter()
+        """How many objects had each key that was not decoded at all."""
+
+    def decode(self, array: bytes, skip: int = 0) -> tuple[list[Any], dict[str, ExtraKey]]:
+        """Returns the objects as the first struct that fits, leaving out `skip`, and their extras.
+
+        Raises ValueError unless `array` is a whole list of objects that fit the last struct.
+        """
+        try:
+            rows = _decoder(self._structs[skip], self._extra_keys).decode(array)
+        except msgspec.ValidationError as error:
+            if "unknown field" not in str(error):
+                if skip + 1 == len(self._structs):
+                    raise
+                return self.decode(array, skip + 1)
+            found = _UNKNOWN_KEY.fullmatch(str(error))
+            if found and len(self._extra_keys) < MAX_EXTRA_KEYS:
+                self._extra_keys += (found[1],)
+                return self.decode(array, skip)
+            return self.decode(self._without_surplus(array), skip)
+        return rows, {key: _extra(rows, at) for at, key in enumerate(self._extra_keys)}
+
+    def _without_surplus(self, array: bytes) -> bytes:
+        """Removes and counts the keys that are past the limit, or cannot be a struct's."""
+        known = {*self._structs[0].__struct_fields__, *self._extra_keys}
+        has_room = len(self._extra_keys) < MAX_EXTRA_KEYS
+        objects = _ANY_OBJECTS.decode(array)
+        for one in objects:
+            for key in one.keys() - known:
+                if not (has_room and re.fullmatch(r"[\w .:-]{1,64}", key)):
+                    self.surplus[key] += 1
+                    del one[key]
+        return msgspec.json.encode(objects)
+
+
+@lru_cache(maxsize=128)
+def _decoder(struct: type[Struct], extra_keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
+    """Makes a decoder of lists of the struct, with a field added for each extra key."""
+    names = {f"extra_{at}": key for at, key in enumerate(extra_keys)}
+    extended: Any = msgspec.defstruct(
+        struct.__name__,
+        [(name, Raw, Raw()) for name in names],
+        bases=(struct,),
+        rename=names,
+        forbid_unknown_fields=True,
+    )
+    return msgspec.json.Decoder(list[extended], strict=False)
+
+
+def _extra(rows: Sequence[Struct], at: int) -> ExtraKey:
+    """Collects the values of the extra key with the index `at` from decoded structs."""
+    values = list(map(attrgetter(f"extra_{at}"), rows))
+    return ExtraKey(values, np.fromiter(map(len, values), np.int64, len(values)))

@@ -1,0 +1,169 @@
+"""Reads MOTChallenge's ground truth and the output of trackers."""
+
+import configparser
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from boxscore.core.columns import Categorical
+from boxscore.core.types import Indices
+from boxscore.errors import AnnotationError
+from boxscore.parsing.files import decode_text, is_file, read_bytes
+from boxscore.qa.formats.class_names import read_class_file
+from boxscore.qa.formats.frames import MAX_FRAMES
+from boxscore.qa.formats.mot.columns import find_distractors, interpret
+from boxscore.qa.formats.mot.frame_names import frame_names, mot_frame_name
+from boxscore.qa.formats.mot.rows import read_rows
+from boxscore.qa.formats.source import Source
+from boxscore.qa.formats.splits import split_of_folder
+from boxscore.qa.model.boxes import BoxTable
+from boxscore.qa.model.classes import UNLABELLED, Classes
+from boxscore.qa.model.columns import encode_numbers, size_column, track_column, unless_empty
+from boxscore.qa.model.concatenation import add_counts, concatenate
+from boxscore.qa.model.dataset import Ambiguities, Dataset
+from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.model.images import ImageTable
+
+_OWN_FILE = re.compile(r"(?:(?:^|/)(?:gt|det))?(?:^|/)(?:gt|det)\.txt$|\.\w+$", re.IGNORECASE)
+
+
+class _SequenceInfo(NamedTuple):
+    """What a video's seqinfo.ini says. The defaults stand for what it leaves out."""
+
+    name: str = ""
+    length: int = 0
+    """The number of frames."""
+    size: tuple[int, int] = (0, 0)
+    """The width and the height of a frame."""
+    image_folder: str = ""
+    image_extension: str = ""
+
+
+def read(source: Source) -> Dataset:
+    """Reads one video's file, or a folder of videos in any of TrackEval's layouts."""
+    texts = source.label_files()
+    # The folder of a video also holds a detector's boxes.
+    files = [name for name in texts if Path(name).name == "gt.txt"] or texts
+    if not files:
+        raise AnnotationError(f"{source}: the folder holds no MOT files (*.txt)")
+    folders = [_OWN_FILE.sub("", name) if source.is_folder else "" for name in files]
+    short = [folder.rpartition("/")[2] for folder in folders]
+    prefixes = short if len(set(short)) == len(short) else folders
+    parts = [_read_video(source, *one) for one in zip(files, prefixes, strict=True)]
+    dataset = concatenate(parts, str(source))
+    has_lengths = all(one.ambiguities.unlisted_frames == "refused" for one in parts)
+    ambiguities = Ambiguities(
+        frame_names=frame_names,
+        unlisted_frames="refused" if has_lengths else "extra",
+        is_untyped=True,
+    )
+    skipped = add_counts([dataset.skipped, {"text file beside gt.txt": len(texts) - len(files)}])
+    return replace(dataset, ambiguities=ambiguities, skipped=skipped)
+
+
+def _read_video(source: Source, name: str, prefix: str) -> Dataset:
+    """Reads the file `name` of the source. The names of its frames start with `prefix`."""
+    path = source.root / name
+    table, lines = read_rows(source.at(name) if source.is_folder else source)
+    frame = table[:, 0]
+    for is_bad, cause in (
+        (~((frame >= 0) & (frame <= MAX_FRAMES)), f"a frame is a number up to {MAX_FRAMES:,}"),
+        (frame != frame.round(), "a frame is a whole number"),
+    ):
+        if is_bad.any():
+            raise AnnotationError(f"{path}, line {lines[is_bad.argmax()]}: {cause}")
+    info = _read_sequence_info(path, source)
+    own_folder = _OWN_FILE.sub("", path.absolute().as_posix()).rpartition("/")[2]
+    sequence = prefix or own_folder.removesuffix(".zip")
+    first = int(frame.min(initial=1))
+    frames = range(first, max(min(info.length, MAX_FRAMES), int(frame.max(initial=0))) + 1)
+
+    is_named_as_truth = path.name.lower().startswith("gt") or path.parent.name == "gt"
+    columns = interpret(table, is_named_as_truth)
+    classes, label = _classes(columns.class_number, path.with_name("labels.txt"), source)
+    is_distractor = find_distractors(columns, f"{sequence} {info.name}") & (classes.ids is None)
+    visibility = None if columns.visibility is None else encode_numbers(columns.visibility)
+    boxes = BoxTable(
+        image=(frame - first).astype(np.int32),
+        label=label,
+        geometry=Geometry.of(table[:, 2:6], "xywh"),
+        ids=lines,
+        confidence=columns.confidence,
+        crowd=is_distractor,
+        distractor=is_distractor if is_distractor.any() else None,
+        track=track_column(table[:, 1]),
+        attributes={"visibility": visibility} if visibility else {},
+    )
+    is_ignored = columns.is_flagged_off & ~is_distractor
+    return Dataset(
+        source=str(path),
+        file_format="mot",
+        images=_frame_table(frames, prefix, sequence, split_of_folder(name), info),
+        boxes=boxes.take(~is_ignored) if is_ignored.any() else boxes,
+        ignored_boxes=boxes.take(is_ignored) if is_ignored.any() else None,
+        classes=classes,
+        ambiguities=Ambiguities(unlisted_frames="refused" if info.length else "extra"),
+        skipped={"box flagged to be ignored": int(is_ignored.sum())},
+        unread={"further columns": columns.unread_rows},
+    )
+
+
+def _frame_table(
+    frames: range, prefix: str, sequence: str, split: str | None, info: _SequenceInfo
+) -> ImageTable:
+    """Makes the table of one video's frames."""
+    stems = list(map(mot_frame_name, frames))
+    each, same = np.arange(len(frames), dtype=np.int32), np.zeros(len(frames), np.int32)
+    file_name = None
+    if info.image_extension:
+        folder = prefix and f"{Path(prefix, info.image_folder).as_posix()}/"
+        file_name = Categorical([folder + stem + info.image_extension for stem in stems], each)
+    return ImageTable(
+        name=[f"{prefix}/{stem}" for stem in stems] if prefix else stems,
+        size=size_column([info.size]).repeat(len(frames), axis=0),
+        file_name=file_name,
+        sequence=Categorical([sequence], same),
+        frame=Categorical(list(frames), each),
+        split=unless_empty(Categorical([split], same) if split else None),
+    )
+
+
+def _classes(numbers: Indices, labels_file: Path, source: Source) -> tuple[Classes, Indices]:
+    """Returns the classes and each row's index among them. CVAT names them in labels.txt."""
+    names = read_class_file(labels_file).names if is_file(labels_file) else {}
+    source.nearby.append(labels_file)
+    used = np.unique(numbers)
+    has_labels = bool((used >= 0).any()) or not len(numbers)
+    ids = np.union1d(used, np.array(list(names) if has_labels else [], np.int64) + 1).tolist()
+    classes = Classes(
+        names=[names.get(id - 1, str(id)) if id >= 0 else UNLABELLED for id in ids],
+        ids=ids if names and has_labels else None,
+        id_kind="id",
+        has_labels=has_labels,
+    )
+    return classes, np.searchsorted(ids, numbers).astype(np.int32)
+
+
+def _read_sequence_info(rows_file: Path, source: Source) -> _SequenceInfo:
+    """Reads the seqinfo.ini that lies in the folder above a file of rows, or beside it."""
+    folder = rows_file.absolute().parent
+    nearby = (one / "seqinfo.ini" for one in (folder.parent, folder))
+    if (path := next(filter(is_file, nearby), None)) is None:
+        return _SequenceInfo()
+    source.nearby.append(path)
+    settings = configparser.ConfigParser(interpolation=None)
+    try:
+        settings.read_string(decode_text(read_bytes(path), path))
+        length, width, height = (
+            settings.getint("Sequence", key, fallback=0)
+            for key in ("seqLength", "imWidth", "imHeight")
+        )
+    except (configparser.Error, ValueError) as error:
+        raise AnnotationError(f"{path}: {' '.join(str(error).split())}") from None
+    name, image_folder, extension = (
+        settings.get("Sequence", key, fallback="") for key in ("name", "imDir", "imExt")
+    )
+    return _SequenceInfo(name, length, (width, height), image_folder, extension)

@@ -1,0 +1,57 @@
+"""Parses the numbers of a MOT file, however they are separated."""
+
+import re
+
+import numpy as np
+
+from boxscore.core.types import Floats, Indices
+from boxscore.errors import AnnotationError
+from boxscore.parsing.files import decode_text
+from boxscore.parsing.table import read_table
+from boxscore.qa.formats.number_rows import parse_rows
+from boxscore.qa.formats.source import Source
+
+_SAVED_BY_SPREADSHEET = re.compile(r'[;"]|\d\t')
+_FRAME = re.compile(r"\s*[\d.,]+(?:[eE]\+?\d+)?\s*")
+_FIRST_ROW = re.compile(r'^[ \t]*"?\d[-+\d.eE]*"?[ \t]*[,;\t ][ \t]*"?-?\d', re.MULTILINE)
+_EMPTY_CELL = re.compile(r",[ \t]*,[ \t,]*[^\s,]")
+
+
+def read_rows(file: Source) -> tuple[Floats, Indices]:
+    """Returns the file's numbers as a table of at least six columns, and each row's line.
+
+    Titles and comments before the first row of numbers are passed over.
+    """
+    text = decode_text(file.data, file.path)
+    if first := _FIRST_ROW.search(text):
+        text = "\n" * text.count("\n", 0, first.start()) + text[first.start() :]
+    if _SAVED_BY_SPREADSHEET.search(text):
+        table = read_table(
+            text.encode(),
+            str(file),
+            is_header=lambda keys: False,
+            expected="MOT's frame, id, left, top, width and height",
+            implied_header=_numbered_titles,
+        )
+        values, lines = table.numbers(*table.keys), np.array(table.lines)
+        lengths = np.full(len(lines), values.shape[1])
+    else:
+        if empty := _EMPTY_CELL.search(text):
+            line = text.count("\n", 0, empty.start()) + 1
+            raise AnnotationError(f"{file}, line {line}: a cell is empty")
+        _, lines, lengths, values = parse_rows({str(file): text.replace(",", " ")})
+    for is_bad, cause in (
+        (lengths < 6, "a row needs a frame, an id, left, top, width and height"),
+        (lengths != lengths[:1], "it does not have as many values as the first row"),
+    ):
+        if is_bad.any():
+            raise AnnotationError(f"{file}, line {lines[is_bad.argmax()]}: {cause}")
+    return values.reshape(len(lines), int(lengths.max(initial=6))), lines
+
+
+def _numbered_titles(cells: list[str]) -> list[str] | None:
+    """Makes up column titles for a row that starts with a frame. A last delimiter adds none."""
+    if len(cells) < 2 or not _FRAME.fullmatch(cells[0]):
+        return None
+    width = max(at for at, cell in enumerate(cells, 1) if cell.strip())
+    return [f"#{at}" for at in range(1, width + 1)]

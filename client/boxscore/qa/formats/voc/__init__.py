@@ -1,0 +1,1 @@
+"""Pascal VOC: a folder with an XML file for each image."""

@@ -1,0 +1,1 @@
+"""The data model: a table of images, a table of boxes, and the set that holds both."""

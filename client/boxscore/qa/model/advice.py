@@ -1,0 +1,7 @@
+"""The options that error messages advise, spelled for both the commands and Python."""
+
+RENAME_IMAGES = (
+    "--rename-images FILE, a CSV with the columns from and to (rename_images= in Python)"
+)
+CLASSES_OPTION = "--classes FILE (classes= in Python): a name a line, data.yaml, or a COCO file"
+SIZE_OPTIONS = "--images DIR or --image-size WxH (images= or image_size= in Python)"

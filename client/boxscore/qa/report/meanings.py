@@ -1,0 +1,29 @@
+"""What each kind of finding and each undecided rule means, in words for a summary or a page."""
+
+UNDEFINED = "undefined, as it has nothing to count"
+UNSETTLED = "within the 95% interval; more images would settle it"
+
+MEANINGS = {
+    "missing": "in the reference only",
+    "extra": "in the candidate only",
+    "wrong_label": "the right place, another class",
+    "misplaced": "the right class, too far off to match",
+    "duplicate": "a second box on a matched object",
+    "loose": "a match, but not a tight one",
+    "invalid": "no area, or an impossible coordinate",
+    "reference_duplicate": "the reference holds this box twice; it counts in nothing",
+}
+
+FAULT_MEANINGS = {
+    "invalid": MEANINGS["invalid"],
+    "duplicate": "a second box on one object",
+    "conflict": "a second box on one object, of another class",
+    "outside": "more than a pixel beyond its image",
+    "outlier": "a size or shape far from the rest of its class",
+}
+CHECK_MEANINGS = FAULT_MEANINGS | {
+    "missing": "the model sees an object that has no box",
+    "extra": "the model sees nothing here",
+    "wrong_label": "the model sees another class",
+    "misplaced": "the model puts this object elsewhere",
+}

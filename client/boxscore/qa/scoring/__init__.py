@@ -1,0 +1,1 @@
+"""The algorithms that judge aligned boxes. They take arrays and return arrays."""
