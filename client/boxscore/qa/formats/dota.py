@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from boxscore.core.columns import Categorical
 from boxscore.core.groups import encode_names
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text
@@ -19,7 +20,7 @@ from boxscore.qa.formats.text_detection import DOTA_HEADER, DOTA_RESULTS
 from boxscore.qa.formats.voc.reader import note_on_difficult
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import Classes
-from boxscore.qa.model.columns import encode_values, map_values, unless_empty
+from boxscore.qa.model.columns import map_values, unless_empty
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.geometry import Geometry, count_non_rectangles
 from boxscore.qa.model.images import ImageTable
@@ -38,7 +39,7 @@ class _Rows:
     numbers: list[str] = field(default_factory=list)
     """The eight coordinates and the score of each row, as text."""
     labels: list[str] = field(default_factory=list)
-    difficulties: list[str | None] = field(default_factory=list)
+    difficulties: list[str] = field(default_factory=list)
     places: list[int] = field(default_factory=list)
     """The index of the image, the index of the file and the line, for each row in turn."""
 
@@ -71,7 +72,8 @@ def read(source: Source) -> Dataset:
     geometry = Geometry.around_quadrilaterals(points)
     unread["quadrilateral"] = count_non_rectangles(points, geometry)
     classes, label = encode_names(rows.labels, result_classes)
-    difficult = unless_empty(map_values(encode_values(rows.difficulties), lambda one: one != "0"))
+    difficulties = Categorical(*encode_names(rows.difficulties))
+    difficult = unless_empty(map_values(difficulties, lambda text: text != "0" if text else None))
     return Dataset(
         source=str(source),
         file_format="dota",
@@ -100,19 +102,24 @@ def _add_labels(
     for number, line in enumerate(lines, 1):
         if "," in line and _WITH_COMMAS.match(line):
             line = line.replace(",", " ")
-        if not (cells := line.split()):
+        if len(cells := line.split()) < 9:
+            if DOTA_HEADER.match(line):
+                unread[line.partition(":")[0].strip()] += 1
+            elif cells:
+                raise AnnotationError(
+                    f"{path}, line {number}: a row needs four corners and a class"
+                )
             continue
-        if cells[0][0].isalpha() and DOTA_HEADER.match(line):
-            unread[line.partition(":")[0].strip()] += 1
-            continue
-        if len(cells) < 9:
-            raise AnnotationError(f"{path}, line {number}: a row needs four corners and a class")
-        last = cells.pop() if len(cells) > 9 and _NUMBER.fullmatch(cells[-1]) else ""
-        is_difficulty = last.isdecimal()
+        is_difficulty = len(cells) > 9 and cells[-1].isdecimal()
+        last = (
+            cells.pop()
+            if is_difficulty or (len(cells) > 9 and _NUMBER.fullmatch(cells[-1]))
+            else ""
+        )
         rows.labels.append(" ".join(cells[8:]))
         cells[8:] = ["nan" if is_difficulty or not last else last]
         rows.numbers += cells
-        rows.difficulties.append(last if is_difficulty else None)
+        rows.difficulties.append(last if is_difficulty else "")
         rows.places += image, file, number
 
 
@@ -133,5 +140,5 @@ def _add_results(lines: list[str], label: str, file: int, path: str, rows: _Rows
                 )
         rows.numbers += *corners, score
         rows.labels.append(label)
-        rows.difficulties.append(None)
+        rows.difficulties.append("")
         rows.places += rows.images.setdefault(name, len(rows.images)), file, number

@@ -40,12 +40,10 @@ ANNOTATION_SUFFIXES = (
 """The extensions of every file that may hold annotations."""
 
 _SIDE_FILE = re.compile(
-    r"(?:^|/)(?:readme[^/]*|licen[cs]e|requirements|classes|class_?names|labels|label_?map"
-    r"|label_?list|predefined_classes"
-    r"|(?:train|val|valid|validation|test|trainval|default)(?:-dev)?(?:20\d\d)?)\.txt$"
-    r"|(?:^|/)(?:ImageSets|seqmaps)/"
-    r"|(?:^|/)(?:dataset_infos?|notes)\.json$"
-    r"|_summary\.txt$|_detailed\.csv$",
+    r"(?:readme.*|licen[cs]e|requirements|classes|class_?names|labels|label_?map|label_?list"
+    r"|predefined_classes|(?:pedestrian|car|all|cls_comb_\w+)_summary"
+    r"|(?:train|val|valid|validation|test|trainval|default)(?:-dev)?(?:20\d\d)?)\.txt"
+    r"|(?:dataset_infos?|notes)\.json|(?:pedestrian|car|all|cls_comb_\w+)_detailed\.csv",
     re.IGNORECASE,
 )
 
@@ -55,4 +53,5 @@ def is_side_file(name: str) -> bool:
 
     Those are lists of classes or images, documentation, and the scores that TrackEval writes.
     """
-    return bool(_SIDE_FILE.search(name))
+    folder, _, file = name.rpartition("/")
+    return bool(_SIDE_FILE.fullmatch(file)) or "ImageSets" in folder or "seqmaps" in folder

@@ -56,38 +56,39 @@ class XmlBoxes:
         self._sizes += (width or "0", height or "0")
         self._ends.append(end)
 
-    def reorder(self, rows: Indices) -> None:
-        """Puts the boxes in this order, for a file that does not list them image by image."""
-        self.labels = np.array(self.labels, object)[rows].tolist()
-        self.numbers = np.array(self.numbers, object).reshape(-1, 6)[rows].ravel().tolist()
-        self.record_of_box = np.array(self.record_of_box, int)[rows].tolist()
-
     def build(
         self,
         source: str,
         file_format: str,
         attributes_of: Callable[[Record], dict[str, object]],
         declared_classes: Sequence[str] = (),
+        order: Indices | slice = slice(None),
     ) -> Dataset:
-        """Parses the numbers and returns the set. `attributes_of` interprets a record."""
+        """Parses the numbers and returns the set.
+
+        `attributes_of` interprets a record. `order` sorts the boxes by image, if they are not yet.
+        """
         count = len(self.labels)
         bounds = np.array([0, *self._ends])
         image = np.repeat(np.arange(len(self.images), dtype=np.int32), np.diff(bounds))
         ids = np.arange(1, count + 1) - bounds[image]
 
         def place_of_number(index: int) -> str:
-            box, number = divmod(index, 6)
+            added, number = divmod(index, 6)
+            box = int((np.arange(count)[order] == added).argmax())
             return f"{self.place(image[box])}, box {ids[box]}, {self.fields[number]}"
 
-        numbers = parse_numbers(self.numbers, place_of_number).reshape(-1, 6)
+        numbers = parse_numbers(self.numbers, place_of_number).reshape(-1, 6)[order]
         sizes = parse_numbers(self._sizes, lambda index: f"{self.place(index // 2)}, size")
         names, label = encode_names(self.labels, declared_classes)
         records = [attributes_of(record).items() for record in self.records]
-        attributes = attribute_columns(records, np.array(self.record_of_box, int), self.unread)
+        attributes = attribute_columns(
+            records, np.array(self.record_of_box, int)[order], self.unread
+        )
         track = attributes.pop(TRACK_ATTRIBUTE, None)
         boxes = BoxTable(
             image=image,
-            label=label,
+            label=label[order],
             geometry=Geometry.of(numbers[:, :4], "xyxy").rotated_clockwise(numbers[:, 4]),
             ids=ids,
             confidence=numbers[:, 5].copy(),

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable, Sequence
 from itertools import compress
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -22,11 +23,13 @@ FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True) | dict.fromkeys(
 
 def encode_values(values: Sequence[Any]) -> Categorical:
     """Makes a categorical column. None is no value, and True, 1 and 1.0 stay three values."""
-    typed, codes = encode_names(list(zip(map(type, values), values, strict=True)), [_NONE])
+    if len({bool, int, float}.intersection(map(type, values))) < 2:
+        distinct, codes = encode_names(values, [None])
+        return Categorical(distinct[1:], codes - 1)
+    typed, codes = encode_names(
+        list(zip(map(type, values), values, strict=True)), [(NoneType, None)]
+    )
     return Categorical([value for _, value in typed[1:]], codes - 1)
-
-
-_NONE = type(None), None
 
 
 def encode_numbers(numbers: Floats) -> Categorical:
@@ -100,7 +103,7 @@ def find_ids(wanted: Array, ids: Array) -> Indices:
 @np.errstate(invalid="ignore", over="ignore")
 def size_column(sizes: ArrayLike) -> Floats:
     """Returns N×2 widths and heights. An unknown size, which tools write as 0, 1 or −1, is NaN."""
-    column = np.array(sizes, np.float64).reshape(-1, 2)
+    column = np.array(sizes, np.float64, order="C").reshape(-1, 2)
     width, height = column.T
     is_known = np.isfinite(width + height) & (width > 0) & (height > 0) & (width * height > 1)
     column[~is_known] = np.nan

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, Raw, UnsetType
 
 from boxscore.core.columns import Categorical
 from boxscore.core.groups import encode_names
@@ -100,7 +100,7 @@ class Collector:
         self._distinct: dict[str, dict[bytes, int]] = defaultdict(lambda: {b"": 0})
         self._codes: dict[str, list[tuple[int, Indices]]] = defaultdict(list)
 
-    def add_json(self, array: bytes) -> None:
+    def add_json(self, array: bytes | Raw) -> None:
         """Adds a JSON list of annotations. Raises ValueError and adds nothing if it is not one."""
         rows, extras = self._decoder.decode(array)
         is_numeric = bool(rows) and isinstance(rows[0], _Numeric)
@@ -112,7 +112,7 @@ class Collector:
             if key in KEPT_KEYS:
                 index, (texts, codes) = (
                     self._distinct[key],
-                    encode_names([*map(bytes, extra.values)]),
+                    encode_names([*map(bytes, extra.values())]),
                 )
                 known = np.array([index.setdefault(text, len(index)) for text in texts], np.int32)
                 self._codes[key].append((self._count, known[codes]))

@@ -17,6 +17,7 @@ from boxscore.qa.formats.source import Source
 SLICE_BYTES = 1 << 18
 
 _ANNOTATIONS_KEY = re.compile(rb'"annotations"\s*:\s*\[')
+_TOP_LEVEL = msgspec.json.Decoder(dict[str, Raw])
 
 
 class Image(msgspec.Struct, gc=False):
@@ -56,10 +57,6 @@ class _Schema(msgspec.Struct):
     categories: list[Category] | None = None
 
 
-class _Opening(msgspec.Struct):
-    annotations: tuple[()]
-
-
 def decode_document(source: Source) -> Document:
     """Decodes a COCO data set or results list, or raises with the place of the fault."""
     data, place = without_bom(source.data), str(source)
@@ -87,33 +84,32 @@ def decode_document(source: Source) -> Document:
 
 def _decode_in_slices(data: bytes, collector: Collector) -> Document:
     """Decodes a well-formed file, giving its annotations to the collector, or raises ValueError."""
-    view, start = memoryview(data), _annotations_start(data)
+    view, parts = memoryview(data), {}
+    if is_array(data):
+        start = data.index(b"[") + 1
+    elif key := _ANNOTATIONS_KEY.search(data):
+        start = key.end()
+        # This raises unless the key is the document's own, and not one within another object.
+        parts = _TOP_LEVEL.decode(b"".join((view[:start], b"]}")))
+    else:
+        raise ValueError("no list of annotations")
     leading = LeadingSlices(view, start, SLICE_BYTES, collector.add_json)
     deque(leading, maxlen=0)
-    rest = b"".join((view[:start], view[leading.rest :]))
-    if is_array(rest):
-        return _decode_parts({"annotations": Raw(rest)}, collector)
-    return _decode_parts(msgspec.json.decode(rest, type=dict[str, Raw]), collector)
+    if not parts:
+        return _decode_parts(
+            {"annotations": Raw(b"".join((b"[", view[leading.rest :])))}, collector
+        )
+    rest = _TOP_LEVEL.decode(b"".join((b'{"annotations":[', view[leading.rest :])))
+    return _decode_parts(parts | rest, collector)
 
 
 def _decode_parts(parts: dict[str, Raw], collector: Collector) -> Document:
     """Decodes the lists under a file's top-level keys."""
 
-    def take(key: str) -> bytes:
-        text = bytes(parts.pop(key, b"null"))
-        return b"[]" if text == b"null" else text
+    def take(key: str) -> Raw:
+        text = parts.pop(key, Raw(b"null"))
+        return Raw(b"[]") if text == Raw(b"null") else text
 
     collector.add_json(take("annotations"))
     images = ObjectDecoder(Image).decode(take("images"))
     return Document(collector, *images, *ObjectDecoder(Category).decode(take("categories")), parts)
-
-
-def _annotations_start(data: bytes) -> int:
-    """Returns the offset just inside the bracket that opens the list of annotations."""
-    if is_array(data):
-        return data.index(b"[") + 1
-    if not (key := _ANNOTATIONS_KEY.search(data)):
-        raise ValueError("no list of annotations")
-    # This raises unless the key is the document's own, and not one within another object.
-    msgspec.json.decode(data[: key.end()] + b"]}", type=_Opening)
-    return key.end()

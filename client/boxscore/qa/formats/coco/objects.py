@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import compress
 from operator import attrgetter
@@ -25,20 +25,29 @@ _ANY_OBJECTS = msgspec.json.Decoder(list[dict[str, Raw]])
 class ExtraKey(NamedTuple):
     """The undecoded JSON that each object of a list has under one key."""
 
-    values: list[Raw]
-    """The JSON of each object's value, which is empty if the object lacks the key."""
+    rows: Sequence[Struct]
+    """The decoded objects."""
+    field: str
+    """The name of their field that holds the key's JSON."""
     lengths: Indices
-    """The length in bytes of each of those."""
+    """The length in bytes of each object's JSON, which is 0 if it lacks the key."""
+
+    def values(self) -> Iterator[Raw]:
+        """Yields the JSON of each object's value."""
+        return map(attrgetter(self.field), self.rows)
 
     def count_present(self) -> int:
         """Counts the values that say something, and so not null, "", [] or {}."""
         is_short = (self.lengths > 1) & (self.lengths <= len(b"null"))
-        short = b",".join(compress(self.values, is_short.tolist())) if is_short.any() else b""
-        return int(np.count_nonzero(self.lengths)) - sum(map(short.count, _EMPTY))
+        present = int(np.count_nonzero(self.lengths))
+        if not is_short.any():
+            return present
+        short = b"".join(self.values() if is_short.all() else compress(self.values(), is_short))
+        return present - sum(short.count(empty) for empty in _EMPTY if empty[:1] in short)
 
     def decoded(self) -> list[Any]:
         """Returns each object's value, or None if it lacks the key."""
-        return [msgspec.json.decode(one) if len(one) else None for one in self.values]
+        return [msgspec.json.decode(one) if len(one) else None for one in self.values()]
 
 
 class ObjectDecoder:
@@ -54,7 +63,7 @@ class ObjectDecoder:
         self.surplus: Counter[str] = Counter()
         """How many objects had each key that was not decoded at all."""
 
-    def decode(self, array: bytes, skip: int = 0) -> tuple[list[Any], dict[str, ExtraKey]]:
+    def decode(self, array: bytes | Raw, skip: int = 0) -> tuple[list[Any], dict[str, ExtraKey]]:
         """Returns the objects as the first struct that fits, leaving out `skip`, and their extras.
 
         Raises ValueError unless `array` is a whole list of objects that fit the last struct.
@@ -73,7 +82,7 @@ class ObjectDecoder:
             return self.decode(self._without_surplus(array), skip)
         return rows, {key: _extra(rows, at) for at, key in enumerate(self._extra_keys)}
 
-    def _without_surplus(self, array: bytes) -> bytes:
+    def _without_surplus(self, array: bytes | Raw) -> bytes:
         """Removes and counts the keys that are past the limit, or cannot be a struct's."""
         known = {*self._structs[0].__struct_fields__, *self._extra_keys}
         has_room = len(self._extra_keys) < MAX_EXTRA_KEYS
@@ -102,5 +111,5 @@ def _decoder(struct: type[Struct], extra_keys: tuple[str, ...]) -> msgspec.json.
 
 def _extra(rows: Sequence[Struct], at: int) -> ExtraKey:
     """Collects the values of the extra key with the index `at` from decoded structs."""
-    values = list(map(attrgetter(f"extra_{at}"), rows))
-    return ExtraKey(values, np.fromiter(map(len, values), np.int64, len(values)))
+    values = map(attrgetter(field := f"extra_{at}"), rows)
+    return ExtraKey(rows, field, np.fromiter(map(len, values), np.int64, len(rows)))

@@ -76,7 +76,7 @@ def _image_table(entries: list[Image], names: list[str | int | None], ids: Array
     sides = [one.width or 0.0 for one in entries], [one.height or 0.0 for one in entries]
     return ImageTable(
         name=[str(name or one.id) for name, one in zip(names, entries, strict=True)],
-        size=size_column(np.column_stack(sides)),
+        size=size_column(np.array(sides, np.float64).T),
         coco_id=ids,
     )
 

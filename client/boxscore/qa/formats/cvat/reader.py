@@ -5,7 +5,6 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -70,11 +69,11 @@ def read(source: Source) -> Dataset:
     if images or not (len(tracks) or any(one.size[0] for one in videos.values())):
         return _with_image_columns(build(), images, videos)
     frames = tracks.frames(list(videos.values()))
-    found.reorder(order := stable_order(frames.image_of_box))
+    order = stable_order(frames.image_of_box)
     ends = frames.image_of_box[order].searchsorted(np.arange(len(frames.numbers)), "right")
     for video, number, end in zip(frames.videos, frames.numbers, ends.tolist(), strict=True):
         found.add_image(cvat_frame_name(number), *video.size, end)
-    dataset = build()
+    dataset = build(order)
     if len(tracks):
         dataset = dataset.with_boxes(track=tracks.ids().take(order))
     rows = [
@@ -151,29 +150,29 @@ def _add_image(image: Element, found: XmlBoxes, source: Source) -> None:
 
 def _add_box(box: Element, owner: Element, found: XmlBoxes) -> None:
     """Adds one <box> to `found`. `owner` has its class: it is its track, or the box itself."""
-    values: dict[Any, Any] = dict(box.items())
-    get, score = values.get, values.get("score")
-    of_owner = get if owner is box else owner.get
+    # lxml looks a name up faster if it is bytes.
+    get, of_owner = box.get, owner.get
+    score = get(b"score")
     record: Record = (
-        get("occluded"),
-        get("z_order"),
-        of_owner("source"),
-        of_owner("group_id"),
-        get("keyframe"),
+        get(b"occluded"),
+        get(b"z_order"),
+        of_owner(b"source"),
+        of_owner(b"group_id"),
+        None if owner is box else get(b"keyframe"),
     )
     for child in box if len(box) else ():
-        name, text = child.get("name"), child.text
+        name, text = child.get(b"name"), child.text
         if name in ("score", "confidence") and not score and is_confidence(text):
             score = text
         else:
             record += name, text
-    found.labels.append(of_owner("label", ""))
+    found.labels.append(of_owner(b"label", ""))
     found.numbers += (
-        get("xtl", ""),
-        get("ytl", ""),
-        get("xbr", ""),
-        get("ybr", ""),
-        get("rotation") or "0",
+        get(b"xtl", ""),
+        get(b"ytl", ""),
+        get(b"xbr", ""),
+        get(b"ybr", ""),
+        get(b"rotation") or "0",
         score or "nan",
     )
     found.record_of_box.append(found.records.setdefault(record, len(found.records)))

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import count, pairwise
+from itertools import count, filterfalse, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from lxml import etree
 
 from boxscore.core.columns import Categorical
 from boxscore.core.types import Indices
@@ -16,6 +17,7 @@ from boxscore.qa.model.attributes import integer_or_text
 from boxscore.qa.model.columns import encode_values
 
 _FRAME = re.compile(r"\d{1,9}")
+_HAS_FILLED_FRAME = etree.XPath("boolean(*[@keyframe='0'])")
 
 
 class Frames(NamedTuple):
@@ -62,32 +64,32 @@ class Tracks:
         if task_id not in videos and len(videos) > 1:
             raise AnnotationError(f"{self._source}, track {id}: its task_id names no task")
         video = videos.get(task_id) or next(iter(videos.values()))
-        shapes = []
-        for shape in track:
-            if not _FRAME.fullmatch(text := shape.get("frame", "").strip()):
-                raise AnnotationError(
-                    f"{self._source}, track {id}: {text!r} is not the number of a frame"
-                )
-            shapes.append((int(text), shape.get("outside") == "1", shape))
-        shapes.sort(key=lambda one: one[0])
-        for (frame, is_outside, _), (later, _, _) in pairwise(shapes):
-            if not is_outside and later > frame + video.step:
-                self._gaps[video].append(_Gap(id, frame, later))
-        in_view = [(frame, shape) for frame, is_outside, shape in shapes if not is_outside]
+        shapes = list(track)
+        texts = [shape.get(b"frame", "").strip() for shape in shapes]
+        for text in filterfalse(_FRAME.fullmatch, texts):
+            raise AnnotationError(
+                f"{self._source}, track {id}: {text!r} is not the number of a frame"
+            )
+        frames = list(map(int, texts))
+        order = sorted(range(len(frames)), key=frames.__getitem__)
+        is_in_view = [shape.get(b"outside") != "1" for shape in shapes]
+        self._gaps[video] += [
+            _Gap(id, frames[at], frames[later])
+            for at, later in pairwise(order)
+            if frames[later] - frames[at] > video.step and is_in_view[at]
+        ]
+        in_view = list(filter(is_in_view.__getitem__, order))
         self._steps += max(len(in_view) - 1, 0)
-        self._has_filled_frames |= track.find("*[@keyframe='0']") is not None
-        self._frames_with_shapes[video].update(frame for frame, _ in in_view)
-        boxes = []
-        for frame, shape in in_view:
-            if shape.tag == "box":
-                self._frame_of_box.append(frame)
-                boxes.append(shape)
-            else:
-                skipped[shape.tag] += 1
+        self._has_filled_frames = self._has_filled_frames or bool(_HAS_FILLED_FRAME(track))
+        self._frames_with_shapes[video].update(map(frames.__getitem__, in_view))
+        boxes = [at for at in in_view if shapes[at].tag == "box"]
+        if len(boxes) < len(in_view):
+            skipped.update(shapes[at].tag for at in in_view if shapes[at].tag != "box")
+        self._frame_of_box += map(frames.__getitem__, boxes)
         self._ids.append(id)
         self._videos.append(video)
         self._box_counts.append(len(boxes))
-        return boxes
+        return [shapes[at] for at in boxes]
 
     def ids(self) -> Categorical:
         """Returns each box's track id. A track that has none gets the lowest unused number."""

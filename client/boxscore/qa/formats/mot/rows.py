@@ -11,10 +11,9 @@ from boxscore.parsing.table import read_table
 from boxscore.qa.formats.number_rows import parse_rows
 from boxscore.qa.formats.source import Source
 
-_SAVED_BY_SPREADSHEET = re.compile(r'[;"]|\d\t')
 _FRAME = re.compile(r"\s*[\d.,]+(?:[eE]\+?\d+)?\s*")
 _FIRST_ROW = re.compile(r'^[ \t]*"?\d[-+\d.eE]*"?[ \t]*[,;\t ][ \t]*"?-?\d', re.MULTILINE)
-_EMPTY_CELL = re.compile(r",[ \t]*,[ \t,]*[^\s,]")
+_EMPTY_CELL = re.compile(r",,+[^\s,]")
 
 
 def read_rows(file: Source) -> tuple[Floats, Indices]:
@@ -25,7 +24,7 @@ def read_rows(file: Source) -> tuple[Floats, Indices]:
     text = decode_text(file.data, file.path)
     if first := _FIRST_ROW.search(text):
         text = "\n" * text.count("\n", 0, first.start()) + text[first.start() :]
-    if _SAVED_BY_SPREADSHEET.search(text):
+    if ";" in text or '"' in text or ("\t" in text and re.search(r"\d\t", text)):
         table = read_table(
             text.encode(),
             str(file),
