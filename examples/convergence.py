@@ -1,4 +1,4 @@
-"""The box-regression simulation of the DIoU paper (arXiv:1911.08287), with true gradients.
+"""Runs the box-regression simulation of the DIoU paper (arXiv:1911.08287), with true gradients.
 
 Boxes of 7 areas and 7 shapes start at points around 7 targets, and descend each of four losses
 for 200 steps. This prints their error as a Markdown table, and plots it with one box's paths.
@@ -25,40 +25,51 @@ from boxscore import BoxScoreError, Client
 
 Array: TypeAlias = NDArray[np.float64]
 
-FORMAT = "cxcywh"
+BOX_FORMAT = "cxcywh"
 LOSSES = {"iou": "IoU", "giou": "GIoU", "diou": "DIoU", "ciou": "CIoU"}
 COLOURS = {"iou": "#555555", "giou": "#0072b2", "diou": "#d55e00", "ciou": "#009e73"}
 
 CENTRE = 10.0
+"""The x and the y of every target's centre."""
 RADIUS = 3.0
+"""How far from the targets' centre a box may start."""
 AREAS = (0.5, 0.67, 0.75, 1.0, 1.33, 1.5, 2.0)
 ASPECTS = (1 / 4, 1 / 3, 1 / 2, 1.0, 2.0, 3.0, 4.0)
-RATES = [0.1] * 160 + [0.01] * 20 + [0.001] * 20
+LEARNING_RATES = [0.1] * 160 + [0.01] * 20 + [0.001] * 20
+"""The learning rate of each step."""
 FULL_POINTS = 5000
 SMALL_POINTS = 10
+"""The number of starting points with --small."""
 
 TABLE_STEPS = (0, 25, 50, 100, 160, 200)
+"""The steps that get a row in the table."""
 OUTLINED_STEPS = (10, 25, 50, 75)
+"""The steps at which the plot outlines the example box."""
 
 
 class Outcome(NamedTuple):
-    """What one loss does."""
+    """The result of the simulation for one loss."""
 
-    errors: Array  # the mean L1 distance to the target, at the start and after each step
-    excellent: float  # the share of cases that end with that grade
-    path: Array  # one box, at the start and after each step
+    errors: Array
+    """[steps + 1]: the mean L1 distance to the target, at the start and after each step."""
+    excellent: float
+    """The share of cases that end with the grade "excellent", which is an IoU of 0.9 or more."""
+    path: Array
+    """[steps + 1, 4]: the example box, at the start and after each step."""
 
 
 def box(x: float, y: float, area: float, aspect: float) -> Array:
+    """Builds a cxcywh box from its centre, its area, and its ratio of width to height."""
     return np.array([x, y, (area * aspect) ** 0.5, (area / aspect) ** 0.5])
 
 
 PATH_START = box(CENTRE + 2.0, CENTRE + 1.5, area=0.75, aspect=1 / 3)
 PATH_TARGET = box(CENTRE, CENTRE, area=1.0, aspect=2.0)
+"""The target of the example box, which starts at PATH_START and whose path is plotted."""
 
 
 def cases(points: int) -> tuple[Array, Array]:
-    """The start and the target of each case."""
+    """Returns every case's starting box and target, as two arrays of [343 × points, 4]."""
     # A sunflower spiral covers the disc evenly at any count, so a small run foretells a full one.
     index = np.arange(points) + 0.5
     radius, angle = RADIUS * np.sqrt(index / points), np.pi * (3 - 5**0.5) * index
@@ -71,11 +82,11 @@ def cases(points: int) -> tuple[Array, Array]:
 
 
 def descend(client: Client, loss: str, boxes: Array, targets: Array) -> Iterator[Array]:
-    """The boxes at the start and after each step."""
+    """Runs gradient descent on a loss, and yields the boxes at the start and after each step."""
     yield boxes
-    for rate in RATES:
+    for rate in LEARNING_RATES:
         result = client.score(
-            boxes, targets, format=FORMAT, metrics=["iou"], losses=[loss], gradients=True
+            boxes, targets, format=BOX_FORMAT, metrics=["iou"], losses=[loss], gradients=True
         )
         boxes = boxes - rate * (2 - result.scores["iou"])[:, None] * result.gradients[loss]
         # A step knows no bounds, and a negative side would make the box invalid.
@@ -84,16 +95,20 @@ def descend(client: Client, loss: str, boxes: Array, targets: Array) -> Iterator
 
 
 def simulate(client: Client, loss: str, starts: Array, targets: Array) -> Outcome:
+    """Runs gradient descent on one loss for all cases and for the example box."""
     steps = descend(client, loss, starts, targets)
     errors = []
-    for boxes in track(steps, f"{LOSSES[loss]:4}", len(RATES) + 1, console=Console(stderr=True)):
+    for boxes in track(
+        steps, f"{LOSSES[loss]:4}", len(LEARNING_RATES) + 1, console=Console(stderr=True)
+    ):
         errors.append(np.abs(boxes - targets).sum() / len(boxes))
-    grades = client.score(boxes, targets, format=FORMAT, metrics=["iou"]).grades
+    grades = client.score(boxes, targets, format=BOX_FORMAT, metrics=["iou"]).grades
     path = np.concatenate(list(descend(client, loss, PATH_START[None], PATH_TARGET)))
     return Outcome(np.array(errors), float(np.mean(grades == "excellent")), path)
 
 
 def table(outcomes: dict[str, Outcome], count: int) -> str:
+    """Formats each loss's errors as a Markdown table. `count` is the number of cases."""
     rows = [[f"mean error of {count:,} cases", *(LOSSES[loss] for loss in outcomes)]]
     rows += [["---"] + ["---:"] * len(outcomes)]
     for step in TABLE_STEPS:
@@ -103,11 +118,13 @@ def table(outcomes: dict[str, Outcome], count: int) -> str:
 
 
 def rectangle(numbers: Array, colour: str, *, fill: bool = False, alpha: float = 1.0) -> Rectangle:
+    """Makes a matplotlib rectangle from the four numbers of a cxcywh box."""
     x, y, w, h = numbers
     return Rectangle((x - w / 2, y - h / 2), w, h, color=colour, fill=fill, alpha=alpha)
 
 
 def draw_path(axes: Axes, path: Array, colour: str) -> None:
+    """Draws the example box's way to its target, from its [steps + 1, 4] positions."""
     axes.add_patch(rectangle(PATH_TARGET, "#dddddd", fill=True))
     for step in OUTLINED_STEPS:
         axes.add_patch(rectangle(path[step], colour, alpha=0.3))
@@ -118,6 +135,7 @@ def draw_path(axes: Axes, path: Array, colour: str) -> None:
 
 
 def plot(outcomes: dict[str, Outcome], count: int) -> Figure:
+    """Plots each loss's error against the step, with the example box's paths below."""
     figure = Figure(figsize=(9, 6.2), layout="constrained")
     grid = figure.add_gridspec(2, height_ratios=(4, 3))
     top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
@@ -150,14 +168,15 @@ def plot(outcomes: dict[str, Outcome], count: int) -> Figure:
 @click.option("--token", envvar="BOXSCORE_TOKEN", show_envvar=True, help="Its bearer token.")
 @click.option(
     "--plot",
-    "picture",
+    "plot_path",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     default="convergence.png",
     show_default=True,
     help="The PNG file to write.",
 )
-def main(points: int, small: bool, server: str | None, token: str | None, picture: Path) -> None:
-    if picture.suffix != ".png" or not picture.parent.is_dir():
+def main(points: int, small: bool, server: str | None, token: str | None, plot_path: Path) -> None:
+    """Runs the simulation for each loss, prints the table, and saves the plot."""
+    if plot_path.suffix != ".png" or not plot_path.parent.is_dir():
         raise click.BadParameter("name a .png file in a folder that exists", param_hint="--plot")
     starts, targets = cases(min(points, SMALL_POINTS) if small else points)
     try:
@@ -166,8 +185,8 @@ def main(points: int, small: bool, server: str | None, token: str | None, pictur
     except BoxScoreError as error:
         raise click.ClickException(str(error)) from error
     click.echo(table(outcomes, len(starts)))
-    plot(outcomes, len(starts)).savefig(picture)
-    click.echo(f"Wrote {picture}", err=True)
+    plot(outcomes, len(starts)).savefig(plot_path)
+    click.echo(f"Wrote {plot_path}", err=True)
 
 
 if __name__ == "__main__":

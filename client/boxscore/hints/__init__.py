@@ -1,1 +1,4 @@
-"""Notices when two sets differ by a convention, which would otherwise show as many findings."""
+"""Detects that two sets of boxes differ by a convention, such as xywh read as xyxy.
+
+One such mistake shows as many findings. A hint names the common cause.
+"""

@@ -1,4 +1,4 @@
-"""A bounded sample of both sets' boxes, paired within each image without regard to overlap."""
+"""Samples both sets' boxes, and pairs them within each image whether or not they overlap."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,92 +12,124 @@ from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.types import Floats, Indices, Mask
 
-IMAGES, BOXES = 200, 20_000
-REFERENCES, FEWEST_REFERENCES, PAIRS = 400, 8, 50_000
+MOST_IMAGES, BOX_BUDGET = 200, 20_000
+"""The most images to sample, and about how many boxes those images may hold in all."""
+MOST_REFERENCES, FEWEST_REFERENCES, PAIR_BUDGET = 400, 8, 50_000
+"""The bounds on the number of sampled reference boxes, and about how many pairs they may form."""
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Some references, each with every candidate of its image. Boxes are 2×2: corner by axis."""
+    """P pairs of boxes: R sampled references, each paired with every candidate of its image.
+
+    A box is a 2×2 array, [[left, top], [right, bottom]], taken before any rotation.
+    """
 
     reference: Floats
+    """[P, 2, 2]: each pair's reference box."""
     candidate: Floats
+    """[P, 2, 2]: each pair's candidate box."""
     angles: Floats
-    """Of the reference and of the candidate. The corners are those before turning."""
+    """[P, 2]: the reference's and the candidate's angle in degrees. [P, 0] for upright boxes."""
     sizes: Floats
+    """[P, 1, 2]: the width and height of each pair's image."""
     is_same_label: Floats
+    """[P]: 1.0 if the pair's boxes have the same class, and otherwise 0.0."""
     starts: Indices
-    """Where each reference's pairs begin."""
-    partners: float
-    """How many of the references could have a candidate to themselves."""
+    """[R]: the index of each reference's first pair. The pairs of a reference are adjacent."""
+    matchable: float
+    """An estimate of how many of the R references could be matched one to one with a candidate."""
     averages: tuple[Floats, Floats]
-    """The mean reference and candidate of the sampled images."""
+    """The mean reference box and the mean candidate box of the sampled images, each [2, 2]."""
 
     @cached_property
-    def _sides(self) -> Floats:
+    def _reference_sizes(self) -> Floats:
+        """[P, 2, 2]: the width and height of each pair's reference, repeated for both corners."""
         return np.diff(self.reference, axis=1).repeat(2, axis=1)
 
     def errors(self, candidate: Floats) -> Floats:
-        """For each pair, the largest distance between edges as a share of the reference's side."""
-        gaps = np.abs(candidate - self.reference) / self._sides
+        """Measures how far each of the [P, 2, 2] `candidate` boxes is from its pair's reference.
+
+        Returns [P]: the largest distance between corresponding edges, as a fraction of the
+        reference's width or height. It is infinite if a coordinate is NaN.
+        """
+        gaps = np.abs(candidate - self.reference) / self._reference_sizes
         left, top, right, bottom = gaps.reshape(-1, 4).T
         errors: Floats = np.maximum(np.maximum(left, top), np.maximum(right, bottom))
         errors[np.isnan(errors)] = np.inf
         return errors
 
-    def least(self, errors: Floats) -> Floats:
-        """Each reference's smallest error."""
+    def least_errors(self, errors: Floats) -> Floats:
+        """Reduces the pairs' errors [P] to the smallest error of each reference, as [R]."""
         return np.minimum.reduceat(errors, self.starts)
 
-    def closest(self, errors: Floats) -> Indices:
-        """Each reference's first pair with that error."""
-        least = np.repeat(self.least(errors), np.diff(self.starts, append=len(errors)))
+    def closest_pairs(self, errors: Floats) -> Indices:
+        """Returns [R]: the index of each reference's first pair with the smallest of `errors`."""
+        least = np.repeat(self.least_errors(errors), np.diff(self.starts, append=len(errors)))
         found = np.flatnonzero(errors == least)
         return found[found.searchsorted(self.starts)]
 
 
 def take_sample(table: FindingTable, sizes: Floats, is_usable: Mask) -> Sample | None:
-    """The same boxes whatever their order in the files. None if no image has some on both sides."""
+    """Samples pairs of boxes from a comparison, whatever their order in the files.
+
+    `sizes` is [images, 2], with each image's width and height, and `is_usable` marks the images to
+    sample from. Returns None if none of them has usable boxes in both sets.
+    """
 
     def corners(boxes: Floats) -> Floats:
+        """Converts boxes in the comparison's box format to corners of [N, 2, 2]."""
         return LAYOUTS[table.format].corners(boxes).reshape(-1, 2, 2)
 
     reference, candidate = sides = table.reference, table.candidate
     counts = np.array([np.bincount(side.image, minlength=len(sizes)) for side in sides])
     if not len(images := np.flatnonzero(counts.all(axis=0) & is_usable)):
         return None
-    images = spread(images, int(np.clip(BOXES / counts[:, images].sum(0).mean(), 1, IMAGES)))
-    # A candidate with a negative side stays, since a mix-up of formats makes those.
-    ours, theirs = (_usable_rows(side, images) for side in sides)
-    ours = ours[(np.diff(corners(reference.boxes[ours]), axis=1) > 0).all(axis=(1, 2))]
-    ours = ours[np.isin(reference.image[ours], candidate.image[theirs])]
-    if not len(ours):
+    boxes_per_image = counts[:, images].sum(0).mean()
+    images = spread(images, int(np.clip(BOX_BUDGET / boxes_per_image, 1, MOST_IMAGES)))
+    # A candidate with a negative size stays, since a mix-up of box formats can cause that.
+    reference_rows, candidate_rows = (_usable_rows(side, images) for side in sides)
+    has_area = (np.diff(corners(reference.boxes[reference_rows]), axis=1) > 0).all(axis=(1, 2))
+    has_candidates = np.isin(reference.image[reference_rows], candidate.image[candidate_rows])
+    reference_rows = reference_rows[has_area & has_candidates]
+    if not len(reference_rows):
         return None
-    averages = corners(reference.boxes[ours]).mean(0), corners(candidate.boxes[theirs]).mean(0)
+    averages = (
+        corners(reference.boxes[reference_rows]).mean(0),
+        corners(candidate.boxes[candidate_rows]).mean(0),
+    )
     first, stop = (
-        candidate.image[theirs].searchsorted(reference.image[ours], end)
+        candidate.image[candidate_rows].searchsorted(reference.image[reference_rows], end)
         for end in ("left", "right")
     )
-    wanted = np.clip(PAIRS / (stop - first).mean(), FEWEST_REFERENCES, REFERENCES)
-    kept = spread(np.arange(len(ours)), int(wanted))
-    ours, first, lengths = ours[kept], first[kept], (stop - first)[kept]
-    partners = np.minimum(1, lengths / counts[0, reference.image[ours]]).sum()
+    wanted = np.clip(PAIR_BUDGET / (stop - first).mean(), FEWEST_REFERENCES, MOST_REFERENCES)
+    kept = spread(np.arange(len(reference_rows)), int(wanted))
+    reference_rows, first, lengths = reference_rows[kept], first[kept], (stop - first)[kept]
+    matchable = np.minimum(1, lengths / counts[0, reference.image[reference_rows]]).sum()
     starts = lengths.cumsum() - lengths
-    ours = ours.repeat(lengths)
-    theirs = theirs[ranges(first, lengths)]
+    reference_rows = reference_rows.repeat(lengths)
+    candidate_rows = candidate_rows[ranges(first, lengths)]
     return Sample(
-        reference=corners(reference.boxes[ours]),
-        candidate=corners(candidate.boxes[theirs]),
-        angles=np.hstack([reference.boxes[ours, 4:], candidate.boxes[theirs, 4:]]),
-        sizes=sizes[reference.image[ours], None],
-        is_same_label=(reference.label[ours] == candidate.label[theirs]).astype(float),
+        reference=corners(reference.boxes[reference_rows]),
+        candidate=corners(candidate.boxes[candidate_rows]),
+        angles=np.hstack(
+            [reference.boxes[reference_rows, 4:], candidate.boxes[candidate_rows, 4:]]
+        ),
+        sizes=sizes[reference.image[reference_rows], None],
+        is_same_label=(reference.label[reference_rows] == candidate.label[candidate_rows]).astype(
+            float
+        ),
         starts=starts,
-        partners=float(partners),
+        matchable=float(matchable),
         averages=averages,
     )
 
 
 def _usable_rows(side: LabelledBoxes, images: Indices) -> Indices:
+    """Lists the rows of the boxes on `images`, leaving out crowds and out-of-range coordinates.
+
+    The rows are sorted by image and then by coordinates, so the file's order does not matter.
+    """
     rows, _ = rows_with(side.image, images.astype(side.image.dtype))
     rows = rows[~side.crowd[rows] & (np.abs(side.boxes[rows]) <= limits.COORDINATE).all(axis=1)]
     return rows[np.lexsort([side.label[rows], *side.boxes[rows].T, side.image[rows]])]

@@ -1,4 +1,4 @@
-"""What CSV headers call the coordinates of a box."""
+"""The names that CSV headers give to the coordinates of a box."""
 
 _LEFT, _TOP = "x1|xmin|minx|left|xtl", "y1|ymin|miny|top|ytl"
 
@@ -15,4 +15,7 @@ SPELLINGS = {
     "h": "h|height",
     "r": "r|angle|rotation|theta",
 }
-"""For each coordinate, a pattern of column keys."""
+"""A regular expression for each coordinate, which matches the titles that its column may have.
+
+A title is first put in lower case without spaces or punctuation, so "X min" is matched as "xmin".
+"""

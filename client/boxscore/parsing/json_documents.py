@@ -1,4 +1,4 @@
-"""Typed decoding of JSON, with errors that name the place."""
+"""Decodes JSON into typed values, with errors that say where the fault is."""
 
 import codecs
 import json
@@ -14,15 +14,20 @@ T = TypeVar("T")
 
 
 def without_bom(data: bytes) -> bytes:
+    """Removes the UTF-8 byte order mark with which some editors start a file."""
     return data.removeprefix(codecs.BOM_UTF8)
 
 
 def is_array(data: bytes) -> bool:
+    """Tests whether a JSON document is an array, by its first character after any white space."""
     return bool(re.match(rb"\s*\[", data))
 
 
 def decode(data: bytes, schema: type[T], place: str) -> T:
-    """Decode with loose types: "12" is a number, and 1 is true."""
+    """Decodes JSON as the type `schema`, or raises an AnnotationError that starts with `place`.
+
+    Types are loose: "12" passes for a number, and 1 for true. NaN and Infinity are accepted.
+    """
     try:
         try:
             return msgspec.json.decode(data, type=schema, strict=False)

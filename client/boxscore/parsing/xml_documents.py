@@ -1,4 +1,4 @@
-"""XML in any declared encoding. No entity is expanded, and nothing is fetched."""
+"""Parses XML in any declared encoding. No entity is expanded, and nothing is fetched."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -10,38 +10,43 @@ from boxscore.errors import AnnotationError
 
 Element: TypeAlias = etree._Element
 
-_OPTIONS: dict[str, Any] = {
+_PARSER_OPTIONS: dict[str, Any] = {
     "resolve_entities": False,
     "remove_comments": True,
     "remove_pis": True,
     "remove_blank_text": True,
 }
-_PARSER = etree.XMLParser(**_OPTIONS)
+_PARSER = etree.XMLParser(**_PARSER_OPTIONS)
 
 
 def parse(data: bytes, path: str) -> Element:
+    """Parses a whole XML document and returns its root. `path` names the file in errors."""
     try:
         root = etree.fromstring(data.lstrip(), _PARSER)
     except etree.XMLSyntaxError as error:
-        raise _broken(path, error) from None
+        raise _syntax_error(path, error) from None
     _refuse_entities(root, path)
     return root
 
 
 def stream(data: bytes, path: str, tags: tuple[str, ...]) -> Iterator[Element]:
-    """Each element with one of the tags as it ends, so that the caller can then clear it."""
+    """Parses XML bit by bit, and yields each element with one of the `tags` once it is complete.
+
+    The caller can clear each element after use, to save memory. `path` names the file in errors.
+    """
     try:
         for number, (_, element) in enumerate(
-            etree.iterparse(BytesIO(data.lstrip()), tag=tags, **_OPTIONS)
+            etree.iterparse(BytesIO(data.lstrip()), tag=tags, **_PARSER_OPTIONS)
         ):
             if not number:
                 _refuse_entities(element, path)
             yield element
     except etree.XMLSyntaxError as error:
-        raise _broken(path, error) from None
+        raise _syntax_error(path, error) from None
 
 
-def _broken(path: str, error: etree.XMLSyntaxError) -> AnnotationError:
+def _syntax_error(path: str, error: etree.XMLSyntaxError) -> AnnotationError:
+    """Rewords the parser's error for the user, with advice if the encoding is at fault."""
     if "encoding" in error.msg.lower() or "UTF-8" in error.msg:
         return AnnotationError(
             f"{path}, line {error.lineno}: the text is not in an encoding that the file declares; "
@@ -51,7 +56,10 @@ def _broken(path: str, error: etree.XMLSyntaxError) -> AnnotationError:
 
 
 def _refuse_entities(element: Element, path: str) -> None:
-    """Left unexpanded, they would silently cut a name or a number short."""
+    """Raises AnnotationError if the element's document declares XML entities.
+
+    Entities are not expanded, so they would silently cut a name or a number short.
+    """
     declarations: Any = element.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise AnnotationError(f"{path}: declares XML entities, which are not expanded; remove them")
