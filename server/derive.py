@@ -1,7 +1,7 @@
-"""Writes geometry/derived.py, the formulas' gradients: `python server/derive.py [FILE]`.
+"""Generates geometry/derived.py, the formulas' gradients: `python server/derive.py [FILE]`.
 
-Each formula's trace is run on tensors. What torch autograd then does to differentiate it is
-recorded, and written down in the formulas' own primitives. So no kernel needs torch.
+This script runs each formula's trace on tensors, and records the operations of torch autograd's
+backward pass. It then prints them with the formulas' own primitives, so no kernel needs torch.
 """
 
 import operator
@@ -19,24 +19,27 @@ from torch.utils._pytree import keystr, tree_leaves, tree_map, tree_map_with_pat
 
 from boxscore.core.layouts import width_of
 from boxscore_server.geometry import primitives
-from boxscore_server.geometry.formats import SHAPES
+from boxscore_server.geometry.box_formats import GEOMETRIES
+from boxscore_server.geometry.crossing import ciou_crossing_penalty, crossing_penalty
 from boxscore_server.geometry.metrics import FORMULAS
 from boxscore_server.geometry.pair import Pair
 from boxscore_server.geometry.primitives import where
-from boxscore_server.geometry.printing import listing
-from boxscore_server.geometry.symbols import Real, Symbol, trace, unknown
+from boxscore_server.geometry.printing import to_statements
+from boxscore_server.geometry.symbols import Real, Symbol, input_symbol, trace
 
 DERIVED = Path(__file__).parent / "boxscore_server/geometry/derived.py"
-HEAD = '''"""The formulas' gradients, as torch autograd takes them. `make derived` writes this.
+HEAD = '''"""The formulas' backward passes, as torch autograd computes them.
 
-Each function takes a formula's arguments and the gradient with respect to its result, `d`.
-It returns the gradient with respect to each argument.
+`make derived` generates this file, so do not edit it. Each function takes a formula's arguments,
+and `d`, the gradient with respect to the formula's result. It returns a tuple with the gradient
+with respect to each argument.
 """
 
 from collections.abc import Callable, Sequence
 from math import inf as INF
 from typing import Any
 
+from boxscore_server.geometry.crossing import Collapsed
 from boxscore_server.geometry.pair import Pair
 from boxscore_server.geometry.primitives import (
     atan2, cos, exp, log, maximum, minimum, nearest_integer, sin, sqrt, where
@@ -45,15 +48,31 @@ from boxscore_server.geometry.rotated import RotatedBox
 from boxscore_server.geometry.symbols import Real
 from boxscore_server.geometry.upright import Box, Position, Span
 
-_FLAT = Pair(*[0.0] * len(Pair._fields))
+_ZEROS = Pair(*[0.0] * len(Pair._fields))
+"""A gradient of 0 with respect to every measurement of a pair."""
 '''
+"""The text with which the generated file starts."""
+
+TABLES = {
+    "SCORE": ("tuple[Pair]", "the {} score to the measurements of the pair"),
+    "PENALTY": ("Sequence[Real]", "`{}` to the signed sides of both boxes"),
+    "READ": ("tuple[Sequence[Real]]", "a box to its {} coordinates"),
+    "READ_COLLAPSED": ("tuple[Sequence[Real]]", "a collapsed box to its {} coordinates"),
+    "MEASURE": ("Any", "the measurements of a pair to its two {} boxes"),
+}
+"""The generated dictionaries of backward functions, by name.
+
+Each has its functions' return type, and the words that say from where to where they backpropagate.
+"""
 
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "<": "lt", "<=": "le", "==": "eq"}
 _TORCH_NAMES = _ARITHMETIC | {"!=": "ne", "&": "logical_and"}
+"""The name of torch's function for each infix operator of a trace."""
 _ON_TENSORS: dict[str, Callable[..., torch.Tensor]] = {
     "nearest_integer": lambda x: x.detach().round(),
     "with_gradient_of": lambda x, value: value.detach() + (x - x.detach()),
 }
+"""How to run on tensors those primitives that torch has no function for."""
 _OPERATORS = ("add", "sub", "mul", "neg", "abs", "pow", "eq", "ne", "lt", "le", "gt")
 _PRIMITIVES = ("minimum", "maximum", "where", "atan2", "sqrt", "exp", "log", "cos", "sin")
 _ON_SYMBOLS: dict[str, Callable[..., Any]] = {
@@ -69,39 +88,50 @@ _ON_SYMBOLS: dict[str, Callable[..., Any]] = {
     "scalar_tensor": float,
     "sgn": lambda x: where(x > 0.0, 1.0, where(x < 0.0, -1.0, 0.0)),
 }
+"""How to run on symbols each torch operator that a recorded backward pass uses."""
 
 
 class Formula(NamedTuple):
+    """A function of symbols for which a backward function is generated."""
+
     table: str
+    """The name of the generated dictionary that lists the backward function, such as "SCORE"."""
     key: str
+    """The backward function's key in that dictionary, such as "iou"."""
     function: Callable[..., Any]
     arguments: dict[str, Any]
-    """By name, a value of the right shape."""
+    """An example of each of the function's arguments, by name. Only its structure matters."""
 
 
 def formulas() -> Iterator[Formula]:
+    """Yields every formula that kernels need the gradient of."""
     for name, function in FORMULAS.items():
         yield Formula("SCORE", name, function, {"p": Pair(*[0.0] * len(Pair._fields))})
+    for penalty in (crossing_penalty, ciou_crossing_penalty):
+        yield Formula("PENALTY", penalty.__name__, penalty, dict.fromkeys("whWH", 0.0))
     families = {}
-    for format, shape in SHAPES.items():
-        coordinates = (0.0,) * width_of(format)
-        families[shape.family] = shape, shape.read(coordinates)
-        yield Formula("READ", format, shape.read, {"coordinates": coordinates})
-    for family, (shape, box) in families.items():
-        yield Formula("ORDERED", family, shape.ordered, {"box": box})
-        measure = partial(shape.measure, nwd_scale=1.0)  # type: ignore[call-arg]
+    for box_format, geometry in GEOMETRIES.items():
+        arguments = {"coordinates": (0.0,) * width_of(box_format)}
+        families[geometry.family] = geometry, geometry.read(arguments["coordinates"])
+        yield Formula("READ", box_format, geometry.read, arguments)
+        yield Formula("READ_COLLAPSED", box_format, geometry.read_collapsed, arguments)
+    for family, (geometry, box) in families.items():
+        measure = partial(geometry.measure, nwd_scale=1.0)  # type: ignore[call-arg]
         yield Formula("MEASURE", family, measure, {"pred": box, "target": box})
 
 
-def differentiate(
-    inputs: list[Symbol], outputs: list[Real], of_outputs: list[Symbol]
-) -> list[Real]:
-    """The gradient with respect to each input, from the gradient with respect to each output."""
+def differentiate(inputs: list[Symbol], outputs: list[Real], d_outputs: list[Symbol]) -> list[Real]:
+    """Builds the symbols for the gradient with respect to each input of a trace.
+
+    `d_outputs` stands for the gradient with respect to each of the trace's outputs.
+    """
 
     def backward(leaves: list[torch.Tensor], seeds: list[torch.Tensor]) -> Any:
+        """Runs the trace on the tensors `leaves`, and backpropagates `seeds` from its outputs."""
         values = dict(zip(inputs, leaves, strict=True))
 
         def tensor(value: Real) -> torch.Tensor:
+            """Returns the tensor that was computed for a symbol, or makes one for a constant."""
             if isinstance(value, Symbol):
                 return values[value]
             return torch.full((), value, dtype=torch.float64)
@@ -116,14 +146,15 @@ def differentiate(
         return torch.autograd.grad(results, leaves, weights, allow_unused=True)
 
     def samples(symbols: list[Symbol]) -> list[torch.Tensor]:
+        """Makes a scalar placeholder tensor for each symbol."""
         return [torch.ones((), dtype=torch.float64, requires_grad=True) for _ in symbols]
 
-    recording = make_fx(backward)(samples(inputs), samples(of_outputs))
-    return [0.0 if one is None else one for one in _replay(recording.graph, inputs + of_outputs)]
+    recording = make_fx(backward)(samples(inputs), samples(d_outputs))
+    return [0.0 if one is None else one for one in _replay(recording.graph, inputs + d_outputs)]
 
 
 def _replay(graph: torch.fx.Graph, inputs: list[Symbol]) -> Any:
-    """Runs torch's recorded operators on symbols."""
+    """Runs a recorded graph of torch operators on symbols, and returns its outputs as symbols."""
     values: dict[torch.fx.Node, Any] = dict(zip(graph.nodes, inputs, strict=False))
     *steps, output = list(graph.nodes)[len(inputs) :]
     for node in steps:
@@ -133,10 +164,14 @@ def _replay(graph: torch.fx.Graph, inputs: list[Symbol]) -> Any:
 
 
 def write_function(formula: Formula) -> str:
+    """Returns the Python source of a formula's backward function."""
+
     def named(name: str, like: Any) -> Any:
-        return tree_map_with_path(lambda path, _: unknown(name + keystr(path)), like)
+        """Copies the structure of `like`, with input symbols that print as `name.field`."""
+        return tree_map_with_path(lambda path, _: input_symbol(name + keystr(path)), like)
 
     def annotation(like: Any) -> str:
+        """Returns the type annotation to print for an example value."""
         plain = {tuple: "Sequence[Real]", Symbol: "Real"}
         return plain.get(type(like), type(like).__name__)
 
@@ -145,25 +180,26 @@ def write_function(formula: Formula) -> str:
     result = formula.function(*inputs)
     arguments["d"] = named("d", result)
     gradients = differentiate(*map(tree_leaves, (inputs, result, arguments["d"])))
-    statements, outputs = listing(gradients)
+    statements, outputs = to_statements(gradients)
     texts = iter(outputs)
     returned = repr(tree_map(lambda _: next(texts), inputs)).replace("'", "")
     if formula.table == "SCORE":  # Most fields of a pair play no part in any one score.
-        returned = re.sub(r"\w+=0\.0(, |(?=\)))", "", returned).replace("Pair(", "_FLAT._replace(")
+        returned = re.sub(r"\w+=0\.0(, |(?=\)))", "", returned).replace("Pair(", "_ZEROS._replace(")
     parameters = ", ".join(f"{name}: {annotation(like)}" for name, like in arguments.items())
     signature = f"({parameters}) -> tuple[{', '.join(map(annotation, inputs))}]"
-    body = "".join(f"    {line}\n" for line in [*statements, f"return {returned}"])
+    docstring = f'"""Backpropagates `d` from {TABLES[formula.table][1].format(formula.key)}."""'
+    body = "".join(f"    {line}\n" for line in [docstring, *statements, f"return {returned}"])
     return f"def {formula.table.lower()}_{formula.key}{signature}:\n{body}"
 
 
 def generate(path: Path) -> None:
+    """Writes the module of all backward functions to `path`, formatted by ruff."""
     parts = [HEAD, *map(write_function, formulas())]
-    tables: dict[str, list[str]] = {}
-    for table, key, *_ in formulas():
-        tables.setdefault(table, []).append(f'"{key}": {table.lower()}_{key}')
-    for table, entries in tables.items():
-        result = {"SCORE": "tuple[Pair]", "READ": "tuple[Sequence[Real]]"}.get(table, "Any")
-        parts.append(f"{table}: dict[str, Callable[..., {result}]] = {{{', '.join(entries)}}}")
+    for table, (result, description) in TABLES.items():
+        keys = [formula.key for formula in formulas() if formula.table == table]
+        entries = ", ".join(f'"{key}": {table.lower()}_{key}' for key in keys)
+        parts.append(f"{table}: dict[str, Callable[..., {result}]] = {{{entries}}}")
+        parts.append(f'"""The backward functions from {description.format("<key>")}."""')
     text = "\n".join(parts)
     for step in (["check", "--select=F401", "--fix-only", "--quiet"], ["format"]):
         tidy = [sys.executable, "-m", "ruff", *step, f"--stdin-filename={DERIVED}"]

@@ -1,7 +1,10 @@
-"""Scores and losses for training: tensors in and out, on their own device, inside autograd.
+"""Box scores and losses for training, as differentiable functions of torch tensors.
 
-Edges that have crossed are put in order. A coordinate that is NaN, infinite or beyond ±1e15 gives
-NaN for its pairs alone. Nothing raises on values, so nothing waits for the device.
+They run on the tensors' own device, and work with autograd, torch.func and torch.compile.
+
+A box with a negative width or height is scored with that side set to 0, minus a penalty whose
+gradient lengthens the side. A coordinate that is NaN, infinite or beyond ±1e15 gives NaN for its
+own pairs alone. No value raises an error, so no call has to wait for a GPU.
 """
 
 from typing import Literal
@@ -21,8 +24,8 @@ from boxscore_server.engine import operators
 
 __all__ = ["box_loss", "box_scores", "pairwise_scores"]
 
-# As tuples, since torch.compile cannot look into the vocabulary's own mappings.
-_FORMATS, _LOSSES = tuple(LAYOUTS), tuple(LOSSES)
+# These are tuples because torch.compile cannot look into the vocabulary's own mappings.
+_BOX_FORMATS, _LOSSES = tuple(LAYOUTS), tuple(LOSSES)
 
 
 def box_loss(
@@ -34,19 +37,20 @@ def box_loss(
     reduction: Literal["none", "mean", "sum"] = "none",
     nwd_scale: float = NWD_SCALE,
 ) -> Tensor:
-    """The loss of each prediction against its target: 1 − the score, or −ln IoU for "log_iou".
+    """Computes each prediction's loss against its target: 1 − score, or −ln IoU for "log_iou".
 
     Args:
         pred: [..., 4], or [..., 5] for "cxcywhr", whose angle is in counter-clockwise degrees.
-        target: The same, or a shape that broadcasts with it.
-        loss: Any metric, or "log_iou".
-        format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive" or "cxcywhr".
-        reduction: The mean of no boxes is 0, as a batch may have no objects.
+        target: Boxes in the shape of `pred`, or in a shape that broadcasts with it.
+        loss: The name of any metric, such as "giou", or "log_iou".
+        format: The box format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive" or "cxcywhr".
+        reduction: "none" returns a loss for each pair, as [...]. "mean" and "sum" return a scalar.
+            The mean of no boxes is 0, since a batch may have no objects.
         nwd_scale: The length that normalizes NWD, in the boxes' own units.
     """
     require_one_of(_LOSSES, loss, "loss")
     require_one_of(("none", "mean", "sum"), reduction, "reduction")
-    losses = _each(pred, target, loss, format, True, nwd_scale)
+    losses = _score_pairs(pred, target, loss, format, True, nwd_scale)
     if reduction == "none":
         return losses
     return losses.mean() if reduction == "mean" and losses.numel() else losses.sum()
@@ -55,57 +59,74 @@ def box_loss(
 def box_scores(
     pred: Tensor, target: Tensor, metric: str = "iou", *, format: str, nwd_scale: float = NWD_SCALE
 ) -> Tensor:
-    """The score of each prediction against its target. The arguments are as for `box_loss`."""
+    """Computes each prediction's score against its target, such as their IoU. Higher is better.
+
+    Two tensors of [..., 4], or [..., 5] for rotated boxes, give [...]. The arguments are as for
+    `box_loss`.
+    """
     require_one_of(METRICS, metric, "metric")
-    return _each(pred, target, metric, format, False, nwd_scale)
+    return _score_pairs(pred, target, metric, format, False, nwd_scale)
 
 
 def pairwise_scores(
     pred: Tensor, target: Tensor, metric: str = "iou", *, format: str, nwd_scale: float = NWD_SCALE
 ) -> Tensor:
-    """All against all: [..., N, 4] and [..., M, 4] give [..., N, M]. Leading axes broadcast."""
+    """Scores every prediction against every target, as a matching cost needs.
+
+    [..., N, 4] and [..., M, 4] give [..., N, M], and the leading axes broadcast. The other
+    arguments are as for `box_loss`.
+    """
     require_one_of(METRICS, metric, "metric")
-    pred, target = _checked(pred, target, metric, format, nwd_scale, axes=2)
+    pred, target = _validate_and_broadcast(pred, target, metric, format, nwd_scale, box_axes=2)
     return operators.matrix(pred, target, format, metric, False, nwd_scale)
 
 
-def _each(
-    pred: Tensor, target: Tensor, name: str, format: str, is_loss: bool, nwd_scale: float
+def _score_pairs(
+    pred: Tensor, target: Tensor, name: str, box_format: str, is_loss: bool, nwd_scale: float
 ) -> Tensor:
-    pred, target = _checked(pred, target, name, format, nwd_scale, axes=1)
-    return operators.pairs(pred, target, format, name, is_loss, nwd_scale)
+    """Checks the arguments, and computes the score or loss called `name` for each pair."""
+    pred, target = _validate_and_broadcast(pred, target, name, box_format, nwd_scale, box_axes=1)
+    return operators.pairs(pred, target, box_format, name, is_loss, nwd_scale)
 
 
-def _checked(
-    pred: Tensor, target: Tensor, name: str, format: str, nwd_scale: float, axes: int
+def _validate_and_broadcast(
+    pred: Tensor, target: Tensor, name: str, box_format: str, nwd_scale: float, box_axes: int
 ) -> tuple[Tensor, Tensor]:
-    """Both sides in one floating type, and with one shape before their last `axes`."""
-    require_one_of(_FORMATS, format, "format")
-    if format == ROTATED:
+    """Checks the arguments, and returns pred and target with one float type and one leading shape.
+
+    `name` is the metric's. The last `box_axes` axes are not broadcast: 1 for pairs, and 2 for a
+    matrix. Raises InvalidRequestError for a wrong argument.
+    """
+    require_one_of(_BOX_FORMATS, box_format, "format")
+    if box_format == ROTATED:
         require_one_of(ROTATED_LOSSES, name, "the metric of rotated boxes")
     if not 1 / limits.COORDINATE <= nwd_scale <= limits.COORDINATE:
         raise InvalidRequestError(f"nwd_scale is {nwd_scale}; use a number from 1e-15 to 1e+15")
-    width = len(LAYOUTS[format].coordinates)
+    width = len(LAYOUTS[box_format].coordinates)
     for side, boxes in (("pred", pred), ("target", target)):
         if not isinstance(boxes, Tensor) or boxes.is_complex():
             raise InvalidRequestError(f"{side} is not a tensor of real numbers")
-        if boxes.dim() < axes or boxes.shape[-1] != width:
+        if boxes.dim() < box_axes or boxes.shape[-1] != width:
+            needed = f"(..., {width})" if box_axes == 1 else f"(..., N, {width})"
             raise InvalidRequestError(
-                f"{side} has the shape {tuple(boxes.shape)}; these {format} boxes need "
-                f"(..., {'N, ' * (axes - 1)}{width})"
+                f"{side} has the shape {tuple(boxes.shape)}; these {box_format} boxes need {needed}"
             )
     if pred.device != target.device:
         raise InvalidRequestError(f"pred is on {pred.device}, and target on {target.device}")
     dtype = torch.float64 if torch.float64 in (pred.dtype, target.dtype) else torch.float32
     if not pred.dtype == target.dtype == dtype:
         pred, target = pred.to(dtype), target.to(dtype)
-    ours, theirs = pred.shape[:-axes], target.shape[:-axes]
-    if ours == theirs:
+    pred_shape, target_shape = pred.shape[:-box_axes], target.shape[:-box_axes]
+    if pred_shape == target_shape:
         return pred, target
-    if any(a != b and a != 1 and b != 1 for a, b in zip(ours[::-1], theirs[::-1], strict=False)):
+    sizes = zip(pred_shape[::-1], target_shape[::-1], strict=False)
+    if any(a != b and a != 1 and b != 1 for a, b in sizes):
+        advice = "; pairwise_scores scores all against all" if box_axes == 1 else ""
         raise InvalidRequestError(
             f"the shapes {tuple(pred.shape)} and {tuple(target.shape)} of pred and target do not "
-            f"broadcast{'; pairwise_scores takes all against all' * (axes == 1)}"
+            f"broadcast{advice}"
         )
-    shape = torch.broadcast_shapes(ours, theirs)
-    return pred.expand(*shape, *pred.shape[-axes:]), target.expand(*shape, *target.shape[-axes:])
+    shape = torch.broadcast_shapes(pred_shape, target_shape)
+    return pred.expand(*shape, *pred.shape[-box_axes:]), target.expand(
+        *shape, *target.shape[-box_axes:]
+    )

@@ -45,7 +45,7 @@ def test_every_kernel_compiles(architecture):
 
 
 def test_a_card_that_is_too_old_is_named():
-    with pytest.raises(DeviceError, match="a card of sm_35"):
+    with pytest.raises(DeviceError, match="the GPU architecture sm_35"):
         compile_for(service_source("xyxy"), "sm_35")
 
 

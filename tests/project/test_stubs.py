@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 from boxscore.core.vocabulary import BOX_FORMATS, LOSSES
-from boxscore_server.geometry.formats import SHAPES
+from boxscore_server.geometry.box_formats import GEOMETRIES
 from boxscore_server.geometry.metrics import FORMULAS
 from tests.servers import ROOT
 
@@ -23,4 +23,4 @@ def test_the_committed_gradients_are_what_autograd_derives(tmp_path):
 
 
 def test_every_name_in_the_proto_is_implemented():
-    assert (list(BOX_FORMATS), list(LOSSES)) == (list(SHAPES), list(FORMULAS))
+    assert (list(BOX_FORMATS), list(LOSSES)) == (list(GEOMETRIES), list(FORMULAS))

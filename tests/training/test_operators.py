@@ -7,35 +7,10 @@ import pytest
 import torch
 
 from boxscore import InvalidRequestError
-from boxscore.core.vocabulary import LOSSES, supported
 from boxscore.torch import box_loss, box_scores, pairwise_scores
 from boxscore_server.engine import operators
 from tests import boxes
-
-# Every loss, and every format.
-CASES = [
-    *(("xyxy", name) for name in LOSSES),
-    *(("cxcywhr", name) for name in supported(LOSSES, "cxcywhr")),
-    ("xywh", "giou"),
-    ("cxcywh", "siou"),
-    ("xyxy_inclusive", "eiou"),
-]
-
-
-def leaves(arrays, device, dtype=torch.float64):
-    return [torch.tensor(one, dtype=dtype, device=device, requires_grad=True) for one in arrays]
-
-
-def crossed(sides, format):
-    """The same boxes, with the left and right edges of every other one swapped."""
-    sides = sides.copy()
-    left, other = sides[::2, 0].copy(), sides[::2, 2].copy()
-    sides[::2, 0], sides[::2, 2] = {
-        "xyxy": (other, left),
-        "xyxy_inclusive": (other + 1, left - 1),
-        "xywh": (left + other, -other),
-    }.get(format, (left, -other))
-    return sides
+from tests.training.cases import CASES, crossed, leaves
 
 
 @pytest.mark.parametrize(("format", "name"), CASES)
@@ -53,14 +28,13 @@ def test_values_and_gradients_are_the_service_s(local, device, format, name):
 
 
 @pytest.mark.parametrize(("format", "name"), [case for case in CASES if case[1] != "ciou"])
-def test_both_gradients_match_finite_differences_for_crossed_boxes_too(device, format, name):
+def test_both_gradients_match_finite_differences(device, format, name):
     pred, target = boxes.pairs(24, format)
     loss = partial(box_loss, loss=name, format=format)
     overlap = box_scores(*leaves((pred, target), device), format=format)
     pred, target = (side[overlap.numpy(force=True) > 0] for side in (pred, target))
-    sides = leaves((crossed(pred, format), crossed(target[::-1], format)[::-1].copy()), device)
-    torch.testing.assert_close(loss(*sides), loss(*leaves((pred, target), device)))
-    assert torch.autograd.gradcheck(loss, sides, atol=1e-7)
+    sides = leaves((pred, target), device)
+    assert torch.autograd.gradcheck(loss, sides, atol=1e-7, check_forward_ad=True)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(3, 5), (31, 20), (0, 4), (4, 0)])
@@ -156,7 +130,8 @@ def test_compiles_as_one_graph_for_any_size(device):
     torch.compiler.reset()
     compiled = torch.compile(loss, fullgraph=True, dynamic=True)
     for count, stance in ((7, "default"), (19, "fail_on_recompile")):
-        sides = leaves(boxes.pairs(count), device)
+        pred, target = boxes.pairs(count)
+        sides = leaves((crossed(pred, "xyxy"), target), device)
         with torch.compiler.set_stance(stance):
             found = [torch.autograd.grad(one(*sides), sides) for one in (compiled, loss)]
         torch.testing.assert_close(*found)

@@ -9,7 +9,7 @@ from boxscore.core.results import Result, ServiceInfo
 from boxscore.version import __version__
 from boxscore_server.engine import validation
 from boxscore_server.engine.accelerator import Accelerator
-from boxscore_server.engine.cpu.search import gain_from_index, whole
+from boxscore_server.engine.cpu.search import is_worth_indexing, whole_matrix
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.matcher import compare
 from boxscore_server.engine.matching.overlaps import OverlapFinder
@@ -70,7 +70,9 @@ class Engine:
         # Matching and indexing are branchy work on small groups of boxes.
         if isinstance(job, CompareJob):
             return False
-        if isinstance(job, MatrixJob) and gain_from_index(job.options, whole(job.pred, job.target)):
+        if isinstance(job, MatrixJob) and is_worth_indexing(
+            job.options, whole_matrix(job.pred, job.target)
+        ):
             return False
         if self._router is None:
             return True

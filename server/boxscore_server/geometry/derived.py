@@ -1,13 +1,15 @@
-"""The formulas' gradients, as torch autograd takes them. `make derived` writes this.
+"""The formulas' backward passes, as torch autograd computes them.
 
-Each function takes a formula's arguments and the gradient with respect to its result, `d`.
-It returns the gradient with respect to each argument.
+`make derived` generates this file, so do not edit it. Each function takes a formula's arguments,
+and `d`, the gradient with respect to the formula's result. It returns a tuple with the gradient
+with respect to each argument.
 """
 
 from collections.abc import Callable, Sequence
 from math import inf as INF
 from typing import Any
 
+from boxscore_server.geometry.crossing import Collapsed
 from boxscore_server.geometry.pair import Pair
 from boxscore_server.geometry.primitives import (
     atan2,
@@ -24,18 +26,21 @@ from boxscore_server.geometry.rotated import RotatedBox
 from boxscore_server.geometry.symbols import Real
 from boxscore_server.geometry.upright import Box, Position, Span
 
-_FLAT = Pair(*[0.0] * len(Pair._fields))
+_ZEROS = Pair(*[0.0] * len(Pair._fields))
+"""A gradient of 0 with respect to every measurement of a pair."""
 
 
 def score_iou(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the iou score to the measurements of the pair."""
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             iou=d,
         ),
     )
 
 
 def score_giou(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the giou score to the measurements of the pair."""
     v1 = p.cw * p.ch
     v2 = 0.0 < v1
     v3 = where(v2, v1, INF)
@@ -45,7 +50,7 @@ def score_giou(p: Pair, d: Real) -> tuple[Pair]:
     v7 = where(v2, d * (((v1 - v6) / v3) / v3), 0.0)
     v8 = v7 + v4
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             w=v5 * p.h,
             h=v5 * p.w,
             W=v5 * p.H,
@@ -59,6 +64,7 @@ def score_giou(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def score_diou(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the diou score to the measurements of the pair."""
     v1 = (p.cw * p.cw) + (p.ch * p.ch)
     v2 = 0.0 < v1
     v3 = where(v2, v1, INF)
@@ -70,7 +76,7 @@ def score_diou(p: Pair, d: Real) -> tuple[Pair]:
     v9 = v8 * p.cw
     v10 = v8 * p.ch
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             dx=v5 + v5,
             dy=v6 + v6,
             cw=v9 + v9,
@@ -81,6 +87,7 @@ def score_diou(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def score_ciou(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the ciou score to the measurements of the pair."""
     v1 = (0.0 < (p.w + p.h)) & (0.0 < (p.W + p.H))
     v2 = -d
     v3 = p.H + 1e-150
@@ -107,7 +114,7 @@ def score_ciou(p: Pair, d: Real) -> tuple[Pair]:
     v24 = v23 * p.cw
     v25 = v23 * p.ch
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             w=(v11 * v4) * v13,
             h=(v11 * -p.w) * v13,
             W=(v10 * v3) * v15,
@@ -122,6 +129,7 @@ def score_ciou(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def score_eiou(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the eiou score to the measurements of the pair."""
     v1 = -d
     v2 = 0.0 < p.cw
     v3 = where(v2, p.cw, INF)
@@ -146,7 +154,7 @@ def score_eiou(p: Pair, d: Real) -> tuple[Pair]:
     v22 = v19 * p.ch
     v23 = where(v7, -v11 * (v9 / v8), 0.0) + v22
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             dw=v6 / v3,
             dh=v11 / v8,
             dx=v16 + v16,
@@ -159,6 +167,7 @@ def score_eiou(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def score_siou(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the siou score to the measurements of the pair."""
     v1 = maximum(p.w, p.W)
     v2 = 0.0 < v1
     v3 = -d * 0.5
@@ -218,7 +227,7 @@ def score_siou(p: Pair, d: Real) -> tuple[Pair]:
     v57 = v50 * p.dy
     v58 = (((v56 / v45) + v57) + v57) + (v53 * p.dx)
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             w=where(p.w < p.W, 0.0, v13) + v15,
             h=where(p.h < p.H, 0.0, v27) + v29,
             W=where(p.W < p.w, 0.0, v13) + -v15,
@@ -233,6 +242,7 @@ def score_siou(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def score_nwd(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the nwd score to the measurements of the pair."""
     v1 = ((p.dw * p.dw) + (p.dh * p.dh)) * 0.25
     v2 = ((p.dx * p.dx) + (p.dy * p.dy)) + v1
     v3 = 0.0 < v2
@@ -246,13 +256,14 @@ def score_nwd(p: Pair, d: Real) -> tuple[Pair]:
     v11 = v7 * p.dx
     v12 = v7 * p.dy
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             dw=v9 + v9, dh=v10 + v10, dx=v11 + v11, dy=v12 + v12, nwd_scale=-v6 * (v5 / p.nwd_scale)
         ),
     )
 
 
 def score_probiou(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the probiou score to the measurements of the pair."""
     v1 = p.w * p.h
     v2 = v1 * 4.0
     v3 = p.W * p.H
@@ -319,7 +330,7 @@ def score_probiou(p: Pair, d: Real) -> tuple[Pair]:
     v64 = ((v37 * v6) + (v59 * p.dy)) + (v60 * p.dx)
     v65 = ((v34 * v8) + (v59 * p.dx)) + (v62 * p.dy)
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             w=v43 + (v46 * v17),
             h=v49 + (v51 * v15),
             W=v53 + (v55 * p.dy),
@@ -333,12 +344,13 @@ def score_probiou(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def score_ioa(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the ioa score to the measurements of the pair."""
     v1 = p.w * p.h
     v2 = 0.0 < v1
     v3 = where(v2, v1, INF)
     v4 = where(v2, -d * ((p.intersection / v3) / v3), 0.0)
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             w=v4 * p.h,
             h=v4 * p.w,
             intersection=d / v3,
@@ -347,6 +359,7 @@ def score_ioa(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def score_ios(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the ios score to the measurements of the pair."""
     v1 = p.W * p.H
     v2 = p.w * p.h
     v3 = minimum(v2, v1)
@@ -357,7 +370,7 @@ def score_ios(p: Pair, d: Real) -> tuple[Pair]:
     v8 = where(v1 < v2, 0.0, v7)
     v9 = where(v2 < v1, 0.0, v7)
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             w=v8 * p.h,
             h=v8 * p.w,
             W=v9 * p.H,
@@ -368,16 +381,111 @@ def score_ios(p: Pair, d: Real) -> tuple[Pair]:
 
 
 def score_log_iou(p: Pair, d: Real) -> tuple[Pair]:
+    """Backpropagates `d` from the log_iou score to the measurements of the pair."""
     v1 = 0.0 < p.iou
     v2 = where(v1, d / where(v1, p.iou, 0.0), 0.0)
     return (
-        _FLAT._replace(
+        _ZEROS._replace(
             iou=v2,
         ),
     )
 
 
+def penalty_crossing_penalty(
+    w: Real, h: Real, W: Real, H: Real, d: Real
+) -> tuple[Real, Real, Real, Real]:
+    """Backpropagates `d` from `crossing_penalty` to the signed sides of both boxes."""
+    v1 = minimum(w, h)
+    v2 = 0.0 < v1
+    v3 = d * 2.0
+    v4 = H < 0.0
+    v5 = where(v2, v1, 0.0) + 1e-30
+    v6 = where(v4, -H, 0.0) / v5
+    v7 = v3 / (v6 + 1.0)
+    v8 = W < 0.0
+    v9 = where(v8, -W, 0.0) / v5
+    v10 = v3 / (v9 + 1.0)
+    v11 = (-v7 * (v6 / v5)) + (-v10 * (v9 / v5))
+    v12 = where(v2, v11, 0.0)
+    v13 = where(w == h, v12 / 2.0, v12)
+    v14 = w < 0.0
+    v15 = minimum(W, H)
+    v16 = 0.0 < v15
+    v17 = where(v16, v15, 0.0) + 1e-30
+    v18 = where(v14, -w, 0.0) / v17
+    v19 = v3 / (v18 + 1.0)
+    v20 = where(h < w, 0.0, v13) + -where(v14, v19 / v17, 0.0)
+    v21 = h < 0.0
+    v22 = where(v21, -h, 0.0) / v17
+    v23 = v3 / (v22 + 1.0)
+    v24 = where(w < h, 0.0, v13) + -where(v21, v23 / v17, 0.0)
+    v25 = (-v23 * (v22 / v17)) + (-v19 * (v18 / v17))
+    v26 = where(v16, v25, 0.0)
+    v27 = where(W == H, v26 / 2.0, v26)
+    v28 = -where(v8, v10 / v5, 0.0) + where(H < W, 0.0, v27)
+    v29 = -where(v4, v7 / v5, 0.0) + where(W < H, 0.0, v27)
+    return (v20, v24, v28, v29)
+
+
+def penalty_ciou_crossing_penalty(
+    w: Real, h: Real, W: Real, H: Real, d: Real
+) -> tuple[Real, Real, Real, Real]:
+    """Backpropagates `d` from `ciou_crossing_penalty` to the signed sides of both boxes."""
+    v1 = (w * W) + (h * H)
+    v2 = v1 < 0.0
+    v3 = (w * H) - (h * W)
+    v4 = abs(v3)
+    v5 = where(v2, 1.5707963267948966, atan2(v4, v1))
+    v6 = (v5 * v5) * 0.4052847345693511
+    v7 = v6 + 1.0
+    v8 = (d * (v6 / where(0.0 < v7, v7, INF))) * 0.4052847345693511
+    v9 = v8 * v5
+    v10 = where(v2, 0.0, v9 + v9)
+    v11 = (v4 * v4) + (v1 * v1)
+    v12 = where(v11 == 0.0, 0.0, 1.0 / v11)
+    v13 = where(0.0 < v3, 1.0, where(v3 < 0.0, -1.0, 0.0))
+    v14 = ((v10 * v1) * v12) * v13
+    v15 = (v10 * -v4) * v12
+    v16 = minimum(w, h)
+    v17 = 0.0 < v16
+    v18 = d * 2.0
+    v19 = H < 0.0
+    v20 = where(v17, v16, 0.0) + 1e-30
+    v21 = where(v19, -H, 0.0) / v20
+    v22 = v18 / (v21 + 1.0)
+    v23 = W < 0.0
+    v24 = where(v23, -W, 0.0) / v20
+    v25 = v18 / (v24 + 1.0)
+    v26 = (-v22 * (v21 / v20)) + (-v25 * (v24 / v20))
+    v27 = where(v17, v26, 0.0)
+    v28 = where(w == h, v27 / 2.0, v27)
+    v29 = ((v14 * H) + (v15 * W)) + where(h < w, 0.0, v28)
+    v30 = w < 0.0
+    v31 = minimum(W, H)
+    v32 = 0.0 < v31
+    v33 = where(v32, v31, 0.0) + 1e-30
+    v34 = where(v30, -w, 0.0) / v33
+    v35 = v18 / (v34 + 1.0)
+    v36 = -v14
+    v37 = ((v36 * W) + (v15 * H)) + where(w < h, 0.0, v28)
+    v38 = h < 0.0
+    v39 = where(v38, -h, 0.0) / v33
+    v40 = v18 / (v39 + 1.0)
+    v41 = ((v36 * h) + (v15 * w)) + -where(v23, v25 / v20, 0.0)
+    v42 = (-v40 * (v39 / v33)) + (-v35 * (v34 / v33))
+    v43 = where(v32, v42, 0.0)
+    v44 = where(W == H, v43 / 2.0, v43)
+    v45 = ((v14 * w) + (v15 * h)) + -where(v19, v22 / v20, 0.0)
+    return (
+        v29 + -where(v30, v35 / v33, 0.0),
+        v37 + -where(v38, v40 / v33, 0.0),
+        v41 + where(H < W, 0.0, v44),
+        v45 + where(W < H, 0.0, v44),
+    )
+
+
 def read_xyxy(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a box to its xyxy coordinates."""
     v1 = d.x.centre.rounded * 0.5
     v2 = d.y.centre.rounded * 0.5
     return (
@@ -390,7 +498,32 @@ def read_xyxy(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
     )
 
 
+def read_collapsed_xyxy(coordinates: Sequence[Real], d: Collapsed) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a collapsed box to its xyxy coordinates."""
+    v1 = d.box.x.centre.rounded * 0.5
+    v2 = (coordinates[2] - coordinates[0]) < 1e-30
+    v3 = minimum(coordinates[0], coordinates[2])
+    v4 = where(v2, v3, coordinates[2]) - coordinates[0]
+    v5 = v4 < 0.0
+    v6 = d.box.x.low.rounded + where(v5, d.box.x.high.rounded, 0.0)
+    v7 = d.signed_w + where(v5, 0.0, d.box.x.size)
+    v8 = v7 + where(v5, v6 * 0.5, 0.0)
+    v9 = d.box.y.centre.rounded * 0.5
+    v10 = (coordinates[3] - coordinates[1]) < 1e-30
+    v11 = minimum(coordinates[1], coordinates[3])
+    v12 = where(v10, v11, coordinates[3]) - coordinates[1]
+    v13 = v12 < 0.0
+    v14 = where(v13, d.box.y.high.rounded, 0.0)
+    v15 = d.box.y.low.rounded + v14
+    v16 = d.signed_h + where(v13, 0.0, d.box.y.size)
+    v17 = v16 + where(v13, v15 * 0.5, 0.0)
+    v18 = v1 + where(v5, 0.0, d.box.x.high.rounded)
+    v19 = where(v13, 0.0, d.box.y.high.rounded)
+    return (((v1 + v6) + -v8, (v9 + v15) + -v17, v18 + v8, (v9 + v19) + v17),)
+
+
 def read_xywh(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a box to its xywh coordinates."""
     v1 = (d.x.low.rounded + d.x.centre.rounded) + -d.x.size
     v2 = d.x.high.rounded + d.x.size
     v3 = (d.y.low.rounded + d.y.centre.rounded) + -d.y.size
@@ -398,7 +531,43 @@ def read_xywh(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
     return ((v1 + v2, v3 + v4, (d.x.centre.rounded * 0.5) + v2, (d.y.centre.rounded * 0.5) + v4),)
 
 
+def read_collapsed_xywh(coordinates: Sequence[Real], d: Collapsed) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a collapsed box to its xywh coordinates."""
+    v1 = d.box.x.low.rounded + d.box.x.centre.rounded
+    v2 = where(coordinates[2] < 1e-30, minimum(0.0, coordinates[2]), coordinates[2])
+    v3 = coordinates[0] + v2
+    v4 = v3 - coordinates[0]
+    v5 = (coordinates[0] - (v3 - v4)) + (v2 - v4)
+    v6 = (v4 - -v5) < 0.0
+    v7 = v1 + where(v6, d.box.x.high.rounded, 0.0)
+    v8 = d.signed_w + where(v6, 0.0, d.box.x.size)
+    v9 = where(v6, d.box.x.centre.rounded * -0.5, 0.0)
+    v10 = v8 + v9
+    v11 = where(v6, 0.0, d.box.x.high.rounded) + v10
+    v12 = d.box.y.low.rounded + d.box.y.centre.rounded
+    v13 = where(coordinates[3] < 1e-30, minimum(0.0, coordinates[3]), coordinates[3])
+    v14 = coordinates[1] + v13
+    v15 = v14 - coordinates[1]
+    v16 = (coordinates[1] - (v14 - v15)) + (v13 - v15)
+    v17 = (v15 - -v16) < 0.0
+    v18 = where(v17, d.box.y.high.rounded, 0.0)
+    v19 = d.signed_h + where(v17, 0.0, d.box.y.size)
+    v20 = where(v17, d.box.y.centre.rounded * -0.5, 0.0)
+    v21 = v19 + v20
+    v22 = where(v17, 0.0, d.box.y.high.rounded)
+    v23 = v22 + v21
+    return (
+        (
+            (v7 + -v10) + v11,
+            ((v12 + v18) + -v21) + v23,
+            (d.box.x.centre.rounded * 0.5) + v11,
+            (d.box.y.centre.rounded * 0.5) + v23,
+        ),
+    )
+
+
 def read_cxcywh(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a box to its cxcywh coordinates."""
     v1 = d.x.high.rounded + d.x.size
     v2 = d.x.low.rounded + -d.x.size
     v3 = d.y.high.rounded + d.y.size
@@ -413,7 +582,54 @@ def read_cxcywh(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
     )
 
 
+def read_collapsed_cxcywh(coordinates: Sequence[Real], d: Collapsed) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a collapsed box to its cxcywh coordinates."""
+    v1 = where(coordinates[2] < 1e-30, minimum(0.0, coordinates[2]), coordinates[2])
+    v2 = v1 * 0.5
+    v3 = coordinates[0] + v2
+    v4 = v1 * -0.5
+    v5 = coordinates[0] + v4
+    v6 = v5 - coordinates[0]
+    v7 = (coordinates[0] - (v5 - v6)) + (v4 - v6)
+    v8 = v3 - coordinates[0]
+    v9 = (coordinates[0] - (v3 - v8)) + (v2 - v8)
+    v10 = ((v3 - v5) - (v7 - v9)) < 0.0
+    v11 = where(v10, 0.0, d.box.x.high.rounded)
+    v12 = d.signed_w + where(v10, 0.0, d.box.x.size)
+    v13 = where(v10, d.box.x.high.rounded, 0.0)
+    v14 = d.box.x.low.rounded + v13
+    v15 = v12 + where(v10, v14 * 0.5, 0.0)
+    v16 = v11 + v15
+    v17 = v14 + -v15
+    v18 = where(coordinates[3] < 1e-30, minimum(0.0, coordinates[3]), coordinates[3])
+    v19 = v18 * 0.5
+    v20 = coordinates[1] + v19
+    v21 = v18 * -0.5
+    v22 = coordinates[1] + v21
+    v23 = v22 - coordinates[1]
+    v24 = (coordinates[1] - (v22 - v23)) + (v21 - v23)
+    v25 = v20 - coordinates[1]
+    v26 = (coordinates[1] - (v20 - v25)) + (v19 - v25)
+    v27 = ((v20 - v22) - (v24 - v26)) < 0.0
+    v28 = where(v27, 0.0, d.box.y.high.rounded)
+    v29 = d.signed_h + where(v27, 0.0, d.box.y.size)
+    v30 = where(v27, d.box.y.high.rounded, 0.0)
+    v31 = d.box.y.low.rounded + v30
+    v32 = v29 + where(v27, v31 * 0.5, 0.0)
+    v33 = v28 + v32
+    v34 = v31 + -v32
+    return (
+        (
+            (d.box.x.centre.rounded + v16) + v17,
+            (d.box.y.centre.rounded + v33) + v34,
+            (v16 * 0.5) + (v17 * -0.5),
+            (v33 * 0.5) + (v34 * -0.5),
+        ),
+    )
+
+
 def read_xyxy_inclusive(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a box to its xyxy_inclusive coordinates."""
     v1 = d.x.centre.rounded * 0.5
     v2 = d.y.centre.rounded * 0.5
     return (
@@ -426,7 +642,34 @@ def read_xyxy_inclusive(coordinates: Sequence[Real], d: Box) -> tuple[Sequence[R
     )
 
 
+def read_collapsed_xyxy_inclusive(
+    coordinates: Sequence[Real], d: Collapsed
+) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a collapsed box to its xyxy_inclusive coordinates."""
+    v1 = d.box.x.centre.rounded * 0.5
+    v2 = coordinates[2] + 1.0
+    v3 = v2 - coordinates[2]
+    v4 = (coordinates[2] - (v2 - v3)) + (1.0 - v3)
+    v5 = ((v2 - coordinates[0]) - -v4) < 0.0
+    v6 = d.box.x.low.rounded + where(v5, d.box.x.high.rounded, 0.0)
+    v7 = d.signed_w + where(v5, 0.0, d.box.x.size)
+    v8 = v7 + where(v5, v6 * 0.5, 0.0)
+    v9 = d.box.y.centre.rounded * 0.5
+    v10 = coordinates[3] + 1.0
+    v11 = v10 - coordinates[3]
+    v12 = (coordinates[3] - (v10 - v11)) + (1.0 - v11)
+    v13 = ((v10 - coordinates[1]) - -v12) < 0.0
+    v14 = where(v13, d.box.y.high.rounded, 0.0)
+    v15 = d.box.y.low.rounded + v14
+    v16 = d.signed_h + where(v13, 0.0, d.box.y.size)
+    v17 = v16 + where(v13, v15 * 0.5, 0.0)
+    v18 = where(v5, 0.0, d.box.x.high.rounded) + v8
+    v19 = where(v13, 0.0, d.box.y.high.rounded)
+    return (((v1 + v6) + -v8, (v9 + v15) + -v17, v1 + v18, v9 + (v19 + v17)),)
+
+
 def read_cxcywhr(coordinates: Sequence[Real], d: RotatedBox) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a box to its cxcywhr coordinates."""
     v1 = coordinates[4] * 0.002777777777777778
     v2 = coordinates[4] - (nearest_integer(v1) * 360.0)
     v3 = nearest_integer(v2 * 0.011111111111111112)
@@ -441,38 +684,28 @@ def read_cxcywhr(coordinates: Sequence[Real], d: RotatedBox) -> tuple[Sequence[R
     return ((d.cx, d.cy, d.w, d.h, v11),)
 
 
-def ordered_upright(box: Box, d: Box) -> tuple[Box]:
-    v1 = box.x.size < 0.0
-    v2 = where(v1, d.x.high.rounded, 0.0) + where(v1, 0.0, d.x.low.rounded)
-    v3 = where(v1, d.x.high.error, 0.0) + where(v1, 0.0, d.x.low.error)
-    v4 = where(v1, 0.0, d.x.high.rounded) + where(v1, d.x.low.rounded, 0.0)
-    v5 = where(v1, 0.0, d.x.high.error) + where(v1, d.x.low.error, 0.0)
-    v6 = where(v1, 0.0, d.x.size) + -where(v1, d.x.size, 0.0)
-    v7 = box.y.size < 0.0
-    v8 = where(v7, d.y.high.rounded, 0.0) + where(v7, 0.0, d.y.low.rounded)
-    v9 = where(v7, d.y.high.error, 0.0) + where(v7, 0.0, d.y.low.error)
-    v10 = where(v7, 0.0, d.y.high.rounded) + where(v7, d.y.low.rounded, 0.0)
-    v11 = where(v7, 0.0, d.y.high.error) + where(v7, d.y.low.error, 0.0)
-    v12 = where(v7, 0.0, d.y.size) + -where(v7, d.y.size, 0.0)
-    return (
-        Box(
-            x=Span(
-                low=Position(rounded=v2, error=v3),
-                high=Position(rounded=v4, error=v5),
-                centre=Position(rounded=d.x.centre.rounded, error=d.x.centre.error),
-                size=v6,
-            ),
-            y=Span(
-                low=Position(rounded=v8, error=v9),
-                high=Position(rounded=v10, error=v11),
-                centre=Position(rounded=d.y.centre.rounded, error=d.y.centre.error),
-                size=v12,
-            ),
-        ),
-    )
+def read_collapsed_cxcywhr(coordinates: Sequence[Real], d: Collapsed) -> tuple[Sequence[Real]]:
+    """Backpropagates `d` from a collapsed box to its cxcywhr coordinates."""
+    v1 = where(coordinates[2] < 1e-30, minimum(0.0, coordinates[2]), coordinates[2])
+    v2 = d.signed_w + where(v1 < 0.0, 0.0, d.box.w)
+    v3 = where(coordinates[3] < 1e-30, minimum(0.0, coordinates[3]), coordinates[3])
+    v4 = d.signed_h + where(v3 < 0.0, 0.0, d.box.h)
+    v5 = coordinates[4] * 0.002777777777777778
+    v6 = coordinates[4] - (nearest_integer(v5) * 360.0)
+    v7 = nearest_integer(v6 * 0.011111111111111112)
+    v8 = v7 - (nearest_integer(v7 * 0.25) * 4.0)
+    v9 = abs(v8)
+    v10 = 1.0 - v9
+    v11 = v8 * (2.0 - v9)
+    v12 = (d.box.sin * v10) + (-d.box.cos * v11)
+    v13 = (v6 - (v7 * 90.0)) * 0.017453292519943295
+    v14 = (d.box.sin * v11) + (d.box.cos * v10)
+    v15 = ((v12 * cos(v13)) + (v14 * -sin(v13))) * 0.017453292519943295
+    return ((d.box.cx, d.box.cy, v2, v4, d.box.degrees + v15),)
 
 
 def measure_upright(pred: Box, target: Box, d: Pair) -> tuple[Box, Box]:
+    """Backpropagates `d` from the measurements of a pair to its two upright boxes."""
     v1 = pred.x.high.rounded - target.x.low.rounded
     v2 = target.x.low.error - pred.x.high.error
     v3 = v1 - v2
@@ -587,15 +820,8 @@ def measure_upright(pred: Box, target: Box, d: Pair) -> tuple[Box, Box]:
     )
 
 
-def ordered_rotated(box: RotatedBox, d: RotatedBox) -> tuple[RotatedBox]:
-    v1 = box.w < 0.0
-    v2 = where(v1, 0.0, d.w) + -where(v1, d.w, 0.0)
-    v3 = box.h < 0.0
-    v4 = where(v3, 0.0, d.h) + -where(v3, d.h, 0.0)
-    return (RotatedBox(cx=d.cx, cy=d.cy, w=v2, h=v4, degrees=d.degrees, cos=d.cos, sin=d.sin),)
-
-
 def measure_rotated(pred: RotatedBox, target: RotatedBox, d: Pair) -> tuple[RotatedBox, RotatedBox]:
+    """Backpropagates `d` from the measurements of a pair to its two rotated boxes."""
     v1 = pred.w * pred.h
     v2 = target.w * target.h
     v3 = v1 < v2
@@ -1047,6 +1273,12 @@ SCORE: dict[str, Callable[..., tuple[Pair]]] = {
     "ios": score_ios,
     "log_iou": score_log_iou,
 }
+"""The backward functions from the <key> score to the measurements of the pair."""
+PENALTY: dict[str, Callable[..., Sequence[Real]]] = {
+    "crossing_penalty": penalty_crossing_penalty,
+    "ciou_crossing_penalty": penalty_ciou_crossing_penalty,
+}
+"""The backward functions from `<key>` to the signed sides of both boxes."""
 READ: dict[str, Callable[..., tuple[Sequence[Real]]]] = {
     "xyxy": read_xyxy,
     "xywh": read_xywh,
@@ -1054,5 +1286,14 @@ READ: dict[str, Callable[..., tuple[Sequence[Real]]]] = {
     "xyxy_inclusive": read_xyxy_inclusive,
     "cxcywhr": read_cxcywhr,
 }
-ORDERED: dict[str, Callable[..., Any]] = {"upright": ordered_upright, "rotated": ordered_rotated}
+"""The backward functions from a box to its <key> coordinates."""
+READ_COLLAPSED: dict[str, Callable[..., tuple[Sequence[Real]]]] = {
+    "xyxy": read_collapsed_xyxy,
+    "xywh": read_collapsed_xywh,
+    "cxcywh": read_collapsed_cxcywh,
+    "xyxy_inclusive": read_collapsed_xyxy_inclusive,
+    "cxcywhr": read_collapsed_cxcywhr,
+}
+"""The backward functions from a collapsed box to its <key> coordinates."""
 MEASURE: dict[str, Callable[..., Any]] = {"upright": measure_upright, "rotated": measure_rotated}
+"""The backward functions from the measurements of a pair to its two <key> boxes."""

@@ -1,4 +1,8 @@
-"""Numbers that are not known yet. Running a formula on them gives its trace."""
+"""Symbols stand for numbers that are not known until a kernel runs.
+
+Arithmetic on symbols computes nothing. It builds a graph of the operations, which is called the
+formula's trace, and which the workers compile.
+"""
 
 from __future__ import annotations
 
@@ -7,30 +11,42 @@ from typing import TypeAlias
 from weakref import WeakValueDictionary
 
 OPERATORS = ("+", "-", "*", "/", "<", "<=", "==", "!=", "&")
-"""The operations that stand between their operands, in Python and in C."""
-TESTS = OPERATORS[4:]
-"""Those that give a truth value. Every other symbol is a float64."""
+"""The infix operators, which are written alike in Python and in C."""
+CONDITIONS = OPERATORS[4:]
+"""The operators whose result is true or false. Every other symbol stands for a float64."""
 
 
 class Symbol:
-    """An operation on other symbols and constants, or an input."""
+    """One node of a trace: an input, or an operation on other symbols and on constants.
 
-    def __init__(self, operation: str, operands: tuple[Real, ...] = (), place: Hashable = None):
-        self.operation, self.operands = operation, operands
-        self.place = place
-        """Where an input comes from, in the terms of whoever compiles the trace."""
+    Python's operators return the symbol for their result. Trivial ones, such as x + 0 and x * 1,
+    are simplified away.
+    """
+
+    def __init__(self, operation: str, operands: tuple[Real, ...] = (), source: Hashable = None):
+        self.operation = operation
+        """An operator such as "+", the name of a primitive such as "sqrt", or "input"."""
+        self.operands = operands
+        self.source = source
+        """Where compiled code reads an input, such as a C expression. Other symbols have None."""
 
     def __add__(self, other: Real) -> Real:
-        return self if _is(other, 0) else apply("+", self, other)
+        return self if _is_constant(other, 0) else apply("+", self, other)
 
     def __sub__(self, other: Real) -> Real:
-        return 0.0 if other is self else self if _is(other, 0) else apply("-", self, other)
+        return 0.0 if other is self else self if _is_constant(other, 0) else apply("-", self, other)
 
     def __rsub__(self, other: float) -> Real:
         return apply("-", other, self) if other else -self
 
     def __mul__(self, other: Real) -> Real:
-        return 0.0 if _is(other, 0) else self if _is(other, 1) else apply("*", self, other)
+        return (
+            0.0
+            if _is_constant(other, 0)
+            else self
+            if _is_constant(other, 1)
+            else apply("*", self, other)
+        )
 
     def __truediv__(self, other: Real) -> Real:
         return apply("/", self, other)
@@ -76,28 +92,39 @@ class Symbol:
 
 
 Real: TypeAlias = Symbol | float
+"""A number in a formula: either a symbol or a constant."""
 Truth: TypeAlias = Symbol | bool
+"""A condition in a formula: either a symbol or a constant."""
 
-_made: WeakValueDictionary[Hashable, Symbol] = WeakValueDictionary()
+_interned: WeakValueDictionary[Hashable, Symbol] = WeakValueDictionary()
+"""The symbols that exist, by their operation and operands, so that none is made twice."""
 
 
-def unknown(place: Hashable) -> Symbol:
-    return Symbol("input", place=place)
+def input_symbol(source: Hashable) -> Symbol:
+    """Makes a symbol for an input of a formula, which compiled code reads from `source`."""
+    return Symbol("input", source=source)
 
 
 def apply(operation: str, *operands: Real) -> Symbol:
-    """The same operation on the same operands is the same symbol, and so is computed once."""
+    """Returns the symbol for an operation on the given operands.
+
+    A repeated call returns the same symbol, so a kernel computes each subexpression only once.
+    """
     key = operation, *(id(one) if isinstance(one, Symbol) else repr(float(one)) for one in operands)
-    return _made.setdefault(key, Symbol(operation, operands))
+    return _interned.setdefault(key, Symbol(operation, operands))
 
 
 def trace(
     outputs: Iterable[Real], stops_at: Callable[[Symbol], bool] = lambda _: False
 ) -> list[Symbol]:
-    """The symbols that the outputs depend on, each after its operands."""
+    """Lists the outputs and all symbols that they depend on, each after its operands.
+
+    A symbol for which `stops_at` is true is listed, but its operands are not followed.
+    """
     ordered: dict[Symbol, None] = {}
 
     def visit(value: Real) -> None:
+        """Appends a symbol to `ordered` after its operands, unless it is there already."""
         if isinstance(value, Symbol) and value not in ordered:
             for operand in () if stops_at(value) else value.operands:
                 visit(operand)
@@ -108,5 +135,6 @@ def trace(
     return list(ordered)
 
 
-def _is(value: Real, number: int) -> bool:
+def _is_constant(value: Real, number: int) -> bool:
+    """Tests whether `value` is a plain constant that equals `number`, and not a symbol."""
     return not isinstance(value, Symbol) and value == number

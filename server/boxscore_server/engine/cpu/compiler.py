@@ -19,33 +19,42 @@ from boxscore.core.options import TIE
 from boxscore.core.vocabulary import GRADES, ROTATED
 from boxscore_server.engine.cpu.disk_cache import KernelCache, StageCache, disk_cache
 from boxscore_server.engine.cpu.vectors import Loop, write_stage
-from boxscore_server.engine.cpu.workspace import MOST_LANES
+from boxscore_server.engine.cpu.workspace import MOST_SIMD_LANES
 
 _SOURCES = (
     *Path(boxscore_server.__file__).parent.glob("engine/cpu/*.py"),
     *Path(boxscore_server.__file__).parent.glob("geometry/*.py"),
 )
-_INPUTS = [COORDINATE, GRADES, TIE, *(path.read_bytes() for path in sorted(_SOURCES))]
-_DIGEST = hashlib.sha256(repr(_INPUTS).encode()).hexdigest()[:10]
+_COMPILED_IN = [COORDINATE, GRADES, TIE, *(path.read_bytes() for path in sorted(_SOURCES))]
+_DIGEST = hashlib.sha256(repr(_COMPILED_IN).encode()).hexdigest()[:10]
+"""A hash of all sources and constants that go into compiled code. It is part of each cache key."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _libraries: dict[str, Any] = {}
+"""The loaded machine code of each stage, by name. Holding it here keeps its address valid."""
 
-# numba makes a type when it first meets it, with no lock. Two threads can so make twins that no
-# kernel accepts, from then on. Types that are made here, and kept, are only ever looked up.
 _ARRAY_TYPES = [
     Array(number, axes, layout, readonly)
     for number in integer_domain | real_domain
     for axes, layout, readonly in product((1, 2, 3), "CFA", (False, True))
 ]
+"""Every numba array type that a kernel can meet, made in advance and kept alive.
+
+numba makes a type when it first meets it, and takes no lock. Two threads could so make duplicates
+of one type, which no kernel would accept from then on.
+"""
 
 
 def compile_stage(name: str, loops: Callable[[], Sequence[Loop]]) -> int:
-    """The address of a C function of (workspace, count, index), for a kernel to call."""
+    """Compiles a stage, or loads it from the cache, and returns its address for a kernel to call.
+
+    `name` identifies the stage. `loops` describes it, and is called only if it must be compiled.
+    """
     with global_compiler_lock:
         if name not in _libraries:
-            context, cache = cpu_target.target_context, disk_cache(StageCache, _named(_blank, name))
+            context = cpu_target.target_context
+            cache = disk_cache(StageCache, _renamed_copy(_placeholder, name))
             if (library := cache.load_overload((), context)) is None:
                 library = _build(context.codegen(), name, loops())
                 cache.save_overload((), library)
@@ -54,8 +63,12 @@ def compile_stage(name: str, loops: Callable[[], Sequence[Loop]]) -> int:
 
 
 def compile_kernel(function: Callable[..., Any], name: str, *arguments: Any) -> Any:
-    """A function to call from Python, which releases the GIL."""
-    function = _named(function, name)
+    """Compiles a function with numba, or loads it from the cache, for Python code to call.
+
+    `arguments` are the numba types of its parameters, and `name` is its key in the cache. The
+    compiled function releases the GIL.
+    """
+    function = _renamed_copy(function, name)
     kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     kernel._cache = disk_cache(KernelCache, function)
     kernel.compile(arguments)
@@ -64,31 +77,35 @@ def compile_kernel(function: Callable[..., Any], name: str, *arguments: Any) -> 
 
 
 def subroutine(function: Function) -> Function:
-    """Lets kernels call a function. It counts no references to its arrays."""
+    """Decorates a function so that compiled kernels can call it, with no reference counting."""
     register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
     return function
 
 
 def _build(codegen: Any, name: str, loops: Sequence[Loop]) -> Any:
+    """Compiles a stage's loops for this CPU, and returns the numba library that holds the code."""
     library = codegen.create_library(name)
     library.enable_object_caching()
     module = library.create_ir_module(name)
-    lanes = MOST_LANES // (2 if "+avx512f" in codegen.magic_tuple()[2] else 4)
+    simd_lanes = MOST_SIMD_LANES // (2 if "+avx512f" in codegen.magic_tuple()[2] else 4)
     # Rotated boxes take long chains of dependent steps. With two registers' worth of pairs, the CPU
     # works on one chain while the other waits. In other stages, that only makes registers run out.
-    write_stage(module, name, loops, 2 * lanes if ROTATED in name else lanes)
+    write_stage(module, name, loops, 2 * simd_lanes if ROTATED in name else simd_lanes)
     library.add_ir_module(module)
     library.finalize()
     return library
 
 
-def _named(function: Callable[..., Any], name: str) -> Callable[..., Any]:
-    # numba notices a change in the function's own file only, and processes that add to one
-    # function's cache entry at once can swap each other's code. A name of its own settles both.
+def _renamed_copy(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """Copies a function under a name that ends in the sources' hash, for its own cache entry.
+
+    numba alone would notice a change only in the function's own file. Also, two processes that add
+    to one cache entry at the same time can swap each other's code.
+    """
     copy = FunctionType(function.__code__, function.__globals__)
     copy.__qualname__ = f"{name}_{_DIGEST}"
     return copy
 
 
-def _blank() -> None:
-    """numba files whatever it caches under a function."""
+def _placeholder() -> None:
+    """Does nothing. numba keys its cache by functions, so stages are cached under copies of it."""

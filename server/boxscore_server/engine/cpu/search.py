@@ -1,4 +1,8 @@
-"""Finds the best cells of a matrix without building it."""
+"""Finds the best cells of a score matrix without building the matrix.
+
+A row is a prediction and a column is a target. A group is a rectangle of the matrix, given as
+(top, bottom, left, right), in which `bottom` and `right` are excluded.
+"""
 
 import math
 import sys
@@ -13,31 +17,34 @@ from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.vocabulary import ROTATED
 from boxscore_server.engine.cpu import kernels, stages
 from boxscore_server.engine.cpu.index import Leaves, pair_leaves, sort_into_leaves
-from boxscore_server.engine.cpu.threads import spread
+from boxscore_server.engine.cpu.threads import parallel_for
 from boxscore_server.engine.cpu.workspace import BLOCK
 from boxscore_server.geometry.steps import Scoring
 
-CELL_GRAIN = 1 << 18
-# An index costs about as much as scoring so many upright cells, and so many more for each box.
+CELLS_PER_CHUNK = 1 << 18
+"""How many cells of upright boxes a thread scores at a time."""
 INDEX_CELLS, INDEX_CELLS_PER_BOX = 1 << 20, 256
+"""The fixed cost of building an index, and its cost for each box, in upright cells scored."""
 
 
-def cell_cost(format: str) -> int:
-    return 16 if format == ROTATED else 1
+def cell_cost(box_format: str) -> int:
+    """Estimates the time to score one cell, as a multiple of the time for upright boxes."""
+    return 16 if box_format == ROTATED else 1
 
 
-def rows_in_grain(format: str, columns: int) -> int:
-    """How many rows a thread takes at a time."""
-    # Each grain reads all the targets again, so it must have enough rows to make that cheap.
-    return max(BLOCK // 4, CELL_GRAIN // cell_cost(format) // max(1, columns))
+def rows_per_chunk(box_format: str, columns: int) -> int:
+    """Chooses how many rows a thread scores at a time, in a matrix with so many columns."""
+    # Each chunk reads all the targets again, so it must have enough rows to make that cheap.
+    return max(BLOCK // 4, CELLS_PER_CHUNK // cell_cost(box_format) // max(1, columns))
 
 
-def whole(pred: Floats, target: Floats) -> Indices:
-    """The one group of all against all."""
+def whole_matrix(pred: Floats, target: Floats) -> Indices:
+    """Returns the single group, as a [1, 4] array, that covers every prediction and target."""
     return np.array([[0, len(pred), 0, len(target)]])
 
 
-def gain_from_index(options: MatrixOptions, groups: Indices) -> Mask:
+def is_worth_indexing(options: MatrixOptions, groups: Indices) -> Mask:
+    """Tests, for each of the [G, 4] groups, whether an index would beat scoring all its cells."""
     rows, columns = (groups[:, 1::2] - groups[:, ::2]).T
     cost = INDEX_CELLS + INDEX_CELLS_PER_BOX * (rows + columns)
     return np.asarray((rows * columns * cell_cost(options.format) > cost) & is_indexable(options))
@@ -51,17 +58,23 @@ def search(
     threads: int,
     most_cells: int = sys.maxsize,
 ) -> SparseScores:
-    """The entries that lie in groups of (top, bottom, left, right), which come in row order."""
+    """Finds the cells that meet the options' threshold or `top_k`, and returns them by row.
+
+    Only the cells within `groups` are searched, which is [G, 4] and sorted by row. Raises
+    TooLargeError if more than `most_cells` cells would have to be scored.
+    """
     pred, target = pred.astype(np.float64, copy=False), target.astype(np.float64, copy=False)
-    is_crowded = gain_from_index(options, groups)
-    plain = groups[~is_crowded] if is_crowded.any() else groups
-    if cells_in(plain) > most_cells:
+    uses_index = is_worth_indexing(options, groups)
+    unindexed = groups[~uses_index] if uses_index.any() else groups
+    if cells_in(unindexed) > most_cells:
         raise too_many_pairs()
     parts = []
-    if len(plain) or not len(groups):
-        numbers = np.arange(len(target))
-        parts.append(_scan(options, options.lowest, pred, target, numbers, plain, threads))
-    for top, bottom, left, right in groups[is_crowded].tolist():
+    if len(unindexed) or not len(groups):
+        target_columns = np.arange(len(target))
+        parts.append(
+            _scan(options, options.lowest, pred, target, target_columns, unindexed, threads)
+        )
+    for top, bottom, left, right in groups[uses_index].tolist():
         found = _search_index(options, pred[top:bottom], target[left:right], threads, most_cells)
         parts.append(SparseScores(found.rows + top, found.columns + left, found.scores))
         check_entries(sum(len(part.rows) for part in parts))
@@ -71,24 +84,34 @@ def search(
 def _search_index(
     options: MatrixOptions, pred: Floats, target: Floats, threads: int, most_cells: int
 ) -> SparseScores:
+    """Searches all of the pred × target matrix, scoring only the cells that an index leaves."""
     sides: dict[int, Leaves] = {}
 
     def sort_side(side: int, _: int) -> None:
+        """Sorts the predictions (side 0) or the targets (side 1) into leaves."""
         sides[side] = sort_into_leaves((pred, target)[side], options)
 
-    spread(sort_side, 2, 1, threads)
-    ours, theirs = sides[0], sides[1]
-    if (groups := pair_leaves(ours, theirs, most_cells)) is None:
+    parallel_for(sort_side, 2, 1, threads)
+    pred_leaves, target_leaves = sides[0], sides[1]
+    if (groups := pair_leaves(pred_leaves, target_leaves, most_cells)) is None:
         raise too_many_pairs()
     lowest = options.lowest if is_bounded(options) else math.ulp(0.0)
-    found = _scan(options, lowest, ours.boxes, theirs.boxes, theirs.order, groups, threads)
-    rows = ours.order.take(found.rows)
+    found = _scan(
+        options,
+        lowest,
+        pred_leaves.boxes,
+        target_leaves.boxes,
+        target_leaves.order,
+        groups,
+        threads,
+    )
+    rows = pred_leaves.order.take(found.rows)
     found = found._replace(rows=rows).take(np.argsort(rows << 32 | np.arange(len(rows))))
     if is_bounded(options):
         return found
-    # A row with too few scores above 0 is filled up from the first columns, as ties go.
+    # A row with under top_k scores above 0 is filled from the first columns, since those win ties.
     first = target[: options.top_k]
-    rest = search(options._replace(top_k=None), pred, first, whole(pred, first), threads)
+    rest = search(options._replace(top_k=None), pred, first, whole_matrix(pred, first), threads)
     rest = rest.take(rest.scores < lowest)
     return SparseScores.by_row([found, rest]).first_of_rows(len(first))
 
@@ -98,24 +121,29 @@ def _scan(
     lowest: float,
     pred: Floats,
     target: Floats,
-    numbers: Indices,
+    target_columns: Indices,
     groups: Indices,
     threads: int,
 ) -> SparseScores:
-    """Scores every cell of the groups, in bands of rows. `numbers` has each target's column."""
+    """Scores every cell of the groups, and keeps those from `lowest` up, or each row's top k.
+
+    `target_columns` is [M], with the column to report for each target.
+    """
     score_row = stages.matrix_row(Scoring(options.format, options.metric))
     top_k = min(options.top_k or 0, len(target))
     tops, bottoms = np.ascontiguousarray(groups[:, :2].T)
     bands: dict[int, SparseScores] = {}
 
     def scan_band(top: int, bottom: int) -> None:
+        """Searches the rows from `top` up to `bottom`, and records what it finds in `bands`."""
         within = groups[bottoms.searchsorted(top) : tops.searchsorted(bottom)].copy()
         within[:, :2] = within[:, :2].clip(top, bottom) - top
         band = pred[top:bottom]
 
-        def run(room: int) -> tuple[int, SparseScores]:
-            entries, scores = np.zeros((2, room), np.int32), np.full(room, -math.inf)
-            arrays = band, target, numbers, within, entries, scores
+        def run(capacity: int) -> tuple[int, SparseScores]:
+            """Runs the kernel with room for `capacity` cells, and returns its count and cells."""
+            entries, scores = np.zeros((2, capacity), np.int32), np.full(capacity, -math.inf)
+            arrays = band, target, target_columns, within, entries, scores
             count = kernels.search()(score_row, options.nwd_scale, lowest, top_k, *arrays)
             return count, SparseScores(entries[0], entries[1], scores)
 
@@ -132,6 +160,6 @@ def _scan(
         check_entries(sum(len(band.rows) for band in list(bands.values())))
 
     rows = max(1, len(pred))
-    grain = 4 * rows_in_grain(options.format, 32 + cells_in(groups) // rows)
-    spread(scan_band, rows, grain, threads)
+    chunk = 4 * rows_per_chunk(options.format, 32 + cells_in(groups) // rows)
+    parallel_for(scan_band, rows, chunk, threads)
     return SparseScores.concatenate([bands[top] for top in sorted(bands)])

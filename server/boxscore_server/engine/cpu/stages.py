@@ -1,7 +1,11 @@
-"""Loops that take a block of boxes one step: from coordinates to pairs, and on to scores.
+"""The stages: compiled loops that each apply one step of the geometry to a block of boxes.
 
-Kernels chain them by address. So any mix of format and metrics runs in one pass over memory,
-and needs no compile of its own.
+A stage reads and writes rows of the workspace. The kernels call stages by their addresses, one
+after another. So any mix of box format and metrics runs in one pass over memory, and needs no
+compilation of its own.
+
+Each public function here describes a stage's loops. Its `_stage` decorator compiles them, so a
+caller gets the stage's address.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -11,20 +15,26 @@ from typing import ParamSpec
 from boxscore.core.layouts import width_of
 from boxscore_server.engine.cpu import workspace as at
 from boxscore_server.engine.cpu.compiler import compile_stage
-from boxscore_server.engine.cpu.vectors import Loop, Place
+from boxscore_server.engine.cpu.vectors import Load, Loop, Reading
 from boxscore_server.geometry import steps
+from boxscore_server.geometry.metrics import FORMULAS
 from boxscore_server.geometry.pair import Pair
-from boxscore_server.geometry.steps import Scoring, Sides
-from boxscore_server.geometry.symbols import TESTS, Real, Symbol, trace, unknown
+from boxscore_server.geometry.primitives import where
+from boxscore_server.geometry.steps import CrossedPairScorer, PairScorer, Scoring
+from boxscore_server.geometry.symbols import CONDITIONS, Real, Symbol, input_symbol, trace
 
 Arguments = ParamSpec("Arguments")
 
 
 def _stage(loops: Callable[Arguments, Sequence[Loop]]) -> Callable[Arguments, int]:
-    """Makes a function that describes a stage give its address instead."""
+    """Decorates a function that returns loops, so that it compiles them and returns the address.
+
+    The stage is compiled once for each set of arguments.
+    """
 
     @wraps(loops)
     def address(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> int:
+        """Compiles the stage for these arguments, and returns its address."""
         parts = (one.name if isinstance(one, Scoring) else str(one) for one in arguments)
         name = "_".join([loops.__name__, *parts])
         return compile_stage(name, lambda: loops(*arguments, **keywords))
@@ -32,93 +42,138 @@ def _stage(loops: Callable[Arguments, Sequence[Loop]]) -> Callable[Arguments, in
     return cache(address)  # type: ignore[return-value]
 
 
-def _rows(offset: int, count: int) -> list[Symbol]:
-    return [unknown(Place(offset + row * at.ROW)) for row in range(count)]
+def _rows(offset: int, count: int, reading: Reading = "per_pair") -> list[Symbol]:
+    """Makes input symbols for `count` consecutive rows of the workspace, from `offset` on."""
+    return [input_symbol(Load(offset + row * at.ROW, reading)) for row in range(count)]
 
 
 def _into(offset: int, values: Iterable[Real]) -> dict[int, Real]:
+    """Assigns values to consecutive workspace rows from `offset` on, keyed by each row's offset."""
     return {offset + row * at.ROW: value for row, value in enumerate(values)}
 
 
 def _setting(offset: int) -> Symbol:
-    return unknown(Place(offset, "first"))
+    """Makes an input symbol for one number in the workspace that all pairs share."""
+    return input_symbol(Load(offset, "setting"))
 
 
 def _pair(offset: int) -> Pair:
+    """Makes a `Pair` of input symbols, whose fields are the workspace rows from `offset` on."""
     return Pair(*_rows(offset, len(Pair._fields)))
 
 
-def _sides(format: str, reorders: bool = False) -> Sides:
-    pred, target = (_rows(offset, width_of(format)) for offset in (at.PRED, at.TARGET))
-    return Sides(format, pred, target, _setting(at.NWD_SCALE), reorders)
+def _scorer(
+    box_format: str, kind: type[PairScorer] = PairScorer, pred_reading: Reading = "per_pair"
+) -> PairScorer:
+    """Makes a scorer whose inputs are the coordinates in the workspace's PRED and TARGET rows."""
+    width = width_of(box_format)
+    pred, target = _rows(at.PRED, width, pred_reading), _rows(at.TARGET, width)
+    return kind(box_format, pred, target, _setting(at.NWD_SCALE))
+
+
+def _results_loop(
+    scoring: Scoring, results: Sequence[Real], if_crossed: Sequence[Real], nan_if_invalid: Real
+) -> Loop:
+    """Describes a loop that stores `results` in the RESULTS rows.
+
+    If `scoring` allows crossed boxes, a second pass stores `if_crossed` for the pairs whose
+    `nan_if_invalid` is NaN. A block of valid boxes skips that pass.
+    """
+    if not scoring.allows_crossed:
+        return Loop(_into(at.RESULTS, results))
+    is_valid, stored = nan_if_invalid == nan_if_invalid, _rows(at.RESULTS, len(results))
+    replaced = (where(is_valid, old, new) for old, new in zip(stored, if_crossed, strict=True))
+    return Loop(_into(at.RESULTS, results), nan_if_invalid, _into(at.RESULTS, replaced))
 
 
 @_stage
-def measure(format: str) -> list[Loop]:
-    """Coordinates to pairs and grades."""
-    pair, grade = _sides(format).graded(_setting(at.GOOD_FROM), _setting(at.EXCELLENT_FROM))
-    return [_into(at.PAIRS, pair) | {at.GRADES: grade}]
+def measure(box_format: str) -> list[Loop]:
+    """Compiles the stage that computes each pair's measurements and grade from its coordinates."""
+    thresholds = _setting(at.GOOD_FROM), _setting(at.EXCELLENT_FROM)
+    pair, grade = _scorer(box_format).graded(*thresholds)
+    return [Loop(_into(at.PAIRS, pair) | {at.GRADES: grade})]
 
 
 @_stage
 def score(metric: str) -> list[Loop]:
-    return [{at.RESULTS: steps.score(metric, _pair(at.PAIRS))}]
+    """Compiles the stage that computes each pair's score under a metric from its measurements."""
+    return [Loop({at.RESULTS: steps.score(metric, _pair(at.PAIRS))})]
 
 
 @_stage
 def pair_gradient(loss: str) -> list[Loop]:
-    return [_into(at.PAIR_GRADIENTS, steps.loss_gradient(loss, _pair(at.PAIRS)))]
+    """Compiles the stage that differentiates a loss with respect to each pair's measurements."""
+    return [Loop(_into(at.PAIR_GRADIENTS, steps.loss_gradient(loss, _pair(at.PAIRS))))]
 
 
 @_stage
-def box_gradient(format: str) -> list[Loop]:
-    gradient = _sides(format).gradient(_pair(at.PAIR_GRADIENTS), _setting(at.LARGEST))
-    return [_into(at.RESULTS, gradient)]
+def box_gradient(box_format: str) -> list[Loop]:
+    """Compiles the stage that backpropagates from the measurements to pred's coordinates."""
+    gradient = _scorer(box_format).pred_gradient(_pair(at.PAIR_GRADIENTS), _setting(at.LARGEST))
+    return [Loop(_into(at.RESULTS, gradient))]
 
 
 @_stage
 def value(scoring: Scoring) -> list[Loop]:
-    """Coordinates to one score or loss, with nothing else computed."""
-    return [{at.RESULTS: _sides(scoring.format, scoring.reorders).value(scoring)}]
+    """Compiles the stage that computes one score or loss for each pair from its coordinates."""
+    usual, crossed = _scorer(scoring.box_format), _scorer(scoring.box_format, CrossedPairScorer)
+    result, if_crossed = usual.value(scoring), crossed.value(scoring)
+    return [_results_loop(scoring, [result], [if_crossed], usual.nan_if_invalid)]
 
 
 @_stage
-def value_gradient(scoring: Scoring, side: int) -> list[Loop]:
-    """Coordinates and weights to the gradient of that, with respect to one side."""
-    sides, (weight,) = _sides(scoring.format, scoring.reorders), _rows(at.WEIGHTS, 1)
-    return [_into(at.RESULTS, sides.value_gradient(scoring, side, weight, _setting(at.LARGEST)))]
+def value_gradient(scoring: Scoring, wrt: int) -> list[Loop]:
+    """Compiles the stage that differentiates each pair's score or loss, times the pair's weight.
+
+    The gradient is with respect to the coordinates of pred if `wrt` is 0, or of target if it is 1.
+    """
+    usual, crossed = _scorer(scoring.box_format), _scorer(scoring.box_format, CrossedPairScorer)
+    arguments = scoring, wrt, _rows(at.WEIGHTS, 1)[0], _setting(at.LARGEST)
+    results, if_crossed = usual.value_gradient(*arguments), crossed.value_gradient(*arguments)
+    return [_results_loop(scoring, results, if_crossed, usual.nan_if_invalid)]
 
 
 @_stage
 def matrix_row(scoring: Scoring) -> list[Loop]:
-    """Scores the prediction at `index` against a block of targets.
+    """Compiles the stage that scores the prediction at `index` against a block of targets.
 
-    What depends on one box alone is computed beforehand, with the index READ_PREDS or READ_TARGETS.
+    Before that, a kernel must run the stage with the indices PREPARE_PREDS and PREPARE_TARGETS.
+    Those runs store the terms that depend on one box alone, so that no cell computes them again.
     """
-    cell = _sides(scoring.format, scoring.reorders).score(scoring.metric)
+    usual = _scorer(scoring.box_format)
+    cell = usual.score(scoring.metric)
     of_preds, of_targets = _terms_of_one_box(cell)
     assert max(len(of_preds), len(of_targets)) <= at.MOST_FIELDS
     preds, targets = _into(at.PRED_TERMS, of_preds), _into(at.TARGET_TERMS, of_targets)
-    stored = {term: unknown(Place(offset, "index")) for offset, term in preds.items()}
-    stored |= {term: unknown(Place(offset)) for offset, term in targets.items()}
+    rewritten = {term: input_symbol(Load(offset, "at_index")) for offset, term in preds.items()}
+    rewritten |= {term: input_symbol(Load(offset)) for offset, term in targets.items()}
     for symbol in trace([cell]):
-        if symbol not in stored and symbol.operands:
-            operands = (stored.get(one, one) for one in symbol.operands)
-            stored[symbol] = Symbol(symbol.operation, tuple(operands))
-    return [{at.RESULTS: stored[cell]}, preds, targets]
+        if symbol not in rewritten and symbol.operands:
+            operands = (rewritten.get(one, one) for one in symbol.operands)
+            rewritten[symbol] = Symbol(symbol.operation, tuple(operands))
+    if_crossed = _scorer(scoring.box_format, CrossedPairScorer, "at_index").score(scoring.metric)
+    if scoring.allows_crossed:  # The second pass marks invalid boxes, so the first need not.
+        cell = FORMULAS[scoring.metric](usual.pair)
+    row = _results_loop(scoring, [rewritten[cell]], [if_crossed], rewritten[usual.nan_if_invalid])
+    return [row, Loop(preds), Loop(targets)]
 
 
 def _terms_of_one_box(cell: Real) -> tuple[list[Symbol], list[Symbol]]:
-    """The largest parts of a trace that depend on the prediction alone, and on the target alone."""
-    sides: dict[Real, set[int]] = {}
+    """Finds the largest subexpressions of a score that depend on only one of its two boxes.
+
+    Returns those of the prediction, and then those of the target.
+    """
+    boxes_used: dict[Real, set[str]] = {}
     for symbol in trace([cell]):
-        if isinstance(place := symbol.place, Place):
-            sides[symbol] = {int(place.offset >= at.TARGET)} if place.takes == "own" else set()
+        if isinstance(load := symbol.source, Load) and load.reading == "per_pair":
+            boxes_used[symbol] = {"target" if load.offset >= at.TARGET else "pred"}
         else:
-            sides[symbol] = set().union(*(sides.get(one, ()) for one in symbol.operands))
+            boxes_used[symbol] = set().union(*(boxes_used.get(one, ()) for one in symbol.operands))
 
     def is_term(symbol: Symbol) -> bool:
-        return len(sides[symbol]) == 1 and symbol.operation not in TESTS  # Rows hold no truths.
+        """Tests that a symbol depends on one box, and is a number, as a workspace row needs."""
+        return len(boxes_used[symbol]) == 1 and symbol.operation not in CONDITIONS
 
     terms = list(filter(is_term, trace([cell], stops_at=is_term)))
-    return [one for one in terms if 0 in sides[one]], [one for one in terms if 1 in sides[one]]
+    of_pred = [term for term in terms if "pred" in boxes_used[term]]
+    return of_pred, [term for term in terms if "target" in boxes_used[term]]

@@ -1,4 +1,4 @@
-"""Spreads a range of work over the cores."""
+"""Runs a range of work on several cores, through one shared pool of threads."""
 
 import os
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from functools import cache
 
 
 def available_cores() -> int:
+    """Counts the CPU cores that this process may run on."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -15,6 +16,7 @@ def available_cores() -> int:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
+    """Returns the process's pool of helper threads, which is made on first use."""
     return ThreadPoolExecutor(available_cores(), "boxscore-cpu")
 
 
@@ -22,20 +24,30 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def spread(work: Callable[[int, int], object], count: int, grain: int, threads: int) -> None:
-    """Calls `work(start, stop)` on each grain of the range. The caller's thread takes part."""
-    grains = -(-count // grain)
-    grain = -(-count // grains) if grains else grain  # evened out
-    starts = iter(range(0, count, grain))
+def parallel_for(
+    work: Callable[[int, int], object], count: int, chunk_size: int, threads: int
+) -> None:
+    """Splits range(count) into chunks, calls `work(start, stop)` on each, and waits for them all.
 
-    def take_grains() -> None:
+    A chunk has at most `chunk_size` items. Up to `threads` threads take chunks, the caller's too.
+    """
+    chunks = -(-count // chunk_size)
+    if chunks <= 1:
+        if count:
+            work(0, count)
+        return
+    chunk_size = -(-count // chunks)  # Chunks of equal size keep the threads equally busy.
+    starts = iter(range(0, count, chunk_size))
+
+    def take_chunks() -> None:
+        """Works on the chunks that no other thread has taken, until none is left."""
         for start in starts:
-            work(start, min(start + grain, count))
+            work(start, min(start + chunk_size, count))
 
     helpers: list[Future[None]] = []
-    with suppress(RuntimeError):  # no thread can start once the main thread has ended
-        helpers.extend(_pool().submit(take_grains) for _ in range(min(threads, grains) - 1))
-    take_grains()
+    with suppress(RuntimeError):  # No thread can start once the main thread has ended.
+        helpers.extend(_pool().submit(take_chunks) for _ in range(min(threads, chunks) - 1))
+    take_chunks()
     for helper in helpers:
         if not helper.cancel():
             helper.result()

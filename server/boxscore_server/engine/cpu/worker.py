@@ -13,14 +13,14 @@ from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
 from boxscore_server.engine.cpu import index, kernels, solver, stages
-from boxscore_server.engine.cpu.search import rows_in_grain, search, whole
-from boxscore_server.engine.cpu.threads import available_cores, spread
+from boxscore_server.engine.cpu.search import rows_per_chunk, search, whole_matrix
+from boxscore_server.engine.cpu.threads import available_cores, parallel_for
 from boxscore_server.engine.worker import Outcome
 from boxscore_server.geometry.metrics import perfect_score
 from boxscore_server.geometry.steps import Scoring
 
 # A thread takes so many pairs at a time: a few hundred microseconds, which repays waking it.
-PAIR_GRAIN = 1 << 16
+PAIRS_PER_CHUNK = 1 << 16
 JOINED_PAIRS = 256
 """For a larger job, a call of its own costs less than the copies do."""
 _NO_GRADIENTS = {np.dtype(kind): np.empty((0, 0, 0), kind) for kind in (np.float32, np.float64)}
@@ -73,10 +73,12 @@ class CpuWorker:
         gradients = result.gradient_values if job.options.gradients else _NO_GRADIENTS[job.dtype]
         outputs = result.values, result.grade_codes, gradients
         arguments = (*_plan(job.options), job.pred, job.target, *outputs)
-        if job.size <= PAIR_GRAIN:
+        if job.size <= PAIRS_PER_CHUNK:
             kernel(*arguments, 0, job.size)
         else:
-            spread(lambda *ends: kernel(*arguments, *ends), job.size, PAIR_GRAIN, self.threads)
+            parallel_for(
+                lambda *ends: kernel(*arguments, *ends), job.size, PAIRS_PER_CHUNK, self.threads
+            )
         return result
 
     def matrix(self, job: MatrixJob) -> Floats:
@@ -92,11 +94,11 @@ class CpuWorker:
         def fill(top: int, bottom: int) -> None:
             kernel(score_row, nwd_scale, pred[top:bottom], target, matrix[top:bottom])
 
-        spread(fill, len(pred), rows_in_grain(scoring.format, len(target)), self.threads)
+        parallel_for(fill, len(pred), rows_per_chunk(scoring.box_format, len(target)), self.threads)
 
     def sparse(self, job: MatrixJob) -> SparseScores:
         sides = job.pred, job.target
-        found = search(job.options, *sides, whole(*sides), self.threads, limits.SPARSE_PAIRS)
+        found = search(job.options, *sides, whole_matrix(*sides), self.threads, limits.SPARSE_PAIRS)
         return found._replace(scores=found.scores.astype(job.pred.dtype, copy=False))
 
 

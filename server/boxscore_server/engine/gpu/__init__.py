@@ -1,1 +1,1 @@
-"""The GPU worker: CUDA kernels from the formulas' traces, on torch's memory and streams."""
+"""The GPU worker, which compiles the formulas into CUDA kernels and runs them on torch tensors."""

@@ -1,4 +1,4 @@
-"""Compiles kernels with NVRTC, and launches them through the driver."""
+"""Compiles kernels with NVRTC, and launches them through the CUDA driver."""
 
 import ctypes
 from collections.abc import Iterator
@@ -13,7 +13,10 @@ from boxscore_server.engine.worker import DeviceError
 
 
 def compile_for(source: str, architecture: str) -> bytes:
-    """Machine code for cards such as "sm_90". It needs no card and no driver."""
+    """Compiles CUDA source to machine code for an architecture such as "sm_90".
+
+    It needs no GPU and no driver. Raises DeviceError with the compiler's log if that fails.
+    """
     # If multiplies and adds fused, a·b − b·a would not be 0, nor a box's score against itself 1.
     options = [f"--gpu-architecture={architecture}".encode(), b"--fmad=false"]
     program = _checked(nvrtc.nvrtcCreateProgram(source.encode(), b"boxscore.cu", 0, [], []))
@@ -22,7 +25,9 @@ def compile_for(source: str, architecture: str) -> bytes:
             log = bytearray(_checked(nvrtc.nvrtcGetProgramLogSize(program)))
             _checked(nvrtc.nvrtcGetProgramLog(program, log))
             cause = log.rstrip(b"\0\n").decode()
-            raise DeviceError(f"NVRTC cannot compile for a card of {architecture}: {cause}")
+            raise DeviceError(
+                f"NVRTC cannot compile for the GPU architecture {architecture}: {cause}"
+            )
         code = bytearray(_checked(nvrtc.nvrtcGetCUBINSize(program)))
         _checked(nvrtc.nvrtcGetCUBIN(program, code))
         return bytes(code)
@@ -31,31 +36,37 @@ def compile_for(source: str, architecture: str) -> bytes:
 
 
 class CudaModule:
+    """The kernels of one CUDA source, compiled for one GPU and loaded onto it."""
+
     def __init__(self, source: str, device: torch.device) -> None:
         self._device = device
         code = compile_for(source, "sm_{}{}".format(*torch.cuda.get_device_capability(device)))
         _checked(driver.cuInit(0))
-        card = _checked(driver.cuDeviceGet(device.index))
-        self._context = _checked(driver.cuDevicePrimaryCtxRetain(card))  # It is torch's too.
-        with self._current():
+        gpu = _checked(driver.cuDeviceGet(device.index))
+        # torch uses the primary context too, so the kernels can read its tensors.
+        self._context = _checked(driver.cuDevicePrimaryCtxRetain(gpu))
+        with self._in_context():
             self._module = _checked(driver.cuModuleLoadData(code))
         self._kernels: dict[str, Any] = {}
 
     def launch(self, kernel: str, blocks: int, arguments: Arguments) -> None:
-        """Queues it on torch's current stream, and does not wait."""
+        """Queues the named kernel on torch's current stream, and does not wait for it."""
         stream = torch.cuda.current_stream(self._device).cuda_stream
         parameters = (ctypes.c_void_p * 1)(ctypes.addressof(arguments))
-        with self._current():
+        with self._in_context():
             if kernel not in self._kernels:
                 found = driver.cuModuleGetFunction(self._module, kernel.encode())
                 self._kernels[kernel] = _checked(found)
             shape = blocks, 1, 1, THREADS_PER_BLOCK, 1, 1
-            where = ctypes.addressof(parameters)
-            _checked(driver.cuLaunchKernel(self._kernels[kernel], *shape, 0, stream, where, 0))
+            address = ctypes.addressof(parameters)
+            _checked(driver.cuLaunchKernel(self._kernels[kernel], *shape, 0, stream, address, 0))
 
     @contextmanager
-    def _current(self) -> Iterator[None]:
-        """A thread may have no context yet, as autograd's do, or that of another card."""
+    def _in_context(self) -> Iterator[None]:
+        """Makes this GPU's CUDA context the thread's current one, for the length of a `with`.
+
+        A thread may have another GPU's context, or none at all, as autograd's threads do.
+        """
         _checked(driver.cuCtxPushCurrent(self._context))
         try:
             yield
@@ -64,6 +75,7 @@ class CudaModule:
 
 
 def _checked(reply: tuple[Any, ...]) -> Any:
+    """Returns the value in a CUDA call's (status, value) reply, or raises DeviceError."""
     if reply[0]:
         raise DeviceError(reply[0].name)
     return reply[-1]

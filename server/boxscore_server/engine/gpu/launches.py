@@ -1,4 +1,4 @@
-"""Launches kernels on tensors, on a card or on the CPU that stands in for one."""
+"""Launches kernels on tensors, either on a GPU or on the CPU that stands in for one in tests."""
 
 from functools import cache
 from importlib.util import find_spec
@@ -20,13 +20,22 @@ from boxscore_server.geometry.steps import Scoring
 
 
 class Module(Protocol):
-    def launch(self, kernel: str, blocks: int, arguments: Arguments) -> None: ...
+    """A set of compiled kernels, which are launched by name."""
+
+    def launch(self, kernel: str, blocks: int, arguments: Arguments) -> None:
+        """Starts the named kernel on `blocks` blocks of THREADS_PER_BLOCK threads."""
 
 
 @cache
-def module_for(work: str | Scoring, device: torch.device) -> Module:
-    """The service's kernels for a format, or those for training with one metric."""
-    source = training_source(work) if isinstance(work, Scoring) else service_source(work)
+def module_for(compiled_for: str | Scoring, device: torch.device) -> Module:
+    """Compiles a set of kernels for a device, once in each process.
+
+    A box format's name gives the service's kernels, and a `Scoring` gives those for training.
+    """
+    if isinstance(compiled_for, Scoring):
+        source = training_source(compiled_for)
+    else:
+        source = service_source(compiled_for)
     if device.type == "cpu":
         return HostModule(source)
     if not (find_spec("cuda") and find_spec("cuda.bindings")):
@@ -37,27 +46,36 @@ def module_for(work: str | Scoring, device: torch.device) -> Module:
 
 
 def launch(
-    work: str | Scoring, kernel: str, threads: int, pred: Tensor, **fields: Tensor | float
+    compiled_for: str | Scoring, kernel: str, threads: int, pred: Tensor, **fields: Tensor | float
 ) -> None:
-    """`fields` are those of `Arguments`. Tensors must be contiguous."""
+    """Launches the named kernel with at least `threads` threads, on the device that holds `pred`.
+
+    `compiled_for` picks the set of kernels, as in `module_for`. `fields` sets the other fields of
+    `Arguments`. All tensors must be contiguous.
+    """
     if not threads:
         return
     arguments = Arguments(
         pred=pred.data_ptr(),
-        is_single=pred.dtype == torch.float32,
+        is_float32=pred.dtype == torch.float32,
         largest=torch.finfo(pred.dtype).max,
         **{
             name: one.data_ptr() if isinstance(one, Tensor) else one for name, one in fields.items()
         },
     )
-    module_for(work, pred.device).launch(kernel, -(-threads // THREADS_PER_BLOCK), arguments)
+    module_for(compiled_for, pred.device).launch(
+        kernel, -(-threads // THREADS_PER_BLOCK), arguments
+    )
 
 
 def launch_matrix(
-    work: str | Scoring, pred: Tensor, target: Tensor, **fields: Tensor | float
+    compiled_for: str | Scoring, pred: Tensor, target: Tensor, **fields: Tensor | float
 ) -> None:
-    """The boxes are batches×rows×width and batches×columns×width."""
+    """Launches the `matrix` kernel on boxes of [batches, N, 4 or 5] and [batches, M, 4 or 5].
+
+    The other arguments are as for `launch`.
+    """
     (batches, rows), columns = pred.shape[:2], target.shape[1]
     threads = batches * -(-rows // ROWS_PER_THREAD) * columns
     sizes = {"batches": batches, "rows": rows, "columns": columns}
-    launch(work, "matrix", threads, pred, target=target, **sizes, **fields)
+    launch(compiled_for, "matrix", threads, pred, target=target, **sizes, **fields)

@@ -21,20 +21,26 @@ log = logging.getLogger(__name__)
 
 
 def start_gpu(name: str, cpu: CpuWorker) -> GpuWorker:
+    """Compiles the kernels for a device, checks them against the CPU, and returns its worker.
+
+    `name` is a value of `--device`. Raises NoDeviceError if there is no such GPU, and DeviceError
+    if the GPU fails.
+    """
     device = _choose_device(name)
     if device.type == "cuda":
         torch.cuda.set_device(device)
-        torch.cuda.empty_cache()  # What an earlier worker held may be why it failed.
+        torch.cuda.empty_cache()  # An earlier worker may have failed for lack of memory.
         log.info("compiling kernels for %s", torch.cuda.get_device_name(device))
-    # Under auto, the other cores are serving.
+    # With --device auto, the CPU already serves requests, so only one core compiles.
     with ThreadPoolExecutor(1 if name == "auto" else cpu.threads) as compilers:
-        list(compilers.map(lambda format: module_for(format, device), BOX_FORMATS))
+        list(compilers.map(lambda box_format: module_for(box_format, device), BOX_FORMATS))
     gpu = GpuWorker(device)
     check_against(cpu, gpu)
     return gpu
 
 
 def _choose_device(name: str) -> torch.device:
+    """Finds the torch device for a name such as "auto" or "cuda:1", or raises NoDeviceError."""
     if name == "torch-cpu":
         return torch.device("cpu")
     index, count = int(name.partition(":")[2] or 0), torch.cuda.device_count()
@@ -45,29 +51,35 @@ def _choose_device(name: str) -> torch.device:
 
 
 def check_against(cpu: CpuWorker, gpu: GpuWorker) -> None:
-    """Runs every kernel with every metric."""
+    """Runs sample jobs on both workers, and raises DeviceError if the GPU fails or disagrees."""
     jobs = list(_sample_jobs())
     for job, actual in zip(jobs, gpu.run(jobs), strict=True):
         if isinstance(actual, Exception):
             raise DeviceError(f"{gpu.name} failed its check: {actual}")
-        for ours, theirs in zip(arrays_of(cpu.run_one(job)), arrays_of(actual), strict=True):
+        for on_cpu, on_gpu in zip(arrays_of(cpu.run_one(job)), arrays_of(actual), strict=True):
             # A box must score exactly 1 against itself.
-            bound = 0 if job.pred is job.target else 1e-6 if job.pred.itemsize == 4 else 1e-9
-            if ours.shape != theirs.shape or not np.allclose(theirs, ours, rtol=0, atol=bound):
+            rounding = 1e-6 if job.pred.itemsize == 4 else 1e-9
+            tolerance = 0 if job.pred is job.target else rounding
+            if on_cpu.shape != on_gpu.shape or not np.allclose(
+                on_gpu, on_cpu, rtol=0, atol=tolerance
+            ):
                 raise DeviceError(f"{gpu.name} disagrees with the CPU kernel on {job.options}")
 
 
 def _sample_jobs() -> Iterator[ScoringJob]:
-    for format in BOX_FORMATS:
-        # These are valid, and overlap, in any format. They fill more than a block of threads.
-        boxes = np.random.default_rng(0).uniform(0, 10, (300, width_of(format)))
+    """Yields small jobs that together use every kernel, box format and metric."""
+    for box_format in BOX_FORMATS:
+        # These boxes are valid and overlap in any format, and they fill over one block of threads.
+        boxes = np.random.default_rng(0).uniform(0, 10, (300, width_of(box_format)))
         boxes[:, 2:] += 20
         pred, target, few = boxes[:150], boxes[150:], boxes[:11]
-        metrics, losses = supported(METRICS, format), supported(LOSSES, format)
-        yield ScoreJob(score_options(format, metrics, losses, gradients=True), pred, target)
-        yield ScoreJob(score_options(format, metrics), boxes, boxes)
-        yield ScoreJob(score_options(format), pred.astype(np.float32), target.astype(np.float32))
-        yield MatrixJob(matrix_options(format, threshold=0.5), few, target)
-        yield MatrixJob(matrix_options(format, top_k=3), pred, target)
+        metrics, losses = supported(METRICS, box_format), supported(LOSSES, box_format)
+        yield ScoreJob(score_options(box_format, metrics, losses, gradients=True), pred, target)
+        yield ScoreJob(score_options(box_format, metrics), boxes, boxes)
+        yield ScoreJob(
+            score_options(box_format), pred.astype(np.float32), target.astype(np.float32)
+        )
+        yield MatrixJob(matrix_options(box_format, threshold=0.5), few, target)
+        yield MatrixJob(matrix_options(box_format, top_k=3), pred, target)
         for metric in metrics:
-            yield MatrixJob(matrix_options(format, metric), few, target)
+            yield MatrixJob(matrix_options(box_format, metric), few, target)

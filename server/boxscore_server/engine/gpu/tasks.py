@@ -16,7 +16,7 @@ from boxscore.core.jobs import MatrixJob, ScoreJob, check_entries
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Array, Keywords
 from boxscore_server.engine.gpu.launches import launch, launch_matrix
-from boxscore_server.engine.gpu.source import listed
+from boxscore_server.engine.gpu.source import pack_metrics
 
 Task: TypeAlias = Iterator[Sequence[Result]]
 
@@ -44,8 +44,8 @@ def score(jobs: Sequence[ScoreJob], device: torch.device) -> Task:
         pred,
         target=target,
         rows=size,
-        metrics=listed(options.metrics),
-        losses=listed(options.losses),
+        metrics=pack_metrics(options.metrics),
+        losses=pack_metrics(options.losses),
         nwd_scale=options.nwd_scale,
         good_from=options.good_from,
         excellent_from=options.excellent_from,
@@ -60,7 +60,7 @@ def score(jobs: Sequence[ScoreJob], device: torch.device) -> Task:
 def matrix(job: MatrixJob, device: torch.device) -> Task:
     options, dtype = job.options, job.pred.dtype
     pred, target = (_upload([side], dtype, device) for side in (job.pred, job.target))
-    settings: Keywords = {"metrics": listed([options.metric]), "nwd_scale": options.nwd_scale}
+    settings: Keywords = {"metrics": pack_metrics([options.metric]), "nwd_scale": options.nwd_scale}
     if not options.is_sparse:
         values = pred.new_empty(len(pred), len(target))
         launch_matrix(options.format, pred[None], target[None], values=values, **settings)

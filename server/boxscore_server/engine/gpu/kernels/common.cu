@@ -1,32 +1,42 @@
-// No thread waits for another or shares memory with it. So a CPU that runs the threads in turn
-// computes what the card does, which is how these kernels are tested without one.
+// The code that the service's kernels and those for training share. source.py generates the sizes,
+// `Arguments`, and the functions that hold the formulas, such as `cell`, which scores one pair.
+//
+// No thread waits for another or shares memory with it. So a CPU that runs the threads one after
+// another computes what a GPU does, which is how these kernels are tested without a GPU.
 
+// Returns this thread's index among all threads of the launch.
 DEVICE Int thread_number() { return blockIdx.x * (Int)blockDim.x + threadIdx.x; }
 
+// Reads element `at` of an array that is float32 or float64, as `a` says.
 DEVICE double load(const Arguments& a, const void* array, Int at) {
-    return a.is_single ? ((const float*)array)[at] : ((const double*)array)[at];
+    return a.is_float32 ? ((const float*)array)[at] : ((const double*)array)[at];
 }
 
+// Writes element `at` of an array that is float32 or float64, as `a` says.
 DEVICE void store(const Arguments& a, void* array, Int at, double value) {
-    if (a.is_single) ((float*)array)[at] = (float)value;
+    if (a.is_float32) ((float*)array)[at] = (float)value;
     else ((double*)array)[at] = value;
 }
 
+// Copies the WIDTH coordinates of box number `box` from an array of boxes.
 DEVICE void load_box(const Arguments& a, const void* boxes, Int box, double* coordinates) {
     for (int k = 0; k < WIDTH; k++) coordinates[k] = load(a, boxes, box * WIDTH + k);
 }
 
+// Copies WIDTH numbers, such as a box's gradient, into row `box` of an array.
 DEVICE void store_box(const Arguments& a, void* boxes, Int box, const double* coordinates) {
     for (int k = 0; k < WIDTH; k++) store(a, boxes, box * WIDTH + k, coordinates[k]);
 }
 
+// One cell of a score matrix that a search has found.
 struct Entry {
     int row, column;
     double score;
 };
 
-// A thread takes a few rows of one column. With `found`, it lists the cells that score at least
-// `lowest` while there is room, and counts them all. Without, it fills `values`.
+// Scores every prediction against every target. A thread takes ROWS_PER_THREAD rows of one column.
+// If `found` is null, the kernel fills `values` as [batches, rows, columns]. Otherwise it counts in
+// `found` the cells that score at least `lowest`, and lists up to `room` of them in `values`.
 KERNEL matrix(Arguments a) {
     Int bands = (a.rows + ROWS_PER_THREAD - 1) / ROWS_PER_THREAD, thread = thread_number();
     Int column = thread % a.columns, band = thread / a.columns, batch = band / bands;

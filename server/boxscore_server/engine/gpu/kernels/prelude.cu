@@ -1,10 +1,12 @@
-// What the traced functions are written in.
+// The macros and primitives that the generated functions use. geometry/primitives.py explains the
+// primitives.
 
 typedef long long Int;
 
 #define DEVICE static __device__ __forceinline__
-// Inlined into the loop over a request's metrics, all metrics would be computed ahead of it.
-#define ON_DEMAND static __device__ __noinline__
+// If a switch over the metrics were inlined into the loop over a request's metrics, the compiler
+// would compute every metric ahead of that loop.
+#define DEVICE_NO_INLINE static __device__ __noinline__
 #define KERNEL extern "C" __global__ void
 #define INF __longlong_as_double(0x7ff0000000000000LL)
 #define NAN __longlong_as_double(0x7ff8000000000000LL)

@@ -1,4 +1,7 @@
-// A thread takes one pair. `metrics` and `losses` list their numbers in four bits each.
+// The kernels that serve requests, for any metrics of one box format.
+
+// Writes the grade, scores, losses and perhaps gradients of this thread's pair. `a.metrics` and
+// `a.losses` list the metrics' numbers in four bits each.
 DEVICE void score_pair(const Arguments& a, bool with_gradients) {
     Int i = thread_number(), row = 0, loss = 0;
     if (i >= a.rows) return;
@@ -15,22 +18,24 @@ DEVICE void score_pair(const Arguments& a, bool with_gradients) {
         loss_of(a, names & 15, pair, &value);
         store(a, a.values, row++ * a.rows + i, value);
         if (!with_gradients) continue;
-        double of_pair[PAIR_FIELDS], gradient[WIDTH];
-        pair_gradient(a, names & 15, pair, of_pair);
-        box_gradient(a, pred, target, of_pair, gradient);
+        double d_pair[PAIR_FIELDS], gradient[WIDTH];
+        pair_gradient(a, names & 15, pair, d_pair);
+        box_gradient(a, pred, target, d_pair, gradient);
         store_box(a, a.gradients, loss++ * a.rows + i, gradient);
     }
 }
 
-// Two kernels, so that plain scores do not pay for the registers that gradients need.
+// These are two kernels so that plain scores do not pay for the registers that gradients need.
 KERNEL pairs(Arguments a) { score_pair(a, false); }
 KERNEL pairs_with_gradients(Arguments a) { score_pair(a, true); }
 
+// Tests whether an entry ranks below another: by a lower score, or at a tie by a later column.
 DEVICE bool is_worse(const Entry& one, const Entry& other) {
     return one.score < other.score || (one.score == other.score && one.column > other.column);
 }
 
-// A thread takes one of a row's slices, and keeps its best in a heap, with the worst on top.
+// Finds each row's best cells, for a top-k search. `slices` threads share a row's columns. Each
+// keeps its best `room` cells in `values`, as a heap with the worst first. The host merges them.
 KERNEL best(Arguments a) {
     Int row = thread_number() % a.rows, slice = thread_number() / a.rows;
     if (slice >= a.slices) return;
