@@ -63,8 +63,9 @@ def write_stage(module: Any, name: str, loops: Sequence[Loop], simd_lanes: int) 
         builder.store(floats(0.0), total)
         with cgutils.for_range_slice(builder, INTEGER(0), count, INTEGER(simd_lanes)) as (first, _):
             body = _LoopBody(builder, work, first, index, simd_lanes)
-            body.store(stores)
+            # Summing first keeps its inputs from occupying registers through the whole formula.
             builder.store(builder.fadd(builder.load(total), body.value(summed)), total)
+            body.store(stores)
 
     blocks = [function.append_basic_block() for _ in loops]
     choice = builder.switch(builder.neg(index), blocks[0])
