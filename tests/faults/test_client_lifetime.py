@@ -67,3 +67,70 @@ except TimeoutError:
     print("gave up")
 """
     assert printed_by(script) == b"gave up\n"
+
+
+# Python stops gRPC's daemon threads at exit, wherever they are. This ends a script with a daemon
+# thread that holds the lock of every call, which otherwise happens only by chance.
+LOCK_THE_CALLS_AT_EXIT = """
+import asyncio, atexit, faulthandler, gc, itertools, queue, threading, grpc
+locks, held = queue.SimpleQueue(), threading.Event()
+holder = "[lock.acquire() for lock in locks.get()]; held.set(); locks.get()"
+threading.Thread(target=exec, args=(holder, {"locks": locks, "held": held}), daemon=True).start()
+
+@atexit.register
+def lock_the_calls():
+    calls = [one for one in gc.get_objects() if issubclass(type(one), grpc.Call)]
+    locks.put([call._state.condition for call in calls])
+    held.wait()
+    print("locked" if calls else "no call", flush=True)
+    faulthandler.dump_traceback_later(20, exit=True)
+
+BOX = [0, 0, 1, 1]
+"""
+SCRIPTS_THAT_LEAVE_CALLS = {
+    "open client": """
+import boxscore
+client = boxscore.Client(ADDRESS)
+client.info()
+""",
+    "closed client": """
+import boxscore
+with boxscore.Client(ADDRESS) as client:
+    client.info()
+""",
+    "streams of small calls, on two addresses": """
+import boxscore
+client = boxscore.Client([ADDRESS, ADDRESS])
+for _ in range(100):
+    client.score(BOX, BOX, format="xyxy")
+""",
+    "async client": """
+import boxscore
+client = boxscore.AsyncClient(ADDRESS)
+asyncio.run(client.score(BOX, BOX, format="xyxy"))
+""",
+    "unfinished score_stream": """
+import boxscore
+results = boxscore.Client(ADDRESS).score_stream(itertools.repeat((BOX, BOX)), format="xyxy")
+next(results)
+""",
+    "error whose traceback holds a large call": """
+import boxscore
+try:
+    boxscore.Client(ADDRESS).score([[9, 9, 0, 0]] * 9000, BOX, format="xyxy")
+except boxscore.InvalidBoxError as error:
+    kept = error
+""",
+    "first call made in an exit handler": """
+atexit.register(lambda: client.info())
+import boxscore
+client = boxscore.Client(ADDRESS)
+""",
+}
+
+
+@pytest.mark.parametrize("name", SCRIPTS_THAT_LEAVE_CALLS)
+def test_a_script_ends_though_grpc_threads_stop_while_they_hold_locks(server, name):
+    script = f"{LOCK_THE_CALLS_AT_EXIT}ADDRESS = {server.address!r}{SCRIPTS_THAT_LEAVE_CALLS[name]}"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=100)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"locked\n", b"")

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import grpc
 
 from boxscore import errors
+from boxscore.sdk.backends.interpreter_exit import never_finalized_at_exit
 from boxscore.sdk.backends.lanes import Lanes
 from boxscore.sdk.call import Call
 from boxscore.v1 import boxscore_pb2 as pb
@@ -72,13 +73,13 @@ class Endpoint:
         stream: Any = small.stream_stream(f"/{SERVICE.full_name}/ScoreStream")
         self._lanes = Lanes(partial(stream, metadata=self._metadata))
         self._probe: Any = probes.unary_unary(_CHECK)
-        self.greeting = self._probe.future(b"", wait_for_ready=True)
+        self.greeting = never_finalized_at_exit(self._probe.future(b"", wait_for_ready=True))
         """Done once any replica at the address has answered."""
         self._is_prompt, self._is_closed = True, False
 
     def probe(self, seconds: float) -> "grpc.Future[bytes]":
         """Asks the next of the address's replicas for a sign of life."""
-        future: grpc.Future[bytes] = self._probe.future(b"", seconds)
+        future: grpc.Future[bytes] = never_finalized_at_exit(self._probe.future(b"", seconds))
         return future
 
     def call(self, method: str, request: bytes, small: bool, call: Call, deadline: float) -> Data:
@@ -121,7 +122,9 @@ class Endpoint:
                 closer.join(CLOSE_SECONDS)
 
     def _call_patiently(self, send: Any, request: bytes, call: Call, deadline: float) -> bytes:
-        rpc = send.future(request, call.time_left(deadline), self._metadata)
+        rpc = never_finalized_at_exit(
+            send.future(request, call.time_left(deadline), self._metadata)
+        )
         silent_at = time.monotonic() + SILENT_SECONDS
         try:
             # gRPC's own deadline does not end a write that a frozen server has blocked.

@@ -12,6 +12,7 @@ from queue import Empty, SimpleQueue
 from typing import TypeAlias
 
 from boxscore.errors import DeadlineExceededError
+from boxscore.sdk.backends.interpreter_exit import never_finalized_at_exit
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
 from boxscore.wire.errors import read_error
@@ -30,7 +31,8 @@ class _Lane:
     def __init__(self, open_stream: OpenStream) -> None:
         self.closes_at, self.messages_left = time.monotonic() + OPEN_SECONDS, MESSAGES
         self.outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        self.replies = open_stream(_until(self.closes_at, self.outbox), LIFE_SECONDS)
+        requests = _until(self.closes_at, self.outbox)
+        self.replies = never_finalized_at_exit(open_stream(requests, LIFE_SECONDS))
 
 
 def _until(closes_at: float, outbox: "SimpleQueue[bytes | None]") -> Iterator[bytes]:
