@@ -21,8 +21,8 @@ def stub(server):
 
 @pytest.fixture(params=["json", "grpc"])
 def compare(request, server, stub):
-    def call(reference, candidate, *require):
-        fields = {"reference": reference, "candidate": candidate, "require": require}
+    def call(reference, candidate, *require, **more):
+        fields = {"reference": reference, "candidate": candidate, "require": require, **more}
         if request.param == "json":
             body = json.dumps(fields | {"format": "xywh"}).encode()
             reply = json.loads(server.http("/v1/compare", body)[1])
@@ -73,6 +73,83 @@ def test_drawing_nothing_is_right_only_where_there_is_nothing(
     assert compare(reference, candidate, rule)["verdict"]["passed"] is passed
 
 
+@pytest.mark.parametrize(
+    ("label", "written"),
+    [
+        ("car", "Car"),
+        ("car", "CARS"),
+        ("cars", "car"),
+        ("traffic light", "traffic_light"),
+        ("traffic-light", "TrafficLight"),
+        ("v\u00e9lo", "velo"),
+    ],
+)
+def test_a_rule_on_another_spelling_of_a_class_is_refused(compare, label, written):
+    rule, box = f"{written}:recall>=0.95", CAR | {"label": label}
+    for sides in (([box], []), ([], [box])):
+        assert f"did you mean {label!r}?" in compare(*sides, rule)
+    assert compare([box], [box], rule, classes=[label, written])["verdict"]["passed"]
+
+
+@pytest.mark.parametrize(
+    ("label", "absent"), [("car", "cat"), ("car", "cart"), ("speed_30", "speed_50"), ("1", "10")]
+)
+def test_a_rule_on_a_class_that_the_task_lacks_passes(compare, label, absent):
+    assert compare([CAR | {"label": label}], [], f"{absent}:recall>=0.95")["verdict"]["passed"]
+
+
+def test_with_the_classes_listed_a_rule_on_any_other_is_refused(compare):
+    classes = ["car", "pedestrian"]
+    assert compare([CAR], [CAR], "pedestrian:f1>=1", classes=classes)["verdict"]["passed"]
+    refusal = compare([CAR], [CAR], "pedestrain:f1>=1", classes=classes)
+    assert "'pedestrain', which is not listed in classes" in refusal
+
+
+def test_gold_for_some_images_gets_the_commands_verdict(compare, local, save):
+    names = [f"{number}.jpg" for number in range(100)]
+    drawn = [CAR | {"image": name, "id": name} for name in reversed(names)]
+    # The gold has 20 images. Its last has no object, so the box that was drawn there is extra.
+    gold = [CAR | {"image": name} for name in names[:19]]
+
+    def coco(file_name, images, boxes):
+        document = {
+            "images": [{"id": names.index(name), "file_name": name} for name in images],
+            "categories": [{"id": 1, "name": "car"}],
+            "annotations": [
+                {"id": at, "image_id": names.index(one["image"]), "category_id": 1}
+                | {"bbox": one["box"]}
+                for at, one in enumerate(boxes)
+            ],
+        }
+        return save(file_name, document)
+
+    rule = "precision>=0.9"
+    files = coco("gold.json", names[:20], gold), coco("team.json", names, drawn)
+    report = local.compare(*files, require=rule)
+    reply = compare(gold, drawn, rule, reference_images=names[:20])
+    assert (reply["tp"], reply["fp"], reply["fn"]) == (report.tp, report.fp, report.fn)
+    assert reply["verdict"] == report.verdict.as_dict()
+    assert (reply["precision"], reply["unscored_candidates"], reply["hints"]) == (0.95, 80, [])
+    assert [one["image"] for one in reply["findings"]] == ["19.jpg"]
+    assert [one["candidate_index"] for one in reply["matches"]] == list(range(81, 100))
+
+    unlisted = compare(gold, drawn, rule)
+    (hint,) = unlisted["hints"]
+    assert (unlisted["precision"], hint["kind"]) == (0.19, "images")
+    assert "81 of the candidate's 100 images" in hint["message"]
+    assert "reference_images" in hint["message"]
+
+
+def test_a_task_with_an_empty_reference_is_scored_unless_other_images_are_listed(compare):
+    drawn = [CAR | {"image": "a.jpg"}]
+    for listed in ([], ["a.jpg"]):
+        reply = compare([], drawn, "fp<=0", reference_images=listed)
+        assert (reply["fp"], reply["verdict"]["passed"], reply["hints"]) == (1, False, [])
+    # A list that names the image differently must not turn the task into an empty one that passes.
+    reply = compare([], drawn, "fp<=0", reference_images=["photos/a.jpg"])
+    assert (reply["fp"], reply["unscored_candidates"], reply["verdict"]["passed"]) == (0, 1, False)
+
+
 def test_a_hint_and_a_bad_rule(compare):
     boxes = [[60 * at, 7 * at, 20 + at, 30] for at in range(8)]
     corners = [[x, y, x + width, y + height] for x, y, width, height in boxes]
@@ -100,6 +177,10 @@ def test_overlaps_through_the_stubs(stub):
     assert np.frombuffer(reply.packed_scores) == pytest.approx([2 / 3, 1, 1])
     with pytest.raises(grpc.RpcError, match="packed columns"):
         stub.FindOverlaps(pb.FindOverlapsRequest(request={"format": 1, "reference": [CAR]}))
-    request.require.append("f1>=1")
-    with pytest.raises(grpc.RpcError, match="rules need unpacked"):
-        stub.Compare(request)
+    for field in ("require", "classes", "reference_images"):
+        getattr(request, field).append("f1>=1")
+        with pytest.raises(grpc.RpcError, match=f"{field} needs unpacked"):
+            stub.Compare(request)
+        with pytest.raises(grpc.RpcError, match=f"{field} needs unpacked"):
+            stub.FindOverlaps(pb.FindOverlapsRequest(request=request))
+        request.ClearField(field)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -74,6 +75,38 @@ def parse_rules(texts: str | Iterable[str], names: Collection[str]) -> list[Rule
     texts = [texts] if isinstance(texts, str) else list(texts)
     limits.require_within(limits.RULES, len(texts), "rules", "give fewer")
     return [_parse(str(text), names) for text in texts]
+
+
+def check_classes_of_rules(
+    rules: Iterable[Rule], drawn: Collection[str], listed: Collection[str]
+) -> None:
+    """Raises for a rule on a misspelt class, which would pass as a class that one task lacks.
+
+    Args:
+        rules: The rules of the task.
+        drawn: The classes of the task's boxes. A rule may always name these.
+        listed: All of the caller's classes, and a rule on any other is refused. If it is empty,
+            only another spelling of a drawn class is refused: "Car" or "cars" for "car", but not
+            "cat".
+    """
+    known, by_spelling = {*drawn, *listed}, {_plain_spelling(name): name for name in drawn}
+    for rule in rules:
+        if rule.label is None or rule.label in known:
+            continue
+        start = f"the rule {rule.text!r} names the class {rule.label!r}, which"
+        if listed:
+            raise InvalidRequestError(f"{start} is not listed in classes")
+        if (meant := by_spelling.get(_plain_spelling(rule.label))) is not None:
+            raise InvalidRequestError(
+                f"{start} no box has; did you mean {meant!r:.100}? If both are classes of yours, "
+                "list them in classes"
+            )
+
+
+def _plain_spelling(name: str) -> str:
+    """Returns the name in lower case, without accents, spaces, "_", "-" or a final "s"."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return re.sub(r"[\s_\-\u0300-\u036f]", "", letters).removesuffix("s")
 
 
 def judge(

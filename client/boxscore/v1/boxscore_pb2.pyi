@@ -309,7 +309,7 @@ class Finding(_message.Message):
     def __init__(self, image: _Optional[str] = ..., kind: _Optional[_Union[FindingKind, str]] = ..., reference: _Optional[_Union[Annotation, _Mapping]] = ..., candidate: _Optional[_Union[Annotation, _Mapping]] = ..., iou: _Optional[float] = ..., giou: _Optional[float] = ..., diou: _Optional[float] = ..., ciou: _Optional[float] = ..., grade: _Optional[_Union[Grade, str]] = ..., move: _Optional[_Iterable[float]] = ..., cause: _Optional[str] = ...) -> None: ...
 
 class CompareRequest(_message.Message):
-    __slots__ = ("packed_reference_boxes", "packed_reference_images", "packed_reference_labels", "packed_reference_crowds", "packed_candidate_boxes", "packed_candidate_images", "packed_candidate_labels", "packed_candidate_crowds", "dtype", "reference", "candidate", "format", "iou", "require")
+    __slots__ = ("packed_reference_boxes", "packed_reference_images", "packed_reference_labels", "packed_reference_crowds", "packed_candidate_boxes", "packed_candidate_images", "packed_candidate_labels", "packed_candidate_crowds", "dtype", "reference", "candidate", "format", "iou", "require", "classes", "reference_images")
     PACKED_REFERENCE_BOXES_FIELD_NUMBER: _ClassVar[int]
     PACKED_REFERENCE_IMAGES_FIELD_NUMBER: _ClassVar[int]
     PACKED_REFERENCE_LABELS_FIELD_NUMBER: _ClassVar[int]
@@ -324,6 +324,8 @@ class CompareRequest(_message.Message):
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     IOU_FIELD_NUMBER: _ClassVar[int]
     REQUIRE_FIELD_NUMBER: _ClassVar[int]
+    CLASSES_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_IMAGES_FIELD_NUMBER: _ClassVar[int]
     packed_reference_boxes: bytes
     packed_reference_images: bytes
     packed_reference_labels: bytes
@@ -338,7 +340,9 @@ class CompareRequest(_message.Message):
     format: Format
     iou: float
     require: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, packed_reference_boxes: _Optional[bytes] = ..., packed_reference_images: _Optional[bytes] = ..., packed_reference_labels: _Optional[bytes] = ..., packed_reference_crowds: _Optional[bytes] = ..., packed_candidate_boxes: _Optional[bytes] = ..., packed_candidate_images: _Optional[bytes] = ..., packed_candidate_labels: _Optional[bytes] = ..., packed_candidate_crowds: _Optional[bytes] = ..., dtype: _Optional[_Union[Dtype, str]] = ..., reference: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., candidate: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., format: _Optional[_Union[Format, str]] = ..., iou: _Optional[float] = ..., require: _Optional[_Iterable[str]] = ...) -> None: ...
+    classes: _containers.RepeatedScalarFieldContainer[str]
+    reference_images: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, packed_reference_boxes: _Optional[bytes] = ..., packed_reference_images: _Optional[bytes] = ..., packed_reference_labels: _Optional[bytes] = ..., packed_reference_crowds: _Optional[bytes] = ..., packed_candidate_boxes: _Optional[bytes] = ..., packed_candidate_images: _Optional[bytes] = ..., packed_candidate_labels: _Optional[bytes] = ..., packed_candidate_crowds: _Optional[bytes] = ..., dtype: _Optional[_Union[Dtype, str]] = ..., reference: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., candidate: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., format: _Optional[_Union[Format, str]] = ..., iou: _Optional[float] = ..., require: _Optional[_Iterable[str]] = ..., classes: _Optional[_Iterable[str]] = ..., reference_images: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Match(_message.Message):
     __slots__ = ("reference_index", "candidate_index", "reference_id", "candidate_id", "iou")
@@ -381,7 +385,7 @@ class Hint(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class CompareResponse(_message.Message):
-    __slots__ = ("packed_matches", "packed_match_ious", "packed_ignored", "packed_findings", "packed_finding_scores", "tp", "fp", "fn", "precision", "recall", "f1", "mean_iou", "findings", "packed_reference_duplicates", "matches", "verdict", "hints")
+    __slots__ = ("packed_matches", "packed_match_ious", "packed_ignored", "packed_findings", "packed_finding_scores", "tp", "fp", "fn", "precision", "recall", "f1", "mean_iou", "findings", "packed_reference_duplicates", "matches", "verdict", "hints", "unscored_candidates")
     PACKED_MATCHES_FIELD_NUMBER: _ClassVar[int]
     PACKED_MATCH_IOUS_FIELD_NUMBER: _ClassVar[int]
     PACKED_IGNORED_FIELD_NUMBER: _ClassVar[int]
@@ -399,6 +403,7 @@ class CompareResponse(_message.Message):
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     HINTS_FIELD_NUMBER: _ClassVar[int]
+    UNSCORED_CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     packed_matches: bytes
     packed_match_ious: bytes
     packed_ignored: bytes
@@ -416,7 +421,8 @@ class CompareResponse(_message.Message):
     matches: _containers.RepeatedCompositeFieldContainer[Match]
     verdict: Verdict
     hints: _containers.RepeatedCompositeFieldContainer[Hint]
-    def __init__(self, packed_matches: _Optional[bytes] = ..., packed_match_ious: _Optional[bytes] = ..., packed_ignored: _Optional[bytes] = ..., packed_findings: _Optional[bytes] = ..., packed_finding_scores: _Optional[bytes] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., mean_iou: _Optional[float] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., packed_reference_duplicates: _Optional[bytes] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., hints: _Optional[_Iterable[_Union[Hint, _Mapping]]] = ...) -> None: ...
+    unscored_candidates: int
+    def __init__(self, packed_matches: _Optional[bytes] = ..., packed_match_ious: _Optional[bytes] = ..., packed_ignored: _Optional[bytes] = ..., packed_findings: _Optional[bytes] = ..., packed_finding_scores: _Optional[bytes] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., mean_iou: _Optional[float] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., packed_reference_duplicates: _Optional[bytes] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., hints: _Optional[_Iterable[_Union[Hint, _Mapping]]] = ..., unscored_candidates: _Optional[int] = ...) -> None: ...
 
 class FindOverlapsRequest(_message.Message):
     __slots__ = ("request",)

@@ -32,13 +32,9 @@ def write_request(job: CompareJob) -> Parts:
 def read_request(data: Data) -> Request[Matching]:
     request, options, sides = read_columns(data)
     if sides is None:
-        comparison = UnpackedComparison(
-            options, request.reference, request.candidate, request.require
-        )
+        comparison = UnpackedComparison(options, request.reference, request.candidate, request)
         write = partial(_write_unpacked, comparison)
         return Request(comparison.job, write, is_slow_to_write=comparison.is_slow_to_describe)
-    if request.require:
-        raise InvalidRequestError("rules need unpacked annotations, which name their classes")
     return Request(CompareJob(options, *sides), _write_packed, True)
 
 
@@ -54,6 +50,11 @@ def read_columns(
         return request, options, None
     if request.reference or request.candidate:
         raise InvalidRequestError("send packed columns with dtype, or unpacked annotations without")
+    for name in ("require", "classes", "reference_images"):
+        if getattr(request, name):
+            raise InvalidRequestError(
+                f"{name} needs unpacked annotations, which name their classes and images"
+            )
     reference = _read_side(fields[:4], dtype, "reference", options.format)
     candidate = _read_side(fields[4:], dtype, "candidate", options.format)
     return request, options, (reference, candidate)

@@ -18,9 +18,9 @@ def write_request(job: OverlapJob) -> Parts:
 
 
 def read_request(data: Data) -> Request[SparseScores]:
-    request, options, sides = compare.read_columns(framing.unnest(pb.FindOverlapsRequest, data))
-    if sides is None or request.require:
-        raise InvalidRequestError("FindOverlaps takes packed columns with dtype, and no rules")
+    _, options, sides = compare.read_columns(framing.unnest(pb.FindOverlapsRequest, data))
+    if sides is None:
+        raise InvalidRequestError("FindOverlaps takes packed columns with dtype")
     return Request(OverlapJob(options, *sides), matrix.write_packed, True)
 
 

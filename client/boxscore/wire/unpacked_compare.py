@@ -13,11 +13,11 @@ from boxscore.core.groups import encode_names
 from boxscore.core.jobs import CompareJob, LabelledBoxes
 from boxscore.core.options import CompareOptions
 from boxscore.core.results import ABSENT, Matching
-from boxscore.core.rules import COMPARISON_NAMES, judge, parse_rules
+from boxscore.core.rules import COMPARISON_NAMES, check_classes_of_rules, judge, parse_rules
 from boxscore.core.tally import Tally
 from boxscore.core.types import Indices
-from boxscore.core.wording import composed
-from boxscore.hints.search import FEWEST_BOXES, find_hints
+from boxscore.core.wording import composed, counted
+from boxscore.hints.search import FEWEST_BOXES, Hint, find_hints
 
 
 class AnnotationLike(Protocol):
@@ -35,17 +35,37 @@ class AnnotationLike(Protocol):
     def id(self) -> str | int | None: ...
 
 
+class RequestLike(Protocol):
+    """The lists of names in a `CompareRequest`, of gRPC or of the JSON API."""
+
+    @property
+    def require(self) -> Sequence[str]:
+        """The acceptance rules, such as "car:recall>=0.95"."""
+
+    @property
+    def classes(self) -> Sequence[str | int]:
+        """Every class that a rule may name. It is empty if the caller did not list them."""
+
+    @property
+    def reference_images(self) -> Sequence[str | int]:
+        """The images that the reference covers. It is empty if the caller did not list them."""
+
+
 class UnpackedComparison:
-    """A job made from annotations, which it keeps so that findings can repeat them."""
+    """A request of named annotations, as a job of arrays and the means to describe its result.
+
+    It keeps the annotations, so that a finding can repeat them as they were sent.
+    """
 
     def __init__(
         self,
         options: CompareOptions,
         reference: Sequence[AnnotationLike],
         candidate: Sequence[AnnotationLike],
-        rules: Iterable[str],
+        request: RequestLike,
     ) -> None:
-        self._rules = parse_rules(rules, COMPARISON_NAMES)
+        """Validates the annotations and the rules, and builds `job`."""
+        self._rules = parse_rules(request.require, COMPARISON_NAMES)
         for name, side in (("reference", reference), ("candidate", candidate)):
             require_width((each.box for each in side), name, options.format)
         both = [*reference, *candidate]
@@ -55,24 +75,42 @@ class UnpackedComparison:
         (images, image), (_, id) = (_ranks(map(attrgetter(key), both)) for key in ("image", "id"))
         spellings, spelling = _ranks(map(attrgetter("label"), both))
         self._classes, labels = _ranks(map(composed, spellings))
-        self._images, label = len(images), labels[spelling]
+        if self._rules:
+            check_classes_of_rules(self._rules, self._classes, set(map(composed, request.classes)))
+        self._image_count, label = len(images), labels[spelling]
         labelled = LabelledBoxes(boxes, image, label, np.array([one.crowd for one in both], bool))
         order = np.lexsort((id, *boxes.T[::-1], label, image))
+
+        self._lists_images = bool(request.reference_images)
+        if self._lists_images:
+            listed = set(map(str, request.reference_images))
+            is_scored = np.array([name in listed for name in images], bool)
+            is_scored[image[: len(reference)]] = True
+            order = order[is_scored[image[order]]]
+        self._unscored_candidates = len(both) - len(order)
+
         sides = order[order < len(reference)], order[order >= len(reference)]
         self._sides = [[both[index] for index in side.tolist()] for side in sides]
+        """The annotations of the reference and of the candidate, in the order of the job's rows."""
         self.job = CompareJob(options, labelled.take(sides[0]), labelled.take(sides[1]))
         self._sent_at = sides[0], sides[1] - len(reference)
+        """For each row of the job's reference and candidate, its index in the request's list."""
         self.is_slow_to_describe = len(reference) >= FEWEST_BOXES
-        """Whether hints will be looked for."""
+        """Whether `summary` will search for hints, which takes too long for the event loop."""
 
     def summary(self, matching: Matching) -> dict[str, object]:
-        """The totals, the verdict and the hints."""
-        table, sizes = self._table(matching), np.full((self._images, 2), np.nan)
-        verdict = judge(self._rules, table.facts, empty_passes=True)
+        """Returns the reply's totals, verdict and hints, by the names of their fields."""
+        table, sizes = self._table(matching), np.full((self._image_count, 2), np.nan)
+        tally = Tally.of(matching)
+        # A task is not empty if it only seems so because all of its boxes were left unscored.
+        empty_passes = not (tally.is_empty and self._unscored_candidates)
+        verdict = judge(self._rules, table.facts, empty_passes)
+        hints = [*self._image_hints(), *find_hints(table, sizes, np.ones(len(sizes), bool))]
         return {
-            **Tally.of(matching).as_dict(),
+            **tally.as_dict(),
+            "unscored_candidates": self._unscored_candidates,
             "verdict": None if verdict is None else verdict.as_dict(),
-            "hints": [one._asdict() for one in find_hints(table, sizes, np.ones(len(sizes), bool))],
+            "hints": [hint._asdict() for hint in hints],
         }
 
     def matches(self, matching: Matching) -> Iterator[dict[str, object]]:
@@ -103,6 +141,21 @@ class UnpackedComparison:
                 "reference": None if ours == ABSENT else references[ours],
                 "candidate": None if theirs == ABSENT else candidates[theirs],
             } | dict(zip(values._fields, row, strict=True))
+
+    def _image_hints(self) -> Iterator[Hint]:
+        """Yields a hint if the reference may cover only some of the candidate's images."""
+        job = self.job
+        on_shared_images = int((job.groups[:, 1] - job.groups[:, 0]).sum())
+        boxes = len(job.candidate.boxes) - on_shared_images
+        if boxes and len(job.reference.boxes) and not self._lists_images:
+            images = len(np.unique(job.candidate.image))
+            yield Hint(
+                "images",
+                f"The reference has no box on {images - len(job.groups):,} of the candidate's "
+                f"{counted(images, 'image')}, so all that was drawn there "
+                f"({counted(boxes, 'box')}) counts as false. If the reference covers only some "
+                "images, list them in reference_images, and the others will not be scored.",
+            )
 
     def _table(self, matching: Matching) -> FindingTable:
         job = self.job

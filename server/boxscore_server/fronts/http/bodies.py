@@ -124,6 +124,17 @@ class CompareRequest(Struct, forbid_unknown_fields=True):
     candidate: Annotations
     iou: MatchIou = MATCH_IOU
     require: list[Rule] = []
+    classes: Annotated[
+        list[str | int],
+        _about("All of your classes. If it is not empty, a rule on any other class is refused."),
+    ] = []
+    reference_images: Annotated[
+        list[str | int],
+        _about(
+            "The images that the reference covers, including those with no object. If it is not "
+            "empty, a candidate is scored only on these images and on those with a reference box."
+        ),
+    ] = []
 
 
 class Finding(Struct):
@@ -182,6 +193,9 @@ class CompareResponse(Struct):
     recall: float | None
     f1: float | None
     mean_iou: float | None
+    unscored_candidates: Annotated[
+        int, _about("How many candidates were not scored because of `reference_images`.")
+    ]
     verdict: Verdict | None
     hints: list[Hint]
     findings: list[Finding]

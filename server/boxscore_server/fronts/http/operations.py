@@ -50,7 +50,7 @@ def read_compare(data: Data) -> Request[Matching]:
         [row for rows in slices.decode(raw, _ANNOTATIONS.decode, name) for row in rows]
         for name, raw in (("reference", body.reference), ("candidate", body.candidate))
     )
-    comparison = UnpackedComparison(options, reference, candidate, body.require)
+    comparison = UnpackedComparison(options, reference, candidate, body)
     write = partial(_write_compare, comparison)
     return Request(comparison.job, write, is_slow_to_write=comparison.is_slow_to_describe)
 
