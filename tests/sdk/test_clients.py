@@ -183,6 +183,36 @@ def test_a_deadline(client, count):
         client.score(*boxes.pairs(count), format="xyxy", timeout=0)
 
 
+def crowded_image(shift):
+    """A row of boxes of which each overlaps a hundred others, which takes seconds to match."""
+    left = np.arange(limits.IMAGE_BOXES) / 10 + shift
+    row = np.column_stack([left, 0 * left, left + 15, 0 * left + 10])
+    return boxscore.AnnotationSet.from_arrays(["a.jpg"] * len(row), None, row, format="xyxy")
+
+
+def test_a_deadline_stops_the_matching_of_one_crowded_image(client):
+    with pytest.raises(DeadlineExceededError):
+        client.compare(crowded_image(0), crowded_image(2), timeout=0.5)
+    one_box = boxscore.AnnotationSet.from_arrays(["a.jpg"], None, [PRED], format="xyxy")
+    assert client.compare(one_box, one_box).tp == 1
+
+
+@pytest.mark.parametrize("method", ["compare", "check", "score_sparse"])
+def test_the_embedded_clients_own_timeout_stops_a_long_search(method):
+    # Thin boxes that cross at one point: no index can rule a pair out, and few pairs overlap.
+    needles = np.tile([0, 0, 1000, 0.001, 0], (16_000, 1))
+    needles[:, 4] = np.linspace(0, 180, len(needles), endpoint=False)
+    image = boxscore.AnnotationSet.from_arrays([1] * len(needles), None, needles, format="cxcywhr")
+    client = boxscore.Client.local(timeout=0.02)
+    call = {
+        "compare": lambda: client.compare(image, image),
+        "check": lambda: client.check(image),
+        "score_sparse": lambda: client.score_sparse(needles, needles, format="cxcywhr", top_k=1),
+    }[method]
+    with pytest.raises(DeadlineExceededError):
+        call()
+
+
 def test_a_stream_keeps_order_even_if_its_source_reuses_buffers(client):
     sizes = [3, 0, 70_000, 1, 5000, *[8] * 300]
     buffers = np.empty((2, max(sizes), 4))

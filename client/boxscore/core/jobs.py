@@ -1,6 +1,6 @@
 """Requests as arrays: what every front hands to a worker, and what the SDK sends."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -22,7 +22,16 @@ USE_SPARSE = "ask for the sparse form, with a threshold or top_k (score_sparse i
 
 
 @dataclass(slots=True, eq=False)
-class ScoreJob:
+class Stoppable:
+    stop_check: Callable[[], object] | None = field(default=None, init=False)
+
+    def raise_if_stopped(self) -> None:
+        if self.stop_check:
+            self.stop_check()
+
+
+@dataclass(slots=True, eq=False)
+class ScoreJob(Stoppable):
     """Pairs of boxes. Either side may be a single box.
 
     A side of more than SMALL_PAIRS may have any strides, and be of integers. The others are
@@ -93,7 +102,7 @@ def most_pairs(options: ScoreOptions) -> int:
 
 
 @dataclass(slots=True, eq=False)
-class MatrixJob:
+class MatrixJob(Stoppable):
     """Every prediction against every target. Both sides are contiguous and of one type."""
 
     options: MatrixOptions
@@ -173,7 +182,7 @@ def cells_in(groups: Indices) -> int:
 
 
 @dataclass(slots=True, eq=False)
-class CompareJob:
+class CompareJob(Stoppable):
     """The annotations of many images, to be matched image by image."""
 
     options: CompareOptions
@@ -182,8 +191,6 @@ class CompareJob:
     groups: Indices = field(init=False)
     """The `image_groups` of the candidates and the references."""
     size: int = field(init=False)
-    is_abandoned: bool = False
-    """Set from another thread once nobody waits for the result. Matching then stops."""
 
     def __post_init__(self) -> None:
         for name, side in (("reference", self.reference), ("candidate", self.candidate)):

@@ -12,9 +12,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import ClassVar, TypeVar
 
-from boxscore.core.jobs import CompareJob, Job
+from boxscore.core.jobs import Job
 from boxscore.core.results import Result, bytes_of
-from boxscore.errors import BoxScoreError, OverloadedError
+from boxscore.errors import BoxScoreError, OverloadedError, UnavailableError
 from boxscore.wire.codec import Codec, JobResult, Request
 from boxscore.wire.framing import Data, Parts
 from boxscore_server.service.batcher import Task
@@ -112,8 +112,8 @@ class Exchange(Task[Job, Result]):
         self.claim.release()
 
     def _abandon(self, code: str) -> None:
-        if self._request and isinstance(self._request.job, CompareJob):
-            self._request.job.is_abandoned = True
+        if self._request:
+            self._request.job.stop_check = _raise_abandoned
         if self._cancel_conversion:
             self._cancel_conversion()
         self._end(code)
@@ -147,3 +147,8 @@ class Exchange(Task[Job, Result]):
         future = asyncio.wrap_future(converter.submit(convert))
         future.add_done_callback(go_on)
         self._cancel_conversion = future.cancel
+
+
+def _raise_abandoned() -> None:
+    """Stops a running job whose caller has gone. Nobody receives the error."""
+    raise UnavailableError("the request was abandoned")

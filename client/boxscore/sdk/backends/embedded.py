@@ -1,5 +1,6 @@
 """Runs requests on the server's engine, in the caller's thread."""
 
+from functools import partial
 from typing import cast
 
 from boxscore.core.jobs import CompareJob, Job, MatrixJob, OverlapJob, ScoreJob
@@ -43,5 +44,6 @@ class Embedded:
         pass
 
     def _run(self, job: Job, call: Call) -> Result:
-        call.time_left(call.deadline())
+        job.stop_check = partial(call.time_left, call.deadline())
+        job.stop_check()
         return self._engine.run_on_cpu(job)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Callable
 
 import numpy as np
 
@@ -50,8 +51,12 @@ def search(
     groups: Indices,
     threads: int,
     most_cells: int = sys.maxsize,
+    check: Callable[[], object] = lambda: None,
 ) -> SparseScores:
-    """The entries that lie in groups of (top, bottom, left, right), which come in row order."""
+    """The entries that lie in groups of (top, bottom, left, right), which come in row order.
+
+    `check` is called before each band of rows is scored, and may raise to stop the search.
+    """
     pred, target = pred.astype(np.float64, copy=False), target.astype(np.float64, copy=False)
     is_crowded = gain_from_index(options, groups)
     plain = groups[~is_crowded] if is_crowded.any() else groups
@@ -60,16 +65,23 @@ def search(
     parts = []
     if len(plain) or not len(groups):
         numbers = np.arange(len(target))
-        parts.append(_scan(options, options.lowest, pred, target, numbers, plain, threads))
+        parts.append(_scan(options, options.lowest, pred, target, numbers, plain, threads, check))
     for top, bottom, left, right in groups[is_crowded].tolist():
-        found = _search_index(options, pred[top:bottom], target[left:right], threads, most_cells)
+        found = _search_index(
+            options, pred[top:bottom], target[left:right], threads, most_cells, check
+        )
         parts.append(SparseScores(found.rows + top, found.columns + left, found.scores))
         check_entries(sum(len(part.rows) for part in parts))
     return SparseScores.by_row(parts)
 
 
 def _search_index(
-    options: MatrixOptions, pred: Floats, target: Floats, threads: int, most_cells: int
+    options: MatrixOptions,
+    pred: Floats,
+    target: Floats,
+    threads: int,
+    most_cells: int,
+    check: Callable[[], object],
 ) -> SparseScores:
     sides: dict[int, Leaves] = {}
 
@@ -81,7 +93,7 @@ def _search_index(
     if (groups := pair_leaves(ours, theirs, most_cells)) is None:
         raise too_many_pairs()
     lowest = options.lowest if is_bounded(options) else math.ulp(0.0)
-    found = _scan(options, lowest, ours.boxes, theirs.boxes, theirs.order, groups, threads)
+    found = _scan(options, lowest, ours.boxes, theirs.boxes, theirs.order, groups, threads, check)
     rows = ours.order.take(found.rows)
     found = found._replace(rows=rows).take(np.argsort(rows << 32 | np.arange(len(rows))))
     if is_bounded(options):
@@ -101,6 +113,7 @@ def _scan(
     numbers: Indices,
     groups: Indices,
     threads: int,
+    check: Callable[[], object],
 ) -> SparseScores:
     """Scores every cell of the groups, in bands of rows. `numbers` has each target's column."""
     score_row = stages.matrix_row(Scoring(options.format, options.metric))
@@ -109,6 +122,7 @@ def _scan(
     bands: dict[int, SparseScores] = {}
 
     def scan_band(top: int, bottom: int) -> None:
+        check()
         within = groups[bottoms.searchsorted(top) : tops.searchsorted(bottom)].copy()
         within[:, :2] = within[:, :2].clip(top, bottom) - top
         band = pred[top:bottom]

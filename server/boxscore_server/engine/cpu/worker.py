@@ -96,7 +96,14 @@ class CpuWorker:
 
     def sparse(self, job: MatrixJob) -> SparseScores:
         sides = job.pred, job.target
-        found = search(job.options, *sides, whole(*sides), self.threads, limits.SPARSE_PAIRS)
+        found = search(
+            job.options,
+            *sides,
+            whole(*sides),
+            self.threads,
+            limits.SPARSE_PAIRS,
+            job.raise_if_stopped,
+        )
         return found._replace(scores=found.scores.astype(job.pred.dtype, copy=False))
 
 

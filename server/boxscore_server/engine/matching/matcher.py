@@ -106,7 +106,7 @@ class _Matcher:
     def _pair_up(self, edges: SparseScores) -> SparseScores:
         reference, candidate = self._reference, self._candidate
         free = edges.take(candidate.unused[edges.rows] & reference.unused[edges.columns])
-        pairs = assign(free, candidate.order, reference.order, self._finder.require_wanted)
+        pairs = assign(free, candidate.order, reference.order, self._job.raise_if_stopped)
         candidate.unused[pairs.rows] = reference.unused[pairs.columns] = False
         return pairs
 

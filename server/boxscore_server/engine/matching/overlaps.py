@@ -7,7 +7,7 @@ from boxscore.core.jobs import CompareJob, LabelledBoxes, image_groups
 from boxscore.core.options import matrix_options
 from boxscore.core.results import SparseScores
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.errors import TooLargeError, UnavailableError
+from boxscore.errors import TooLargeError
 from boxscore_server.engine.cpu.search import search
 
 
@@ -45,17 +45,14 @@ class OverlapFinder:
         edges = SparseScores(rows[found.rows], columns[found.columns], found.scores)
         return edges.take(side.label[edges.rows] == reference.label[edges.columns])
 
-    def require_wanted(self) -> None:
-        if self._job.is_abandoned:
-            raise UnavailableError("the comparison was abandoned")
-
     def _search(
         self, metric: str, threshold: float, pred: Floats, target: Floats, groups: Indices
     ) -> SparseScores:
-        self.require_wanted()
         options = matrix_options(self._job.options.format, metric, threshold=threshold)
         try:
-            return search(options, pred, target, groups, self._threads)
+            return search(
+                options, pred, target, groups, self._threads, check=self._job.raise_if_stopped
+            )
         except TooLargeError:
             raise TooLargeError(
                 f"over {limits.MATRIX_VALUES:,} pairs of boxes overlap by {metric} {threshold:g}, "
