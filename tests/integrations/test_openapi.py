@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from openapi_spec_validator import OpenAPIV31SpecValidator, validate
 from schemathesis import GenerationMode, checks
 
-from boxscore_server.fronts.http.openapi import OPERATIONS, describe
+from boxscore_server.fronts.http.openapi import describe
+from boxscore_server.fronts.http.operations import OPERATIONS
 
 CONFORMANCE = [
     checks.not_a_server_error,

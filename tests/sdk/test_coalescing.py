@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from boxscore import AsyncClient, Client, DeadlineExceededError, InvalidBoxError
-from boxscore.sdk.backends import lanes
+from boxscore.sdk.backends import streams
 from tests.servers import eventually
 
 UNIT = [0, 0, 1, 1]
@@ -92,8 +92,8 @@ def test_threads_share_requests(faulty):
 
 
 def test_a_call_outlives_the_deadline_of_the_stream_that_an_earlier_one_opened(faulty, monkeypatch):
-    monkeypatch.setattr(lanes, "OPEN_SECONDS", 60)
-    monkeypatch.setattr(lanes, "BUSY_SECONDS", math.inf)
+    monkeypatch.setattr(streams, "OPEN_SECONDS", 60)
+    monkeypatch.setattr(streams, "BUSY_SECONDS", math.inf)
     server = faulty()
     with Client(server.address) as client, ThreadPoolExecutor(1) as pool:
         client.score(UNIT, UNIT, format="xyxy")

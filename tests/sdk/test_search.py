@@ -6,7 +6,7 @@ import pytest
 from boxscore import InvalidBoxError, TooLargeError
 from boxscore.core import limits
 from boxscore.core.options import matrix_options
-from boxscore.core.reach import is_bounded, reach
+from boxscore.core.search_bounds import is_bounded, search_intervals
 from boxscore.core.vocabulary import METRICS, supported
 from boxscore.sdk import sparse, tiling
 from boxscore_server.engine.cpu import index, search
@@ -78,7 +78,7 @@ def test_no_box_reaches_less_far_than_it_scores(local, format):
     ).scores.items():
         for *pair, score in zip(pred, target, scores, strict=True):
             if is_bounded(options := matrix_options(format, metric, threshold=score)):
-                low, high = reach(np.array(pair), options)
+                low, high = search_intervals(np.array(pair), options)
                 assert (low <= high[:, ::-1]).all(), (metric, pair)
                 checked += 1
     assert checked > len(pred)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -105,14 +105,7 @@ class ScoreResult:
         )
 
     def split(self, sizes: Iterable[int]) -> "list[ScoreResult]":
-        return [self.part(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
-
-    def fill_from(self, other: "ScoreResult") -> Self:
-        self.values[...] = other.values
-        self.grade_codes[...] = other.grade_codes
-        if self.gradient_values is not None:
-            self.gradient_values[...] = other.gradient_values
-        return self
+        return list(starmap(self.part, pairwise(accumulate(sizes, initial=0))))
 
     def __len__(self) -> int:
         return len(self.grade_codes)

@@ -210,7 +210,7 @@ class AsyncClient(BaseClient):
         loop = asyncio.get_running_loop()
         waiter = Waiter(job, call, call.deadline(), loop.create_future())
         self._session.timeouts.add(waiter, loop)
-        coalescer, kind = self._session.coalescer, (job.kind, loop)
+        coalescer, kind = self._session.coalescer, (job.merge_key, loop)
         if coalescer.join(kind, waiter):
             # Soon, not now, so that the calls of this turn of the loop go together.
             loop.call_soon(

@@ -67,7 +67,7 @@ class Client(BaseClient):
         job = score_job(pred, target, score_options(format, **options))
         if job.size > SMALL_PAIRS or progress or not self._session.backend.is_remote:
             return tiling.score(self._session, job, call)
-        coalescer, kind = self._session.coalescer, job.kind
+        coalescer, kind = self._session.coalescer, job.merge_key
         if not coalescer.join(kind, None):
             return _result(self._start(job, call))
         try:
@@ -275,8 +275,8 @@ class Client(BaseClient):
         waiter = Waiter(job, call, call.deadline(), Future[ScoreResult]())
         if not session.backend.is_remote:
             settle([(waiter, session.coalescer.attempt(job, call))])
-        elif session.coalescer.join(job.kind, waiter):
-            session.coalescer.resume(job.kind)
+        elif session.coalescer.join(job.merge_key, waiter):
+            session.coalescer.resume(job.merge_key)
         return waiter
 
 

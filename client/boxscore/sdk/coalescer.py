@@ -114,6 +114,6 @@ class Coalescer:
 
     def attempt(self, job: ScoreJob, call: Call) -> Outcome:
         try:
-            return self._backend.score(job, call)
+            return self._backend.run(job, call)
         except Exception as error:
             return error

@@ -3,23 +3,26 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, product
-from typing import TypeVar
 
 import numpy as np
 
 from boxscore.core import limits
-from boxscore.core.jobs import CompareJob, LabelledBoxes, OverlapJob, check_image_boxes
+from boxscore.core.jobs import (
+    CompareJob,
+    Job,
+    JobResult,
+    LabelledBoxes,
+    OverlapJob,
+    check_image_boxes,
+)
 from boxscore.core.options import CompareOptions
 from boxscore.core.results import Matching, SparseScores
 from boxscore.core.types import Progress
 from boxscore.sdk.call import LONGEST_TIMEOUT, Call
 from boxscore.sdk.session import Piece, Session
 
-REMOTE_BOXES, EMBEDDED_BOXES = 1 << 16, 1 << 18
-
-
-Images = TypeVar("Images", bound=CompareJob)
-Value = TypeVar("Value")
+REMOTE_BOXES = 1 << 16
+EMBEDDED_BOXES = 1 << 18
 
 
 class SessionMatcher:
@@ -36,10 +39,8 @@ class SessionMatcher:
         image_names: Sequence[str],
         progress: Progress | None = None,
     ) -> Matching:
-        sides = reference, candidate
-        rows = self._cut(*sides, image_names, whole_images=True)
-        job = partial(CompareJob, options)
-        results = self._run(self._session.backend.compare, job, *sides, rows, progress)
+        rows = self._cut(reference, candidate, image_names, whole_images=True)
+        results = self._run(partial(CompareJob, options), reference, candidate, rows, progress)
         parts = [found.shifted(piece.first_target, piece.first_pred) for piece, found in results]
         return Matching(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -51,10 +52,8 @@ class SessionMatcher:
         image_names: Sequence[str],
         progress: Progress | None = None,
     ) -> SparseScores:
-        sides = reference, candidate
-        rows = self._cut(*sides, image_names, whole_images=False)
-        job = partial(OverlapJob, options)
-        results = self._run(self._session.backend.overlaps, job, *sides, rows, progress)
+        rows = self._cut(reference, candidate, image_names, whole_images=False)
+        results = self._run(partial(OverlapJob, options), reference, candidate, rows, progress)
         parts = [found.shifted(piece.first_pred, piece.first_target) for piece, found in results]
         return SparseScores.concatenate(parts)
 
@@ -65,19 +64,18 @@ class SessionMatcher:
 
     def _run(
         self,
-        send: Callable[[Images, Call], Value],
-        job: Callable[[LabelledBoxes, LabelledBoxes], Images],
+        make_job: Callable[[LabelledBoxes, LabelledBoxes], Job[JobResult]],
         reference: LabelledBoxes,
         candidate: LabelledBoxes,
         rows: Iterator[tuple[slice, ...]],
         progress: Progress | None,
-    ) -> Iterator[tuple[Piece[Images], Value]]:
-        pieces = [
-            Piece(job(reference.take(ours), candidate.take(theirs)), theirs.start, ours.start)
-            for ours, theirs in rows
-        ]
+    ) -> Iterator[tuple[Piece[Job[JobResult]], JobResult]]:
+        pieces = []
+        for reference_rows, candidate_rows in rows:
+            job = make_job(reference.take(reference_rows), candidate.take(candidate_rows))
+            pieces.append(Piece(job, candidate_rows.start, reference_rows.start))
         self._call.progress = progress  # A call may also match samples, which are not its progress.
-        return self._session.run(send, pieces, sum(one.job.size for one in pieces), self._call)
+        return self._session.run(pieces, sum(piece.job.size for piece in pieces), self._call)
 
     def _cut(
         self,

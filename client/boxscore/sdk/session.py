@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Generic, NamedTuple, ParamSpec, TypeVar
 
-from boxscore.core.jobs import Job
+from boxscore.core.jobs import AnyJob, Job, JobResult
 from boxscore.errors import BoxScoreError, InvalidBoxError
 from boxscore.sdk.backends.protocol import Backend
 from boxscore.sdk.call import Call
@@ -18,15 +18,15 @@ WINDOW = 4
 """Requests that one call keeps in flight."""
 
 
-AnyJob = TypeVar("AnyJob", bound=Job)
+SomeJob = TypeVar("SomeJob", bound=AnyJob, covariant=True)
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
 
 
-class Piece(NamedTuple, Generic[AnyJob]):
+class Piece(NamedTuple, Generic[SomeJob]):
     """One request of a call, and where its boxes start in the caller's input."""
 
-    job: AnyJob
+    job: SomeJob
     first_pred: int = 0
     first_target: int = 0
 
@@ -68,15 +68,10 @@ class Session:
             self._start_threads()
 
     def run(
-        self,
-        send: Callable[[AnyJob, Call], Value],
-        pieces: Iterable[Piece[AnyJob]],
-        total: int,
-        call: Call,
-    ) -> Iterator[tuple[Piece[AnyJob], Value]]:
-        """`results`, with progress."""
+        self, pieces: Iterable[Piece[Job[JobResult]]], total: int, call: Call
+    ) -> Iterator[tuple[Piece[Job[JobResult]], JobResult]]:
         done = 0
-        for piece, result in self.results(send, pieces, total, call):
+        for piece, result in self.results(self.backend.run, pieces, total, call):
             yield piece, result
             done += piece.job.size
             if call.progress:
@@ -91,13 +86,13 @@ class Session:
 
     def results(
         self,
-        send: Callable[[AnyJob, Call], Value],
-        pieces: Iterable[Piece[AnyJob]],
+        send: Callable[[SomeJob, Call], Value],
+        pieces: Iterable[Piece[SomeJob]],
         total: int,
         call: Call,
-    ) -> Iterator[tuple[Piece[AnyJob], Value]]:
+    ) -> Iterator[tuple[Piece[SomeJob], Value]]:
         """Yields each piece with its result, in order. `total` is the sum of the jobs' sizes."""
-        window: deque[Future[tuple[Piece[AnyJob], Value]]] = deque()
+        window: deque[Future[tuple[Piece[SomeJob], Value]]] = deque()
         try:
             for piece in pieces:
                 # The embedded engine spreads each piece over the cores itself.
@@ -115,8 +110,8 @@ class Session:
 
 
 def run_piece(
-    send: Callable[[AnyJob, Call], Value], piece: Piece[AnyJob], call: Call
-) -> tuple[Piece[AnyJob], Value]:
+    send: Callable[[SomeJob, Call], Value], piece: Piece[SomeJob], call: Call
+) -> tuple[Piece[SomeJob], Value]:
     try:
         return piece, send(piece.job, call)
     except InvalidBoxError as error:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby
 from threading import Lock
+from typing import cast
 
 import numpy as np
 
 from boxscore.core import limits
 from boxscore.core.jobs import MatrixJob
-from boxscore.core.reach import is_bounded, is_indexable, reach
 from boxscore.core.results import SparseScores
+from boxscore.core.search_bounds import is_bounded, is_indexable, search_intervals
 from boxscore.core.types import Floats, Indices
 from boxscore.errors import InvalidBoxError, TooLargeError
 from boxscore.sdk.call import Call
@@ -23,7 +24,10 @@ def score_sparse(session: Session, job: MatrixJob, call: Call) -> SparseScores:
     search = _Search(session, job.size, call)
     if not is_bounded(job.options) or max(len(job.pred), len(job.target)) <= LONGEST_SIDE:
         return search.in_tiles(job, 0, job.size)
-    ends = reach(job.pred, job.options)[:, :2], reach(job.target, job.options)[:, :2]
+    ends = (
+        search_intervals(job.pred, job.options)[:, :2],
+        search_intervals(job.target, job.options)[:, :2],
+    )
     parts, done = [], 0
     for rows, columns in _regions(*ends, np.arange(len(job.pred)), np.arange(len(job.target))):
         region = MatrixJob(job.options, job.pred.take(rows, 0), job.target.take(columns, 0))
@@ -95,7 +99,7 @@ class _Search:
     def _send(self, job: MatrixJob, call: Call) -> SparseScores:
         """Only the search shows whether an indexed tile is within the limits."""
         try:
-            found = self._session.backend.sparse(job, call)
+            found = cast(SparseScores, self._session.backend.run(job, call))
         except TooLargeError:
             if job.size <= limits.MATRIX_VALUES:
                 raise

@@ -22,13 +22,13 @@ def score(session: Session, job: ScoreJob, call: Call) -> ScoreResult:
     if session.backend.is_remote:
         step = min(step // 8, REMOTE_BYTES // (8 * job.dtype.itemsize))
     if job.size <= step and not call.progress:
-        return session.backend.score(job, call)
+        return session.backend.run(job, call)
     result = job.destination()
     pieces = (
         Piece(job.part(at, at + step, result), at % len(job.pred), at % len(job.target))
         for at in range(0, job.size, step)
     )
-    deque(session.run(session.backend.score, pieces, job.size, call), maxlen=0)
+    deque(session.run(pieces, job.size, call), maxlen=0)
     return result
 
 
@@ -39,7 +39,7 @@ def score_matrix(session: Session, job: MatrixJob, call: Call) -> Floats:
     job.into = matrix = job.destination()
     cells = REMOTE_BYTES // matrix.itemsize if session.backend.is_remote else limits.MATRIX_VALUES
     pieces = tiles(job, cells, 4 * TILE_SIDE)
-    deque(session.run(session.backend.matrix, pieces, job.size, call), maxlen=0)
+    deque(session.run(pieces, job.size, call), maxlen=0)
     return matrix
 
 

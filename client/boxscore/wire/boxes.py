@@ -31,7 +31,7 @@ class _Rest(NamedTuple, Generic[Options]):
     """What follows the boxes that lead a request."""
 
     options: Options
-    dtype: Dtype | None
+    box_type: Dtype | None
     packed: dict[int, Data]
     unpacked: tuple[Floats, Floats] | None
 
@@ -52,15 +52,14 @@ class SidesReader(Generic[WithSides, Options]):
         sides, tail = framing.split_leading(data, PACKED_SIDES)
         if len(tail) == len(data) and (plain := self._read_plain_rows(data)):
             return plain
-        rest = self._read_rest(tail)
-        options, dtype, unpacked = rest.options, rest.dtype, rest.unpacked
-        for number, field in rest.packed.items():
+        options, box_type, later_fields, unpacked = self._read_rest(tail)
+        for number, field in later_fields.items():
             sides[number - 1] = field
         pred, target = sides
-        if unpacked and dtype is None and not pred and not target:
+        if unpacked and box_type is None and not pred and not target:
             return options, unpacked[0], unpacked[1], False
-        pred_boxes = read_packed(pred, dtype, "pred", options.format)
-        target_boxes = read_packed(target, dtype, "target", options.format)
+        pred_boxes = read_packed(pred, box_type, "pred")
+        target_boxes = read_packed(target, box_type, "target")
         if unpacked:
             raise InvalidRequestError("dtype is set, so send packed boxes, and no pred or target")
         return options, pred_boxes, target_boxes, True
@@ -88,26 +87,26 @@ class SidesReader(Generic[WithSides, Options]):
 
     def _parse(self, data: Data) -> _Rest[Options]:
         packed, request = framing.parse_around(self._kind, data, PACKED_SIDES)
-        options, dtype = self._read_options(request), packed_dtype(request.dtype)
-        if dtype is not None and not request.pred and not request.target:
-            return _Rest(options, dtype, packed, None)
+        options = self._read_options(request)
+        box_type = packed_box_type(request.dtype, options.format)
+        if box_type is not None and not request.pred and not request.target:
+            return _Rest(options, box_type, packed, None)
         pred, target = (_unpacked(request, side, options.format) for side in ("pred", "target"))
-        return _Rest(options, dtype, packed, (pred, target))
+        return _Rest(options, box_type, packed, (pred, target))
 
 
-def packed_dtype(number: int) -> Dtype | None:
-    """The type of a request's packed numbers, or None if the request is unpacked."""
+def packed_box_type(number: int, box_format: str) -> Dtype | None:
     if not number:
         return None
     require_one_of(DTYPES, DTYPES.name(number), "dtype")
-    return np.dtype(DTYPES.name(number))
+    return np.dtype((DTYPES.name(number), width_of(box_format)))
 
 
-def read_packed(data: Data, dtype: Dtype | None, side: str, format: str) -> Floats:
-    if dtype is None:
+def read_packed(data: Data, box_type: Dtype | None, name: str) -> Floats:
+    if box_type is None:
         raise InvalidRequestError("set dtype to say what the packed fields hold")
-    boxes = framing.unpack(data, dtype, (width_of(format),), f"packed {side}")
-    return boxes if dtype.kind == "f" else boxes.astype(np.float64)
+    boxes = framing.unpack(data, box_type, name)
+    return boxes if boxes.dtype.kind == "f" else boxes.astype(np.float64)
 
 
 def _unpacked(request: Message, side: str, format: str) -> Floats:

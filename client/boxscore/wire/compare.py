@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from boxscore.core.jobs import CompareJob, LabelledBoxes
+from boxscore.core.jobs import CompareJob, LabelledBoxes, OverlapJob
 from boxscore.core.options import CompareOptions, compare_options
 from boxscore.core.results import ABSENT, Matching, finding_rows
 from boxscore.core.types import Dtype
@@ -12,18 +12,16 @@ from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import given, packed_dtype, read_packed
-from boxscore.wire.codec import Request
+from boxscore.wire.boxes import given, packed_box_type, read_packed
+from boxscore.wire.codec import Request, Rpc
 from boxscore.wire.framing import Data, Parts
 from boxscore.wire.unpacked_compare import UnpackedComparison
-
-METHOD = "Compare"
 
 _INT32 = np.dtype(np.int32)
 PACKED_FIELDS = 8
 
 
-def write_request(job: CompareJob) -> Parts:
+def write_request(job: CompareJob | OverlapJob) -> Parts:
     format, iou = job.options
     rest = pb.CompareRequest(dtype=pb.DTYPE_FLOAT64, format=BOX_FORMATS[format], iou=iou)
     return [*framing.frame(*job.reference, *job.candidate), rest.SerializeToString()]
@@ -44,9 +42,9 @@ def read_columns(
     """The message without its packed fields, its options, and its sides if they are packed."""
     packed, request = framing.parse_around(pb.CompareRequest, data, PACKED_FIELDS)
     options = compare_options(BOX_FORMATS.name(request.format), **given(request, "iou"))
-    dtype = packed_dtype(request.dtype)
+    box_type = packed_box_type(request.dtype, options.format)
     fields = [packed.get(number, b"") for number in range(1, PACKED_FIELDS + 1)]
-    if dtype is None and not any(fields):
+    if box_type is None and not any(fields):
         return request, options, None
     if request.reference or request.candidate:
         raise InvalidRequestError("send packed columns with dtype, or unpacked annotations without")
@@ -55,8 +53,8 @@ def read_columns(
             raise InvalidRequestError(
                 f"{name} needs unpacked annotations, which name their classes and images"
             )
-    reference = _read_side(fields[:4], dtype, "reference", options.format)
-    candidate = _read_side(fields[4:], dtype, "candidate", options.format)
+    reference = _read_side(fields[:4], box_type, "reference")
+    candidate = _read_side(fields[4:], box_type, "candidate")
     return request, options, (reference, candidate)
 
 
@@ -81,7 +79,7 @@ def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts
     return [response.SerializeToString()]
 
 
-def read_reply(data: Data) -> Matching:
+def read_reply(data: Data, job: CompareJob) -> Matching:
     (matches, ious, ignored, findings, scores), rest = framing.split_leading(data, 5)
     duplicates = pb.CompareResponse.FromString(bytes(rest)).packed_reference_duplicates
     apart = finding_rows("reference_duplicate", np.frombuffer(duplicates, np.int32), ABSENT)
@@ -94,11 +92,14 @@ def read_reply(data: Data) -> Matching:
     )
 
 
-def _read_side(fields: list[Data], dtype: Dtype | None, side: str, format: str) -> LabelledBoxes:
+def _read_side(fields: list[Data], box_type: Dtype | None, side: str) -> LabelledBoxes:
     boxes, images, labels, crowds = fields
     return LabelledBoxes(
-        read_packed(boxes, dtype, f"{side} boxes", format).astype(np.float64, copy=False),
-        framing.unpack(images, _INT32, (), f"packed {side} images"),
-        framing.unpack(labels, _INT32, (), f"packed {side} labels"),
+        read_packed(boxes, box_type, f"{side} boxes").astype(np.float64, copy=False),
+        framing.unpack(images, _INT32, f"{side} images"),
+        framing.unpack(labels, _INT32, f"{side} labels"),
         np.frombuffer(crowds, np.uint8) != 0,
     )
+
+
+RPC = Rpc("Compare", CompareJob, PACKED_FIELDS, write_request, read_request, read_reply)

@@ -110,7 +110,10 @@ def split_leading(data: Data, count: int) -> tuple[list[Data], memoryview]:
     fields: list[Data] = [b""] * count
     for index in range(count):
         if at < end and view[at] == (index + 1) << 3 | _LENGTH_DELIMITED:
-            length, start = _varint(view, at + 1)
+            if at + 1 < end and view[at + 1] < 0x80:  # A small call's lengths take one byte.
+                length, start = view[at + 1], at + 2
+            else:
+                length, start = _varint(view, at + 1)
             if (at := start + length) > end:
                 raise InvalidRequestError(f"the message is cut short in field {index + 1}")
             fields[index] = view[start:at]
@@ -168,20 +171,14 @@ def parse(kind: type[AnyMessage], data: Data) -> AnyMessage:
         raise InvalidRequestError(f"the message is not a valid {kind.__name__}") from None
 
 
-def unpack(data: Data, dtype: Dtype, row: tuple[int, ...], name: str) -> Array:
-    """A packed field as an array of any number of rows, each of the shape `row`."""
+def unpack(data: Data, row_type: Dtype, name: str) -> Array:
     try:
-        return np.frombuffer(data, _row_type(dtype, row))
+        return np.frombuffer(data, row_type)
     except ValueError:
-        size = _row_type(dtype, row).itemsize
         raise InvalidRequestError(
-            f"{name} has {len(data):,} bytes, which is not a whole number of {size}-byte items"
+            f"packed {name} has {len(data):,} bytes, which is not a whole number of "
+            f"{row_type.itemsize}-byte items"
         ) from None
-
-
-@cache
-def _row_type(dtype: Dtype, row: tuple[int, ...]) -> Dtype:
-    return np.dtype((dtype, row))
 
 
 def copy_into(destination: Array, data: Data) -> None:

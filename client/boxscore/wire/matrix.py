@@ -9,11 +9,9 @@ from boxscore.core.types import Dtype, Floats
 from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import SidesReader, given
-from boxscore.wire.codec import Request
+from boxscore.wire.boxes import PACKED_SIDES, SidesReader, given
+from boxscore.wire.codec import Request, Rpc
 from boxscore.wire.framing import Data, Parts
-
-METHOD = "ScoreMatrix"
 
 
 def write_request(job: MatrixJob) -> Parts:
@@ -63,7 +61,9 @@ def _write_unpacked(result: Floats | SparseScores) -> Parts:
     return [response.SerializeToString()]
 
 
-def read_dense_reply(data: Data, job: MatrixJob) -> Floats:
+def read_reply(data: Data, job: MatrixJob) -> Floats | SparseScores:
+    if job.options.is_sparse:
+        return read_sparse_reply(data, job.pred.dtype)
     (scores,), _ = framing.split_leading(data, 1)
     matrix = job.destination()
     framing.copy_into(matrix, scores)
@@ -77,3 +77,6 @@ def read_sparse_reply(data: Data, dtype: Dtype) -> SparseScores:
         np.frombuffer(columns, np.int32),
         np.frombuffer(scores, dtype),
     )
+
+
+RPC = Rpc("ScoreMatrix", MatrixJob, PACKED_SIDES, write_request, read_request, read_reply)

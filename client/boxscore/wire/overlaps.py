@@ -7,10 +7,8 @@ from boxscore.core.results import SparseScores
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import compare, framing, matrix
-from boxscore.wire.codec import Request
+from boxscore.wire.codec import Request, Rpc
 from boxscore.wire.framing import Data, Parts
-
-METHOD = "FindOverlaps"
 
 
 def write_request(job: OverlapJob) -> Parts:
@@ -24,5 +22,8 @@ def read_request(data: Data) -> Request[SparseScores]:
     return Request(OverlapJob(options, *sides), matrix.write_packed, True)
 
 
-def read_reply(data: Data) -> SparseScores:
+def read_reply(data: Data, job: OverlapJob) -> SparseScores:
     return matrix.read_sparse_reply(data, np.dtype(np.float64))
+
+
+RPC = Rpc("FindOverlaps", OverlapJob, 0, write_request, read_request, read_reply)

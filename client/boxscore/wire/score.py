@@ -11,11 +11,9 @@ from boxscore.core.types import Array, Dtype
 from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import SidesReader, given
-from boxscore.wire.codec import Request
+from boxscore.wire.boxes import PACKED_SIDES, SidesReader, given
+from boxscore.wire.codec import Request, Rpc
 from boxscore.wire.framing import Data, Parts
-
-METHOD = "Score"
 
 _REPLY = pb.ScoreResponse
 _INT32 = np.dtype(np.int32)
@@ -122,3 +120,5 @@ def _read_options(request: pb.ScoreRequest) -> ScoreOptions:
 
 
 _READER = SidesReader(pb.ScoreRequest, _read_options)
+
+RPC = Rpc("Score", ScoreJob, PACKED_SIDES, write_request, read_request, read_reply)

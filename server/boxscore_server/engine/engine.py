@@ -1,20 +1,19 @@
 """Takes each job of a batch to the right worker, and validates what comes back."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple, cast
 
 from boxscore.core import limits
-from boxscore.core.jobs import CompareJob, Job, MatrixJob, OverlapJob, ScoringJob
+from boxscore.core.jobs import AnyJob, MatrixJob, ScoringJob
 from boxscore.core.results import Result, ServiceInfo
 from boxscore.version import __version__
 from boxscore_server.engine import validation
 from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.search import gain_from_index, whole
 from boxscore_server.engine.cpu.worker import CpuWorker
-from boxscore_server.engine.matching.matcher import compare
-from boxscore_server.engine.matching.overlaps import OverlapFinder
+from boxscore_server.engine.cpu_only import CPU_ONLY
 from boxscore_server.engine.routing import Router
-from boxscore_server.engine.worker import Outcome, Worker, effort
+from boxscore_server.engine.worker import Outcome, Worker
 
 INSTANT_EFFORT = 1 << 13
 """A batch with less effort than this takes less time than passing it to a thread would."""
@@ -41,47 +40,46 @@ class Engine:
     def best_worker(self) -> Worker:
         return (self.gpu and self.gpu.worker) or self.cpu
 
-    def is_instant(self, batch: Sequence[Job]) -> bool:
+    def is_instant(self, batch: Sequence[AnyJob]) -> bool:
         stays_on_cpu = self._router is not None or self.best_worker is self.cpu
-        return stays_on_cpu and sum(map(effort, batch)) <= INSTANT_EFFORT
+        return stays_on_cpu and sum([job.effort for job in batch]) <= INSTANT_EFFORT
 
-    def run(self, batch: Sequence[Job]) -> Answers:
-        worker = self.best_worker
-        scored: dict[Job, Outcome] = {}
-        if self.gpu and worker is not self.cpu:
-            jobs = [job for job in batch if self._suits_gpu(job)]
-            scored.update(zip(jobs, (jobs and self.gpu.run(jobs)) or (), strict=False))
-        device = (worker if scored else self.cpu).name
-        jobs = [job for job in batch if not isinstance(job, CompareJob) and job not in scored]
+    def run(self, batch: Sequence[AnyJob]) -> Answers:
+        if len(batch) == 1 and self.best_worker is self.cpu:  # There is nothing to sort or merge.
+            return Answers([self._finish(batch[0], None)], self.cpu.name)
+        jobs = [job for job in batch if isinstance(job, ScoringJob)]
+        scored: dict[AnyJob, Outcome] = {}
+        device = self.cpu.name
+        if self.gpu and (card := self.gpu.worker):
+            on_gpu = [job for job in jobs if self._suits_gpu(job)]
+            if on_gpu and (outcomes := self.gpu.run(on_gpu)):
+                scored.update(zip(on_gpu, outcomes, strict=True))
+                device, jobs = card.name, [job for job in jobs if job not in scored]
         scored.update(zip(jobs, self.cpu.run(jobs), strict=True))
         return Answers([self._finish(job, scored.get(job)) for job in batch], device)
 
-    def run_on_cpu(self, job: Job) -> Result:
-        if isinstance(job, OverlapJob):
-            return OverlapFinder(job, self.cpu.threads).of_one_label()
-        if isinstance(job, CompareJob):
-            return compare(job, self.cpu)
-        return validation.checked(job, self.cpu.run_one(job), self.cpu)
+    def run_on_cpu(self, job: AnyJob) -> Result:
+        if isinstance(job, ScoringJob):
+            return validation.checked(job, self.cpu.run_one(job), self.cpu)
+        return CPU_ONLY[type(job)](job, self.cpu)
 
     def info(self) -> ServiceInfo:
         return ServiceInfo(__version__, self.best_worker.name, limits.per_request())
 
-    def _suits_gpu(self, job: Job) -> TypeGuard[ScoringJob]:
-        # Matching and indexing are branchy work on small groups of boxes.
-        if isinstance(job, CompareJob):
-            return False
+    def _suits_gpu(self, job: ScoringJob) -> bool:
+        # Searching through a spatial index is full of branches, which a GPU is poor at.
         if isinstance(job, MatrixJob) and gain_from_index(job.options, whole(job.pred, job.target)):
             return False
         if self._router is None:
             return True
-        return effort(job) > INSTANT_EFFORT and self._router.prefers_gpu(job)
+        return job.effort > INSTANT_EFFORT and self._router.prefers_gpu(job)
 
-    def _finish(self, job: Job, scored: Outcome | None) -> Outcome:
+    def _finish(self, job: AnyJob, scored: Outcome | None) -> Outcome:
         try:
-            if scored is None or isinstance(job, CompareJob):
+            if scored is None:
                 return self.run_on_cpu(job)
             if isinstance(scored, Exception):
                 return scored
-            return validation.checked(job, scored, self.cpu)
+            return validation.checked(cast(ScoringJob, job), scored, self.cpu)
         except Exception as error:
             return error

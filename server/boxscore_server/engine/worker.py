@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol, TypeAlias
 
-from boxscore.core.jobs import CompareJob, Job, ScoreJob, ScoringJob
+from boxscore.core.jobs import ScoringJob
 from boxscore.core.results import Result
-from boxscore.core.vocabulary import ROTATED
 
 Outcome: TypeAlias = Result | Exception
 
@@ -28,12 +27,3 @@ class Worker(Protocol):
 
     def memory_bytes(self) -> int:
         """GPU memory held."""
-
-
-def effort(job: Job) -> int:
-    """Roughly what a job costs the CPU, in upright pairs scored."""
-    weight = 4 if job.options.format == ROTATED else 1
-    if isinstance(job, ScoreJob):
-        gradients = len(job.options.losses) if job.options.gradients else 0
-        return weight * job.size * (1 + gradients)
-    return 4 * weight * job.load + (1 << 16 if isinstance(job, CompareJob) else 0)

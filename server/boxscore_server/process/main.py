@@ -17,7 +17,7 @@ from boxscore_server.engine.worker import DeviceError
 from boxscore_server.fronts.grpc.front import GrpcFront
 from boxscore_server.fronts.http.front import HttpFront
 from boxscore_server.process import logs, tuning, workers
-from boxscore_server.process.board import Board
+from boxscore_server.process.shared_status import Board
 from boxscore_server.service.service import Service
 from boxscore_server.service.settings import Settings
 

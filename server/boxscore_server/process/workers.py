@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from boxscore_server.fronts.http.listener import listening_sockets
-from boxscore_server.process.board import Board
+from boxscore_server.process.shared_status import Board
 from boxscore_server.service.settings import Settings
 
 _PR_SET_PDEATHSIG = 1

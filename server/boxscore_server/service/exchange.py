@@ -12,10 +12,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import ClassVar, TypeVar
 
-from boxscore.core.jobs import Job
+from boxscore.core.jobs import AnyJob
 from boxscore.core.results import Result, bytes_of
 from boxscore.errors import BoxScoreError, OverloadedError, UnavailableError
-from boxscore.wire.codec import Codec, JobResult, Request
+from boxscore.wire.codec import ReadRequest, Request, SomeResult
 from boxscore.wire.framing import Data, Parts
 from boxscore_server.service.batcher import Task
 from boxscore_server.service.budget import Claim
@@ -28,7 +28,7 @@ SHORT_CONVERSION_BYTES = 1 << 21
 log = logging.getLogger(__name__)
 
 
-class Exchange(Task[Job, Result]):
+class Exchange(Task[AnyJob, Result]):
     """One request. Each front has a subclass, which says how the answer leaves.
 
     The front releases `claim` once the reply has left.
@@ -53,10 +53,10 @@ class Exchange(Task[Job, Result]):
     @abstractmethod
     def send_error(self, error: BoxScoreError) -> None: ...
 
-    def start(self, codec: Codec[JobResult], data: Data, unpacked_bytes: int) -> None:
+    def start(self, read_request: ReadRequest[SomeResult], data: Data, unpacked_bytes: int) -> None:
         """`unpacked_bytes` is how much of `data` must be parsed value by value."""
-        # The queues hold jobs of every kind. The codec knows the result of its own.
-        read: Codec[Result] = codec  # type: ignore[assignment]
+        # The queues hold jobs of every kind. Each request's writer knows its own result.
+        read: ReadRequest[Result] = read_request  # type: ignore[assignment]
         try:
             self._service.health.require_admitting()
             self.claim.add(len(data))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from boxscore.core.jobs import Job, ScoreJob
+from boxscore.core.jobs import AnyJob, ScoreJob
 from boxscore.core.options import score_options
 from boxscore.core.results import Result, ScoreResult
 from boxscore.errors import BoxScoreError
@@ -27,11 +27,12 @@ class Runner:
     def __init__(self, telemetry: Telemetry) -> None:
         self._telemetry = telemetry
         # A thread for each batch of each queue, and one for the probe.
-        self._threads = ThreadPoolExecutor(len(NAMES) * CONCURRENCY + 1, "boxscore-batch")
+        batches = CONCURRENCY * sum(map(len, NAMES.values()))
+        self._threads = ThreadPoolExecutor(batches + 1, "boxscore-batch")
         self._is_suspect = False
 
     def run(
-        self, batch: Sequence[Task[Job, Result]]
+        self, batch: Sequence[Task[AnyJob, Result]]
     ) -> Outcomes[Result] | asyncio.Future[Outcomes[Result]]:
         jobs = [task.item for task in batch]
         now = time.monotonic()
@@ -57,11 +58,11 @@ class Runner:
             return False
         return isinstance(outcome, ScoreResult) and outcome.scores["iou"][0] == 1
 
-    async def _run_in_thread(self, jobs: list[Job], started: float) -> Outcomes[Result]:
+    async def _run_in_thread(self, jobs: list[AnyJob], started: float) -> Outcomes[Result]:
         answers = await asyncio.wrap_future(self._threads.submit(self.engine.run, jobs))
         return self._record(jobs, answers, started)
 
-    def _record(self, jobs: list[Job], answers: "Answers", started: float) -> Outcomes[Result]:
+    def _record(self, jobs: list[AnyJob], answers: "Answers", started: float) -> Outcomes[Result]:
         pairs = 0
         for job, outcome in zip(jobs, answers.outcomes, strict=True):
             if not isinstance(outcome, Exception):

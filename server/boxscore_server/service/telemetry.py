@@ -2,15 +2,15 @@
 
 import platform
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Info, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, ProcessCollector
 
 from boxscore.errors import BoxScoreError
 from boxscore.version import __version__
-from boxscore_server.service.series import Counters, Histograms
 
 # The library's default buckets start at 5 ms, far above a typical call.
-SECONDS = [step * 10.0**power for power in range(-5, 2) for step in (1, 2.5, 5)]
+SECONDS = [round(step * 10.0**power, 9) for power in range(-5, 2) for step in (1, 2.5, 5)]
 REASONS = (
     "invalid_request",
     "invalid_box",
@@ -28,47 +28,46 @@ class Telemetry:
         self.registry = registry = CollectorRegistry()
         ProcessCollector("boxscore", registry=registry)
 
-        def counters(name: str, help: str, *labels: str) -> dict[tuple[str, ...], int]:
-            registry.register(series := Counters(f"boxscore_{name}", help, *labels))
-            return series.by_labels
+        def counter(name: str, help: str, *labels: str) -> Counter:
+            return Counter(name, help, labels, "boxscore", registry=registry)
 
         def gauge(name: str, help: str, *labels: str) -> Gauge:
             return Gauge(name, help, labels, "boxscore", registry=registry)
 
-        def histogram(name: str, help: str, buckets: Sequence[float], *label: str) -> Histograms:
-            registry.register(series := Histograms(f"boxscore_{name}", help, buckets, *label))
-            return series
+        def histogram(name: str, help: str, buckets: Sequence[float], *labels: str) -> Histogram:
+            return Histogram(name, help, labels, "boxscore", registry=registry, buckets=buckets)
 
-        self._pairs = counters("pairs", "Pairs of boxes scored")
-        self._requests = counters("requests", "Requests finished", "method", "code")
-        self._rejections = counters("rejections", "Requests refused", "reason")
-        self.hang_ups = counters("hang_ups", "Slow or idle callers that were cut off", "front")
-        self._latency = histogram("request_seconds", "Time to answer a request", SECONDS, "method")
+        self._pairs = counter("pairs", "Pairs of boxes scored")
+        requests = counter("requests", "Requests finished", "method", "code")
+        self._rejections = counter("rejections", "Requests refused", "reason")
+        self.hang_ups = counter("hang_ups", "Slow or idle callers that were cut off", "front")
+        latency = histogram("request_seconds", "Time to answer a request", SECONDS, "method")
         self.queue_wait = histogram("queue_wait_seconds", "Time until a batch took it", SECONDS)
-        self._compute = histogram("compute_seconds", "Time to run a batch", SECONDS, "device")
+        compute = histogram("compute_seconds", "Time to run a batch", SECONDS, "device")
         sizes, counts = [4**n for n in range(13)], [2**n for n in range(12)]
         self._batch_pairs = histogram("batch_pairs", "Pairs in a batch", sizes)
         self._batch_requests = histogram("batch_requests", "Requests in a batch", counts)
         self._callers = gauge("open_callers", "Open gRPC calls, or HTTP connections", "front")
         self._queue_pairs = gauge("queue_pairs", "Pairs waiting", "queue")
         self.queue_limit = gauge("queue_limit_pairs", "Pairs that each queue can hold")
-        self.held = gauge("held_bytes", "Memory claimed by large requests and their replies")
+        self.held = gauge("held_bytes", "Memory reserved by large requests and their replies")
         self.gpu_memory = gauge("gpu_memory_bytes", "GPU memory held")
-        self.gpu_failures = Counter(
-            "boxscore_gpu_failures",
-            "Failures of the GPU, for which the CPU answered",
-            registry=registry,
-        )
+        self.gpu_failures = counter("gpu_failures", "GPU failures, for which the CPU answered")
         self.ready = gauge("ready", "1 while the server takes requests")
         self._build = Info("build", "Versions and device", (), "boxscore", registry=registry)
 
-        # A series that starts at 0 shows its first increase.
-        self._pairs[()] = 0
-        self._rejections.update({(reason,): 0 for reason in REASONS})
+        # Finding a series by its labels takes the library longer than updating it.
+        self._requests, self._latency = cache(requests.labels), cache(latency.labels)
+        self._compute = cache(compute.labels)
+
+        # Prometheus sees a series' first increase only if the series was there at 0 before.
+        for reason in REASONS:
+            self._rejections.labels(reason)
 
     def add_front(self, name: str, methods: Iterable[str], callers: Callable[[], float]) -> None:
-        self._requests.update({(method, BoxScoreError.code): 0 for method in methods})
-        self.hang_ups[(name,)] = 0
+        for method in methods:
+            self._requests(method, BoxScoreError.code)
+        self.hang_ups.labels(name)
         self._callers.labels(name).set_function(callers)
 
     def describe_build(self, device: str) -> None:
@@ -79,15 +78,15 @@ class Telemetry:
         self._queue_pairs.labels(name).set_function(depth)
 
     def request_done(self, method: str, code: str, seconds: float) -> None:
-        self._requests[method, code] += 1
-        self._latency.observe(seconds, method)
+        self._requests(method, code).inc()
+        self._latency(method).observe(seconds)
 
     def rejected(self, reason: str) -> None:
         if reason in REASONS:
-            self._rejections[(reason,)] += 1
+            self._rejections.labels(reason).inc()
 
     def batch_done(self, device: str, requests: int, pairs: int, seconds: float) -> None:
-        self._pairs[()] += pairs
+        self._pairs.inc(pairs)
         self._batch_pairs.observe(pairs)
         self._batch_requests.observe(requests)
-        self._compute.observe(seconds, device)
+        self._compute(device).observe(seconds)

@@ -13,13 +13,12 @@ import grpc
 
 from boxscore import errors
 from boxscore.sdk.backends.interpreter_exit import never_finalized_at_exit
-from boxscore.sdk.backends.lanes import Lanes
+from boxscore.sdk.backends.streams import Lanes
 from boxscore.sdk.call import Call
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire.channel import SERVICE, SHARED_OPTIONS
 from boxscore.wire.errors import TRAILER, read_error
 from boxscore.wire.framing import Data
-from boxscore.wire.score import METHOD as SCORE
 
 _CHANNEL_OPTIONS = (
     *SHARED_OPTIONS,
@@ -89,7 +88,7 @@ class Endpoint:
                 # These ways are the fastest, but cannot be cancelled. So they have short deadlines,
                 # after which the request goes again.
                 try:
-                    reply = self._lanes.score(request, seconds) if method == SCORE else None
+                    reply = self._lanes.score(request, seconds) if method == "Score" else None
                     return reply or send(request, min(seconds, SILENT_SECONDS), self._metadata)
                 except grpc.RpcError as failure:
                     if failure.code() != grpc.StatusCode.DEADLINE_EXCEEDED:

@@ -2,9 +2,8 @@
 
 from typing import Protocol
 
-from boxscore.core.jobs import CompareJob, MatrixJob, OverlapJob, ScoreJob
-from boxscore.core.results import Matching, ScoreResult, ServiceInfo, SparseScores
-from boxscore.core.types import Floats
+from boxscore.core.jobs import Job, JobResult
+from boxscore.core.results import ServiceInfo
 from boxscore.sdk.call import Call
 
 
@@ -13,15 +12,7 @@ class Backend(Protocol):
 
     is_remote: bool
 
-    def score(self, job: ScoreJob, call: Call) -> ScoreResult: ...
-
-    def matrix(self, job: MatrixJob, call: Call) -> Floats: ...
-
-    def sparse(self, job: MatrixJob, call: Call) -> SparseScores: ...
-
-    def compare(self, job: CompareJob, call: Call) -> Matching: ...
-
-    def overlaps(self, job: OverlapJob, call: Call) -> SparseScores: ...
+    def run(self, job: Job[JobResult], call: Call) -> JobResult: ...
 
     def info(self, call: Call) -> ServiceInfo: ...
 

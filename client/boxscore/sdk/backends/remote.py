@@ -5,19 +5,17 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from boxscore.core.jobs import CompareJob, Job, MatrixJob, OverlapJob, ScoreJob
+from boxscore.core.jobs import Job, JobResult
 from boxscore.core.limits import SMALL_PAIRS
-from boxscore.core.results import Matching, ScoreResult, ServiceInfo, SparseScores
-from boxscore.core.types import Floats, StrPath
-from boxscore.errors import (
-    InvalidRequestError,
-    UnavailableError,
-)
+from boxscore.core.results import ServiceInfo
+from boxscore.core.types import StrPath
+from boxscore.errors import InvalidRequestError, UnavailableError
 from boxscore.sdk.backends.endpoint import Credentials, Endpoint, UnreachableError
 from boxscore.sdk.backends.replicas import Replicas
 from boxscore.sdk.call import Call
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.wire import compare, framing, matrix, overlaps, score
+from boxscore.wire import framing
+from boxscore.wire.rpcs import RPCS
 
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.01, 0.5
 FIRST_CONTACT_SECONDS = 3.0
@@ -44,36 +42,23 @@ class Remote:
         """With the certificate itself, as its file may not be on the other machine."""
         return Remote, (self._addresses, self._credentials.token, self._credentials.tls)
 
-    def score(self, job: ScoreJob, call: Call) -> ScoreResult:
-        return score.read_reply(self._send(score.METHOD, score.write_request(job), job, call), job)
-
-    def matrix(self, job: MatrixJob, call: Call) -> Floats:
-        reply = self._send(matrix.METHOD, matrix.write_request(job), job, call)
-        return matrix.read_dense_reply(reply, job)
-
-    def sparse(self, job: MatrixJob, call: Call) -> SparseScores:
-        reply = self._send(matrix.METHOD, matrix.write_request(job), job, call)
-        return matrix.read_sparse_reply(reply, job.pred.dtype)
-
-    def compare(self, job: CompareJob, call: Call) -> Matching:
-        reply = self._send(compare.METHOD, compare.write_request(job), job, call)
-        return compare.read_reply(reply)
-
-    def overlaps(self, job: OverlapJob, call: Call) -> SparseScores:
-        reply = self._send(overlaps.METHOD, overlaps.write_request(job), job, call)
-        return overlaps.read_reply(reply)
+    def run(self, job: Job[JobResult], call: Call) -> JobResult:
+        rpc = RPCS[type(job)]
+        request = framing.join(rpc.write_request(job))
+        reply = self._send(rpc.method, request, job.load <= SMALL_PAIRS, call)
+        result: JobResult = rpc.read_reply(reply, job)
+        return result
 
     def info(self, call: Call) -> ServiceInfo:
-        reply = self._send("GetInfo", [], None, call)
+        reply = self._send("GetInfo", b"", True, call)
         info = pb.GetInfoResponse.FromString(bytes(reply))
         return ServiceInfo(info.version, info.device, dict(info.limits))
 
     def close(self) -> None:
         self._replicas.close()
 
-    def _send(self, method: str, parts: framing.Parts, job: Job | None, call: Call) -> framing.Data:
+    def _send(self, method: str, request: bytes, small: bool, call: Call) -> framing.Data:
         """Tries the replicas in turn, until the outcome is not `UNAVAILABLE`."""
-        request, small = framing.join(parts), job is None or job.load <= SMALL_PAIRS
         started, deadline = time.monotonic(), call.deadline()
         backoff = FIRST_BACKOFF
         tried: list[Endpoint] = []

@@ -7,7 +7,7 @@ import numpy as np
 from numba.types import float64, intp
 
 from boxscore.core.options import MatrixOptions
-from boxscore.core.reach import reach
+from boxscore.core.search_bounds import search_intervals
 from boxscore.core.types import Floats, Indices
 from boxscore_server.engine.cpu.compiler import compile_kernel
 
@@ -32,7 +32,7 @@ class Leaves(NamedTuple):
 
 
 def sort_into_leaves(boxes: Floats, options: MatrixOptions) -> Leaves:
-    ends = reach(boxes, options)
+    ends = search_intervals(boxes, options)
     order = np.argsort(_keys(ends[0, :2], ends[1, :2]))
     ends[1] *= -1
     rows = ends.reshape(8, -1).take(order, axis=1)

@@ -8,8 +8,8 @@ import numpy as np
 
 from boxscore.core.jobs import cells_in, check_entries, too_many_pairs
 from boxscore.core.options import MatrixOptions
-from boxscore.core.reach import is_bounded, is_indexable
 from boxscore.core.results import SparseScores
+from boxscore.core.search_bounds import is_bounded, is_indexable
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.vocabulary import ROTATED
 from boxscore_server.engine.cpu import kernels, stages

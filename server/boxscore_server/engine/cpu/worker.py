@@ -34,11 +34,13 @@ class CpuWorker:
 
     def run(self, batch: Sequence[ScoringJob]) -> list[Outcome]:
         """Small pair jobs of one kind are joined, scored by one call of the kernel, and sliced."""
+        if len(batch) == 1:
+            return [self._attempt(batch[0])]
         by_kind: dict[Hashable, list[ScoreJob]] = defaultdict(list)
         outcomes: dict[ScoringJob, Outcome] = {}
         for job in batch:
-            if len(batch) > 1 and isinstance(job, ScoreJob) and job.size <= JOINED_PAIRS:
-                by_kind[job.kind].append(job)
+            if isinstance(job, ScoreJob) and job.size <= JOINED_PAIRS:
+                by_kind[job.merge_key].append(job)
             else:
                 outcomes[job] = self._attempt(job)
         for jobs in by_kind.values():

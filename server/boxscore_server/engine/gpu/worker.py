@@ -48,7 +48,7 @@ class GpuWorker:
             if isinstance(job, MatrixJob):
                 work.append(([job], tasks.matrix(job, self.device)))
             else:
-                by_kind[job.kind].append(job)
+                by_kind[job.merge_key].append(job)
         work += [(jobs, tasks.score(jobs, self.device)) for jobs in by_kind.values()]
         try:
             for _, task in work:

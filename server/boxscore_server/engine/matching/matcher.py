@@ -24,8 +24,8 @@ from boxscore.core.types import Array, Floats, Indices
 from boxscore.core.vocabulary import KINDS, ROTATED, supported
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.assignment import assign
+from boxscore_server.engine.matching.identical import find_twins
 from boxscore_server.engine.matching.overlaps import OverlapFinder
-from boxscore_server.engine.matching.twins import find_twins
 
 
 class _Side:

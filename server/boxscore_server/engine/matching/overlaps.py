@@ -3,27 +3,18 @@
 import numpy as np
 
 from boxscore.core import limits
-from boxscore.core.jobs import CompareJob, LabelledBoxes, image_groups
+from boxscore.core.jobs import CompareJob, LabelledBoxes, OverlapJob, image_groups
 from boxscore.core.options import matrix_options
 from boxscore.core.results import SparseScores
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.errors import TooLargeError
 from boxscore_server.engine.cpu.search import search
+from boxscore_server.engine.cpu.worker import CpuWorker
 
 
 class OverlapFinder:
-    def __init__(self, job: CompareJob, threads: int) -> None:
+    def __init__(self, job: CompareJob | OverlapJob, threads: int) -> None:
         self._job, self._threads = job, threads
-
-    def of_one_label(self) -> SparseScores:
-        """The answer to an `OverlapJob`."""
-        job = self._job
-        edges, crowds = self.of_any_label(), job.reference.crowd
-        alike = job.candidate.label[edges.rows] == job.reference.label[edges.columns]
-        everyone = np.ones(len(job.candidate.boxes), bool)
-        in_crowds = self.near("ioa", job.options.iou, job.candidate, everyone, crowds)
-        edges = edges.take(alike & ~crowds[edges.columns])
-        return SparseScores.by_row([edges, in_crowds]) if len(in_crowds.rows) else edges
 
     def of_any_label(self) -> SparseScores:
         """All pairs at the job's IoU."""
@@ -58,3 +49,13 @@ class OverlapFinder:
                 f"over {limits.MATRIX_VALUES:,} pairs of boxes overlap by {metric} {threshold:g}, "
                 "which is the limit; remove piles of near-identical boxes, as NMS does"
             ) from None
+
+
+def find_overlaps(job: OverlapJob, cpu: CpuWorker) -> SparseScores:
+    finder = OverlapFinder(job, cpu.threads)
+    edges, crowds = finder.of_any_label(), job.reference.crowd
+    alike = job.candidate.label[edges.rows] == job.reference.label[edges.columns]
+    everyone = np.ones(len(job.candidate.boxes), bool)
+    in_crowds = finder.near("ioa", job.options.iou, job.candidate, everyone, crowds)
+    edges = edges.take(alike & ~crowds[edges.columns])
+    return SparseScores.by_row([edges, in_crowds]) if len(in_crowds.rows) else edges

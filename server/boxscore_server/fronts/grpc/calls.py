@@ -11,7 +11,7 @@ import grpc
 from boxscore.errors import BoxScoreError, InvalidRequestError, UnavailableError
 from boxscore.wire import framing
 from boxscore.wire.errors import TRAILER, write_error
-from boxscore_server.fronts import patience
+from boxscore_server.fronts import timeouts
 from boxscore_server.fronts.grpc.core import Call
 from boxscore_server.service.budget import GRACE_SECONDS, TOTAL_BYTES
 from boxscore_server.service.exchange import Exchange
@@ -69,7 +69,7 @@ class OpenCall:
 
     def rest(self) -> None:
         """Leaves the call open with nothing to do."""
-        self.wait_ends = time.monotonic() + patience.IDLE_SECONDS
+        self.wait_ends = time.monotonic() + timeouts.IDLE_SECONDS
 
     def refuse(self, error: BoxScoreError) -> None:
         trailers: list[tuple[str, str | bytes]] = [
@@ -85,14 +85,14 @@ class OpenCall:
         self._wait_to_send(0)
 
     def hang_up(self) -> None:
-        self.service.telemetry.hang_ups[("grpc",)] += 1
+        self.service.telemetry.hang_ups.labels("grpc").inc()
         details = "the caller took too long to send or to read; call again"
         self._call.cancel(grpc.StatusCode.UNAVAILABLE, details)
         self._close()
 
     def has_rested(self, seconds: float, now: float) -> bool:
         """Whether it has been idle for so long, or else is still being sent a message."""
-        return not self.exchange and self.wait_ends - patience.IDLE_SECONDS + seconds < now
+        return not self.exchange and self.wait_ends - timeouts.IDLE_SECONDS + seconds < now
 
     def check(self, now: float) -> None:
         if self.wait_ends < now:
@@ -119,7 +119,7 @@ class OpenCall:
             self.refuse(InvalidRequestError("the call has no request message"))
 
     def _wait_to_send(self, size: int) -> None:
-        self.wait_ends = time.monotonic() + patience.seconds_to_move(size)
+        self.wait_ends = time.monotonic() + timeouts.seconds_to_move(size)
         if self.exchange and self.exchange.claim.held:
             self.exchange.claim.wait_for_caller(self.hang_up)
 

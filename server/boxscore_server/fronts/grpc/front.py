@@ -2,18 +2,19 @@
 
 import asyncio
 from dataclasses import asdict
+from functools import partial
 
 import grpc
 
 from boxscore.errors import BoxScoreError, UnavailableError
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.wire import compare, framing, matrix, overlaps, score
-from boxscore.wire.boxes import PACKED_SIDES
+from boxscore.wire import framing, score
 from boxscore.wire.channel import SERVICE, SHARED_OPTIONS
-from boxscore.wire.codec import Codec, JobResult
+from boxscore.wire.codec import Rpc, SomeJob, SomeResult
 from boxscore.wire.errors import write_error
 from boxscore.wire.framing import Data, Parts
-from boxscore_server.fronts import patience
+from boxscore.wire.rpcs import RPCS
+from boxscore_server.fronts import timeouts
 from boxscore_server.fronts.access import require_token
 from boxscore_server.fronts.grpc import core, standard
 from boxscore_server.fronts.grpc.calls import GrpcExchange, OnMessage, OpenCall, OpenCalls
@@ -26,7 +27,7 @@ OPTIONS = (
     ("grpc.server.max_pending_requests_hard_limit", 1 << 17),
     # Clients read DNS again only when a connection ends, so this is how they find new replicas.
     ("grpc.max_connection_age_ms", 30_000),
-    ("grpc.server_handshake_timeout_ms", round(1000 * patience.GREETING_SECONDS)),
+    ("grpc.server_handshake_timeout_ms", round(1000 * timeouts.GREETING_SECONDS)),
     ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
 )
 CHECK_SECONDS = 0.1
@@ -39,10 +40,7 @@ class GrpcFront:
         self._health = health = standard.HealthService(service.health)
         own = SERVICE.full_name
         routes: dict[str, tuple[OnMessage, bool]] = {
-            f"{own}/Score": _unary(score.METHOD, score.read_request, PACKED_SIDES),
-            f"{own}/ScoreMatrix": _unary(matrix.METHOD, matrix.read_request, PACKED_SIDES),
-            f"{own}/Compare": _unary(compare.METHOD, compare.read_request, compare.PACKED_FIELDS),
-            f"{own}/FindOverlaps": _unary(overlaps.METHOD, overlaps.read_request, 0),
+            **{f"{own}/{rpc.method}": (partial(_unary, rpc), False) for rpc in RPCS.values()},
             f"{own}/ScoreStream": (_streamed, True),
             f"{own}/GetInfo": (_info, False),
             f"{standard.HEALTH}/Check": (health.check, False),
@@ -110,11 +108,9 @@ class _StreamExchange(GrpcExchange):
             super().send([pb.ScoreStreamResponse(error=write_error(error)).SerializeToString()])
 
 
-def _unary(method: str, codec: Codec[JobResult], packed_fields: int) -> tuple[OnMessage, bool]:
-    def start(call: OpenCall, message: bytes) -> None:
-        GrpcExchange(call, method).start(codec, message, _unpacked_bytes(message, packed_fields))
-
-    return start, False
+def _unary(rpc: Rpc[SomeJob, SomeResult], call: OpenCall, message: bytes) -> None:
+    unpacked_bytes = _unpacked_bytes(message, rpc.packed_fields)
+    GrpcExchange(call, rpc.method).start(rpc.read_request, message, unpacked_bytes)
 
 
 def _streamed(call: OpenCall, message: bytes) -> None:
@@ -124,7 +120,9 @@ def _streamed(call: OpenCall, message: bytes) -> None:
     except Exception as error:
         exchange.fail(error)
     else:
-        exchange.start(score.read_request, request, _unpacked_bytes(request, PACKED_SIDES))
+        exchange.start(
+            score.read_request, request, _unpacked_bytes(request, score.RPC.packed_fields)
+        )
 
 
 def _info(call: OpenCall, _: bytes) -> None:

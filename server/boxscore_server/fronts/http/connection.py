@@ -13,7 +13,7 @@ import httptools
 
 from boxscore.core import limits
 from boxscore.errors import BoxScoreError, InvalidRequestError
-from boxscore_server.fronts import patience
+from boxscore_server.fronts import timeouts
 
 HEAD_BYTES = 1 << 16
 SLICE_BYTES = 1 << 16
@@ -66,7 +66,7 @@ class Connection(asyncio.Protocol):
         self._backlog: deque[Callable[[], object]] = deque()
         """What a caller sent ahead of the current reply."""
         self._transport: asyncio.Transport | None = None
-        self.wait_ends = time.monotonic() + patience.GREETING_SECONDS
+        self.wait_ends = time.monotonic() + timeouts.GREETING_SECONDS
         """When to hang up, while it is the caller's turn."""
 
     @property
@@ -78,7 +78,7 @@ class Connection(asyncio.Protocol):
         start = _start_of_reply(status, self._head.keeps_alive, *headers.items())
         start += b"\r\n" if status == 204 else b"Content-Length: %d\r\n\r\n" % len(body)
         self._has_replied = True
-        self.wait_ends = time.monotonic() + patience.seconds_to_move(len(body))
+        self.wait_ends = time.monotonic() + timeouts.seconds_to_move(len(body))
         rest = memoryview(b"" if self._head.method == b"HEAD" else body)
         if len(rest) > SLICE_BYTES:
             self._unsent += (rest[at : at + SLICE_BYTES] for at in range(0, len(rest), SLICE_BYTES))
@@ -94,7 +94,7 @@ class Connection(asyncio.Protocol):
             self._transport.write(self._unsent.popleft())
         if self._handler and self._has_replied and self._has_body and not self._is_blocked:
             self._drop_handler()
-            self.wait_ends = time.monotonic() + patience.IDLE_SECONDS
+            self.wait_ends = time.monotonic() + timeouts.IDLE_SECONDS
             if not self._head.keeps_alive:
                 self._backlog.clear()
                 self._transport.close()
@@ -189,7 +189,7 @@ class Connection(asyncio.Protocol):
 
     def _begin(self, head: Head) -> None:
         self._head, self._has_body, self._has_replied = head, False, False
-        self.wait_ends = time.monotonic() + patience.TRANSFER_SECONDS
+        self.wait_ends = time.monotonic() + timeouts.TRANSFER_SECONDS
         if b"expect" not in head.headers:
             self._handler = self._site.open(self, head)
             return
@@ -202,7 +202,7 @@ class Connection(asyncio.Protocol):
 
     def _add_body(self, chunk: bytes) -> None:
         if self._handler and not self._has_replied:
-            self.wait_ends += len(chunk) / patience.SLOWEST_BYTES_A_SECOND
+            self.wait_ends += len(chunk) / timeouts.SLOWEST_BYTES_A_SECOND
             self._handler.add_body(chunk)
 
     def _finish(self) -> None:

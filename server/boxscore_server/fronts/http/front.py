@@ -9,10 +9,11 @@ import msgspec
 
 from boxscore.errors import BoxScoreError, InvalidRequestError
 from boxscore_server.fronts.access import require_token
-from boxscore_server.fronts.http import openapi, operations
+from boxscore_server.fronts.http import openapi
 from boxscore_server.fronts.http.connection import Connection, Handler, Head
-from boxscore_server.fronts.http.handlers import JSON, Operation, Plain, Reply, failure
+from boxscore_server.fronts.http.handlers import JSON, JsonExchange, PlainHandler, Reply, failure
 from boxscore_server.fronts.http.listener import Listener
+from boxscore_server.fronts.http.operations import OPERATIONS
 from boxscore_server.fronts.http.origins import Origins
 from boxscore_server.service.health import READY
 from boxscore_server.service.service import Service
@@ -23,11 +24,6 @@ PAGE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-OPERATIONS: dict[bytes, Callable[[Service, Connection], Operation]] = {
-    b"/v1/score": partial(Operation, "/v1/score", operations.read_score),
-    b"/v1/score-matrix": partial(Operation, "/v1/score-matrix", operations.read_matrix),
-    b"/v1/compare": partial(Operation, "/v1/compare", operations.read_compare),
-}
 
 
 class HttpFront:
@@ -35,46 +31,45 @@ class HttpFront:
         self._service = service
         self._origins = Origins(service.settings)
         description = msgspec.json.encode(openapi.describe(bool(service.settings.token)))
-        self._resources: dict[bytes, Callable[[], Reply]] = {
-            b"/healthz": self._health,
-            b"/metrics": lambda: Reply(
+        self._resources: dict[str, Callable[[], Reply]] = {
+            "/healthz": self._health,
+            "/metrics": lambda: Reply(
                 200, metrics(), {"Content-Type": "text/plain; version=0.0.4"}
             ),
-            b"/openapi.json": partial(Reply, 200, description, JSON),
+            "/openapi.json": partial(Reply, 200, description, JSON),
         }
         types = mimetypes.MimeTypes().types_map[True]
         for file in PAGE.iterdir():
-            path = f"/{file.name}".removesuffix("index.html").encode()
+            path = f"/{file.name}".removesuffix("index.html")
             headers = PAGE_HEADERS | {"Content-Type": types[file.suffix]}
             self._resources[path] = partial(Reply, 200, file.read_bytes(), headers)
         listener = Listener(service, most_connections, self._open)
         self.start, self.stop = listener.start, listener.stop
-        paths = map(bytes.decode, OPERATIONS)
-        service.telemetry.add_front("http", paths, listener.connections.__len__)
+        service.telemetry.add_front("http", OPERATIONS, listener.connections.__len__)
 
     def announce_grpc(self, port: int) -> None:
         """Tells the page where its Python call should go."""
         body = msgspec.json.encode({"port": port, "tls": bool(self._service.settings.tls_cert)})
-        self._resources[b"/grpc.json"] = partial(Reply, 200, body, JSON)
+        self._resources["/grpc.json"] = partial(Reply, 200, body, JSON)
 
     def _open(self, connection: Connection, head: Head) -> Handler:
-        path = head.path.partition(b"?")[0]
-        if not path.startswith(b"/"):  # A whole URL, as sent to a proxy.
-            path = b"/" + b"".join(path.split(b"/", 3)[3:])
+        path = head.path.decode("latin-1").partition("?")[0]
+        if not path.startswith("/"):  # A whole URL, as sent to a proxy.
+            path = "/" + "".join(path.split("/", 3)[3:])
         if head.method != b"POST" or path not in OPERATIONS:
-            return Plain(connection, partial(self._get, path, head))
-        operation = OPERATIONS[path](self._service, connection)
+            return PlainHandler(connection, partial(self._get, path, head))
+        exchange = JsonExchange(path, OPERATIONS[path].read_request, self._service, connection)
         try:
             if b"origin" in head.headers:
-                operation.headers = JSON | self._origins.headers_for(head)
+                exchange.headers = JSON | self._origins.headers_for(head)
             if token := self._service.settings.token:
                 require_token(token, head.text(b"authorization"))
-            operation.expect(head)
+            exchange.expect(head)
         except BoxScoreError as error:
-            operation.fail(error)
-        return operation
+            exchange.fail(error)
+        return exchange
 
-    def _get(self, path: bytes, head: Head) -> Reply:
+    def _get(self, path: str, head: Head) -> Reply:
         if path in self._resources and head.method in (b"GET", b"HEAD"):
             return self._resources[path]()
         if path in OPERATIONS and head.method == b"OPTIONS":

@@ -11,7 +11,7 @@ import msgspec
 from boxscore import errors
 from boxscore.core import limits
 from boxscore.wire import framing
-from boxscore.wire.codec import Codec, JobResult
+from boxscore.wire.codec import ReadRequest, SomeResult
 from boxscore_server.fronts.http import bodies
 from boxscore_server.fronts.http.connection import Connection, Head
 from boxscore_server.service.exchange import Exchange
@@ -29,7 +29,7 @@ class Reply(NamedTuple):
     headers: Mapping[str, str]
 
 
-class Plain:
+class PlainHandler:
     def __init__(self, connection: Connection, reply: Callable[[], Reply]) -> None:
         self._connection, self._reply = connection, reply
 
@@ -51,16 +51,20 @@ class Plain:
         pass
 
 
-class Operation(Exchange):
-    __slots__ = ("_body", "_codec", "_connection", "_inflater", "_size", "headers")
+class JsonExchange(Exchange):
+    __slots__ = ("_body", "_connection", "_inflater", "_read_request", "_size", "headers")
 
     LOOP_REQUEST_BYTES, LOOP_REPLY_BYTES = 1 << 16, 1 << 17
 
     def __init__(
-        self, path: str, codec: Codec[JobResult], service: Service, connection: Connection
+        self,
+        path: str,
+        read_request: ReadRequest[SomeResult],
+        service: Service,
+        connection: Connection,
     ) -> None:
         super().__init__(service, path, math.inf)
-        self._codec, self._connection = codec, connection
+        self._read_request, self._connection = read_request, connection
         self._body: list[bytes] = []
         self._size = 0
         self._inflater: zlib._Decompress | None = None
@@ -95,7 +99,7 @@ class Operation(Exchange):
         body, self._body = b"".join(self._body), []
         self.claim.stop_waiting()
         self.deadline = time.monotonic() + QUEUE_SECONDS
-        self.start(self._codec, body, len(body))
+        self.start(self._read_request, body, len(body))
 
     def send(self, reply: framing.Parts) -> None:
         self._connection.respond(200, framing.join(reply), self.headers)
@@ -111,7 +115,7 @@ class Operation(Exchange):
         self._connection.go_on()
 
     def _hang_up(self) -> None:
-        self._service.telemetry.hang_ups[("http",)] += 1
+        self._service.telemetry.hang_ups.labels("http").inc()
         self._connection.hang_up()
 
 

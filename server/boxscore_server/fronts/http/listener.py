@@ -77,7 +77,7 @@ class Listener:
             connection.hang_up()
 
     def _hang_up(self, connection: Connection) -> None:
-        self._service.telemetry.hang_ups[("http",)] += 1
+        self._service.telemetry.hang_ups.labels("http").inc()
         self.connections[connection].cancel()
         connection.hang_up()
 

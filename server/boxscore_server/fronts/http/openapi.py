@@ -1,12 +1,12 @@
 """The OpenAPI description, made from the same types that read the requests."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from boxscore.version import __version__
-from boxscore_server.fronts.http import bodies
 from boxscore_server.fronts.http.bodies import ErrorResponse
+from boxscore_server.fronts.http.operations import OPERATIONS, Operation
 
 REFERENCE = "#/components/schemas/{name}"
 FAILURES = {
@@ -17,31 +17,6 @@ FAILURES = {
     "500": "The server failed",
     "503": "The server is not ready, or its queue is full; see Retry-After",
     "504": "The request took too long",
-}
-
-
-class Operation(NamedTuple):
-    summary: str
-    request: type[msgspec.Struct]
-    responses: tuple[type[msgspec.Struct], ...]
-
-
-OPERATIONS = {
-    "/v1/score": Operation(
-        "Score each prediction against the target at the same index",
-        bodies.ScoreRequest,
-        (bodies.ScoreResponse,),
-    ),
-    "/v1/score-matrix": Operation(
-        "Score every prediction against every target",
-        bodies.MatrixRequest,
-        (bodies.DenseResponse, bodies.SparseResponse),
-    ),
-    "/v1/compare": Operation(
-        "Match two sets of annotations, and list the boxes to fix",
-        bodies.CompareRequest,
-        (bodies.CompareResponse,),
-    ),
 }
 
 

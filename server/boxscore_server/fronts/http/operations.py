@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -15,7 +15,7 @@ from boxscore.core.options import compare_options, matrix_options, score_options
 from boxscore.core.results import Matching, ScoreResult, SparseScores
 from boxscore.core.types import Floats
 from boxscore.errors import InvalidRequestError
-from boxscore.wire.codec import Request
+from boxscore.wire.codec import ReadRequest, Request
 from boxscore.wire.framing import Data, Parts
 from boxscore.wire.unpacked_compare import UnpackedComparison
 from boxscore_server.fronts.http import bodies, slices
@@ -26,6 +26,19 @@ _UPRIGHT_BOXES = msgspec.json.Decoder(list[tuple[float, float, float, float]])
 _ROTATED_BOXES = msgspec.json.Decoder(list[tuple[float, float, float, float, float]])
 _ANNOTATIONS = msgspec.json.Decoder(list[bodies.Annotation])
 _ONE_BOX = re.compile(rb"\[\s*[-\d]")
+
+
+class Operation(NamedTuple):
+    """One path of the JSON API: how its requests are read, and how OpenAPI describes it."""
+
+    summary: str
+    """What the path does, in one line of the OpenAPI description."""
+    read_request: ReadRequest[Any]  # type: ignore[explicit-any]  # Each has its own result.
+    """Turns a body into a job, and into the function that writes the reply."""
+    request: type[msgspec.Struct]
+    """The type of the request's body."""
+    responses: tuple[type[msgspec.Struct], ...]
+    """The types that a successful reply may have."""
 
 
 def read_score(data: Data) -> Request[ScoreResult]:
@@ -53,6 +66,29 @@ def read_compare(data: Data) -> Request[Matching]:
     comparison = UnpackedComparison(options, reference, candidate, body)
     write = partial(_write_compare, comparison)
     return Request(comparison.job, write, is_slow_to_write=comparison.is_slow_to_describe)
+
+
+OPERATIONS = {
+    "/v1/score": Operation(
+        "Score each prediction against the target at the same index",
+        read_score,
+        bodies.ScoreRequest,
+        (bodies.ScoreResponse,),
+    ),
+    "/v1/score-matrix": Operation(
+        "Score every prediction against every target",
+        read_matrix,
+        bodies.MatrixRequest,
+        (bodies.DenseResponse, bodies.SparseResponse),
+    ),
+    "/v1/compare": Operation(
+        "Match two sets of annotations, and list the boxes to fix",
+        read_compare,
+        bodies.CompareRequest,
+        (bodies.CompareResponse,),
+    ),
+}
+"""The JSON API by path. The HTTP front routes by it, and the OpenAPI description lists it."""
 
 
 def _write_score(result: ScoreResult) -> Parts:

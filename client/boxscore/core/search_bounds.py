@@ -33,7 +33,7 @@ def is_indexable(options: MatrixOptions) -> bool:
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def reach(boxes: Floats, options: MatrixOptions) -> Floats:
+def search_intervals(boxes: Floats, options: MatrixOptions) -> Floats:
     """The low and the high ends of the intervals, as 2×4×N. NaN meets nothing."""
     layout, lowest = LAYOUTS[options.format], min(options.lowest, 1) - _SLACK
     columns = np.array(boxes.T, np.float64, order="C")

@@ -1,0 +1,12 @@
+"""The list of the gRPC methods that carry jobs. The SDK and the server both route by it."""
+
+from typing import Any
+
+from boxscore.core.jobs import AnyJob
+from boxscore.wire import compare, matrix, overlaps, score
+from boxscore.wire.codec import Rpc
+
+RPCS: dict[type[AnyJob], Rpc[Any, Any]] = {  # type: ignore[explicit-any]  # Each has its own types.
+    rpc.job_type: rpc for rpc in (score.RPC, matrix.RPC, compare.RPC, overlaps.RPC)
+}
+"""The gRPC method for each class of job."""

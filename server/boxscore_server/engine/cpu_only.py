@@ -1,0 +1,19 @@
+"""The kinds of job that run alone on the CPU, and the function that runs each.
+
+Their work is full of branches, on small groups of boxes, so a GPU or a batch would gain nothing.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from boxscore.core.jobs import AnyJob, CompareJob, OverlapJob
+from boxscore.core.results import Result
+from boxscore_server.engine.cpu.worker import CpuWorker
+from boxscore_server.engine.matching.matcher import compare
+from boxscore_server.engine.matching.overlaps import find_overlaps
+
+CPU_ONLY: dict[type[AnyJob], Callable[[Any, CpuWorker], Result]] = {
+    CompareJob: compare,
+    OverlapJob: find_overlaps,
+}
+"""For each class of job that is not a `ScoringJob`, the function that returns its result."""
