@@ -20,6 +20,7 @@ RUNTIME_CHECKS = re.compile(
 
 
 def generate(folder: Path) -> None:
+    """Runs protoc, and writes the stubs to `folder`/boxscore/v1 without their version checks."""
     outputs = [f"--{kind}_out={folder}" for kind in ("python", "pyi", "grpc_python")]
     if protoc.main(["protoc", f"-I{PROTO}", *outputs, "boxscore/v1/boxscore.proto"]):
         sys.exit("protoc failed")

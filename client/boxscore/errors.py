@@ -1,15 +1,18 @@
-"""Every error that boxscore raises. Each names the gRPC and HTTP status that it travels as."""
+"""The errors that boxscore raises. Each class names the gRPC and HTTP status that stands for it."""
 
 from importlib.util import find_spec
 from typing import ClassVar
 
 
 class BoxScoreError(Exception):
-    """The base of all boxscore errors. Raised as such when the service itself failed."""
+    """The base of all boxscore errors. This class itself is raised when the service has failed."""
 
     code: ClassVar[str] = "INTERNAL"
+    """The name of the gRPC status code that the service answers with."""
     http_status: ClassVar[int] = 500
+    """The status code that the JSON API answers with."""
     reason: ClassVar[str] = "internal"
+    """The error's short name in replies and in metrics. The SDK picks the class to raise by it."""
 
 
 class InvalidRequestError(BoxScoreError, ValueError):
@@ -26,17 +29,19 @@ class InvalidBoxError(InvalidRequestError):
     reason = "invalid_box"
 
     def __init__(self, side: str, index: int, cause: str) -> None:
+        """Takes the box's side ("pred" or "target"), its index there, and what is wrong."""
         super().__init__(side, index, cause)
         self.side = side
         self.index = index
         self.cause = cause
 
     def __str__(self) -> str:
+        """Returns a message such as "pred[3] has a negative width"."""
         return f"{self.side}[{self.index}] {self.cause}"
 
 
 class TooLargeError(InvalidRequestError):
-    """The request is past a stated limit."""
+    """The request exceeds one of the documented limits on size."""
 
     code = "RESOURCE_EXHAUSTED"
     http_status = 413
@@ -48,15 +53,15 @@ class AnnotationError(InvalidRequestError):
 
 
 class UnknownSizeError(AnnotationError):
-    """An image's size is needed, and is unknown or in dispute."""
+    """An image's width and height are needed, and no source gives them or the sources differ."""
 
 
 class ImageIdError(AnnotationError):
-    """One set has only image ids, and the other none."""
+    """Two sets' images cannot be joined: one set has only ids for them, and the other has none."""
 
 
 class NoCommonImageError(AnnotationError):
-    """Two sets share no image."""
+    """Two sets that are to be compared have no image in common."""
 
 
 class AuthenticationError(BoxScoreError):
@@ -75,6 +80,7 @@ class UnavailableError(BoxScoreError, ConnectionError):
     reason = "unavailable"
 
     def __init__(self, message: str, retry_after: float = 0.0) -> None:
+        """Takes the message, and the seconds that the service asks the caller to wait, or 0."""
         super().__init__(message)
         self.retry_after = retry_after
 
@@ -98,6 +104,11 @@ class MissingExtraError(BoxScoreError, ImportError):
 
 
 def require_extra(feature: str, extra: str, *packages: str) -> None:
+    """Raises `MissingExtraError` unless all the packages are installed.
+
+    The message says that `feature` needs the package, and tells the user to install
+    `boxscore[extra]`.
+    """
     for package in packages:
         if not find_spec(package):
             raise MissingExtraError(

@@ -162,7 +162,7 @@ def test_ties_do_not_depend_on_order():
 
 @pytest.mark.parametrize("shift", [0, 1, -1, 0.3])
 def test_the_longest_chain_of_conflicts_is_far_within_the_limit(shift, monkeypatch):
-    monkeypatch.setattr(assignment, "MOST_STEPS", assignment.MOST_STEPS // 16)
+    monkeypatch.setattr(assignment, "MAX_STEPS", assignment.MAX_STEPS // 16)
     starts = range(0, 2 * limits.IMAGE_BOXES, 2)
     reference = side(*[(start, start + 10) for start in starts])
     candidate = side(*[(start + shift, start + shift + 10) for start in starts])
@@ -183,7 +183,7 @@ def test_a_pile_of_identical_boxes_is_refused():
 
 
 def test_a_conflict_that_takes_too_long_to_solve_is_refused(monkeypatch):
-    monkeypatch.setattr(assignment, "MOST_STEPS", 1000)
+    monkeypatch.setattr(assignment, "MAX_STEPS", 1000)
     pile = side(*[(0, 100 + n / 1000) for n in range(400)])
     with pytest.raises(TooLargeError, match="over the limit of 1,000 steps"):
         outcome(pile, pile)

@@ -47,7 +47,7 @@ def build(settings):
     while FAULT.read_text() == "hang at the start":
         time.sleep(0.01)
     cpu = server.build_engine(settings).cpu
-    accelerator.FIRST_PAUSE = accelerator.LONGEST_PAUSE = 0.1
+    accelerator.FIRST_PAUSE = accelerator.MAX_PAUSE = 0.1
     match os.environ["FAULTY_WORKER"]:
         case "gpu":
             return Engine(cpu, Accelerator(FaultyGpu, FaultyGpu()))

@@ -32,7 +32,7 @@ def small_pieces(monkeypatch):
     monkeypatch.setattr(tiling, "REMOTE_BYTES", 1 << 14)
     for module in (sparse, tiling):
         monkeypatch.setattr(module, "TILE_SIDE", 16)
-        monkeypatch.setattr(module, "LONGEST_SIDE", 100)
+        monkeypatch.setattr(module, "MAX_TILE_SIDE", 100)
     monkeypatch.setattr(sparse, "TOP_K_PAIRS", 3000)
     monkeypatch.setattr(limits, "MATRIX_VALUES", 3000)
     monkeypatch.setattr(limits, "REQUEST_PAIRS", 400)
@@ -230,7 +230,7 @@ def test_a_stream_keeps_order_even_if_its_source_reuses_buffers(client):
 
 
 def test_a_stream_reads_only_a_little_ahead(client):
-    numbers, pair = itertools.count(), boxes.pairs(read_ahead.MOST_PAIRS // 4)
+    numbers, pair = itertools.count(), boxes.pairs(read_ahead.MAX_PAIRS // 4)
     results = client.score_stream((pair for _ in numbers), format="xyxy")
     assert len(list(itertools.islice(results, 10))) == 10
     results.close()

@@ -66,7 +66,7 @@ def test_every_metric_and_threshold(local, always_index, format):
 
 @pytest.mark.parametrize("format", boxes.BOX_FORMATS)
 def test_no_box_reaches_less_far_than_it_scores(local, format):
-    """Leaves hide a reach that is a little short, so each pair's own score is the bar."""
+    """Leaves hide an interval that is a little short, so each pair's own score is the bar."""
     cases = [*boxes.hostile(30, format.replace("cxcywhr", "cxcywh")).values()]
     if format == "cxcywhr":
         cases = [[np.column_stack([side, side[:, 0] % 90]) for side in case] for case in cases]
@@ -135,8 +135,8 @@ def test_the_work_grows_with_the_boxes(local, monkeypatch, layout):
 
 @pytest.fixture
 def short_sides(monkeypatch):
-    monkeypatch.setattr(tiling, "LONGEST_SIDE", 1500)
-    monkeypatch.setattr(sparse, "LONGEST_SIDE", 1500)
+    monkeypatch.setattr(tiling, "MAX_TILE_SIDE", 1500)
+    monkeypatch.setattr(sparse, "MAX_TILE_SIDE", 1500)
     monkeypatch.setattr(sparse, "TILE_SIDE", 1024)
 
 

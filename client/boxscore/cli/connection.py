@@ -1,4 +1,4 @@
-"""The options that choose between a service and the embedded engine."""
+"""The command-line options that choose between a service and the embedded engine."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -16,7 +16,8 @@ _OPTIONS = (
         metavar="HOST:PORT",
         envvar="BOXSCORE_SERVER",
         show_envvar=True,
-        help="Use this service, or several with commas between, instead of the embedded engine.",
+        help="Send the work to this service instead of doing it in this process. Put commas "
+        "between the addresses of several replicas.",
     ),
     click.option(
         "--token", envvar="BOXSCORE_TOKEN", show_envvar=True, help="The service's bearer token."
@@ -28,13 +29,19 @@ _OPTIONS = (
         help="Connect with TLS, and trust this CA certificate.",
     ),
     click.option(
-        "--timeout", default=DEFAULT_TIMEOUT, show_default=True, help="Seconds for each request."
+        "--timeout",
+        default=DEFAULT_TIMEOUT,
+        show_default=True,
+        help="Seconds to wait for each request. A large input takes many requests.",
     ),
 )
 
 
 def with_client(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options to a command, and passes it an open `client`."""
+    """Decorates a command with --server and the other connection options.
+
+    The command is called with an open `client` in their place, which is closed afterwards.
+    """
 
     @wraps(command)
     def run(
@@ -45,11 +52,12 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
         timeout: float,
         **arguments: Any,
     ) -> None:
-        with (
-            Client(server.split(","), timeout=timeout, token=token, tls=tls_ca or tls)
-            if server
-            else Client.local(timeout=timeout)
-        ) as client:
+        """Opens the client that the options ask for, and runs the command with it."""
+        if server:
+            client = Client(server.split(","), timeout=timeout, token=token, tls=tls_ca or tls)
+        else:
+            client = Client.local(timeout=timeout)
+        with client:
             command(client=client, **arguments)
 
     decorated: Callable[..., None] = run

@@ -1,4 +1,4 @@
-"""Reads a CSV of box pairs."""
+"""Reads the CSV file of box pairs that `boxscore score` takes."""
 
 import io
 import re
@@ -14,23 +14,30 @@ from boxscore.parsing.coordinate_names import SPELLINGS
 from boxscore.parsing.table import Table, read_table
 
 _SIDES = {"pred": "pred(?:iction|icted)?", "target": "target|gt|true|truth"}
+"""The pattern of the words that may start a column's title, for each side."""
 _NUMBER = re.compile(r"[-+−\d .,']*(?:e[-+]?\d+|nan|inf|infinity)?", re.IGNORECASE)
+"""The pattern of a cell that looks like a number, and so is not part of a header."""
 
 
-def read_pairs(data: bytes, source: str, format: str) -> tuple[Indices, Floats, Floats]:
-    """The lines, predictions and targets. An empty cell is NaN, so its box is invalid."""
-    titles = [f"{side}_{number}" for side in _SIDES for number in LAYOUTS[format].coordinates]
+def read_pairs(data: bytes, source: str, box_format: str) -> tuple[Indices, Floats, Floats]:
+    """Parses a CSV file of N pairs, and returns their line numbers, predictions and targets.
+
+    An empty cell is NaN, so its box is invalid. `source` is what errors call the file.
+    """
+    titles = [f"{side}_{number}" for side in _SIDES for number in LAYOUTS[box_format].coordinates]
     patterns = [
         re.compile(f"(?:{side})(?:{SPELLINGS[number]})")
         for side in _SIDES.values()
-        for number in LAYOUTS[format].coordinates
+        for number in LAYOUTS[box_format].coordinates
     ]
 
     def columns_among(keys: Sequence[str]) -> list[str]:
+        """Returns the column of each coordinate of both sides, or [] unless each has just one."""
         found = [[key for key in keys if pattern.fullmatch(key)] for pattern in patterns]
         return [column for (column,) in found] if all(len(each) == 1 for each in found) else []
 
     def implied_header(cells: list[str]) -> list[str] | None:
+        """Returns the standard titles if a first row holds a pair's numbers, and otherwise None."""
         filled = list(filter(None, map(str.strip, cells)))
         fits = len(titles) / 2 <= len(filled) <= len(titles) <= len(cells)
         return titles if fits and all(map(_NUMBER.fullmatch, filled)) else None
@@ -55,9 +62,11 @@ def read_pairs(data: bytes, source: str, format: str) -> tuple[Indices, Floats, 
 def _plain_numbers(
     data: bytes, read: Callable[[bytes], Table]
 ) -> tuple[Sequence[str], Indices, Floats] | None:
-    """The keys, lines and cells of a long file that holds only numbers and commas, or else None.
+    """Reads a long file of only numbers and commas quickly, or returns None for any other file.
 
-    `boxscore score` on a million pairs takes twice as long through the csv module.
+    It returns the columns' keys, the rows' line numbers and the cells. `read` parses the file's
+    start, to find its header. `boxscore score` on a million pairs takes twice as long through the
+    csv module.
     """
     head = data.find(b"\n", 1 << 12)
     with suppress(ValueError, IndexError):

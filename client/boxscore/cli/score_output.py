@@ -9,11 +9,17 @@ import numpy as np
 from boxscore.core.results import ScoreResult
 
 NamedArrays = dict[str, Any]
+"""Arrays by name, such as the columns of the output."""
 
 ROWS_AT_A_TIME = 1 << 14
+"""How many rows are turned into text at once, which bounds the memory that output takes."""
 
 
 def columns_of(result: ScoreResult, coordinates: tuple[str, ...]) -> NamedArrays:
+    """Returns the output's columns by title: the scores, the losses, the gradients and the grade.
+
+    `coordinates` names the numbers of a box, for the titles of the gradients.
+    """
     columns: NamedArrays = dict(result.scores)
     columns |= {f"{name}_loss": values for name, values in result.losses.items()}
     for name, table in result.gradients.items():
@@ -22,6 +28,7 @@ def columns_of(result: ScoreResult, coordinates: tuple[str, ...]) -> NamedArrays
 
 
 def write_table(columns: NamedArrays) -> None:
+    """Prints the columns as an aligned table, with six decimals."""
     widths = [max(len(name), 9) for name in columns]
     print("  ".join(name.rjust(width) for name, width in zip(columns, widths, strict=True)))
     template = "  ".join(
@@ -33,8 +40,10 @@ def write_table(columns: NamedArrays) -> None:
 
 
 def write_csv(columns: NamedArrays) -> None:
-    """No cell needs quotes, so a row is a JSON array without brackets. msgspec formats numbers ten
-    times as fast as the csv module.
+    """Prints the columns as CSV with a header.
+
+    No cell needs quotes, so each row is made from a JSON array: msgspec formats numbers ten times
+    as fast as the csv module.
     """
     print(",".join(columns))
     for rows in _in_slices(columns, _spelled_out):
@@ -43,19 +52,21 @@ def write_csv(columns: NamedArrays) -> None:
 
 
 def write_json(document: NamedArrays) -> None:
+    """Prints the arrays as one JSON object, with null for NaN and infinity."""
     print(msgspec.json.encode(document, enc_hook=np.ndarray.tolist).decode())
 
 
 def _in_slices(
     columns: NamedArrays, as_list: Callable[[Any], list[Any]]
 ) -> Iterator[Iterator[Any]]:
+    """Yields the table in slices, each an iterator of rows. `as_list` converts a column's slice."""
     for start in range(0, max(map(len, columns.values())), ROWS_AT_A_TIME):
         cut = (as_list(column[start : start + ROWS_AT_A_TIME]) for column in columns.values())
         yield zip(*cut, strict=True)
 
 
 def _spelled_out(column: Any) -> list[Any]:
-    """With "nan" and "inf", for which JSON has no numbers."""
+    """Returns the column as a list, with the strings "nan" and "inf" for what JSON cannot hold."""
     cells: list[Any] = column.tolist()
     if column.dtype.kind == "f":
         for index in np.flatnonzero(~np.isfinite(column)).tolist():

@@ -1,4 +1,4 @@
-"""`boxscore serve`, which the server defines."""
+"""The command `boxscore serve`, which the server package defines."""
 
 from boxscore_server.process.command import serve
 

@@ -1,4 +1,4 @@
-"""Boxes in a list-typed Arrow column, read without a Python object for each."""
+"""Reads boxes from an Arrow column of lists, without making a Python object for each."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -9,6 +9,7 @@ from boxscore.core.types import Array
 
 
 def is_list(kind: Any) -> bool:
+    """Says whether an Arrow data type is a list: plain, large or of a fixed size."""
     import pyarrow as pa
 
     tests = pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list
@@ -16,7 +17,10 @@ def is_list(kind: Any) -> bool:
 
 
 def list_column(values: Any) -> Any:
-    """The values as an Arrow column, if they are one of lists and pyarrow is installed."""
+    """Returns a pyarrow, polars or pandas column of lists as a `pyarrow.ChunkedArray`.
+
+    It returns None for any other value, and if pyarrow is not installed.
+    """
     is_column = hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__")
     if not is_column or hasattr(values, "columns") or not find_spec("pyarrow"):
         return None
@@ -30,11 +34,14 @@ def list_column(values: Any) -> Any:
 
 
 def list_rows(column: Any, width: int) -> Array:
-    """N×width, with NaN for a null. Raises ValueError with the first row of another length."""
+    """Converts an Arrow column of N lists to an N×width array, with NaN for nulls.
+
+    It raises a `ValueError` that names the first list of another length.
+    """
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    if column.null_count == len(column):  # Then its type may be any.
+    if column.null_count == len(column):  # A column of nulls may have any type.
         return np.full((len(column), width), np.nan)
     lengths = pc.list_value_length(column)
     if (row := pc.index(pc.not_equal(lengths, width), True).as_py()) >= 0:

@@ -18,49 +18,67 @@ _KIND_NAMES, _GRADE_NAMES = [None, *ALL_KINDS], [None, *GRADES]
 
 
 class FindingKeys(NamedTuple):
-    """The numbers that findings are sorted and counted by. A missing box has the label ABSENT."""
+    """The numbers that findings are sorted and counted by, with an element for each finding."""
 
     image: Indices
+    """The number of each finding's image."""
     kind: Indices
+    """The number of each finding's kind, as in `ALL_KINDS`."""
     reference_label: Indices
+    """The class number of each finding's reference, or ABSENT if it has none."""
     candidate_label: Indices
+    """The class number of each finding's candidate, or ABSENT if it has none."""
 
     def has_label(self, label: int | None) -> Mask:
-        """On either side. None is a class that no box has."""
+        """Says for each finding whether either of its boxes has this class. None matches no box."""
         return np.asarray((self.reference_label == label) | (self.candidate_label == label))
 
 
 class Confusion(NamedTuple):
-    """How many boxes of one class the candidate gave another."""
+    """One pair of classes that were mixed up, and how often."""
 
     reference_label: str
+    """The class that the boxes have in the reference."""
     candidate_label: str
+    """The class that the candidate gave them instead."""
     boxes: int
+    """How many boxes were labelled so."""
 
 
 class FindingValues(NamedTuple):
-    """A list of Python values for each field of some findings. None has no meaning."""
+    """The fields of some findings, each as a Python list.
+
+    None marks a value that does not apply.
+    """
 
     kind: list[str]
+    """The name of each finding's kind, such as "missing"."""
     iou: list[float | None]
+    """The IoU of each finding's two boxes. The next three fields hold their other scores."""
     giou: list[float | None]
     diou: list[float | None]
     ciou: list[float | None]
     grade: list[str | None]
+    """The grade of each loose or misplaced box, such as "poor"."""
     move: list[Coordinates | None]
+    """What to add to each candidate's left, top, right and bottom to make it its reference."""
     cause: list[str | None]
+    """What is wrong with each invalid box, such as "a negative width"."""
 
 
 class FindingTable(NamedTuple):
-    """A matching, with the boxes that its indices point into."""
+    """A matching, with the boxes that its indices point into, so that it can be described."""
 
     matching: Matching
     reference: LabelledBoxes
     candidate: LabelledBoxes
     format: str
+    """The box format of both sides, such as "xyxy"."""
     classes: Sequence[str]
+    """The name of each class, at the index of its number."""
 
     def keys(self, rows: Indices | slice = slice(None)) -> FindingKeys:
+        """Returns the image, the kind and both classes of the findings in `rows`, or of all."""
         kinds, _, references, candidates = self.matching.findings[rows].T
         return FindingKeys(
             np.where(
@@ -74,19 +92,24 @@ class FindingTable(NamedTuple):
         )
 
     def label_of(self, name: str) -> int | None:
+        """Returns the number of the class with this name, or None if there is no such class."""
         return self.classes.index(name) if name in self.classes else None
 
     def class_tallies(self) -> Tallies:
+        """Counts the matches and the unmatched boxes of each class."""
         labels = self.reference.label, self.candidate.label
         return Tallies.of(self.matching, *labels, len(self.classes))
 
     def kinds_of(self, name: str | None) -> Indices:
-        """The kind of each finding of a class, or of all."""
+        """Returns the kind number of each finding that involves the class.
+
+        None means all classes.
+        """
         kinds = self.matching.findings[:, 0]
         return kinds if name is None else kinds[self.keys().has_label(self.label_of(name))]
 
     def facts(self, name: str | None) -> Facts:
-        """The totals and counts of a class, or of all."""
+        """Returns the totals and counts that rules test, for one class, or for all if None."""
         if name is None:
             tally = Tally.of(self.matching)
         else:
@@ -95,7 +118,7 @@ class FindingTable(NamedTuple):
         return Facts(tally.as_dict() | count_kinds(self.kinds_of(name), KINDS), tally.is_empty)
 
     def confusions(self, count: int | None = None) -> list[Confusion]:
-        """The most frequent wrong labels first."""
+        """Returns up to `count` pairs of classes that were mixed up, the most frequent first."""
         names = self.classes
         keys = self.keys(np.flatnonzero(self.matching.findings[:, 0] == KINDS["wrong_label"]))
         pairs = keys.reference_label.astype(np.int64) * len(names) + keys.candidate_label
@@ -107,12 +130,16 @@ class FindingTable(NamedTuple):
         ]
 
     def order(self) -> Indices:
-        """The rows by image, then kind, then each side's label, coordinates and position."""
+        """Returns the indices of the findings in the order in which they are shown.
+
+        They are sorted by image, then by kind, and then by each side's class, coordinates and
+        index.
+        """
         keys = self.keys()
         _, _, references, candidates = self.matching.findings.T
-        groups = self._groups(keys, references, candidates)
+        groups = self._coarse_keys(keys, references, candidates)
         rows = np.argsort(groups)
-        # Sorting by every key is slow, so only the findings that share a group get that.
+        # Sorting by every key is slow, so it is done only for findings whose coarse keys tie.
         is_tied = np.diff(groups[rows], prepend=-1) == 0
         is_tied[:-1] |= is_tied[1:].copy()
         tied = rows[is_tied]
@@ -128,23 +155,29 @@ class FindingTable(NamedTuple):
         rows[is_tied] = tied[np.lexsort(columns[::-1])]
         return rows
 
-    def _groups(self, keys: FindingKeys, references: Indices, candidates: Indices) -> Indices:
-        """One number for the image, the kind, and the first box's label and rough left edge."""
+    def _coarse_keys(self, keys: FindingKeys, references: Indices, candidates: Indices) -> Indices:
+        """Returns an integer for each finding that sorts them nearly as `order` does.
+
+        It packs the image, the kind, and the class and whole-pixel left edge of the reference, or
+        of the candidate if there is no reference.
+        """
         has_reference, count = references != ABSENT, len(self.classes)
         label = np.where(has_reference, keys.reference_label + count, keys.candidate_label)
         groups = (keys.image.astype(np.int64) * len(_KIND_NAMES) + keys.kind) * 2 * count + label
         bits = min(20, 62 - int(groups.max(initial=0)).bit_length())
-        ours, theirs = (  # NaN comes last, as in a sort.
+        reference_left, candidate_left = (  # NaN comes last, as in a sort.
             np.fmin(side.boxes[:, 0], 2**bits - 1).clip(0).astype(np.int32)
             for side in (self.reference, self.candidate)
         )
         left = np.where(
-            has_reference, take_present(ours, references, 0), take_present(theirs, candidates, 0)
+            has_reference,
+            take_present(reference_left, references, 0),
+            take_present(candidate_left, candidates, 0),
         )
         return np.asarray(groups << bits | left)
 
     def boxes(self, rows: Indices) -> tuple[Floats, Floats]:
-        """The references' boxes and the candidates', with NaN for a box that is missing."""
+        """Returns the reference and candidate box of each finding in `rows`, or NaN if absent."""
         _, _, references, candidates = self.matching.findings.take(rows, axis=0).T
         return (
             take_present(self.reference.boxes, references, np.nan),
@@ -152,17 +185,28 @@ class FindingTable(NamedTuple):
         )
 
     def values(self, rows: Indices) -> FindingValues:
+        """Returns the kind, scores, grade, move and cause of the findings in `rows`, as lists."""
         return FindingValues._make(map(as_list, self.columns(rows, *self.boxes(rows))))
 
     def columns(
-        self, rows: Indices, ours: Floats, theirs: Floats, in_pixels: Mask | bool = True
+        self,
+        rows: Indices,
+        reference_boxes: Floats,
+        candidate_boxes: Floats,
+        in_pixels: Mask | bool = True,
     ) -> list[Column]:
-        """Those of `values`, from `boxes`. DIoU, CIoU and moves are given only `in_pixels`."""
+        """Returns the fields of `FindingValues` for the findings in `rows`, as columns.
+
+        The two arrays of boxes are what `boxes(rows)` returns. DIoU, CIoU and the move are left out
+        for a finding whose `in_pixels` is false, because fractions of an image distort them.
+        """
         kinds, grades, _, candidates = self.matching.findings.take(rows, axis=0).T
         iou, giou, diou, ciou = self.matching.finding_scores.take(rows, axis=0).T
-        moves = edge_moves(ours, theirs, self.format)
+        moves = edge_moves(reference_boxes, candidate_boxes, self.format)
         invalid = kinds == KINDS["invalid"]
-        faulty = np.where(candidates[invalid, None] == ABSENT, ours[invalid], theirs[invalid])
+        faulty = np.where(
+            candidates[invalid, None] == ABSENT, reference_boxes[invalid], candidate_boxes[invalid]
+        )
         return [
             Coded(_KIND_NAMES, kinds),
             iou,
@@ -178,13 +222,17 @@ class FindingTable(NamedTuple):
 
 
 def count_kinds(kinds: Indices, names: Collection[str]) -> dict[str, int]:
+    """Counts how often each kind of finding in `names` occurs in an array of kind numbers."""
     counts = np.bincount(kinds, minlength=len(_KIND_NAMES)).tolist()
     return {name: counts[ALL_KINDS[name]] for name in names}
 
 
 @np.errstate(invalid="ignore", over="ignore")
 def edge_moves(reference: Floats, candidate: Floats, format: str) -> Floats:
-    """What to add to each candidate's left, top, right and bottom. NaN if a box is rotated."""
+    """Returns what to add to each candidate's edges to make it its reference, as N×4.
+
+    The edges are left, top, right and bottom. A row is NaN if either of its boxes is rotated.
+    """
     # Subtracting first keeps the precision of far-off boxes. It also cancels an end pixel.
     moves = LAYOUTS[format]._replace(is_inclusive=False).corners(reference - candidate)
     moves[~(is_upright(reference) & is_upright(candidate))] = np.nan

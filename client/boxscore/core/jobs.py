@@ -123,7 +123,7 @@ class ScoreJob(Job[ScoreResult]):
         """Raises `TooLargeError` if the pairs, or the numbers in the reply, are too many."""
         if self.size > limits.SMALL_PAIRS:
             limits.require_within(
-                most_pairs(self.options),
+                max_pairs_per_request(self.options),
                 self.size,
                 "pairs in a request with these outputs",
                 "send them in several requests, as the SDK does",
@@ -154,7 +154,7 @@ class ScoreJob(Job[ScoreResult]):
         return ScoreJob(options, np.ascontiguousarray(pred), np.ascontiguousarray(target))
 
 
-def most_pairs(options: ScoreOptions) -> int:
+def max_pairs_per_request(options: ScoreOptions) -> int:
     """Returns how many pairs fit in one request that asks for these scores and gradients."""
     per_loss = 1 + width_of(options.format) if options.gradients else 1
     per_pair = len(options.metrics) + len(options.losses) * per_loss
@@ -283,8 +283,9 @@ class ImagesJob(Job[JobResult]):
     reference: LabelledBoxes
     candidate: LabelledBoxes
     groups: Indices = field(init=False)
-    """A row for each image with boxes on both sides: the start and stop of its candidates, and
-    then of its references.
+    """The rows of each image that has boxes on both sides, as `image_groups` gives them.
+
+    The candidates' start and stop come first, and then the references'.
     """
 
     def __post_init__(self) -> None:

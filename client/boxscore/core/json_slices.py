@@ -18,30 +18,36 @@ _BETWEEN_OBJECTS, _BETWEEN_ARRAYS = re.compile(rb"\}\s*,\s*\{"), re.compile(rb"\
 
 
 class LeadingSlices(Generic[Decoded]):
-    """Yields the leading items of an array of objects or of arrays. The caller decodes the rest.
+    """An iterable that decodes a JSON array of objects or of arrays, one slice of items at a time.
 
-    A cut is a guess, made where two items seem to meet. A wrong one, inside a string or an item or
-    past the array's end, leaves broken JSON. So a slice that decodes is known to be right.
+    It stops before the last slice, which the caller decodes from `rest` on. It cuts the text where
+    two items seem to meet. A wrong cut, inside a string or an item or past the array's end, leaves
+    broken JSON, so a slice that decodes is known to be right.
     """
 
     def __init__(
         self, text: memoryview, start: int, size: int, decode: Callable[[bytes], Decoded]
     ) -> None:
-        """The array's items begin at `start`. A slice has at least `size` bytes."""
+        """Takes the JSON text, and the offset `start` at which the array's first item begins.
+
+        Each slice has at least `size` bytes. `decode` is given each slice as a JSON array of its
+        own.
+        """
         self._text, self._size, self._decode = text, size, decode
         self.rest = start
-        """Where the items that have not been yielded begin."""
+        """The offset in the text of the first item that has not been yielded."""
 
     def __iter__(self) -> Iterator[Decoded]:
-        text, reach = self._text, self._size
+        """Yields what `decode` returns for each slice but the last, and moves `rest` past it."""
+        text, min_bytes = self._text, self._size
         between = _BETWEEN_OBJECTS if _OBJECT_FIRST.match(text, self.rest) else _BETWEEN_ARRAYS
-        while cut := between.search(text, self.rest + reach):
+        while cut := between.search(text, self.rest + min_bytes):
             try:
                 items = self._decode(b"".join((b"[", text[self.rest : cut.start() + 1], b"]")))
             except msgspec.ValidationError:
                 raise
             except msgspec.DecodeError:
-                reach = 2 * (cut.end() - self.rest)
+                min_bytes = 2 * (cut.end() - self.rest)
             else:
-                self.rest, reach = cut.end() - 1, self._size
+                self.rest, min_bytes = cut.end() - 1, self._size
                 yield items

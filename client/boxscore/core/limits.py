@@ -1,41 +1,52 @@
-"""Fixed limits. The SDK splits its input to stay within those of one request."""
+"""The fixed limits on requests and calls. The SDK splits its input to stay within a request's."""
 
 from boxscore.errors import TooLargeError
 
 COORDINATE = 1e15
-"""The largest magnitude of a coordinate."""
+"""The largest magnitude that a coordinate of a valid box may have."""
 
 MESSAGE_BYTES = 96 << 20
+"""The most bytes in one gRPC message."""
 UNPACKED_BYTES = 8 << 20
-"""The fields of a message that are not packed, which can take 50 times their size to parse."""
+"""The most bytes in a message's unpacked fields, which take up to 50 times that to parse."""
 JSON_BYTES = 16 << 20
+"""The most bytes in a JSON body, after decompression."""
 SMALL_PAIRS = 4096
-"""The most that the SDK merges into one request, and that the server queues as small."""
+"""The most pairs in a small request.
+
+The SDK merges small calls up to this size, and the server gives small requests queues of their own.
+"""
 REQUEST_PAIRS = 1 << 20
+"""The most pairs in one Score request, and the most boxes on one side of any other request."""
 REQUEST_VALUES = 1 << 23
-"""Numbers in the reply to one Score request: scores, losses and gradients."""
+"""The most numbers in the reply to one Score request: scores, losses and gradients together."""
 MATRIX_VALUES = 1 << 22
-"""Cells of a dense matrix, or entries of a sparse one, in the reply to one request."""
+"""The most cells of a dense matrix, or entries of a sparse one, in the reply to one request."""
 SPARSE_PAIRS = 1 << 28
-"""Pairs that one sparse request may search."""
+"""The most pairs that one sparse request may score, not counting those that an index skips."""
 TOP_K = 1 << 12
+"""The largest value of `top_k`."""
 IMAGE_BOXES = 1 << 15
-"""Boxes on each side of one image in a comparison."""
+"""The most boxes on each side of one image in a comparison."""
 ID_CHARACTERS = 256
-"""Characters in an unpacked annotation's id, which many findings may repeat."""
+"""The most characters in an unpacked annotation's id, which many findings may repeat."""
 COMPARE_PAIRS = IMAGE_BOXES**2
-RULES, RULE_CHARACTERS = 256, 512
+"""The most pairs of a reference and a candidate of the same image, summed over one request."""
+RULES = 256
+"""The most acceptance rules in one comparison."""
+RULE_CHARACTERS = 512
+"""The most characters in one acceptance rule."""
 ANNOTATORS = 256
-"""Annotators of one image, since every two of them are compared."""
+"""The most annotators of one image. Every two of them are compared."""
 
 CALL_MATRIX_VALUES = 1 << 29
-"""Cells of the dense matrix that one SDK call may return."""
+"""The most cells in the dense matrix that one SDK call may return, over all of its requests."""
 CALL_SPARSE_ENTRIES = 1 << 26
-"""Entries of the sparse matrix that one SDK call may return."""
+"""The most entries in the sparse matrix that one SDK call may return, over all of its requests."""
 
 
 def per_request() -> dict[str, int]:
-    """The limits of one request, as GetInfo reports them."""
+    """Returns the limits on one request, under the names that GetInfo reports."""
     return {
         "message_bytes": MESSAGE_BYTES,
         "readable_bytes": UNPACKED_BYTES,
@@ -54,5 +65,9 @@ def per_request() -> dict[str, int]:
 
 
 def require_within(limit: int, count: int, what: str, advice: str) -> None:
+    """Raises `TooLargeError` if `count` is over `limit`.
+
+    The message names the counted things by `what`, and ends with `advice`.
+    """
     if count > limit:
         raise TooLargeError(f"{count:,} {what} is over the limit of {limit:,}; {advice}")

@@ -1,4 +1,7 @@
-"""The options of each kind of job, and the functions that validate them for every front."""
+"""The options of each kind of job, their defaults, and the functions that validate them.
+
+The SDK, the gRPC front and the JSON front all validate through these functions.
+"""
 
 import math
 import sys
@@ -20,52 +23,86 @@ from boxscore.core.vocabulary import (
 from boxscore.errors import InvalidRequestError
 
 NWD_SCALE = 12.8
+"""The default length, in pixels, that normalizes the Wasserstein distance in NWD."""
 GOOD_FROM = 0.5
+"""The default for the lowest IoU that is graded "good"."""
 EXCELLENT_FROM = 0.9
-MATCH_IOU, LOWEST_IOU = 0.5, 1e-6
-NEAR_PERFECT, TIGHT, NEARBY = 0.9, 0.75, 0.1
-"""The IoUs from which two boxes are the same, a match is not loose, and a box is misplaced."""
+"""The default for the lowest IoU that is graded "excellent"."""
+MATCH_IOU = 0.5
+"""The default for the lowest IoU at which a candidate can match a reference."""
+LOWEST_IOU = 1e-6
+"""The lowest IoU threshold that a caller may choose for a comparison."""
+NEAR_PERFECT = 0.9
+"""The IoU from which two boxes count as the same box."""
+TIGHT = 0.75
+"""The IoU from which a match is not reported as "loose"."""
+NEARBY = 0.1
+"""The IoU from which two unmatched boxes of one class are reported as one "misplaced" box."""
 MIN_SUSPICION = 0.05
+"""The default for the lowest suspicion, from 0 to 1, at which `check` reports a label error."""
 TIE = 1e-9
-"""A score this far under a threshold still meets it, so that rounding never decides a tie."""
+"""The tolerance of thresholds: a score this far under one still meets it, despite rounding."""
 
 
 class ScoreOptions(NamedTuple):
+    """The validated options of a job that scores pairs. Make them with `score_options`."""
+
     format: str
+    """The box format, such as "xyxy"."""
     metrics: tuple[str, ...]
+    """The names of the scores to give, without repeats."""
     losses: tuple[str, ...]
+    """The names of the losses to give, without repeats."""
     gradients: bool
+    """Whether to give each loss's gradient with respect to the prediction."""
     on_invalid: str
+    """What an invalid box does: "raise" fails the job, and "nan" gives NaN for its pair."""
     nwd_scale: float
+    """The length that normalizes NWD, in the unit of the coordinates."""
     good_from: float
+    """The lowest IoU that is graded "good"."""
     excellent_from: float
+    """The lowest IoU that is graded "excellent"."""
 
 
 class MatrixOptions(NamedTuple):
+    """The validated options of a job that scores all against all. See `matrix_options`."""
+
     format: str
+    """The box format, such as "xyxy"."""
     metric: str
+    """The name of the score in each cell, such as "iou"."""
     on_invalid: str
+    """What an invalid box does: "raise" fails the job, and "nan" gives NaN for its cells."""
     nwd_scale: float
+    """The length that normalizes NWD, in the unit of the coordinates."""
     threshold: float | None
+    """The lowest score to keep, or None to keep any."""
     top_k: int | None
+    """How many of the best scores to keep in each row, or None to keep all."""
 
     @property
     def is_sparse(self) -> bool:
+        """Whether the result is a list of entries, and not a dense matrix."""
         return self.threshold is not None or self.top_k is not None
 
     @property
     def lowest(self) -> float:
-        """The lowest score that meets the threshold."""
+        """The lowest score that is kept: the threshold less TIE, or −inf without a threshold."""
         return -math.inf if self.threshold is None else self.threshold - TIE
 
 
 class CompareOptions(NamedTuple):
+    """The validated options of a job that sets candidates against references."""
+
     format: str
+    """The box format of both sides, such as "xyxy"."""
     iou: float
+    """The lowest IoU of a match."""
 
 
 def score_options(
-    format: str,
+    box_format: str,
     metrics: Iterable[str] | None = None,
     losses: Iterable[str] = (),
     gradients: bool = False,
@@ -74,9 +111,14 @@ def score_options(
     good_from: float = GOOD_FROM,
     excellent_from: float = EXCELLENT_FROM,
 ) -> ScoreOptions:
+    """Validates the options for scoring pairs, and raises `InvalidRequestError` for a bad one.
+
+    `metrics=None` means the default metrics of the box format. A single name may stand in place of
+    a list.
+    """
     try:
         return _checked_score_options(
-            format,
+            box_format,
             None if metrics is None else _as_tuple(metrics),
             _as_tuple(losses or ()),
             gradients,
@@ -90,15 +132,19 @@ def score_options(
 
 
 def matrix_options(
-    format: str,
+    box_format: str,
     metric: str = "iou",
     on_invalid: str = "raise",
     nwd_scale: float = NWD_SCALE,
     threshold: float | None = None,
     top_k: int | None = None,
 ) -> MatrixOptions:
-    _check_shared(format, on_invalid, nwd_scale)
-    _check_names([metric], METRICS, "metric", format)
+    """Validates the options for a dense or sparse matrix.
+
+    A bad one raises `InvalidRequestError`.
+    """
+    _check_shared(box_format, on_invalid, nwd_scale)
+    _check_names([metric], METRICS, "metric", box_format)
     if threshold is not None:
         threshold = number_between(-sys.float_info.max, sys.float_info.max, threshold, "threshold")
     if top_k is not None:
@@ -106,27 +152,33 @@ def matrix_options(
             raise InvalidRequestError(f"top_k is {top_k!r:.40}; use a whole number")
         limits.require_within(limits.TOP_K, int(top_k), "as top_k", "use a threshold for more")
         top_k = int(number_between(1, limits.TOP_K, top_k, "top_k"))
-    return MatrixOptions(format, metric, on_invalid, float(nwd_scale), threshold, top_k)
+    return MatrixOptions(box_format, metric, on_invalid, float(nwd_scale), threshold, top_k)
 
 
 def compare_options(format: str, iou: float = MATCH_IOU) -> CompareOptions:
+    """Validates a comparison's box format and IoU. A bad one raises `InvalidRequestError`."""
     require_one_of(BOX_FORMATS, format, "format")
     return CompareOptions(format, number_between(LOWEST_IOU, 1, iou, "iou"))
 
 
 def number_between(low: float, high: float, value: object, role: str) -> float:
+    """Returns `value` as a float if it is a number from `low` to `high`, inclusive.
+
+    Otherwise it raises an `InvalidRequestError` that calls the value by `role`, such as "timeout".
+    """
     if not isinstance(value, Real) or value < low or not value <= high:
         raise InvalidRequestError(f"{role} is {value!r:.40}; use a number from {low:g} to {high:g}")
     return float(value)
 
 
 def _as_tuple(names: Iterable[str]) -> tuple[str, ...]:
+    """Returns the names as a tuple. A lone string is one name, and not a list of letters."""
     return (names,) if isinstance(names, str) else tuple(names)
 
 
 @lru_cache(maxsize=256)
 def _checked_score_options(
-    format: str,
+    box_format: str,
     metrics: tuple[str, ...] | None,
     losses: tuple[str, ...],
     gradients: bool,
@@ -135,16 +187,17 @@ def _checked_score_options(
     good_from: float,
     excellent_from: float,
 ) -> ScoreOptions:
-    _check_shared(format, on_invalid, nwd_scale)
+    """Does the validation for `score_options`, cached so that a repeated call costs little."""
+    _check_shared(box_format, on_invalid, nwd_scale)
     if metrics is None:
-        metrics = supported(DEFAULT_METRICS, format)
+        metrics = supported(DEFAULT_METRICS, box_format)
     if gradients and not losses:
         raise InvalidRequestError('gradients are of losses; name one, as in losses=["ciou"]')
     excellent_from = number_between(0, 1, excellent_from, "excellent_from")
     return ScoreOptions(
-        format,
-        _check_names(metrics, METRICS, "metric", format),
-        _check_names(losses, LOSSES, "loss", format),
+        box_format,
+        _check_names(metrics, METRICS, "metric", box_format),
+        _check_names(losses, LOSSES, "loss", box_format),
         bool(gradients),
         on_invalid,
         float(nwd_scale),
@@ -153,18 +206,24 @@ def _checked_score_options(
     )
 
 
-def _check_shared(format: str, on_invalid: str, nwd_scale: float) -> None:
-    require_one_of(BOX_FORMATS, format, "format")
+def _check_shared(box_format: str, on_invalid: str, nwd_scale: float) -> None:
+    """Raises `InvalidRequestError` if one of the options that pairs and matrices share is bad."""
+    require_one_of(BOX_FORMATS, box_format, "format")
     require_one_of(ON_INVALID, on_invalid, "on_invalid")
     number_between(1 / limits.COORDINATE, limits.COORDINATE, nwd_scale, "nwd_scale")
 
 
 def _check_names(
-    names: Collection[str], known: Collection[str], role: str, format: str
+    names: Collection[str], known: Collection[str], role: str, box_format: str
 ) -> tuple[str, ...]:
+    """Returns the names of metrics or losses without repeats, in their order.
+
+    It raises `InvalidRequestError` for a name that is not in `known`, or that is not defined for
+    the box format. `role` is "metric" or "loss", for the message.
+    """
     if len(names) > 8 * len(known):
         raise InvalidRequestError(f"{len(names):,} names for {role}; list each once")
-    defined = supported(known, format)
+    defined = supported(known, box_format)
     for name in names:
         require_one_of(known, name, role)
         if name not in defined:

@@ -1,4 +1,4 @@
-"""What each kind of job returns."""
+"""The results of each kind of job."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,10 +15,12 @@ from boxscore.core.types import Array, Floats, Indices, Mask, Rows
 from boxscore.core.vocabulary import ALL_KINDS, GRADES, INVALID, KINDS
 
 ABSENT = -1
-"""The index of the box that a finding lacks."""
+"""The value that stands in for an index where a finding has no reference or no candidate."""
 FINDING_METRICS = ("iou", "giou", "diou", "ciou")
+"""The scores that a finding gives for its two boxes, in the order of their columns."""
 
 _GRADE_NAMES = ("", *GRADES)
+"""The name of each grade, at the index of its code."""
 
 
 class ScoreResult:
@@ -31,16 +33,19 @@ class ScoreResult:
         grade_codes: NDArray[np.uint8],
         gradient_values: Floats | None,
     ) -> None:
+        """Wraps the arrays without copying them. Their shapes are given at the attributes."""
         self.options = options
         self.values = values
-        """A row of N for each metric, then for each loss."""
+        """The scores and losses as one table: a row of N for each metric, and then for each loss.
+        """
         self.grade_codes = grade_codes
-        """The grades as numbers: 1 poor, 2 good, 3 excellent, 4 invalid."""
+        """The N grades as numbers: 1 poor, 2 good, 3 excellent, 4 invalid."""
         self.gradient_values = gradient_values
-        """The gradients of all losses, stacked."""
+        """The gradients as losses×N×4, or ×5 if rotated. It is None if none were asked for."""
 
     @classmethod
     def allocate(cls, options: ScoreOptions, size: int, dtype: DTypeLike) -> Self:
+        """Returns a result for `size` pairs, with arrays that are still to be filled."""
         values = np.empty((len(options.metrics) + len(options.losses), size), dtype)
         gradients = None
         if options.gradients:
@@ -49,25 +54,29 @@ class ScoreResult:
 
     @property
     def scores(self) -> dict[str, Floats]:
-        """N scores for each metric."""
+        """The N scores of each metric, by the metric's name."""
         return {name: self.values[row] for row, name in enumerate(self.options.metrics)}
 
     @property
     def losses(self) -> dict[str, Floats]:
-        """N values for each loss."""
+        """The N values of each loss, by the loss's name."""
         first = len(self.options.metrics)
         return {name: self.values[row] for row, name in enumerate(self.options.losses, first)}
 
     @property
     def gradients(self) -> dict[str, Floats]:
-        """For each loss, d loss / d pred in the format of the boxes: N×4, or N×5 if rotated."""
+        """The gradient of each loss with respect to `pred`, by name: N×4, or N×5 if rotated.
+
+        The columns are those of the box format. The mapping is empty if no gradients were asked
+        for.
+        """
         if self.gradient_values is None:
             return {}
         return dict(zip(self.options.losses, self.gradient_values, strict=True))
 
     @cached_property
     def grades(self) -> NDArray[np.str_]:
-        """For each pair, "poor", "good", "excellent" or "invalid"."""
+        """The grade of each pair: "poor", "good", "excellent" or "invalid"."""
         return np.take(_GRADE_NAMES, self.grade_codes)
 
     @property
@@ -76,18 +85,20 @@ class ScoreResult:
         return np.flatnonzero(self.grade_codes == INVALID)
 
     def as_dict(self, lists: bool = False) -> dict[str, object]:
-        """The arrays, laid out as in the reply of `POST /v1/score`.
+        """Returns the arrays, laid out as in the reply of `POST /v1/score`.
 
-        With `lists`, the scores, losses and grades are lists, which a few pairs encode faster as.
+        With `lists`, the scores, losses and grades are Python lists, which is faster to encode for
+        a few pairs.
         """
         rows, options = iter(self.values.tolist() if lists else self.values), self.options
         arrays: dict[str, object] = {
             "scores": {name: next(rows) for name in options.metrics},
             "losses": {name: next(rows) for name in options.losses},
-            "grades": [_GRADE_NAMES[n] for n in self.grade_codes.tolist()]
-            if lists
-            else self.grades,
         }
+        if lists:
+            arrays["grades"] = [_GRADE_NAMES[code] for code in self.grade_codes.tolist()]
+        else:
+            arrays["grades"] = self.grades
         if self.options.gradients:
             arrays["gradients"] = self.gradients
         if self.options.on_invalid == "nan":
@@ -95,7 +106,7 @@ class ScoreResult:
         return arrays
 
     def part(self, start: int, stop: int) -> "ScoreResult":
-        """A view of some of the pairs."""
+        """Returns the pairs `start:stop` as a result that shares this one's memory."""
         gradients = self.gradient_values
         return ScoreResult(
             self.options,
@@ -105,9 +116,11 @@ class ScoreResult:
         )
 
     def split(self, sizes: Iterable[int]) -> "list[ScoreResult]":
+        """Cuts the result into consecutive parts of these numbers of pairs, without copying."""
         return list(starmap(self.part, pairwise(accumulate(sizes, initial=0))))
 
     def __len__(self) -> int:
+        """Returns the number of pairs."""
         return len(self.grade_codes)
 
     def __repr__(self) -> str:
@@ -117,44 +130,55 @@ class ScoreResult:
 class SparseScores(NamedTuple):
     """Entries of a score matrix: `pred[rows[i]]` scores `scores[i]` against `target[columns[i]]`.
 
-    They come by row, and within a row by column, or best first if `top_k` was given.
+    The entries are sorted by row. Within a row they are sorted by column, or best first if `top_k`
+    was given.
     """
 
     rows: Indices
+    """The index of each entry's prediction."""
     columns: Indices
+    """The index of each entry's target."""
     scores: Floats
+    """The score of each entry."""
 
     def take(self, selection: Rows | Mask) -> "SparseScores":
+        """Returns the entries that a slice, an array of indices or a mask selects."""
         return SparseScores(self.rows[selection], self.columns[selection], self.scores[selection])
 
     def shifted(self, rows: int, columns: int) -> "SparseScores":
+        """Returns the entries with these offsets added to their rows and their columns."""
         return SparseScores(self.rows + np.intp(rows), self.columns + np.intp(columns), self.scores)
 
     def in_order(self) -> "SparseScores":
-        """By row, and within a row by column."""
+        """Returns the entries sorted by row, and within a row by column."""
         return self.take(np.argsort(self.rows.astype(np.int64) << 32 | self.columns))
 
     def first_of_rows(self, count: int) -> "SparseScores":
-        """At most so many entries of each row."""
+        """Returns the first `count` entries of each row. The entries must be sorted by row."""
         keep = np.ones(len(self.rows), bool)
         keep[count:] = self.rows[count:] != self.rows[:-count]
         return self.take(keep)
 
     @staticmethod
     def concatenate(parts: "list[SparseScores]") -> "SparseScores":
+        """Returns the entries of all the parts, one part after another."""
         if len(parts) == 1:
             return parts[0]
         return SparseScores(*map(np.concatenate, zip(*parts, strict=True)))
 
     @staticmethod
     def by_row(parts: "list[SparseScores]") -> "SparseScores":
-        """Merges parts that are each in order. Within a row, an earlier part comes first."""
+        """Merges parts that are each sorted by row. Within a row, an earlier part comes first."""
         entries = SparseScores.concatenate(parts)
         return entries if len(parts) == 1 else entries.take(np.argsort(entries.rows, kind="stable"))
 
     @staticmethod
     def best_of(columns: Indices, scores: Floats, top_k: int) -> "SparseScores":
-        """Ranks tables that hold each row's candidates. A score of −inf marks an empty place."""
+        """Returns the `top_k` best entries of each row, best first, and of equals the lower column.
+
+        `columns` and `scores` are tables of the same shape, with a row of contenders for each row
+        of the matrix. A score of −inf marks an unused place.
+        """
         ranks = np.lexsort((columns, -scores))[:, :top_k]
         rows = np.arange(len(ranks)).repeat(ranks.shape[1])
         places = rows * scores.shape[1] + ranks.ravel()
@@ -163,36 +187,38 @@ class SparseScores(NamedTuple):
 
 
 class Matching(NamedTuple):
-    """The result of a comparison. Indices point into the two sides' boxes."""
+    """The result of a comparison, as arrays. Its indices are rows of the two sides' boxes."""
 
     matches: NDArray[np.int32]
-    """Rows of (reference, candidate)."""
+    """The matched boxes, M×2: the index of the reference, and that of the candidate."""
     match_ious: Floats
+    """The IoU of each of the M matches."""
     ignored: NDArray[np.int32]
-    """The candidates that lie in a crowd."""
+    """The indices of the candidates that count in nothing, because they lie in a reference crowd.
+    """
     findings: NDArray[np.int32]
-    """Rows of (kind, grade or 0, reference or ABSENT, candidate or ABSENT)."""
+    """The mistakes, F×4: kind, grade or 0, reference or ABSENT, and candidate or ABSENT."""
     finding_scores: NDArray[np.float64]
-    """Rows of FINDING_METRICS, with NaN where one has no meaning."""
+    """The FINDING_METRICS of each finding's two boxes, F×4, with NaN where one is not defined."""
 
     def unmatched(self) -> tuple[Indices, Indices]:
-        """The references that count in `fn`, and the candidates that count in `fp`."""
+        """Returns the indices of the references in `fn`, and those of the candidates in `fp`."""
         kinds, _, references, candidates = self.findings.T
         paired = (kinds == KINDS["wrong_label"]) | (kinds == KINDS["misplaced"])
-        spare = (kinds == KINDS["extra"]) | (kinds == KINDS["duplicate"])
-        spare |= (kinds == KINDS["invalid"]) & (references == ABSENT)
-        return references[paired | (kinds == KINDS["missing"])], candidates[paired | spare]
+        unpaired = (kinds == KINDS["extra"]) | (kinds == KINDS["duplicate"])
+        unpaired |= (kinds == KINDS["invalid"]) & (references == ABSENT)
+        return references[paired | (kinds == KINDS["missing"])], candidates[paired | unpaired]
 
     def shifted(self, references: int, candidates: int) -> "Matching":
-        """With these amounts added to the indices."""
+        """Returns a copy with these offsets added to every reference's and candidate's index."""
         steps, findings = np.array([references, candidates], np.int32), self.findings.copy()
-        findings[:, 2:] += steps * (findings[:, 2:] != ABSENT)
+        findings[:, 2:] += np.where(findings[:, 2:] == ABSENT, 0, steps)
         return self._replace(
             matches=self.matches + steps, ignored=self.ignored + steps[1], findings=findings
         )
 
     def renumbered(self, references: Indices, candidates: Indices) -> "Matching":
-        """With each box's index replaced by its entry in these."""
+        """Returns a copy in which each box's index `i` is `references[i]` or `candidates[i]`."""
         matches, findings = self.matches.copy(), self.findings.copy()
         for side, rows in enumerate((references, candidates)):
             matches[:, side] = rows[matches[:, side]]
@@ -204,16 +230,20 @@ class Matching(NamedTuple):
 def finding_rows(
     kind: str, references: Indices | int, candidates: Indices | int
 ) -> NDArray[np.int32]:
-    """Rows for `Matching.findings`, with no grade."""
+    """Returns F×4 rows for `Matching.findings`, all of one kind and with no grade.
+
+    Either side is an array of F box indices, or ABSENT.
+    """
     columns = np.broadcast_arrays(ALL_KINDS[kind], 0, references, candidates)
     return np.column_stack(columns).astype(np.int32)
 
 
 Result: TypeAlias = ScoreResult | Floats | SparseScores | Matching
+"""The result of a job of any kind."""
 
 
 def arrays_of(result: Result) -> list[Array]:
-    """The arrays that hold the result of any kind of job."""
+    """Returns the arrays that make up the result of any kind of job."""
     if isinstance(result, ScoreResult):
         arrays = result.values, result.grade_codes, result.gradient_values
         return [array for array in arrays if array is not None]
@@ -221,6 +251,7 @@ def arrays_of(result: Result) -> list[Array]:
 
 
 def bytes_of(result: Result) -> int:
+    """Returns the total size in bytes of the arrays in the result of any kind of job."""
     if isinstance(result, ScoreResult):
         gradients = 0 if result.gradient_values is None else result.gradient_values.nbytes
         return result.values.nbytes + result.grade_codes.nbytes + gradients
@@ -229,8 +260,11 @@ def bytes_of(result: Result) -> int:
 
 @dataclass(frozen=True)
 class ServiceInfo:
-    """The version, device and limits of what answers the calls."""
+    """The version, device and limits of the service or embedded engine that answers a client."""
 
     version: str
+    """The version of boxscore that it runs."""
     device: str
+    """The device in use: "cpu", or a CUDA device such as "cuda:0"."""
     limits: dict[str, int]
+    """The limits on one request, by name, such as "request_pairs"."""

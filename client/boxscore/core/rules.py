@@ -16,8 +16,10 @@ from boxscore.core.wording import composed
 from boxscore.errors import InvalidRequestError
 
 COMPARISON_NAMES = (*TOTALS, *KINDS)
+"""The values that a rule on a comparison may test: the totals, and the kinds of finding."""
 
 _TEST = re.compile(r"(\w+)\s*(>=|<=|==?|>|<)\s*(\S+)")
+"""The pattern of a rule without its class: a name, an operator and a number."""
 _MEETS: dict[str, Callable[[float], bool]] = {
     ">=": lambda excess: excess >= -TIE,
     "<=": lambda excess: excess <= TIE,
@@ -25,53 +27,73 @@ _MEETS: dict[str, Callable[[float], bool]] = {
     "<": lambda excess: excess < -TIE,
     "=": lambda excess: abs(excess) <= TIE,
 }
+"""The test of each operator. It takes the value minus the bound, and allows for rounding."""
 
 
 class Rule(NamedTuple):
+    """A parsed acceptance rule, such as "car:recall>=0.95"."""
+
     text: str
+    """The rule as the user wrote it."""
     label: str | None
-    """The class that it is for, if not all."""
+    """The class that the rule is limited to, or None if it is for all classes."""
     name: str
+    """The name of the value that is tested, such as "recall" or "missing"."""
     operator: str
+    """The comparison: ">=", "<=", ">", "<" or "="."""
     bound: float
+    """The number that the value is compared with."""
 
     def is_met_by(self, value: float | None) -> bool:
+        """Says whether the value satisfies the rule. None, an undefined rate, never does."""
         return value is not None and _MEETS[self.operator](value - self.bound)
 
 
 class Ruling(NamedTuple):
+    """The outcome of one rule."""
+
     rule: str
+    """The rule as the user wrote it."""
     value: float | None
-    """None for a rate of nothing."""
+    """The value that the rule tested, or None for a rate whose denominator is 0."""
     passed: bool
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """It is true if every rule passed."""
+    """The outcome of all the rules. As a truth value, it says whether every rule passed."""
 
     rules: Sequence[Ruling]
+    """The outcome of each rule, in the order given."""
 
     @property
     def passed(self) -> bool:
+        """Whether every rule passed."""
         return all(one.passed for one in self.rules)
 
     def __bool__(self) -> bool:
+        """Says whether every rule passed."""
         return self.passed
 
     def as_dict(self) -> dict[str, Any]:
+        """Returns `passed` and `rules` as plain values, ready for JSON."""
         return {"passed": self.passed, "rules": [one._asdict() for one in self.rules]}
 
 
 class Facts(NamedTuple):
-    """What rules are judged on: those of one class, or of all."""
+    """The numbers that rules are tested against, for one class or for all classes."""
 
     values: Mapping[str, float | None]
+    """Each value that a rule may name, such as "recall". An undefined rate is None."""
     is_empty: bool
-    """Whether no box was scored."""
+    """Whether no box of these classes was scored, on either side."""
 
 
 def parse_rules(texts: str | Iterable[str], names: Collection[str]) -> list[Rule]:
+    """Parses one rule or several, which may test only the values in `names`.
+
+    A malformed rule raises `InvalidRequestError`.
+    """
     texts = [texts] if isinstance(texts, str) else list(texts)
     limits.require_within(limits.RULES, len(texts), "rules", "give fewer")
     return [_parse(str(text), names) for text in texts]
@@ -112,15 +134,22 @@ def _plain_spelling(name: str) -> str:
 def judge(
     rules: Sequence[Rule], facts_of: Callable[[str | None], Facts], empty_passes: bool
 ) -> Verdict | None:
-    """None without rules. `empty_passes` suits one task, where drawing nothing can be right."""
+    """Tests each rule, and returns the verdict, or None if there are no rules.
+
+    Args:
+        rules: The parsed rules.
+        facts_of: Gives the numbers of the class with this name, or of all classes for None.
+        empty_passes: Whether drawing nothing can be right, as in a single labeling task. If so, a
+            rate passes for a class with no box, and so does every rule on a task with no box and
+            no finding. Otherwise an undefined rate fails, and with no box scored all rules fail.
+    """
     facts_of, rulings = cache(facts_of), []
     for rule in rules:
         facts = facts_of(rule.label)
         value = facts.values[rule.name]
         if empty_passes and facts.is_empty:
-            passed = (
-                value is None or rule.is_met_by(value) or (not value and facts_of(None).is_empty)
-            )
+            is_empty_task = not value and facts_of(None).is_empty
+            passed = value is None or is_empty_task or rule.is_met_by(value)
         else:
             passed = not facts_of(None).is_empty and rule.is_met_by(value)
         rulings.append(Ruling(rule.text, value, passed))
@@ -128,6 +157,7 @@ def judge(
 
 
 def _parse(text: str, names: Collection[str]) -> Rule:
+    """Parses one rule of the form "[CLASS:]NAME OPERATOR NUMBER", where NAME is in `names`."""
     limits.require_within(limits.RULE_CHARACTERS, len(text), "characters in a rule", "shorten it")
     label, colon, test = text.rpartition(":")
     if not (parts := _TEST.fullmatch(test.strip())):

@@ -1,7 +1,8 @@
-"""How far apart two boxes can be, and still meet a search's threshold.
+"""Bounds on how far apart two boxes can be and still meet the threshold of a sparse search.
 
-Each box gets an interval on four axes: x, y, and two of size. If two boxes' intervals are apart on
-any axis, their score is under the threshold. The intervals err on the wide side.
+Each box gets an interval on each of four axes: x, y, and two axes of size. If two boxes' intervals
+are disjoint on any axis, their score is under the threshold, so a search can skip the pair. The
+intervals may be too wide, but are never too narrow.
 """
 
 import math
@@ -14,43 +15,56 @@ from boxscore.core.types import Floats
 from boxscore.core.vocabulary import ROTATED
 
 _SLACK = 1e-6
-"""More than any score's rounding error."""
+"""A margin on the threshold that is larger than any score's rounding error."""
 _ZERO_WHEN_APART = ("iou", "ioa", "ios")
+"""The metrics that are exactly 0 for boxes that do not overlap."""
 _AT_MOST_DIOU = ("diou", "ciou", "eiou")
+"""The metrics whose score is never above DIoU."""
 _AT_MOST_IOU = ("iou", "giou", "siou", *_AT_MOST_DIOU)
+"""The metrics whose score is never above IoU."""
 
 
 def is_bounded(options: MatrixOptions) -> bool:
-    """Whether the threshold rules out boxes that are far apart."""
+    """Says whether the search's threshold is high enough to rule out boxes that are far apart."""
     if options.metric in ("giou", *_AT_MOST_DIOU):
         return options.lowest > 2 * _SLACK - 1
     return options.lowest > (2 * _SLACK if options.metric in ("nwd", "probiou") else 1e-12)
 
 
 def is_indexable(options: MatrixOptions) -> bool:
-    """That, or the search is for each row's best, and all boxes that are apart tie at 0."""
+    """Says whether a spatial index can speed up the search.
+
+    It can if the threshold rules out boxes that are far apart. It also can for `top_k` with a
+    metric that is 0 for all boxes that do not overlap.
+    """
     return is_bounded(options) or (bool(options.top_k) and options.metric in _ZERO_WHEN_APART)
 
 
 @np.errstate(invalid="ignore", over="ignore")
 def search_intervals(boxes: Floats, options: MatrixOptions) -> Floats:
-    """The low and the high ends of the intervals, as 2×4×N. NaN meets nothing."""
+    """Returns the N boxes' intervals for this search, as 2×4×N: low and high end, axis, box.
+
+    Two boxes can meet the threshold only if their intervals overlap on all four axes. An interval
+    of NaN overlaps nothing.
+    """
     layout, lowest = LAYOUTS[options.format], min(options.lowest, 1) - _SLACK
+    end_pixel = 1 if layout.is_inclusive else 0
     columns = np.array(boxes.T, np.float64, order="C")
-    sides = columns[2:4] if layout.has_sizes else columns[2:] - columns[:2] + layout.is_inclusive
+    sides = columns[2:4] if layout.has_sizes else columns[2:] - columns[:2] + end_pixel
     sides = extents = np.abs(sides)
     centres = columns[:2] if layout.is_centred else columns[:2] + sides / 2
     if options.format == ROTATED:
         radians = np.radians(columns[4] % 360)
         extents = sides * np.abs(np.cos(radians)) + sides[::-1] * np.abs(np.sin(radians))
-    rounding = (np.abs(centres) + extents + layout.is_inclusive) * 1e-15 + 1e-29
+    rounding = (np.abs(centres) + extents + end_pixel) * 1e-15 + 1e-29
     radii = _radii(extents + rounding, sides, options, lowest) + rounding
 
     ends = np.zeros((2, 4, len(boxes)))
     np.subtract(centres, radii, out=ends[0, :2])
     np.add(centres, radii, out=ends[1, :2])
     if options.metric in _AT_MOST_IOU and lowest > 0:
-        # The smaller of two such boxes has at least that share of the other's sides, or area.
+        # At such a score, the smaller box has at least the share `lowest` of the larger one's width
+        # and height, or of its area if they are rotated.
         sizes = sides.prod(axis=0) if options.format == ROTATED else sides
         error = 0 if options.format == ROTATED else rounding
         ends[0, 2:], ends[1, 2:] = lowest * (sizes - error), sizes + error
@@ -58,7 +72,12 @@ def search_intervals(boxes: Floats, options: MatrixOptions) -> Floats:
 
 
 def _radii(extents: Floats, sides: Floats, options: MatrixOptions, lowest: float) -> Floats:
-    """Along each axis, two centres are at most the sum of their radii apart."""
+    """Returns a radius for each box along x and y, as 2×N.
+
+    Two boxes can score `lowest` only if their centres are at most the sum of their radii apart on
+    each axis. `sides` holds the boxes' widths and heights, and `extents` those of their upright
+    bounding boxes, both as 2×N.
+    """
     metric = options.metric
     if metric == "nwd":
         return np.full_like(extents, -options.nwd_scale * math.log(lowest) / 2)
@@ -66,7 +85,8 @@ def _radii(extents: Floats, sides: Floats, options: MatrixOptions, lowest: float
         # The Bhattacharyya coefficient is at most exp(−3 offset² / (sum of the extents)²).
         return extents * math.sqrt(-math.log(1 - (1 - lowest) ** 2) / 3)
     if metric in _AT_MOST_IOU and lowest > 0 and options.format != ROTATED:
-        return extents * ((1 - lowest) / 2)  # The overlap is at least that share of either side.
+        # The overlap spans at least the share `lowest` of each box's width and height.
+        return extents * ((1 - lowest) / 2)
     if metric == "giou":
         # The union fills at least 1 + lowest of the enclosure, unless that has no area.
         return np.where(sides[::-1] > 1e-15, extents * (1 / (1 + lowest) - 0.5), np.inf)

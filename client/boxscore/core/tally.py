@@ -9,83 +9,111 @@ from boxscore.core.results import Matching
 from boxscore.core.types import Array, Indices
 
 RATES = ("precision", "recall", "f1", "mean_iou")
+"""The names of the totals that run from 0 to 1."""
 TOTALS = ("tp", "fp", "fn", *RATES)
+"""The names of all the counts and rates that a `Tally` gives."""
 
 
 @dataclass(frozen=True)
 class Tally:
-    """A rate with nothing to count is None."""
+    """The counts of a comparison, and the rates that follow. A rate with no denominator is None."""
 
     tp: int = 0
+    """The number of matches, or true positives."""
     fp: int = 0
+    """The number of candidates without a match, or false positives."""
     fn: int = 0
+    """The number of references without a match, or false negatives."""
     total_iou: float = 0.0
+    """The sum of the matches' IoUs."""
 
     @staticmethod
     def of(matching: Matching) -> "Tally":
+        """Counts the matches and the unmatched boxes of a whole matching."""
         fn, fp = map(len, matching.unmatched())
-        # Sorted, so that not even the sum's rounding depends on the order of the boxes.
+        # The IoUs are sorted, so that not even the sum's rounding depends on the boxes' order.
         return Tally(len(matching.matches), fp, fn, float(np.sort(matching.match_ious).sum()))
 
     def __add__(self, other: "Tally") -> "Tally":
+        """Returns the tally of two comparisons taken together."""
         counts = self.tp + other.tp, self.fp + other.fp, self.fn + other.fn
         return Tally(*counts, self.total_iou + other.total_iou)
 
     @property
     def is_empty(self) -> bool:
+        """Whether no box was scored on either side."""
         return not (self.tp or self.fp or self.fn)
 
     @property
     def precision(self) -> float | None:
+        """The share of the scored candidates that have a match: tp / (tp + fp)."""
         return _rate(self.tp, self.tp + self.fp)
 
     @property
     def recall(self) -> float | None:
+        """The share of the scored references that have a match: tp / (tp + fn)."""
         return _rate(self.tp, self.tp + self.fn)
 
     @property
     def f1(self) -> float | None:
+        """The harmonic mean of precision and recall: 2 tp / (2 tp + fp + fn)."""
         return _rate(2 * self.tp, 2 * self.tp + self.fp + self.fn)
 
     @property
     def mean_iou(self) -> float | None:
+        """The mean IoU of the matches."""
         return _rate(self.total_iou, self.tp)
 
     def as_dict(self) -> dict[str, float | None]:
+        """Returns the three counts and the four rates by name."""
         return {name: getattr(self, name) for name in TOTALS}
 
 
 class Tallies(NamedTuple):
-    """The fields of a `Tally` for each of some groups, such as classes or images."""
+    """The fields of a `Tally` as arrays, with one element for each class, image or other group."""
 
     tp: Indices
+    """The number of matches in each group."""
     fp: Indices
+    """The number of candidates without a match in each group."""
     fn: Indices
+    """The number of references without a match in each group."""
     total_iou: Array
+    """The sum of the matches' IoUs in each group."""
 
     @staticmethod
     def of(matching: Matching, references: Indices, candidates: Indices, count: int) -> "Tallies":
-        """From the group of each box. A match counts in its reference's."""
-        missed, spare = matching.unmatched()
+        """Counts a matching's results in each of `count` groups.
+
+        `references` and `candidates` hold the group number of each box. A match counts in the group
+        of its reference.
+        """
+        missed, false = matching.unmatched()
         matched = references[matching.matches[:, 0]]
         tp, fp, fn = (
             np.bincount(keys, minlength=count)
-            for keys in (matched, candidates[spare], references[missed])
+            for keys in (matched, candidates[false], references[missed])
         )
         # Sums of rising IoUs do not depend on the order of the boxes, even in their rounding.
         order = np.argsort(matching.match_ious)
         return Tallies(tp, fp, fn, np.bincount(matched[order], matching.match_ious[order], count))
 
     def at(self, place: int) -> Tally:
+        """Returns the tally of the group with this number."""
         return Tally(*(column[place].item() for column in self))
 
     def each(self) -> list[Tally]:
+        """Returns a tally for every group, in order."""
         return list(map(Tally, *(column.tolist() for column in self)))
 
     def summed(self, groups: Indices, count: int) -> "Tallies":
-        """Those of larger groups."""
+        """Adds the groups up into `count` larger ones.
+
+        `groups[i]` is the larger group of group i.
+        """
         return Tallies(*(np.bincount(groups, one, count).astype(one.dtype) for one in self))
 
 
 def _rate(part: float, whole: int) -> float | None:
+    """Returns part / whole, or None if `whole` is 0."""
     return part / whole if whole else None

@@ -1,4 +1,4 @@
-"""Type aliases."""
+"""The type aliases that the whole project uses."""
 
 import os
 from collections.abc import Callable
@@ -8,19 +8,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+"""A NumPy array of any dtype."""
 Dtype: TypeAlias = np.dtype[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
+"""A NumPy array of float32 or float64."""
 Indices: TypeAlias = NDArray[np.signedinteger[Any]]
+"""A NumPy array of signed integers, usually positions in another array."""
 Mask: TypeAlias = NDArray[np.bool_]
+"""A NumPy array of truth values."""
 Rows: TypeAlias = slice | Indices
+"""A choice of rows from an array: a slice, or their indices."""
 
 Boxes: TypeAlias = Any
-"""A caller's boxes, one or N: a list, a NumPy array, a tensor on any device, or the like."""
+"""One box or N boxes as a caller holds them: a list, an array, or a tensor on any device."""
 
 Progress: TypeAlias = Callable[[int, int], object]
-"""Takes the work done and the work in all."""
+"""A callback that is given the amount of work done so far, and the total amount."""
 
 Keywords: TypeAlias = dict[str, Any]
-"""Arguments for a function that validates them."""
+"""Keyword arguments that are passed on to a function which validates them."""
 
 StrPath: TypeAlias = str | os.PathLike[str]
+"""A path in the file system, as a string or a `Path`."""

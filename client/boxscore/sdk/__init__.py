@@ -1,1 +1,1 @@
-"""`Client` and `AsyncClient`, and how their calls become requests."""
+"""`Client` and `AsyncClient`, and the code that turns their calls into requests."""

@@ -37,9 +37,9 @@ Options = TypeVar("Options")
 
 
 class AsyncClient(BaseClient):
-    """`Client` for asyncio: the same methods, awaited.
+    """A client for asyncio, with the methods of `Client` as coroutines.
 
-    Cancelling a call cancels its requests. `progress` is called from another thread.
+    Cancelling a call cancels its requests. A `progress` callback is called from another thread.
     """
 
     async def score(
@@ -52,9 +52,12 @@ class AsyncClient(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[ScoreKeywords],
     ) -> ScoreResult:
-        """See `Client.score`. Concurrent small calls share requests."""
+        """Scores each prediction against the target at the same index, as `Client.score` does.
+
+        Small calls that are awaited at the same time are sent as one request.
+        """
         call = self._call(timeout, progress)
-        job = await _built(score_job, pred, target, score_options(format, **options))
+        job = await _build_job(score_job, pred, target, score_options(format, **options))
         return await self._start(job, call).future
 
     async def score_stream(
@@ -65,25 +68,27 @@ class AsyncClient(BaseClient):
         timeout: float | None = None,
         **options: Unpack[ScoreKeywords],
     ) -> AsyncIterator[ScoreResult]:
-        """See `Client.score_stream`. The chunks may come from an async iterator."""
+        """Yields a result for each (pred, target) chunk, in order, as `Client.score_stream` does.
+
+        The chunks may also come from an async iterator.
+        """
         ahead = ReadAhead(
             score_options(format, **options), lambda job: self._start(job, self._call(timeout))
         )
         try:
             async for chunk in chunks if isinstance(chunks, AsyncIterable) else _each(chunks):
-                ahead.add(
-                    await asyncio.to_thread(ahead.read, chunk)
-                    if isinstance(chunk, tuple | list) and _are_slow_to_read(*chunk[:2])
-                    else ahead.read(chunk)
-                )
-                while ahead.is_due():
+                if isinstance(chunk, tuple | list) and _are_slow_to_read(*chunk[:2]):
+                    ahead.add(await asyncio.to_thread(ahead.read, chunk))
+                else:
+                    ahead.add(ahead.read(chunk))
+                while ahead.must_yield():
                     with ahead.oldest() as waiter:
                         yield await waiter.future
             while ahead:
                 with ahead.oldest() as waiter:
                     yield await waiter.future
         finally:
-            ahead.abandon()
+            ahead.cancel_all()
 
     async def score_matrix(
         self,
@@ -96,8 +101,8 @@ class AsyncClient(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[MatrixKeywords],
     ) -> Floats:
-        """See `Client.score_matrix`."""
-        job = await _built(matrix_job, pred, target, matrix_options(format, metric, **options))
+        """Returns the N×M scores of every prediction against every target."""
+        job = await _build_job(matrix_job, pred, target, matrix_options(format, metric, **options))
         work = partial(tiling.score_matrix, self._session, job)
         return await self._in_thread(work, self._call(timeout, progress))
 
@@ -114,9 +119,12 @@ class AsyncClient(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[MatrixKeywords],
     ) -> SparseScores:
-        """See `Client.score_sparse`."""
+        """Returns the matrix entries that meet `threshold`, or each row's `top_k` best.
+
+        See `Client.score_sparse`.
+        """
         search = matrix_options(format, metric, threshold=threshold, top_k=top_k, **options)
-        job = await _built(sparse_job, pred, target, search)
+        job = await _build_job(sparse_job, pred, target, search)
         work = partial(sparse.score_sparse, self._session, job)
         return await self._in_thread(work, self._call(timeout, progress))
 
@@ -133,11 +141,16 @@ class AsyncClient(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[JoiningKeywords],
     ) -> Report:
-        """See `Client.compare`. Files are read off the event loop too."""
+        """Matches two annotation sets and finds the candidate's mistakes, as `Client.compare` does.
+
+        Files are read in another thread, so the event loop keeps running.
+        """
         from boxscore.qa.compare import compare
 
         work = partial(compare, reference, candidate, iou, require, by, ap, options)
-        return await self._in_thread(partial(self._matching, work), self._call(timeout, progress))
+        return await self._in_thread(
+            partial(self._with_matcher, work), self._call(timeout, progress)
+        )
 
     async def check(
         self,
@@ -150,11 +163,13 @@ class AsyncClient(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[JoiningKeywords],
     ) -> CheckReport:
-        """See `Client.check`."""
+        """Finds the likely mistakes of one annotation set, as `Client.check` does."""
         from boxscore.qa.check import check
 
         work = partial(check, annotations, predictions, require, min_suspicion, options)
-        return await self._in_thread(partial(self._matching, work), self._call(timeout, progress))
+        return await self._in_thread(
+            partial(self._with_matcher, work), self._call(timeout, progress)
+        )
 
     async def agree(
         self,
@@ -166,11 +181,13 @@ class AsyncClient(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[ReadingKeywords],
     ) -> Agreement:
-        """See `Client.agree`."""
+        """Compares every two annotators on the images that both did, as `Client.agree` does."""
         from boxscore.qa.agree import agree
 
         work = partial(agree, annotators, iou, predictions, options)
-        return await self._in_thread(partial(self._matching, work), self._call(timeout, progress))
+        return await self._in_thread(
+            partial(self._with_matcher, work), self._call(timeout, progress)
+        )
 
     async def merge(
         self,
@@ -184,17 +201,20 @@ class AsyncClient(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[ReadingKeywords],
     ) -> Merged:
-        """See `Client.merge`."""
+        """Makes one set from the work of several annotators, as `Client.merge` does."""
         from boxscore.qa.merge import merge
 
         work = partial(merge, annotators, iou, predictions, min_votes, min_share, options)
-        return await self._in_thread(partial(self._matching, work), self._call(timeout, progress))
+        return await self._in_thread(
+            partial(self._with_matcher, work), self._call(timeout, progress)
+        )
 
     async def info(self, *, timeout: float | None = None) -> ServiceInfo:
-        """See `Client.info`."""
+        """Returns the version, device and limits of the service."""
         return await self._in_thread(self._session.backend.info, self._call(timeout))
 
     async def close(self) -> None:
+        """Closes the connections and stops the threads. Any later call raises."""
         await asyncio.to_thread(self._session.close)
 
     async def __aenter__(self) -> Self:
@@ -204,25 +224,36 @@ class AsyncClient(BaseClient):
         await self.close()
 
     def _start(self, job: ScoreJob, call: Call) -> Waiter[asyncio.Future[ScoreResult]]:
+        """Starts a job without waiting for it, and returns the waiter whose future gets the result.
+
+        A small job is queued to be merged with others. A large one, or one with a progress
+        callback, runs in a thread.
+        """
         if job.size > SMALL_PAIRS or call.progress:
             work = partial(tiling.score, self._session, job)
             return Waiter(job, call, call.ends_at, asyncio.create_task(self._in_thread(work, call)))
         loop = asyncio.get_running_loop()
         waiter = Waiter(job, call, call.deadline(), loop.create_future())
         self._session.timeouts.add(waiter, loop)
-        coalescer, kind = self._session.coalescer, (job.merge_key, loop)
-        if coalescer.join(kind, waiter):
-            # Soon, not now, so that the calls of this turn of the loop go together.
+        coalescer, merge_key = self._session.coalescer, (job.merge_key, loop)
+        if coalescer.enqueue(merge_key, waiter):
+            # Sending waits for the loop's next iteration, so that this one's calls go together.
             loop.call_soon(
-                coalescer.resume, kind, lambda done: loop.call_soon_threadsafe(settle, done)
+                coalescer.send_queued,
+                merge_key,
+                lambda done: loop.call_soon_threadsafe(settle, done),
             )
         return waiter
 
     async def _in_thread(self, work: Callable[[Call], Item], call: Call) -> Item:
+        """Runs `work(call)` in a thread, and returns its result or raises at the call's deadline.
+
+        If the wait ends early, the call is cancelled, so that the thread stops too.
+        """
         future = asyncio.wrap_future(self._session.calls.submit(work, call))
         try:
             if not (await asyncio.wait([future], timeout=seconds_until(call.ends_at)))[0]:
-                raise call.expired()
+                raise call.timeout_error()
             return future.result()
         finally:
             future.cancel()
@@ -230,19 +261,21 @@ class AsyncClient(BaseClient):
 
 
 def _are_slow_to_read(*sides: Boxes) -> bool:
-    """Long lists would hold up the event loop while they become arrays."""
+    """Says whether any side is a list so long that converting it would stall the event loop."""
     return any(isinstance(side, list | tuple) and len(side) > SMALL_PAIRS for side in sides)
 
 
-async def _built(
+async def _build_job(
     build: Callable[[Boxes, Boxes, Options], Item], pred: Boxes, target: Boxes, options: Options
 ) -> Item:
+    """Returns `build(pred, target, options)`, which runs in a thread if a side is a long list."""
     if type(pred) is type(target) is np.ndarray or not _are_slow_to_read(pred, target):
         return build(pred, target, options)
     return await asyncio.to_thread(build, pred, target, options)
 
 
 async def _each(items: Iterable[Item]) -> AsyncIterator[Item]:
+    """Yields the items of a plain iterable, and lets other tasks run after each."""
     for item in items:
         yield item
         await asyncio.sleep(0)

@@ -16,17 +16,18 @@ from boxscore.sdk.session import Session
 Outcome = TypeVar("Outcome")
 
 DEFAULT_TIMEOUT = 30.0
+"""The seconds that a client allows each request, unless it is given another timeout."""
 
 
 class MatrixKeywords(TypedDict, total=False):
-    """Options of every kind of scoring."""
+    """The keyword options that every scoring method takes. `Client.score` describes them."""
 
     on_invalid: Literal["raise", "nan"]
     nwd_scale: float
 
 
 class ScoreKeywords(MatrixKeywords, total=False):
-    """Options of `score` and `score_stream`."""
+    """The keyword options of `score` and `score_stream`. `Client.score` describes them."""
 
     metrics: Iterable[str] | None
     losses: Iterable[str]
@@ -36,6 +37,8 @@ class ScoreKeywords(MatrixKeywords, total=False):
 
 
 class BaseClient:
+    """The base of `Client` and `AsyncClient`, which holds the session and the default timeout."""
+
     def __init__(
         self,
         address: str | Sequence[str] = "localhost:50051",
@@ -44,10 +47,11 @@ class BaseClient:
         token: str | None = None,
         tls: bool | StrPath = False,
     ) -> None:
-        """Connects on first use.
+        """Makes a client of a service. It connects on first use.
 
         Args:
-            address: `host:port`, or a list of them. Calls are spread over all that they resolve to.
+            address: `host:port`, or a list of them. Calls are balanced over every replica
+                that they resolve to.
             timeout: Seconds for each request, retries included. A large call makes many requests;
                 a method's own `timeout` bounds a whole call.
             token: The service's bearer token.
@@ -59,7 +63,10 @@ class BaseClient:
 
     @classmethod
     def local(cls, *, timeout: float = DEFAULT_TIMEOUT) -> Self:
-        """A client of the same engine, run in this process on the CPU."""
+        """Returns a client that needs no service, because it runs the engine in this process.
+
+        It uses the CPU. `timeout` is the seconds allowed for each request.
+        """
         from boxscore.sdk.backends.embedded import Embedded
 
         client = cls.__new__(cls)
@@ -67,35 +74,42 @@ class BaseClient:
         return client
 
     def __getstate__(self) -> tuple[Backend, float]:
-        """A pickle holds the settings, the token among them, and no connection or thread."""
+        """Returns the state to pickle: the settings and the token, but no connection or thread."""
         return self._session.backend, self._timeout
 
     def __setstate__(self, state: tuple[Backend, float]) -> None:
+        """Restores a pickled client, which connects again on first use."""
         self._open(*state)
 
     def _open(self, backend: Backend, timeout: float) -> None:
+        """Sets the client up with a backend, and with the seconds allowed for each request."""
         self._timeout = checked_timeout(timeout)
         self._session = Session(backend)
 
     def _call(self, timeout: float | None, progress: Progress | None = None) -> Call:
+        """Begins a call, and returns its deadline and progress callback. Raises if closed."""
         self._session.require_usable()
         return Call(self._timeout, timeout, progress)
 
-    def _matching(
+    def _with_matcher(
         self, work: Callable[[SessionMatcher, Progress | None], Outcome], call: Call
     ) -> Outcome:
+        """Runs a function of annotation QA with this call's matcher and progress callback."""
         return work(SessionMatcher(self._session, call), call.progress)
 
 
 def score_job(pred: Boxes, target: Boxes, options: ScoreOptions) -> ScoreJob:
+    """Converts a caller's boxes to arrays, and returns the job that scores them in pairs."""
     return ScoreJob(options, *as_pairs(pred, target, options.format))
 
 
 def matrix_job(pred: Boxes, target: Boxes, options: MatrixOptions) -> MatrixJob:
+    """Converts a caller's boxes to arrays, and returns the job that scores all against all."""
     return MatrixJob(options, *as_sides(pred, target, options.format))
 
 
 def sparse_job(pred: Boxes, target: Boxes, options: MatrixOptions) -> MatrixJob:
+    """Returns the job for a sparse matrix. Raises unless the options have a threshold or top_k."""
     if not options.is_sparse:
         raise InvalidRequestError("give threshold, top_k or both, to say which pairs to keep")
     return matrix_job(pred, target, options)

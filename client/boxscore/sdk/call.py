@@ -1,4 +1,4 @@
-"""The deadline and the cancellation of one call, shared by all the requests that it makes."""
+"""The deadline and the cancellation of one SDK call, which all of its requests share."""
 
 import math
 import time
@@ -12,68 +12,100 @@ from boxscore.errors import DeadlineExceededError
 
 Value = TypeVar("Value")
 
-LONGEST_TIMEOUT = 1e6
+MAX_TIMEOUT = 1e6
+"""The longest timeout that is accepted, in seconds."""
 
 
 def checked_timeout(seconds: float) -> float:
-    return number_between(0, LONGEST_TIMEOUT, seconds, "timeout")
+    """Returns the timeout as a float, or raises if it is not a number from 0 to MAX_TIMEOUT."""
+    return number_between(0, MAX_TIMEOUT, seconds, "timeout")
 
 
 def seconds_until(deadline: float) -> float | None:
+    """Returns the seconds left until a `time.monotonic` deadline, or None if it is infinite."""
     return None if deadline == math.inf else deadline - time.monotonic()
 
 
 class Call:
+    """The state of one call of a client's method, which may make many requests.
+
+    All deadlines are times of `time.monotonic`.
+    """
+
     __slots__ = (
         "cancelled",
         "ends_at",
-        "is_patient",
+        "has_own_timeout",
+        "is_wanted",
         "progress",
         "timeout",
-        "wanted",
     )
 
     def __init__(
         self, default_timeout: float, timeout: float | None, progress: Progress | None = None
     ) -> None:
-        """`timeout` bounds the whole call. Without it, each request has `default_timeout`."""
+        """Starts the clock.
+
+        `timeout` is the seconds for the whole call. If it is None, the call has no deadline, and
+        each of its requests gets `default_timeout` seconds.
+        """
         self.timeout = default_timeout if timeout is None else checked_timeout(timeout)
+        """The seconds allowed: for the whole call if `has_own_timeout`, or else for each request.
+        """
         self.ends_at = math.inf if timeout is None else time.monotonic() + timeout
-        self.is_patient = timeout is not None
-        """Whether to keep trying a service that has never answered."""
+        """The deadline of the whole call, which is infinite if only its requests have deadlines."""
+        self.has_own_timeout = timeout is not None
+        """Whether the caller gave a timeout.
+
+        If so, even a service that never answered is retried.
+        """
         self.progress = progress
         self.cancelled = False
-        self.wanted: Callable[[], bool] | None = None
+        self.is_wanted: Callable[[], bool] | None = None
+        """A test of whether any caller still waits. Only a merged request has one."""
 
-    def shared(self, deadline: float, wanted: Callable[[], bool]) -> "Call":
-        """A copy for a merged request, which goes on as long as `wanted` returns True."""
+    def for_merged_request(self, deadline: float, is_wanted: Callable[[], bool]) -> "Call":
+        """Returns a call for a request that several callers share.
+
+        It ends at `deadline`, or as soon as `is_wanted` returns False.
+        """
         call = Call(self.timeout, None)
-        call.ends_at, call.is_patient, call.wanted = deadline, self.is_patient, wanted
+        call.ends_at, call.has_own_timeout, call.is_wanted = (
+            deadline,
+            self.has_own_timeout,
+            is_wanted,
+        )
         return call
 
     def deadline(self) -> float:
-        """When a request that starts now must end."""
+        """Returns the time by which a request that starts now must end."""
         return self.ends_at if self.ends_at < math.inf else time.monotonic() + self.timeout
 
     def time_left(self, deadline: float) -> float:
-        """The seconds until the deadline. Raises if it has passed, or the call was cancelled."""
-        if self.cancelled or (self.wanted and not self.wanted()):
+        """Returns the seconds until the deadline.
+
+        Raises if it has passed or the call is cancelled.
+        """
+        if self.cancelled or (self.is_wanted and not self.is_wanted()):
             raise CancelledError
         if (seconds := deadline - time.monotonic()) <= 0:
-            raise self.expired()
+            raise self.timeout_error()
         return seconds
 
     def wait(self, future: "Future[Value]", deadline: float) -> Value:
+        """Returns the future's result, or raises `DeadlineExceededError` at the deadline."""
         try:
             future.exception(seconds_until(deadline))
         except TimeoutError:
-            raise self.expired() from None
+            raise self.timeout_error() from None
         return future.result()
 
-    def expired(self) -> DeadlineExceededError:
+    def timeout_error(self) -> DeadlineExceededError:
+        """Returns the error to raise when this call has run out of time."""
         return DeadlineExceededError(
-            f"no answer within {self.timeout:.3g} s; raise timeout, or check the service's load"
+            f"no answer within {self.timeout:.3g} s; give a longer timeout, or check the load"
         )
 
     def cancel(self) -> None:
+        """Marks the call as cancelled, so that its requests stop at their next check."""
         self.cancelled = True

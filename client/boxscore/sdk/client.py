@@ -33,10 +33,10 @@ if TYPE_CHECKING:
 
 
 class Client(BaseClient):
-    """Scores boxes on a boxscore service or, from `Client.local()`, in this process.
+    """A client that scores boxes on a boxscore service or, from `Client.local()`, in this process.
 
-    Threads may share a client. Every method takes `timeout`, in seconds for the whole call, and
-    those for long work take `progress`, which is called with the work done and the work in all.
+    Threads may share a client. Every method takes `timeout`, in seconds for the whole call. The
+    methods for long work take `progress`, which is called with the work done and the total work.
     """
 
     def score(
@@ -67,13 +67,13 @@ class Client(BaseClient):
         job = score_job(pred, target, score_options(format, **options))
         if job.size > SMALL_PAIRS or progress or not self._session.backend.is_remote:
             return tiling.score(self._session, job, call)
-        coalescer, kind = self._session.coalescer, job.merge_key
-        if not coalescer.join(kind, None):
+        coalescer, merge_key = self._session.coalescer, job.merge_key
+        if not coalescer.enqueue(merge_key, None):
             return _result(self._start(job, call))
         try:
             return tiling.score(self._session, job, call)
         finally:
-            coalescer.resume(kind)
+            coalescer.send_queued(merge_key)
 
     def score_stream(
         self,
@@ -93,14 +93,14 @@ class Client(BaseClient):
         try:
             for chunk in chunks:
                 ahead.add(ahead.read(chunk))
-                while ahead.is_due():
+                while ahead.must_yield():
                     with ahead.oldest() as waiter:
                         yield _result(waiter)
             while ahead:
                 with ahead.oldest() as waiter:
                     yield _result(waiter)
         finally:
-            ahead.abandon()
+            ahead.cancel_all()
 
     def score_matrix(
         self,
@@ -113,7 +113,7 @@ class Client(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[MatrixKeywords],
     ) -> Floats:
-        """The N×M scores of every prediction against every target."""
+        """Returns the N×M scores of every prediction against every target."""
         call = self._call(timeout, progress)
         job = matrix_job(pred, target, matrix_options(format, metric, **options))
         return tiling.score_matrix(self._session, job, call)
@@ -131,9 +131,10 @@ class Client(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[MatrixKeywords],
     ) -> SparseScores:
-        """The entries of that matrix that meet `threshold`, or each row's `top_k` best, or both.
+        """Returns the matrix entries that meet `threshold`, or each row's `top_k` best.
 
-        The matrix is never built, so it may be far larger than memory.
+        With both options, an entry must satisfy both. The matrix of every prediction against every
+        target is never built, so it may be far larger than memory.
         """
         call = self._call(timeout, progress)
         search = matrix_options(format, metric, threshold=threshold, top_k=top_k, **options)
@@ -163,25 +164,26 @@ class Client(BaseClient):
             ap: Also works out COCO's average precision, from the candidate's confidences.
             classes: Names for class numbers: a list, a mapping or a file.
             first_class: The number that a results list or a table gives the first class.
-            images: A folder of the pictures, whose sizes then count.
-            image_size: (width, height) or "WxH" of every image, or of those without a picture.
+            images: A folder of the image files, from which the images' sizes are then read.
+            image_size: (width, height) or "WxH" of every image that has no image file.
             unlisted_images: "ignore" or "extra", for candidate images that the reference lacks.
             min_confidence: Drops the boxes of either side that have a lower confidence.
             inclusive: Counts both end pixels of each box, as Pascal VOC does.
             common_images_only: Scores only the images that both sides have.
             ignore_folders: Joins images whose names agree though their folders differ.
             rename_images: New names for the candidate's images: a mapping, or a CSV of from and to.
-            rename_classes: The same for its classes.
+            rename_classes: New names for the candidate's classes, in the same forms.
             annotator_field: The COCO key or CSV column that holds the annotator.
             box_format: What the numbers mean in a table's column of lists, such as "xywh".
 
         Raises:
-            AnnotationError: If going on would take a guess. It names the option that settles it.
+            AnnotationError: If a file cannot be read, or the sets cannot be joined without a
+                guess. The message names the option that settles the question.
         """
         from boxscore.qa.compare import compare
 
         work = partial(compare, reference, candidate, iou, require, by, ap, options)
-        return self._matching(work, self._call(timeout, progress))
+        return self._with_matcher(work, self._call(timeout, progress))
 
     def check(
         self,
@@ -198,14 +200,15 @@ class Client(BaseClient):
 
         Args:
             annotations: The set, or a path for `boxscore.read`.
-            predictions: A model's output on its images, which adds what that suggests is wrong.
+            predictions: A model's output on the same images. Where it disagrees with the set, a
+                likely label error is reported.
             require: Rules for the verdict on the kinds of finding, such as "duplicate<=0".
-            min_suspicion: Leaves out what the model suggests more weakly than this.
+            min_suspicion: The lowest suspicion, from 0 to 1, at which a label error is reported.
         """
         from boxscore.qa.check import check
 
         work = partial(check, annotations, predictions, require, min_suspicion, options)
-        return self._matching(work, self._call(timeout, progress))
+        return self._with_matcher(work, self._call(timeout, progress))
 
     def agree(
         self,
@@ -227,7 +230,7 @@ class Client(BaseClient):
         from boxscore.qa.agree import agree
 
         work = partial(agree, annotators, iou, predictions, options)
-        return self._matching(work, self._call(timeout, progress))
+        return self._with_matcher(work, self._call(timeout, progress))
 
     def merge(
         self,
@@ -241,23 +244,25 @@ class Client(BaseClient):
         progress: Progress | None = None,
         **options: Unpack[ReadingKeywords],
     ) -> Merged:
-        """Makes one set from the work of several annotators. It takes what `agree` takes.
+        """Makes one set from the work of several annotators. Other arguments are as in `agree`.
 
         Args:
-            min_votes: Keeps the objects that so many annotators drew.
-            min_share: Keeps those that this share of their image's annotators drew.
+            min_votes: Keeps only the objects that at least this many annotators drew.
+            min_share: Keeps only the objects that at least this share of their image's
+                annotators drew.
             iou: The lowest IoU of a match, when each annotator is scored against the others.
         """
         from boxscore.qa.merge import merge
 
         work = partial(merge, annotators, iou, predictions, min_votes, min_share, options)
-        return self._matching(work, self._call(timeout, progress))
+        return self._with_matcher(work, self._call(timeout, progress))
 
     def info(self, *, timeout: float | None = None) -> ServiceInfo:
-        """The version, device and limits of the service."""
+        """Returns the version, device and limits of the service."""
         return self._session.backend.info(self._call(timeout))
 
     def close(self) -> None:
+        """Closes the connections and stops the threads. Any later call raises."""
         self._session.close()
 
     def __enter__(self) -> Self:
@@ -267,6 +272,11 @@ class Client(BaseClient):
         self.close()
 
     def _start(self, job: ScoreJob, call: Call) -> Waiter[Future[ScoreResult]]:
+        """Starts a job, and returns the waiter whose future gets the result.
+
+        A large job runs in a thread. A small one is queued to be merged with others, or is run at
+        once if the engine is embedded.
+        """
         session = self._session
         if job.size > SMALL_PAIRS:
             return Waiter(
@@ -275,12 +285,13 @@ class Client(BaseClient):
         waiter = Waiter(job, call, call.deadline(), Future[ScoreResult]())
         if not session.backend.is_remote:
             settle([(waiter, session.coalescer.attempt(job, call))])
-        elif session.coalescer.join(job.merge_key, waiter):
-            session.coalescer.resume(job.merge_key)
+        elif session.coalescer.enqueue(job.merge_key, waiter):
+            session.coalescer.send_queued(job.merge_key)
         return waiter
 
 
 def _result(waiter: Waiter[Future[ScoreResult]]) -> ScoreResult:
+    """Waits for a started job and returns its scores. If the wait fails, the job is cancelled."""
     try:
         return waiter.call.wait(waiter.future, waiter.deadline)
     finally:  # After a timeout or Ctrl-C, this ends a request that no other call shares.

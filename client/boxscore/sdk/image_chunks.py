@@ -18,15 +18,17 @@ from boxscore.core.jobs import (
 from boxscore.core.options import CompareOptions
 from boxscore.core.results import Matching, SparseScores
 from boxscore.core.types import Progress
-from boxscore.sdk.call import LONGEST_TIMEOUT, Call
+from boxscore.sdk.call import MAX_TIMEOUT, Call
 from boxscore.sdk.session import Piece, Session
 
 REMOTE_BOXES = 1 << 16
+"""The number of boxes to aim for in one request to a service, on both sides together."""
 EMBEDDED_BOXES = 1 << 18
+"""The number of boxes to aim for in one request to the embedded engine."""
 
 
 class SessionMatcher:
-    """Does the matching of annotation QA, as the requests of one call."""
+    """The `Matcher` that annotation QA is given. It does its work as the requests of one call."""
 
     def __init__(self, session: Session, call: Call) -> None:
         self._session, self._call = session, call
@@ -39,6 +41,11 @@ class SessionMatcher:
         image_names: Sequence[str],
         progress: Progress | None = None,
     ) -> Matching:
+        """Matches the candidates to the references on every image, and returns one matching.
+
+        `image_names` has the name of each image number, for the error about an image with too many
+        boxes.
+        """
         rows = self._cut(reference, candidate, image_names, whole_images=True)
         results = self._run(partial(CompareJob, options), reference, candidate, rows, progress)
         parts = [found.shifted(piece.first_target, piece.first_pred) for piece, found in results]
@@ -52,15 +59,24 @@ class SessionMatcher:
         image_names: Sequence[str],
         progress: Progress | None = None,
     ) -> SparseScores:
+        """Returns every candidate (row) and reference (column) of one image and class that overlap.
+
+        They overlap if their IoU, or IoA for a reference crowd, is at least `options.iou`. An image
+        may have any number of boxes.
+        """
         rows = self._cut(reference, candidate, image_names, whole_images=False)
         results = self._run(partial(OverlapJob, options), reference, candidate, rows, progress)
         parts = [found.shifted(piece.first_pred, piece.first_target) for piece, found in results]
         return SparseScores.concatenate(parts)
 
     def after_the_call(self) -> "SessionMatcher | None":
+        """Returns a matcher with no deadline, for work that is put off until after this call.
+
+        It returns None for a service, whose client may be closed by then.
+        """
         if self._session.backend.is_remote:
             return None
-        return SessionMatcher(self._session, Call(LONGEST_TIMEOUT, None))
+        return SessionMatcher(self._session, Call(MAX_TIMEOUT, None))
 
     def _run(
         self,
@@ -70,11 +86,12 @@ class SessionMatcher:
         rows: Iterator[tuple[slice, ...]],
         progress: Progress | None,
     ) -> Iterator[tuple[Piece[Job[JobResult]], JobResult]]:
+        """Runs one job for each pair of slices in `rows`, and yields each piece with its result."""
         pieces = []
         for reference_rows, candidate_rows in rows:
             job = make_job(reference.take(reference_rows), candidate.take(candidate_rows))
             pieces.append(Piece(job, candidate_rows.start, reference_rows.start))
-        self._call.progress = progress  # A call may also match samples, which are not its progress.
+        self._call.progress = progress  # Only some of a call's matchings report progress.
         return self._session.run(pieces, sum(piece.job.size for piece in pieces), self._call)
 
     def _cut(
@@ -84,14 +101,18 @@ class SessionMatcher:
         names: Sequence[str],
         whole_images: bool,
     ) -> Iterator[tuple[slice, ...]]:
-        """The rows of each side for each request. An image past the limit is refused, or tiled."""
+        """Yields a slice of the reference's rows and a slice of the candidate's for each request.
+
+        The cuts fall between images. An image with too many boxes for one request is refused if
+        `whole_images` is set, and is otherwise cut into tiles.
+        """
         boxes = REMOTE_BOXES if self._session.backend.is_remote else EMBEDDED_BOXES
         sides = reference, candidate
         counts = np.array([np.bincount(side.image, minlength=len(names)) for side in sides])
         if whole_images and len(names):
             check_image_boxes(int(counts.max()), repr(str(names[int(counts.max(0).argmax())])))
-        # Each image's share of a request. Cut at whole shares, a request can pass a limit only if
-        # one of its images does so alone.
+        # `shares` is the fraction of a request that each image fills. The cuts fall where their sum
+        # reaches a whole number, so a request exceeds a limit only if one image does so alone.
         shares = counts.sum(0) / boxes + counts.prod(0) / (limits.MATRIX_VALUES / 2)
         firsts = np.flatnonzero(np.diff(shares.cumsum().astype(int)) | (shares[:-1] > 1)) + 1
         for images in pairwise([0, *firsts, len(names)]):
@@ -103,5 +124,9 @@ class SessionMatcher:
 
 
 def _tiles(start: int, stop: int) -> list[slice]:
+    """Cuts the rows `start:stop` into slices of at most IMAGE_BOXES.
+
+    There is always at least one.
+    """
     starts = range(start, max(stop, start + 1), limits.IMAGE_BOXES)
     return [slice(at, min(at + limits.IMAGE_BOXES, stop)) for at in starts]

@@ -1,1 +1,1 @@
-"""Jobs, results and errors as protobuf bytes. The SDK and the server share these."""
+"""Encodes jobs, results and errors as protobuf bytes, and decodes them, for the SDK and server."""

@@ -4,10 +4,11 @@ from boxscore.core import limits
 from boxscore.v1 import boxscore_pb2 as pb
 
 SERVICE = pb.DESCRIPTOR.services_by_name["BoxScoreService"]
+"""The protobuf descriptor of boxscore's gRPC service."""
 
 SHARED_OPTIONS = (
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
-    # Pings detect a peer that has vanished. On a slow link, one waits behind megabytes.
+    # Pings detect a peer that has vanished. Their timeout is long, as an upload can delay one.
     ("grpc.keepalive_time_ms", 10_000),
     ("grpc.keepalive_timeout_ms", 120_000),
     ("grpc.http2.ping_timeout_ms", 120_000),
@@ -18,3 +19,4 @@ SHARED_OPTIONS = (
     ("grpc.http2.bdp_probe", 0),
     ("grpc.enable_channelz", 0),
 )
+"""The gRPC channel options of both the SDK and the server."""

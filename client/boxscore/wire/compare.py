@@ -1,4 +1,4 @@
-"""Compare messages."""
+"""Encodes and decodes the messages of the Compare method."""
 
 from functools import partial
 
@@ -12,22 +12,25 @@ from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import given, packed_box_type, read_packed
+from boxscore.wire.boxes import packed_box_type, read_packed, set_fields
 from boxscore.wire.codec import Request, Rpc
 from boxscore.wire.framing import Data, Parts
 from boxscore.wire.unpacked_compare import UnpackedComparison
 
 _INT32 = np.dtype(np.int32)
 PACKED_FIELDS = 8
+"""The number of packed fields in a request: boxes, images, labels and crowds, for each side."""
 
 
 def write_request(job: CompareJob | OverlapJob) -> Parts:
-    format, iou = job.options
-    rest = pb.CompareRequest(dtype=pb.DTYPE_FLOAT64, format=BOX_FORMATS[format], iou=iou)
+    """Encodes the job as a packed CompareRequest."""
+    box_format, iou = job.options
+    rest = pb.CompareRequest(dtype=pb.DTYPE_FLOAT64, format=BOX_FORMATS[box_format], iou=iou)
     return [*framing.frame(*job.reference, *job.candidate), rest.SerializeToString()]
 
 
 def read_request(data: Data) -> Request[Matching]:
+    """Decodes a packed or unpacked CompareRequest into its job and the writer of its reply."""
     request, options, sides = read_columns(data)
     if sides is None:
         comparison = UnpackedComparison(options, request.reference, request.candidate, request)
@@ -39,9 +42,13 @@ def read_request(data: Data) -> Request[Matching]:
 def read_columns(
     data: Data,
 ) -> tuple[pb.CompareRequest, CompareOptions, tuple[LabelledBoxes, LabelledBoxes] | None]:
-    """The message without its packed fields, its options, and its sides if they are packed."""
+    """Parses a CompareRequest.
+
+    It returns the message without its packed fields, the validated options, and the reference and
+    candidate if they are packed, or else None.
+    """
     packed, request = framing.parse_around(pb.CompareRequest, data, PACKED_FIELDS)
-    options = compare_options(BOX_FORMATS.name(request.format), **given(request, "iou"))
+    options = compare_options(BOX_FORMATS.name(request.format), **set_fields(request, "iou"))
     box_type = packed_box_type(request.dtype, options.format)
     fields = [packed.get(number, b"") for number in range(1, PACKED_FIELDS + 1)]
     if box_type is None and not any(fields):
@@ -59,7 +66,9 @@ def read_columns(
 
 
 def _write_packed(matching: Matching) -> Parts:
-    # `boxscore.v1` clients know seven kinds in the packed table, so the eighth travels beside it.
+    """Encodes a matching as a packed CompareResponse."""
+    # Older clients know only seven kinds of finding in the packed table, so reference duplicates
+    # travel in a field of their own.
     apart = matching.findings[:, 0] == KINDS["reference_duplicate"]
     rest = pb.CompareResponse(packed_reference_duplicates=matching.findings[apart, 2].tobytes())
     findings, scores = (table.compress(~apart, axis=0) for table in matching[3:])
@@ -67,6 +76,7 @@ def _write_packed(matching: Matching) -> Parts:
 
 
 def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts:
+    """Encodes a matching as a CompareResponse with totals, verdict, hints, findings and matches."""
     response = pb.CompareResponse(**comparison.summary(matching))  # type: ignore[arg-type]
     for fields in comparison.findings(matching):
         fields["kind"], fields["grade"] = (
@@ -80,6 +90,7 @@ def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts
 
 
 def read_reply(data: Data, job: CompareJob) -> Matching:
+    """Decodes a packed CompareResponse. The reply needs nothing from `job` to be read."""
     (matches, ious, ignored, findings, scores), rest = framing.split_leading(data, 5)
     duplicates = pb.CompareResponse.FromString(bytes(rest)).packed_reference_duplicates
     apart = finding_rows("reference_duplicate", np.frombuffer(duplicates, np.int32), ABSENT)
@@ -93,6 +104,7 @@ def read_reply(data: Data, job: CompareJob) -> Matching:
 
 
 def _read_side(fields: list[Data], box_type: Dtype | None, side: str) -> LabelledBoxes:
+    """Decodes one side's four packed fields: its boxes, images, labels and crowd flags."""
     boxes, images, labels, crowds = fields
     return LabelledBoxes(
         read_packed(boxes, box_type, f"{side} boxes").astype(np.float64, copy=False),

@@ -1,4 +1,4 @@
-"""ScoreMatrix messages."""
+"""Encodes and decodes the messages of the ScoreMatrix method."""
 
 import numpy as np
 
@@ -9,12 +9,13 @@ from boxscore.core.types import Dtype, Floats
 from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import PACKED_SIDES, SidesReader, given
+from boxscore.wire.boxes import PACKED_SIDES, PredTargetReader, set_fields
 from boxscore.wire.codec import Request, Rpc
 from boxscore.wire.framing import Data, Parts
 
 
 def write_request(job: MatrixJob) -> Parts:
+    """Encodes the job as a packed ScoreMatrixRequest."""
     options = job.options
     rest = pb.ScoreMatrixRequest(
         dtype=DTYPES[job.pred.dtype.name],
@@ -29,24 +30,27 @@ def write_request(job: MatrixJob) -> Parts:
 
 
 def read_request(data: Data) -> Request[Floats | SparseScores]:
+    """Decodes a packed or unpacked ScoreMatrixRequest into its job and the writer of its reply."""
     options, pred, target, is_packed = _READER.read(data)
     job = MatrixJob(options, pred, target)
     return Request(job, write_packed if is_packed else _write_unpacked, is_packed)
 
 
 def _read_options(request: pb.ScoreMatrixRequest) -> MatrixOptions:
+    """Validates the request's options, with the defaults for those that it leaves unset."""
     return matrix_options(
         BOX_FORMATS.name(request.format),
         LOSSES.name(request.metric or pb.METRIC_IOU),
         ON_INVALID.name(request.on_invalid or pb.ON_INVALID_RAISE),
-        **given(request, "nwd_scale", "threshold", "top_k"),
+        **set_fields(request, "nwd_scale", "threshold", "top_k"),
     )
 
 
-_READER = SidesReader(pb.ScoreMatrixRequest, _read_options)
+_READER = PredTargetReader(pb.ScoreMatrixRequest, _read_options)
 
 
 def write_packed(result: Floats | SparseScores) -> Parts:
+    """Encodes a dense matrix, or the entries of a sparse one, as a packed ScoreMatrixResponse."""
     if not isinstance(result, SparseScores):
         return framing.frame(result)
     rows, columns, scores = result
@@ -54,6 +58,7 @@ def write_packed(result: Floats | SparseScores) -> Parts:
 
 
 def _write_unpacked(result: Floats | SparseScores) -> Parts:
+    """Encodes a dense matrix, or the entries of a sparse one, as repeated fields of numbers."""
     if not isinstance(result, SparseScores):
         return [framing.write_rows(pb.ScoreMatrixResponse.MATRIX_FIELD_NUMBER, result)]
     response = pb.ScoreMatrixResponse()
@@ -62,6 +67,7 @@ def _write_unpacked(result: Floats | SparseScores) -> Parts:
 
 
 def read_reply(data: Data, job: MatrixJob) -> Floats | SparseScores:
+    """Decodes a packed ScoreMatrixResponse. A dense matrix is written to the job's destination."""
     if job.options.is_sparse:
         return read_sparse_reply(data, job.pred.dtype)
     (scores,), _ = framing.split_leading(data, 1)
@@ -71,6 +77,7 @@ def read_reply(data: Data, job: MatrixJob) -> Floats | SparseScores:
 
 
 def read_sparse_reply(data: Data, dtype: Dtype) -> SparseScores:
+    """Views the packed scores, rows and columns of a reply as entries, with scores of `dtype`."""
     (scores, rows, columns), _ = framing.split_leading(data, 3)
     return SparseScores(
         np.frombuffer(rows, np.int32),

@@ -1,4 +1,4 @@
-"""FindOverlaps messages."""
+"""Encodes and decodes the messages of the FindOverlaps method."""
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from boxscore.wire.framing import Data, Parts
 
 
 def write_request(job: OverlapJob) -> Parts:
+    """Encodes the job as a FindOverlapsRequest, which wraps a packed CompareRequest."""
     return framing.nest(compare.write_request(job))
 
 
 def read_request(data: Data) -> Request[SparseScores]:
+    """Decodes a FindOverlapsRequest, which must be packed, into its job and its reply's writer."""
     _, options, sides = compare.read_columns(framing.unnest(pb.FindOverlapsRequest, data))
     if sides is None:
         raise InvalidRequestError("FindOverlaps takes packed columns with dtype")
@@ -23,6 +25,7 @@ def read_request(data: Data) -> Request[SparseScores]:
 
 
 def read_reply(data: Data, job: OverlapJob) -> SparseScores:
+    """Decodes a FindOverlapsResponse. Rows are candidates, and columns are references."""
     return matrix.read_sparse_reply(data, np.dtype(np.float64))
 
 

@@ -1,4 +1,4 @@
-"""Score and ScoreStream messages."""
+"""Encodes and decodes the messages of the Score method, which ScoreStream also carries."""
 
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ from boxscore.core.types import Array, Dtype
 from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import PACKED_SIDES, SidesReader, given
+from boxscore.wire.boxes import PACKED_SIDES, PredTargetReader, set_fields
 from boxscore.wire.codec import Request, Rpc
 from boxscore.wire.framing import Data, Parts
 
@@ -20,14 +20,18 @@ _INT32 = np.dtype(np.int32)
 
 
 def write_request(job: ScoreJob) -> Parts:
-    sides = _whole_pixels(job) or [
+    """Encodes the job as a packed ScoreRequest."""
+    sides = _as_int32(job) or [
         np.ascontiguousarray(side, job.dtype) for side in (job.pred, job.target)
     ]
     return [*framing.frame(*sides), _write_options(job.options, sides[0].dtype)]
 
 
-def _whole_pixels(job: ScoreJob) -> list[Array] | None:
-    """Both sides in four bytes a number, if one is of integers and nothing is lost."""
+def _as_int32(job: ScoreJob) -> list[Array] | None:
+    """Returns both sides as int32, which halves the request, or None to send them as floats.
+
+    It converts them only if at least one side holds integers, and no value would change.
+    """
     if job.pred.dtype.kind == job.target.dtype.kind == "f":
         return None
     sides = []
@@ -40,12 +44,14 @@ def _whole_pixels(job: ScoreJob) -> list[Array] | None:
 
 
 def read_request(data: Data) -> Request[ScoreResult]:
+    """Decodes a packed or unpacked ScoreRequest into its job and the writer of its reply."""
     options, pred, target, is_packed = _READER.read(data)
     job = ScoreJob(options, pred, target)
     return Request(job, _write_packed if is_packed else _write_unpacked, is_packed)
 
 
 def _write_packed(result: ScoreResult) -> Parts:
+    """Encodes the result as a ScoreResponse of raw arrays."""
     # A result that is a slice of a batch's is not contiguous.
     values = np.ascontiguousarray(result.values)
     if result.gradient_values is None:
@@ -54,6 +60,7 @@ def _write_packed(result: ScoreResult) -> Parts:
 
 
 def _write_unpacked(result: ScoreResult) -> Parts:
+    """Encodes the result as a ScoreResponse with a list of numbers for each metric and loss."""
     grades = result.grade_codes
     parts: Parts = []
     for start, row in zip(_row_starts(result.options, len(grades)), result.values, strict=True):
@@ -71,7 +78,10 @@ def _write_unpacked(result: ScoreResult) -> Parts:
 
 @lru_cache(maxsize=1024)
 def _row_starts(options: ScoreOptions, size: int) -> list[bytes]:
-    """What goes before each row of values, to make it an entry of `scores` or `losses`."""
+    """Returns the bytes that go before each metric's and each loss's `size` doubles.
+
+    They make those numbers an entry of the map `scores` or `losses`.
+    """
     values = framing.header(1, 8 * size)
     maps = {_REPLY.SCORES_FIELD_NUMBER: options.metrics, _REPLY.LOSSES_FIELD_NUMBER: options.losses}
     return [
@@ -82,6 +92,7 @@ def _row_starts(options: ScoreOptions, size: int) -> list[bytes]:
 
 
 def read_reply(data: Data, job: ScoreJob) -> ScoreResult:
+    """Decodes a packed ScoreResponse into the job's destination, and returns that."""
     (values, grades, gradients), _ = framing.split_leading(data, 3)
     result = job.destination()
     framing.copy_into(result.values, values)
@@ -93,6 +104,7 @@ def read_reply(data: Data, job: ScoreJob) -> ScoreResult:
 
 @lru_cache(maxsize=256)
 def _write_options(options: ScoreOptions, dtype: Dtype) -> bytes:
+    """Encodes every field of a packed ScoreRequest except its boxes."""
     return pb.ScoreRequest(
         dtype=DTYPES[dtype.name],
         format=BOX_FORMATS[options.format],
@@ -108,6 +120,7 @@ def _write_options(options: ScoreOptions, dtype: Dtype) -> bytes:
 
 
 def _read_options(request: pb.ScoreRequest) -> ScoreOptions:
+    """Validates the request's options, with the defaults for those that it leaves unset."""
     named = request.metrics or request.no_default_metrics
     return score_options(
         BOX_FORMATS.name(request.format),
@@ -115,10 +128,10 @@ def _read_options(request: pb.ScoreRequest) -> ScoreOptions:
         map(LOSSES.name, request.losses),
         request.gradients,
         ON_INVALID.name(request.on_invalid or pb.ON_INVALID_RAISE),
-        **given(request, "nwd_scale", "good_from", "excellent_from"),
+        **set_fields(request, "nwd_scale", "good_from", "excellent_from"),
     )
 
 
-_READER = SidesReader(pb.ScoreRequest, _read_options)
+_READER = PredTargetReader(pb.ScoreRequest, _read_options)
 
 RPC = Rpc("Score", ScoreJob, PACKED_SIDES, write_request, read_request, read_reply)

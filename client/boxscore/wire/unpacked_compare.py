@@ -1,4 +1,4 @@
-"""Comparisons of unpacked annotations, for gRPC and JSON alike: names in, and findings out."""
+"""Compares annotations that name their images and classes, for gRPC and JSON alike."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
@@ -21,18 +21,27 @@ from boxscore.hints.search import FEWEST_BOXES, Hint, find_hints
 
 
 class AnnotationLike(Protocol):
-    """An `Annotation` of either API."""
+    """One labelled box of a request: an `Annotation` of gRPC or of the JSON API."""
 
     @property
-    def image(self) -> str | int: ...
+    def image(self) -> str | int:
+        """The name of the box's image."""
+
     @property
-    def label(self) -> str | int: ...
+    def label(self) -> str | int:
+        """The name of the box's class."""
+
     @property
-    def box(self) -> Sequence[float]: ...
+    def box(self) -> Sequence[float]:
+        """The coordinates, in the request's box format."""
+
     @property
-    def crowd(self) -> bool: ...
+    def crowd(self) -> bool:
+        """Whether the box surrounds a group of objects."""
+
     @property
-    def id(self) -> str | int | None: ...
+    def id(self) -> str | int | None:
+        """The caller's own id for the box, which matches and findings repeat."""
 
 
 class RequestLike(Protocol):
@@ -72,9 +81,11 @@ class UnpackedComparison:
         longest = max((len(str(each.id)) for each in both), default=0)
         limits.require_within(limits.ID_CHARACTERS, longest, "characters in an id", "shorten it")
         boxes = as_boxes([each.box[:] for each in both], "box", options.format).astype(np.float64)
-        (images, image), (_, id) = (_ranks(map(attrgetter(key), both)) for key in ("image", "id"))
-        spellings, spelling = _ranks(map(attrgetter("label"), both))
-        self._classes, labels = _ranks(map(composed, spellings))
+        (images, image), (_, id) = (
+            _sorted_codes(map(attrgetter(key), both)) for key in ("image", "id")
+        )
+        spellings, spelling = _sorted_codes(map(attrgetter("label"), both))
+        self._classes, labels = _sorted_codes(map(composed, spellings))
         if self._rules:
             check_classes_of_rules(self._rules, self._classes, set(map(composed, request.classes)))
         self._image_count, label = len(images), labels[spelling]
@@ -94,7 +105,7 @@ class UnpackedComparison:
         """The annotations of the reference and of the candidate, in the order of the job's rows."""
         self.job = CompareJob(options, labelled.take(sides[0]), labelled.take(sides[1]))
         self._sent_at = sides[0], sides[1] - len(reference)
-        """For each row of the job's reference and candidate, its index in the request's list."""
+        """The index in the request's list of each row of the job's reference and candidate."""
         self.is_slow_to_describe = len(reference) >= FEWEST_BOXES
         """Whether `summary` will search for hints, which takes too long for the event loop."""
 
@@ -114,10 +125,10 @@ class UnpackedComparison:
         }
 
     def matches(self, matching: Matching) -> Iterator[dict[str, object]]:
-        """The fields of each match, in the order in which the candidates were sent."""
+        """Yields the reply's fields for each match, in the order of the request's candidates."""
         order = np.argsort(self._sent_at[1][matching.matches[:, 1]])
-        ours, theirs = matching.matches[order].T
-        columns = ours, theirs, self._sent_at[0][ours], self._sent_at[1][theirs]
+        rows = matching.matches[order].T
+        columns = *rows, self._sent_at[0][rows[0]], self._sent_at[1][rows[1]]
         references, candidates = self._sides
         for reference, candidate, reference_index, candidate_index, iou in zip(
             *(column.tolist() for column in (*columns, matching.match_ious[order])), strict=True
@@ -131,15 +142,21 @@ class UnpackedComparison:
             }
 
     def findings(self, matching: Matching) -> Iterator[dict[str, object]]:
-        """The fields of each finding, in order. One that has no meaning is None."""
+        """Yields the reply's fields for each finding, by image.
+
+        A field that does not apply is None.
+        """
         table, (references, candidates) = self._table(matching), self._sides
         rows = table.order()
         values = table.values(rows)
-        for (ours, theirs), *row in zip(matching.findings[rows, 2:].tolist(), *values, strict=True):
+        boxes = matching.findings[rows, 2:].tolist()
+        for (reference_row, candidate_row), *row in zip(boxes, *values, strict=True):
+            reference = None if reference_row == ABSENT else references[reference_row]
+            candidate = None if candidate_row == ABSENT else candidates[candidate_row]
             yield {
-                "image": (candidates[theirs] if ours == ABSENT else references[ours]).image,
-                "reference": None if ours == ABSENT else references[ours],
-                "candidate": None if theirs == ABSENT else candidates[theirs],
+                "image": (candidates[candidate_row] if reference is None else reference).image,
+                "reference": reference,
+                "candidate": candidate,
             } | dict(zip(values._fields, row, strict=True))
 
     def _image_hints(self) -> Iterator[Hint]:
@@ -158,13 +175,14 @@ class UnpackedComparison:
             )
 
     def _table(self, matching: Matching) -> FindingTable:
+        """Returns the matching together with the job's boxes and the names of the classes."""
         job = self.job
         return FindingTable(
             matching, job.reference, job.candidate, job.options.format, self._classes
         )
 
 
-def _ranks(values: Iterable[object]) -> tuple[list[str], Indices]:
-    """The distinct names in order, and each value's place among them."""
+def _sorted_codes(values: Iterable[object]) -> tuple[list[str], Indices]:
+    """Returns the distinct values as sorted strings, and each value's index in that list."""
     names = list(map(str, values))
     return encode_names(names, sorted(set(names)))

@@ -16,4 +16,4 @@ CPU_ONLY: dict[type[AnyJob], Callable[[Any, CpuWorker], Result]] = {
     CompareJob: compare,
     OverlapJob: find_overlaps,
 }
-"""For each class of job that is not a `ScoringJob`, the function that returns its result."""
+"""The function that returns a job's result, for each class of job that is not a `ScoringJob`."""

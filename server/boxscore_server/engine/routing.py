@@ -7,39 +7,52 @@ from threading import Lock, Thread
 from boxscore.core.jobs import ScoreJob, ScoringJob
 
 RunJob = Callable[[ScoringJob], object]
+"""A function that runs one job on one device, and returns None if the device has failed."""
 
 ROUNDS = 3
-LEAD = 0.8
-"""The GPU must take at most this share of the CPU's time, since one trial is noisy."""
-REST = 10
-"""After a trial, none starts for so many times its length."""
-MOST_KINDS = 4096
+"""How many times a trial runs the job on each device. The best time counts."""
+MAX_GPU_TIME_RATIO = 0.8
+"""The share of the CPU's time that the GPU must stay under to win, since a trial is noisy."""
+PAUSE_FACTOR = 10
+"""The pause after a trial, as a multiple of the trial's length, in which no other starts."""
+MAX_TIMING_KEYS = 4096
+"""The most results of trials that are remembered. At this number, all are forgotten."""
 
 
 class Router:
-    """A job of a new kind or size goes to the CPU. In the background, it is then timed on both."""
+    """The chooser between CPU and GPU, which times each new shape of job on both in the background.
+
+    Until that trial has ended, jobs of that shape go to the CPU.
+    """
 
     def __init__(self, on_cpu: RunJob, on_gpu: RunJob) -> None:
         """Each returns None if it failed."""
         self._runs = on_cpu, on_gpu
         self._gpu_wins: dict[Hashable, bool] = {}
+        """Whether the GPU won the trial, for each `_timing_key` that has had one."""
         self._trial = Lock()
+        """The lock that is held during a trial and the pause after it."""
 
     def prefers_gpu(self, job: ScoringJob) -> bool:
-        wins = self._gpu_wins.get(_kind_of(job))
+        """Says whether the GPU was faster for jobs like this one. If unknown, it starts a trial."""
+        wins = self._gpu_wins.get(_timing_key(job))
         if wins is None and self._trial.acquire(blocking=False):
-            Thread(target=self._try, args=([job],), name="boxscore-trial", daemon=True).start()
+            Thread(
+                target=self._run_trial, args=([job],), name="boxscore-trial", daemon=True
+            ).start()
         return bool(wins)
 
-    def _try(self, held: list[ScoringJob]) -> None:
+    def _run_trial(self, held: list[ScoringJob]) -> None:
+        """Times the only job in `held` on both devices, pauses, and then allows the next trial."""
         started = time.monotonic()
         try:
-            self._measure(held.pop())  # Popped, so that the job's memory is free during the rest.
-            time.sleep(REST * (time.monotonic() - started))
+            self._measure(held.pop())  # Popping frees the job's memory before the pause.
+            time.sleep(PAUSE_FACTOR * (time.monotonic() - started))
         finally:
             self._trial.release()
 
     def _measure(self, job: ScoringJob) -> None:
+        """Times the job on both devices and records which is faster, unless one of them fails."""
         best = [float("inf")] * 2
         for _ in range(ROUNDS):
             for worker, run in enumerate(self._runs):
@@ -47,13 +60,13 @@ class Router:
                 if run(job) is None:
                     return
                 best[worker] = min(best[worker], time.perf_counter() - started)
-        if len(self._gpu_wins) >= MOST_KINDS:
+        if len(self._gpu_wins) >= MAX_TIMING_KEYS:
             self._gpu_wins.clear()
-        self._gpu_wins[_kind_of(job)] = best[1] < LEAD * best[0]
+        self._gpu_wins[_timing_key(job)] = best[1] < MAX_GPU_TIME_RATIO * best[0]
 
 
-def _kind_of(job: ScoringJob) -> Hashable:
-    """What decides a job's time, with its sizes to a factor of two."""
+def _timing_key(job: ScoringJob) -> Hashable:
+    """Returns a key that jobs share if they have the same outputs, and sizes of one power of 2."""
     shared = (
         job.options.format,
         job.pred.dtype,

@@ -12,7 +12,11 @@ from boxscore_server.engine.worker import DeviceError, NoDeviceError, Worker
 
 
 def build_engine(device: str, threads: int | None) -> Engine:
-    """Under auto, the GPU is left for `Accelerator.supervise` to start."""
+    """Compiles the CPU kernels, and returns the engine for the value of `--device`.
+
+    A named GPU is started here, or `DeviceError` is raised. Under "auto", `Accelerator.supervise`
+    starts it later.
+    """
     cpu = CpuWorker(threads)
     compile_all()
     load_scipy()
@@ -30,7 +34,8 @@ def build_engine(device: str, threads: int | None) -> Engine:
 
 
 def _start_gpu(device: str, cpu: CpuWorker) -> Worker:
-    # torch takes seconds and hundreds of megabytes to load, so these come first.
+    """Returns a GPU worker that has been checked against the CPU, or raises `DeviceError`."""
+    # torch takes seconds and hundreds of megabytes to load, so the cheap checks come first.
     try:
         if device != "torch-cpu":
             ctypes.CDLL("libcuda.so.1")

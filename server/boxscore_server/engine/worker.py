@@ -1,4 +1,4 @@
-"""What the engine asks of a worker."""
+"""The interface of a worker, which runs scoring jobs on one device: the CPU or a GPU."""
 
 from collections.abc import Sequence
 from typing import Protocol, TypeAlias
@@ -7,10 +7,11 @@ from boxscore.core.jobs import ScoringJob
 from boxscore.core.results import Result
 
 Outcome: TypeAlias = Result | Exception
+"""The result of one job, or the exception that it failed with."""
 
 
 class DeviceError(Exception):
-    """The device is wrong or broken."""
+    """A device cannot be used, gives wrong numbers, or has stopped answering."""
 
 
 class NoDeviceError(DeviceError):
@@ -18,12 +19,14 @@ class NoDeviceError(DeviceError):
 
 
 class Worker(Protocol):
+    """Something that runs batches of scoring jobs on one device."""
+
     @property
     def name(self) -> str:
-        """The device, as metrics label it."""
+        """The name of the device, such as "cpu" or "cuda:0", which labels the metrics."""
 
     def run(self, batch: Sequence[ScoringJob]) -> list[Outcome]:
-        """A result, or an exception, for each job. It may be called from several threads."""
+        """Returns a result or an exception for each job. Threads may call it concurrently."""
 
     def memory_bytes(self) -> int:
-        """GPU memory held."""
+        """Returns the bytes of GPU memory that the worker holds."""

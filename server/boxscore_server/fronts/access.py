@@ -7,6 +7,7 @@ from boxscore.errors import AuthenticationError
 
 
 def require_token(token: str, authorization: str) -> None:
+    """Raises `AuthenticationError` unless the `authorization` header is "Bearer " and the token."""
     scheme, _, offered = authorization.partition(" ")
     # Digests have one length, so the comparison does not reveal the token's.
     matches = hmac.compare_digest(_digest(offered.strip()), _digest(token))
@@ -18,4 +19,5 @@ def require_token(token: str, authorization: str) -> None:
 
 
 def _digest(text: str) -> bytes:
+    """Returns the SHA-256 hash of the text."""
     return hashlib.sha256(text.encode(errors="replace")).digest()

@@ -1,4 +1,4 @@
-"""`boxscore serve`. Its help works without the server's dependencies."""
+"""The command `boxscore serve`. Its help works without the server's dependencies."""
 
 import dataclasses
 import sys
@@ -18,6 +18,7 @@ PACKAGES = [
     "prometheus_client",
     "uvloop",
 ]
+"""The modules that must be installed for the server to run."""
 
 OPTIONS: list[click.Parameter] = [
     click.Option(
@@ -30,6 +31,7 @@ OPTIONS: list[click.Parameter] = [
     )
     for setting in dataclasses.fields(Settings)
 ]
+"""The command's flags: one for each field of `Settings`, with its environment variable."""
 
 
 @click.command(params=OPTIONS)

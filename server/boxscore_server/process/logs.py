@@ -1,4 +1,4 @@
-"""Logging to stderr, as text or as JSON lines."""
+"""Sets up logging to stderr, as text or as JSON lines."""
 
 import json
 import logging
@@ -6,7 +6,10 @@ from datetime import UTC, datetime
 
 
 class JsonFormatter(logging.Formatter):
+    """A log formatter that writes each record as one line of JSON."""
+
     def format(self, record: logging.LogRecord) -> str:
+        """Returns the record's time, level, logger, message and any traceback as a JSON object."""
         entry = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(),
             "level": record.levelname,
@@ -19,6 +22,7 @@ class JsonFormatter(logging.Formatter):
 
 
 def configure(log_format: str) -> None:
+    """Sends logs and warnings to stderr as "text" or "json", with the server's own from INFO up."""
     handler = logging.StreamHandler()
     text = logging.Formatter("%(asctime)s %(levelname)s %(message)s")
     handler.setFormatter(JsonFormatter() if log_format == "json" else text)

@@ -1,4 +1,4 @@
-"""The life of the server process: listen, warm up, serve, drain."""
+"""The life of a server process: it listens, warms up, serves, and drains before it exits."""
 
 import asyncio
 import gc
@@ -17,7 +17,7 @@ from boxscore_server.engine.worker import DeviceError
 from boxscore_server.fronts.grpc.front import GrpcFront
 from boxscore_server.fronts.http.front import HttpFront
 from boxscore_server.process import logs, tuning, workers
-from boxscore_server.process.shared_status import Board
+from boxscore_server.process.shared_status import SharedStatus
 from boxscore_server.service.service import Service
 from boxscore_server.service.settings import Settings
 
@@ -27,17 +27,22 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 CLOSE_SECONDS = 1.5
-"""Time for the last replies to go out. Streams that are still open then are ended."""
+"""How long a stopping server lets its last replies go out before it ends open streams."""
 
 
 def build_engine(settings: Settings) -> "Engine":
-    # Imported late, so that the ports answer while numba loads.
+    """Builds and warms up the engine for the settings' device and threads."""
+    # The import is late, so that the ports answer while numba loads.
     from boxscore_server.engine import startup
 
     return startup.build_engine(settings.device, settings.threads)
 
 
 def run(settings: Settings, build: Callable[[Settings], "Engine"] = build_engine) -> NoReturn:
+    """Runs the server until it is stopped, and exits the process with 0, or with 1 on failure.
+
+    Tests pass `build` to serve with an engine that misbehaves.
+    """
     logs.configure(settings.log_format)
     tuning.tune_process()
     gc.disable()
@@ -46,7 +51,7 @@ def run(settings: Settings, build: Callable[[Settings], "Engine"] = build_engine
         if settings.workers == 1:
             uvloop.run(_serve(settings, build, None))
         else:
-            workers.run(settings, lambda own, board: uvloop.run(_serve(own, build, board)))
+            workers.run(settings, lambda own, shared: uvloop.run(_serve(own, build, shared)))
         status = 0
     except (OSError, DeviceError) as error:
         log.critical("%s", error)
@@ -57,24 +62,28 @@ def run(settings: Settings, build: Callable[[Settings], "Engine"] = build_engine
 
 
 async def _serve(
-    settings: Settings, build: Callable[[Settings], "Engine"], board: Board | None
+    settings: Settings, build: Callable[[Settings], "Engine"], shared: SharedStatus | None
 ) -> None:
+    """Opens both ports and serves until SIGTERM or SIGINT, and then drains and closes them.
+
+    `shared` links the worker processes, and is None if there is only one.
+    """
     loop = asyncio.get_running_loop()
     signalled = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, signalled.set)
-    service, connections = Service(settings), tuning.connections_a_front()
-    series = service.telemetry.registry
-    if board:
-        series = board.share_series(series)
-        board.share_health(service.health)
-    http = HttpFront(service, connections, partial(generate_latest, series))
+    service, connections = Service(settings), tuning.connections_per_front()
+    metrics = service.telemetry.registry
+    if shared:
+        metrics = shared.share_metrics(metrics)
+        shared.share_health(service.health)
+    http = HttpFront(service, connections, partial(generate_latest, metrics))
     grpc = GrpcFront(service, connections)
     http_port, port = http.start(), grpc.start()
     http.announce_grpc(port)
     log.info("gRPC on %s, HTTP on %s", settings.address(port), settings.address(http_port))
 
-    working = asyncio.create_task(_work(service, partial(build, settings)))
+    working = asyncio.create_task(_start_and_watch(service, partial(build, settings)))
     endings: list[asyncio.Future[Any]]
     endings = [working, loop.create_task(signalled.wait())]
     try:
@@ -88,7 +97,8 @@ async def _serve(
         await asyncio.gather(grpc.stop(CLOSE_SECONDS), http.stop(CLOSE_SECONDS))
 
 
-async def _work(service: Service, build: Callable[[], "Engine"]) -> None:
+async def _start_and_watch(service: Service, build: Callable[[], "Engine"]) -> None:
+    """Builds the engine in a thread and starts the service, then watches it until cancelled."""
     log.info("warming up; the first start on a machine compiles kernels")
     builder = ThreadPoolExecutor(1, "boxscore-start")
     engine = await asyncio.wrap_future(builder.submit(build))
@@ -102,6 +112,7 @@ async def _work(service: Service, build: Callable[[], "Engine"]) -> None:
 
 
 async def _freeze_after_torch(engine: "Engine") -> None:
+    """Waits for the first attempt to start a GPU, and exempts what it loaded from collection."""
     if engine.gpu:
-        await asyncio.wrap_future(engine.gpu.tried)
+        await asyncio.wrap_future(engine.gpu.first_attempt)
         tuning.freeze_heap()

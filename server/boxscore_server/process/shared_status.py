@@ -1,4 +1,4 @@
-"""Lets any of several worker processes answer for all: health, and /metrics by `worker`."""
+"""Lets any of several worker processes answer for all of them, on health and on /metrics."""
 
 import asyncio
 import mmap
@@ -13,45 +13,60 @@ from prometheus_client.registry import Collector
 from boxscore_server.service.health import STALLED, STATES, Health
 
 SLOT_BYTES = 1 << 20
-POST_SECONDS, HEALTH_SECONDS = 1.0, 0.1
+"""The size of the shared memory that holds one worker process's pickled metrics."""
+METRICS_SECONDS = 1.0
+"""How often a worker process publishes its metrics."""
+HEALTH_SECONDS = 0.1
+"""How often a worker process publishes its state, and reads the others'."""
 FROZEN_SECONDS = 10
+"""How long a worker process may publish nothing before it counts as stalled."""
 
 
-class Board(Collector):
-    """Memory that the workers inherit. Each posts its series there, and a reader sees only posts,
-    so no counter seems to fall when the next scrape reaches another worker.
+class SharedStatus(Collector):
+    """The health and metrics of every worker process, in memory that they all inherit.
+
+    A scrape reads only what has been published, even of its own process. So no counter seems to
+    fall when the next scrape reaches another process.
     """
 
     def __init__(self, workers: int) -> None:
+        """Allocates the shared memory for this many worker processes. Call it before they fork."""
         self._slots = [mmap.mmap(-1, SLOT_BYTES) for _ in range(workers)]
         self._locks = [get_context("fork").Lock() for _ in range(workers)]
         self._states = mmap.mmap(-1, workers)
-        self._beats = memoryview(mmap.mmap(-1, 8 * workers)).cast("q")
-        self.own = 0
+        """One byte for each worker process: the index of its state in STATES."""
+        self._heartbeats = memoryview(mmap.mmap(-1, 8 * workers)).cast("q")
+        """The whole `time.monotonic` second at which each worker process last published its state.
+        """
+        self.own_index = 0
+        """The number of the worker process that this copy belongs to. It is set after the fork."""
         for worker in range(workers):
             self._write(worker, [])
 
     def share_health(self, health: Health) -> None:
+        """Starts a timer that publishes this process's state, and tells `health` the others'."""
         asyncio.get_running_loop().call_later(HEALTH_SECONDS, self.share_health, health)
-        self._states[self.own] = STATES.index(health.state)
-        self._beats[self.own] = now = int(time.monotonic())
-        others = self._states[: self.own] + self._states[self.own + 1 :]
-        is_frozen = any(0 < beat < now - FROZEN_SECONDS for beat in self._beats)
-        health.hear_of_others(STALLED if is_frozen else STATES[min(others)])
+        self._states[self.own_index] = STATES.index(health.state)
+        self._heartbeats[self.own_index] = now = int(time.monotonic())
+        others = self._states[: self.own_index] + self._states[self.own_index + 1 :]
+        is_frozen = any(0 < beat < now - FROZEN_SECONDS for beat in self._heartbeats)
+        health.set_state_of_others(STALLED if is_frozen else STATES[min(others)])
 
-    def share_series(self, registry: CollectorRegistry) -> CollectorRegistry:
-        """Keeps posting a worker's series, and gives those of all."""
-        loop, everyone = asyncio.get_running_loop(), CollectorRegistry()
+    def share_metrics(self, registry: CollectorRegistry) -> CollectorRegistry:
+        """Starts to publish this process's registry, and returns one of all the processes."""
+        loop, combined = asyncio.get_running_loop(), CollectorRegistry()
 
-        def post() -> None:
-            loop.call_later(POST_SECONDS, post)
-            self._write(self.own, list(registry.collect()))
+        def publish() -> None:
+            """Writes this process's metrics to its slot, and schedules its next run."""
+            loop.call_later(METRICS_SECONDS, publish)
+            self._write(self.own_index, list(registry.collect()))
 
-        loop.call_soon(post)
-        everyone.register(self)
-        return everyone
+        loop.call_soon(publish)
+        combined.register(self)
+        return combined
 
     def collect(self) -> Iterator[Metric]:
+        """Yields the published metrics of every process, each sample with the label `worker`."""
         families: dict[str, Metric] = {}
         for worker in range(len(self._slots)):
             for family in self._read(worker):
@@ -61,15 +76,17 @@ class Board(Collector):
                 ]
         return iter(families.values())
 
-    # The waits are short, since a worker may freeze or die while it holds its lock.
+    # The waits for a lock are short, since a worker may freeze or die while it holds its lock.
 
     def _write(self, worker: int, families: list[Metric]) -> None:
+        """Stores a worker process's metrics in its slot, unless the slot stays locked."""
         data = pickle.dumps(families)
         if self._locks[worker].acquire(timeout=0.1):
             self._slots[worker][: len(data)] = data
             self._locks[worker].release()
 
     def _read(self, worker: int) -> list[Metric]:
+        """Returns the metrics in a worker process's slot, or none if the slot stays locked."""
         if not self._locks[worker].acquire(timeout=0.1):
             return []
         try:

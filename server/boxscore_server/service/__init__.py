@@ -1,1 +1,1 @@
-"""What the fronts share: admission, queues, health and metrics."""
+"""What the gRPC and HTTP fronts share: admitting requests, the queues, health and metrics."""

@@ -9,76 +9,105 @@ from pathlib import Path
 from boxscore.errors import OverloadedError
 
 TOTAL_BYTES = 1 << 30
-FREE_BYTES = 1 << 16
-"""A request within this is never refused here, however many large ones there are."""
-MODEST_BYTES, RESERVED_BYTES = 1 << 25, 1 << 27
-"""Huge requests leave room for modest ones, such as those of the SDK's bulk scoring."""
-GRACE_SECONDS, GRACE_BYTES_A_SECOND = 2.0, 20e6
-"""A claim that has waited for its caller for longer gives way to one that needs the room."""
+"""The memory that all large requests and their replies may hold together."""
+UNCOUNTED_BYTES = 1 << 16
+"""The size up to which a request takes nothing from the budget, and so is never refused by it."""
+MEDIUM_BYTES = 1 << 25
+"""The size up to which a request may use the whole budget. The SDK's bulk requests are smaller."""
+KEPT_FOR_MEDIUM_BYTES = 1 << 27
+"""The part of the budget that requests over MEDIUM_BYTES must leave free."""
+GRACE_SECONDS = 2.0
+"""How long a caller may take to upload or download before its memory can go to another request."""
+GRACE_BYTES_PER_SECOND = 20e6
+"""The speed at which a caller earns more time: one second for each so many bytes reserved."""
 
 
 class Budget:
+    """The memory that large requests share. Each request takes its part through a `Reservation`."""
+
     def __init__(self) -> None:
         self.held = 0
-        self.waiting: dict[Claim, tuple[float, Callable[[], object]]] = {}
-        """The claims that wait for their callers, oldest first: since when, and how to hang up."""
+        """The bytes that all reservations hold now."""
+        self.waiting: dict[Reservation, tuple[float, Callable[[], object]]] = {}
+        """The reservations that wait only for their callers' uploads or downloads, oldest first.
+
+        Each has the time at which it began to wait, and a function that hangs up on its caller.
+        """
         self._released_at = 0.0
 
-    def grow(self, claim: "Claim", size: int) -> None:
-        room = TOTAL_BYTES - RESERVED_BYTES * (size > MODEST_BYTES)
+    def grow(self, reservation: "Reservation", size: int) -> None:
+        """Raises a reservation's share to `size` bytes, or raises `OverloadedError`.
+
+        To make room, it first hangs up on callers that have been too slow to send or to read.
+        """
+        room = TOTAL_BYTES - KEPT_FOR_MEDIUM_BYTES if size > MEDIUM_BYTES else TOTAL_BYTES
 
         def fits() -> bool:
-            others = self.held - claim.held
+            """Says whether the budget has room for the new size. A lone request always fits."""
+            others = self.held - reservation.held
             return not others or others + size <= room
 
         if not fits():
             for slow, (since, hang_up) in list(self.waiting.items()):
-                grace = GRACE_SECONDS + slow.held / GRACE_BYTES_A_SECOND
-                if slow is not claim and since + grace < time.monotonic() and not fits():
+                grace = GRACE_SECONDS + slow.held / GRACE_BYTES_PER_SECOND
+                if slow is not reservation and since + grace < time.monotonic() and not fits():
                     slow.release()
                     hang_up()
         if not fits():
             raise OverloadedError("too many large requests at once; try again", 0.5)
-        self.held += size - claim.held
+        self.held += size - reservation.held
 
-    def release(self, claim: "Claim") -> None:
-        self.held -= claim.held
-        self.waiting.pop(claim, None)
+    def release(self, reservation: "Reservation") -> None:
+        """Takes back all the bytes that the reservation holds."""
+        self.held -= reservation.held
+        self.waiting.pop(reservation, None)
         self._released_at = time.monotonic()
 
-    def unclaimed_bytes(self) -> int:
-        """The memory of the process that no claim accounts for. Only Linux tells."""
+    def unreserved_bytes(self) -> int:
+        """Returns the process's resident bytes less those reserved, or 0 if this is not Linux."""
         if sys.platform != "linux":
             return 0
         return int(Path("/proc/self/statm").read_bytes().split()[1]) * mmap.PAGESIZE - self.held
 
     def seconds_unused(self) -> float:
+        """Returns the seconds since any memory was last reserved, or 0 while some is."""
         return 0.0 if self.held else time.monotonic() - self._released_at
 
 
-class Claim:
-    """One request's share of the budget."""
+class Reservation:
+    """One request's share of the memory budget."""
 
-    __slots__ = ("_budget", "held", "wanted")
+    __slots__ = ("_budget", "held", "needed")
 
     def __init__(self, budget: Budget) -> None:
-        self._budget, self.wanted, self.held = budget, 0, 0
+        self._budget = budget
+        self.needed = 0
+        """The bytes that the request has asked for so far."""
+        self.held = 0
+        """The bytes that count against the budget: 0 while the request is small, and then `needed`.
+        """
 
     def add(self, size: int) -> None:
-        self.wanted += size
-        if self.wanted > FREE_BYTES:
-            self._budget.grow(self, self.wanted)
-            self.held = self.wanted
+        """Reserves `size` more bytes, or raises `OverloadedError` if the budget has no room."""
+        self.needed += size
+        if self.needed > UNCOUNTED_BYTES:
+            self._budget.grow(self, self.needed)
+            self.held = self.needed
 
     def wait_for_caller(self, hang_up: Callable[[], object]) -> None:
-        """Says that only the caller's upload or download now keeps the memory in use."""
+        """Records that only the caller's upload or download now keeps the memory in use.
+
+        If that takes too long while another request needs the memory, `hang_up` is called.
+        """
         if self.held:
             self._budget.waiting.setdefault(self, (time.monotonic(), hang_up))
 
     def stop_waiting(self) -> None:
+        """Records that the upload has ended, so that the caller is not cut off as slow."""
         self._budget.waiting.pop(self, None)
 
     def release(self) -> None:
+        """Gives all of the request's bytes back to the budget."""
         if self.held:
             self._budget.release(self)
-        self.wanted = self.held = 0
+        self.needed = self.held = 0

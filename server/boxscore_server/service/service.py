@@ -20,10 +20,14 @@ if TYPE_CHECKING:
     from boxscore_server.engine.engine import Engine
 
 DRAIN_SECONDS = 20.0
+"""The longest that a stopping server waits for the requests that it has accepted."""
 CHECK_SECONDS = 0.25
+"""How often the server checks whether its worker has stalled or is failing."""
 
 
 class Service:
+    """Everything that the two fronts share: settings, queues, memory budget, health and metrics."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.telemetry = telemetry = Telemetry()
@@ -31,8 +35,10 @@ class Service:
         self.health = Health()
         self.runner = Runner(telemetry)
         self.queues = Queues(self.runner.run, settings)
-        self.converters = [ThreadPoolExecutor(1, f"boxscore-{n}") for n in ("short", "long")]
-        """Threads that read and write unpacked data. A short job never waits behind a long one."""
+        self.short_converter = ThreadPoolExecutor(1, "boxscore-short")
+        """The thread that decodes and encodes unpacked messages which would stall the loop."""
+        self.long_converter = ThreadPoolExecutor(1, "boxscore-long")
+        """A second such thread for messages of megabytes, so that they delay no shorter one."""
         for name, batcher in self.queues.batchers.items():
             telemetry.watch_queue(name, partial(getattr, batcher, "queued"))
         telemetry.queue_limit.set(settings.max_queue_pairs)
@@ -40,12 +46,14 @@ class Service:
         telemetry.ready.set_function(lambda: self.health.state == READY)
 
     def info(self) -> ServiceInfo:
+        """Returns the version, device and limits for GetInfo. Raises if the server is not ready."""
         self.health.require_admitting()
         info, settings = self.runner.engine.info(), self.settings
         tuned = {"batch_pairs": settings.max_batch_pairs, "queue_pairs": settings.max_queue_pairs}
         return replace(info, limits=info.limits | tuned)
 
     def start(self, engine: "Engine") -> None:
+        """Takes the warmed-up engine, begins to admit requests, and starts to supervise any GPU."""
         self.runner.engine = engine
         self.telemetry.describe_build(engine.best_worker.name)
         self.telemetry.gpu_memory.set_function(lambda: engine.best_worker.memory_bytes())
@@ -54,7 +62,10 @@ class Service:
             engine.gpu.supervise(self.telemetry.gpu_failures.inc)
 
     async def watch_worker(self) -> None:
-        """Updates the health from the worker's behaviour, until cancelled."""
+        """Keeps the health state up to date, until cancelled.
+
+        If a batch has run for too long, the state becomes STALLED and every pending request fails.
+        """
         limit = self.settings.stall_seconds
         while True:
             await asyncio.sleep(CHECK_SECONDS)
@@ -66,7 +77,10 @@ class Service:
                 self.health.enter(READY if await self.runner.is_working(limit) else FAILING)
 
     async def drain(self, notice_seconds: float) -> None:
-        """Turns unready, keeps serving while balancers notice, then finishes what was accepted."""
+        """Reports unready, serves on for `notice_seconds`, and then waits for accepted requests.
+
+        The notice gives load balancers time to send new requests elsewhere.
+        """
         self.health.enter(STOPPING, keep_admitting=True)
         if self.health.is_admitting:
             await asyncio.sleep(notice_seconds)
@@ -76,5 +90,6 @@ class Service:
             await asyncio.sleep(0.01)
 
     def abort(self) -> None:
+        """Stops admitting requests, and fails those that are still waiting or running."""
         self.health.enter(STOPPING)
         self.queues.fail_all(UnavailableError("the server is stopping"))

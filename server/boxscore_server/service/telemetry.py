@@ -1,4 +1,4 @@
-"""The Prometheus series. docs/operations.md says what each is for."""
+"""The server's Prometheus metrics. docs/operations.md says what each is for."""
 
 import platform
 from collections.abc import Callable, Iterable, Sequence
@@ -9,8 +9,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info
 from boxscore.errors import BoxScoreError
 from boxscore.version import __version__
 
-# The library's default buckets start at 5 ms, far above a typical call.
 SECONDS = [round(step * 10.0**power, 9) for power in range(-5, 2) for step in (1, 2.5, 5)]
+"""The buckets of the histograms of time, from 10 µs to 50 s. The library's start only at 5 ms."""
 REASONS = (
     "invalid_request",
     "invalid_box",
@@ -21,9 +21,12 @@ REASONS = (
     "overloaded",
     "deadline_exceeded",
 )
+"""The reasons of the errors that count as rejections. An internal error is not one."""
 
 
 class Telemetry:
+    """The Prometheus metrics of one server process, in a registry of their own."""
+
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector("boxscore", registry=registry)
@@ -41,8 +44,12 @@ class Telemetry:
         requests = counter("requests", "Requests finished", "method", "code")
         self._rejections = counter("rejections", "Requests refused", "reason")
         self.hang_ups = counter("hang_ups", "Slow or idle callers that were cut off", "front")
+        """The counter of slow or idle callers that were cut off, by front."""
         latency = histogram("request_seconds", "Time to answer a request", SECONDS, "method")
-        self.queue_wait = histogram("queue_wait_seconds", "Time until a batch took it", SECONDS)
+        self.queue_wait = histogram(
+            "queue_wait_seconds", "Time that a request waited in its queue", SECONDS
+        )
+        """The histogram of the seconds that each request waited in its queue."""
         compute = histogram("compute_seconds", "Time to run a batch", SECONDS, "device")
         sizes, counts = [4**n for n in range(13)], [2**n for n in range(12)]
         self._batch_pairs = histogram("batch_pairs", "Pairs in a batch", sizes)
@@ -51,6 +58,7 @@ class Telemetry:
         self._queue_pairs = gauge("queue_pairs", "Pairs waiting", "queue")
         self.queue_limit = gauge("queue_limit_pairs", "Pairs that each queue can hold")
         self.held = gauge("held_bytes", "Memory reserved by large requests and their replies")
+        """The gauge of the bytes that large requests have reserved from the memory budget."""
         self.gpu_memory = gauge("gpu_memory_bytes", "GPU memory held")
         self.gpu_failures = counter("gpu_failures", "GPU failures, for which the CPU answered")
         self.ready = gauge("ready", "1 while the server takes requests")
@@ -65,27 +73,33 @@ class Telemetry:
             self._rejections.labels(reason)
 
     def add_front(self, name: str, methods: Iterable[str], callers: Callable[[], float]) -> None:
+        """Creates a front's series at 0, and reads its number of open callers from `callers`."""
         for method in methods:
             self._requests(method, BoxScoreError.code)
         self.hang_ups.labels(name)
         self._callers.labels(name).set_function(callers)
 
     def describe_build(self, device: str) -> None:
+        """Sets the labels of `boxscore_build_info`: the versions, and the device now in use."""
         python = platform.python_version()
         self._build.info({"version": __version__, "python": python, "device": device})
 
     def watch_queue(self, name: str, depth: Callable[[], float]) -> None:
+        """Makes the gauge of this queue's waiting pairs call `depth` at every scrape."""
         self._queue_pairs.labels(name).set_function(depth)
 
     def request_done(self, method: str, code: str, seconds: float) -> None:
+        """Counts a finished request by its method and gRPC status code, and records its time."""
         self._requests(method, code).inc()
         self._latency(method).observe(seconds)
 
     def rejected(self, reason: str) -> None:
+        """Counts a refused request by its error's reason, unless the error was internal."""
         if reason in REASONS:
             self._rejections.labels(reason).inc()
 
     def batch_done(self, device: str, requests: int, pairs: int, seconds: float) -> None:
+        """Records a finished batch: its device, its numbers of requests and pairs, and its time."""
         self._pairs.inc(pairs)
         self._batch_pairs.observe(pairs)
         self._batch_requests.observe(requests)

@@ -1,1 +1,1 @@
-"""What runs a request: a service over gRPC, or the engine in this process."""
+"""The backends, which run a client's requests: on a service over gRPC, or in this process."""

@@ -1,4 +1,4 @@
-"""The connections to one address, and single attempts to exchange bytes over them."""
+"""The gRPC connections to one address, and single attempts to send a request over them."""
 
 import time
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
 from threading import Thread
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
 import grpc
 
 from boxscore import errors
 from boxscore.sdk.backends.interpreter_exit import never_finalized_at_exit
-from boxscore.sdk.backends.streams import Lanes
+from boxscore.sdk.backends.streams import SmallRequestStreams
 from boxscore.sdk.call import Call
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire.channel import SERVICE, SHARED_OPTIONS
@@ -31,34 +31,44 @@ _CHANNEL_OPTIONS = (
     ("grpc.use_local_subchannel_pool", 1),
 )
 _STAY_CONNECTED = ("grpc.client_idle_timeout_ms", 2**31 - 1)
+"""The channel option that keeps gRPC from closing a connection that is idle."""
 _CHECK = "/grpc.health.v1.Health/Check"
+"""The path of the standard health check, which the SDK uses as a probe."""
 
 SILENT_SECONDS = 1.0
-"""A request that has had no answer for so long makes the client look for a frozen replica."""
-GLANCE_SECONDS = 0.05
-"""How often a thread that waits for an answer checks that it is still wanted."""
+"""How long a request may go unanswered before the client looks for a frozen replica."""
+POLL_SECONDS = 0.05
+"""How often a thread that waits for an answer checks whether its call was cancelled."""
 CLOSE_SECONDS = 0.25
+"""How long `close` waits for each channel to close."""
 TINY_BYTES = 1 << 16
+"""The size up to which a request is sent in the fastest way, which cannot be cancelled."""
 
 
 class Credentials(NamedTuple):
+    """How a client proves who it is, and how it checks the server."""
+
     token: str | None
+    """The bearer token to send, if any."""
     tls: bool | bytes
-    """A CA certificate, or True to trust the public authorities."""
+    """A CA certificate in PEM, or True to trust the public authorities, or False for no TLS."""
 
 
 class UnreachableError(errors.UnavailableError):
-    """No service answered."""
+    """No service answered, as opposed to one that answered that it is unavailable."""
 
 
 class Endpoint:
+    """The gRPC channels to one address, which may resolve to several replicas."""
+
     def __init__(
         self, address: str, credentials: Credentials, on_silence: Callable[["Endpoint"], object]
     ) -> None:
+        """Starts to connect. `on_silence` is called when a request goes long without an answer."""
         self.address, self._on_silence = address, on_silence
         token = credentials.token
         self._metadata = (("authorization", f"Bearer {token}"),) if token else None
-        # Small requests and probes have connections of their own, so never wait behind megabytes.
+        # Small requests and probes have their own connections, so that no upload delays them.
         small, large = (_channel(address, credentials.tls) for _ in range(2))
         probes = _channel(address, credentials.tls, _STAY_CONNECTED)
         self._channels = small, large, probes
@@ -69,32 +79,44 @@ class Endpoint:
             for method in SERVICE.methods
             for channel in (small, large)
         }
+        """The gRPC stub for each method's name, and for whether the request is small."""
         stream: Any = small.stream_stream(f"/{SERVICE.full_name}/ScoreStream")
-        self._lanes = Lanes(partial(stream, metadata=self._metadata))
+        self._streams = SmallRequestStreams(partial(stream, metadata=self._metadata))
         self._probe: Any = probes.unary_unary(_CHECK)
-        self.greeting = never_finalized_at_exit(self._probe.future(b"", wait_for_ready=True))
-        """Done once any replica at the address has answered."""
-        self._is_prompt, self._is_closed = True, False
+        self.first_answer = never_finalized_at_exit(self._probe.future(b"", wait_for_ready=True))
+        """A health check that is done once any replica at the address has answered."""
+        self._answers_quickly = True
+        """Whether tiny requests may take the fast way.
+
+        It is False after a request went unanswered.
+        """
+        self._is_closed = False
 
     def probe(self, seconds: float) -> "grpc.Future[bytes]":
-        """Asks the next of the address's replicas for a sign of life."""
+        """Starts a health check of the address's next replica, with a timeout of `seconds`."""
         future: grpc.Future[bytes] = never_finalized_at_exit(self._probe.future(b"", seconds))
         return future
 
     def call(self, method: str, request: bytes, small: bool, call: Call, deadline: float) -> Data:
+        """Sends a request to the gRPC method once, and returns the reply's bytes.
+
+        `small` picks the connection for small requests. A gRPC failure is raised as one of
+        boxscore's errors.
+        """
         send, seconds = self._methods[method, small], call.time_left(deadline)
         try:
-            if small and self._is_prompt and len(request) <= TINY_BYTES:
-                # These ways are the fastest, but cannot be cancelled. So they have short deadlines,
-                # after which the request goes again.
+            if small and self._answers_quickly and len(request) <= TINY_BYTES:
+                # A stream and a blocking call are the fastest ways, but cannot be cancelled. So
+                # they get short deadlines, after which the request is sent again below.
                 try:
-                    reply = self._lanes.score(request, seconds) if method == "Score" else None
-                    return reply or send(request, min(seconds, SILENT_SECONDS), self._metadata)
+                    if method == "Score" and (reply := self._streams.score(request, seconds)):
+                        return reply
+                    return cast(bytes, send(request, min(seconds, SILENT_SECONDS), self._metadata))
                 except grpc.RpcError as failure:
                     if failure.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
                         raise
                     self._notice_silence()
-            return self._call_patiently(send, request, call, deadline)
+            return self._call_cancellably(send, request, call, deadline)
         except grpc.RpcError as failure:
             raise self._translate(failure, call) from None
         except ValueError:
@@ -102,17 +124,22 @@ class Endpoint:
                 raise
             raise UnreachableError("the connection was closed") from None
 
-    def pause(self, seconds: float, small: bool) -> None:
-        """Sleeps. Older releases of gRPC go on connecting only while a call waits for them."""
+    def wait_before_retry(self, seconds: float, small: bool) -> None:
+        """Sleeps for `seconds`, while the channel for small or large requests tries to connect.
+
+        Older releases of gRPC go on connecting only while a call waits for them.
+        """
         ends_at = time.monotonic() + seconds
         with suppress(grpc.RpcError, ValueError):
-            check: Any = self._channels[not small].unary_unary(_CHECK)
+            channel = self._channels[0 if small else 1]
+            check: Any = channel.unary_unary(_CHECK)
             check(b"", seconds, wait_for_ready=True)
         time.sleep(max(0.0, ends_at - time.monotonic()))
 
     def close(self) -> None:
+        """Closes the channels, which ends their calls. It waits only briefly for each."""
         self._is_closed = True
-        self.greeting.cancel()
+        self.first_answer.cancel()
         # A channel closes only once its last write has ended, which a dead link holds up.
         closers = [Thread(target=channel.close, daemon=True) for channel in self._channels]
         with suppress(RuntimeError):  # No thread can start once the main thread has ended.
@@ -120,7 +147,11 @@ class Endpoint:
                 closer.start()
                 closer.join(CLOSE_SECONDS)
 
-    def _call_patiently(self, send: Any, request: bytes, call: Call, deadline: float) -> bytes:
+    def _call_cancellably(self, send: Any, request: bytes, call: Call, deadline: float) -> bytes:
+        """Sends a request through the stub `send`, and polls for the reply's bytes.
+
+        The wait ends at the deadline, when the call is cancelled, or when this endpoint is closed.
+        """
         rpc = never_finalized_at_exit(
             send.future(request, call.time_left(deadline), self._metadata)
         )
@@ -129,8 +160,9 @@ class Endpoint:
             # gRPC's own deadline does not end a write that a frozen server has blocked.
             while not self._is_closed:
                 with suppress(grpc.FutureTimeoutError):
-                    reply: bytes = rpc.result(min(call.time_left(deadline), GLANCE_SECONDS))
-                    self._is_prompt |= time.monotonic() < silent_at
+                    reply: bytes = rpc.result(min(call.time_left(deadline), POLL_SECONDS))
+                    if time.monotonic() < silent_at:
+                        self._answers_quickly = True
                     return reply
                 if time.monotonic() > silent_at:
                     self._notice_silence()
@@ -139,19 +171,21 @@ class Endpoint:
             rpc.cancel()
 
     def _notice_silence(self) -> None:
-        self._is_prompt = False
+        """Records that a request has gone unanswered for long, and has the replicas probed."""
+        self._answers_quickly = False
         self._on_silence(self)
 
     def _translate(self, failure: Any, call: Call) -> errors.BoxScoreError:
+        """Returns the boxscore error that stands for a failed gRPC call."""
         for key, value in failure.trailing_metadata() or ():
             if key == TRAILER:
                 return read_error(pb.Error.FromString(value))
-        # The service explains each of its own errors, so this one came from the way there.
+        # The service sends a trailer with every error, so this one is the network's or a proxy's.
         code, details = failure.code(), failure.details()
-        said = f"{code.name}: {details}"
+        status = f"{code.name}: {details}"
         match code:
             case grpc.StatusCode.DEADLINE_EXCEEDED:
-                return call.expired()
+                return call.timeout_error()
             case grpc.StatusCode.RESOURCE_EXHAUSTED if "larger than max" in details:
                 return errors.TooLargeError(details)
             case grpc.StatusCode.UNIMPLEMENTED:
@@ -159,34 +193,39 @@ class Endpoint:
                     f"{self.address} is not a boxscore service, or an older one: {details}"
                 )
             case grpc.StatusCode.UNAUTHENTICATED | grpc.StatusCode.PERMISSION_DENIED:
-                return errors.AuthenticationError(f"a gateway at {self.address} answered {said}")
+                return errors.AuthenticationError(f"a gateway at {self.address} answered {status}")
             case grpc.StatusCode.RESOURCE_EXHAUSTED:
-                return errors.OverloadedError(f"{self.address} answered {said}")
-            case _ if code in _PASSING:
-                return UnreachableError(said)
-        return errors.BoxScoreError(f"a gateway at {self.address} answered {said}")
+                return errors.OverloadedError(f"{self.address} answered {status}")
+            case _ if code in _TRANSIENT_CODES:
+                return UnreachableError(status)
+        return errors.BoxScoreError(f"a gateway at {self.address} answered {status}")
 
 
-# What a broken connection, or a proxy that lost its server, comes back as.
-_PASSING = (
+_TRANSIENT_CODES = (
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.CANCELLED,
     grpc.StatusCode.INTERNAL,
     grpc.StatusCode.UNKNOWN,
     grpc.StatusCode.ABORTED,
 )
+"""The status codes of a broken connection, or of a proxy that has lost its server."""
 
 
 def _channel(address: str, tls: bool | bytes, *more: tuple[str, int]) -> grpc.Channel:
-    options = (*_CHANNEL_OPTIONS, *more, ("grpc.enable_http_proxy", int(not _is_local(address))))
+    """Opens a gRPC channel with the SDK's options and `more`. `tls` is as in `Credentials`."""
+    options = (
+        *_CHANNEL_OPTIONS,
+        *more,
+        ("grpc.enable_http_proxy", int(not _is_this_machine(address))),
+    )
     if tls is False:
         return grpc.insecure_channel(address, options)
     trust = grpc.ssl_channel_credentials(None if tls is True else tls)
     return grpc.secure_channel(address, trust, options)
 
 
-def _is_local(address: str) -> bool:
-    """Whether it names this machine, for which a proxy would call itself."""
+def _is_this_machine(address: str) -> bool:
+    """Says whether the address is a loopback one, which must not be sent through a proxy."""
     with suppress(ValueError):
         host = urlsplit("//" + address.rpartition("/")[2]).hostname or ""
         if host.rpartition(".")[2] == "localhost":

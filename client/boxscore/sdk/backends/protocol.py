@@ -1,4 +1,4 @@
-"""What the SDK asks of a backend."""
+"""The interface between the SDK's clients and whatever runs their requests."""
 
 from typing import Protocol
 
@@ -8,12 +8,16 @@ from boxscore.sdk.call import Call
 
 
 class Backend(Protocol):
-    """Runs one request at a time for each thread that calls it."""
+    """Something that runs jobs which each fit in one request. Many threads may call it at once."""
 
     is_remote: bool
+    """Whether requests travel to a service, and do not run in this process."""
 
-    def run(self, job: Job[JobResult], call: Call) -> JobResult: ...
+    def run(self, job: Job[JobResult], call: Call) -> JobResult:
+        """Runs one job within the call's deadline, and returns its result."""
 
-    def info(self, call: Call) -> ServiceInfo: ...
+    def info(self, call: Call) -> ServiceInfo:
+        """Returns the version, device and limits of whatever runs the jobs."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Releases the backend's connections."""

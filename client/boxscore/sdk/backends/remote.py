@@ -1,4 +1,4 @@
-"""Runs requests on a service: balanced over its addresses, and retried while that is safe."""
+"""The backend that sends requests to a service, balanced over its addresses and with retries."""
 
 import random
 import time
@@ -17,17 +17,26 @@ from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
 from boxscore.wire.rpcs import RPCS
 
-FIRST_BACKOFF, LONGEST_BACKOFF = 0.01, 0.5
+FIRST_BACKOFF = 0.01
+"""The seconds to pause before the first retry. The pause doubles with each retry."""
+MAX_BACKOFF = 0.5
+"""The seconds at which the pause between retries stops doubling."""
 FIRST_CONTACT_SECONDS = 3.0
-"""How long to try an address that has never answered, which is more likely wrong than down."""
+"""How long to retry a service that has never answered, whose address is probably wrong."""
 
 
 class Remote:
+    """The backend that runs jobs on a service over gRPC."""
+
     is_remote = True
 
     def __init__(
         self, addresses: Sequence[str], token: str | None, tls: bool | bytes | StrPath
     ) -> None:
+        """Validates the settings, and connects on first use.
+
+        `tls` is True to trust the public authorities, or a CA certificate as bytes or as a path.
+        """
         if not addresses or not all(addresses):
             raise InvalidRequestError('give an address, such as "localhost:50051"')
         if token and not (token.isascii() and token.isprintable()):
@@ -37,12 +46,17 @@ class Remote:
         self._credentials = Credentials(token, trust)
         self._replicas = Replicas(self._addresses, self._credentials)
         self._has_answered = False
+        """Whether any replica has ever answered this client, even with a refusal."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        """With the certificate itself, as its file may not be on the other machine."""
+        """Pickles the settings.
+
+        The certificate goes as bytes, since its file may not be on the machine that unpickles it.
+        """
         return Remote, (self._addresses, self._credentials.token, self._credentials.tls)
 
     def run(self, job: Job[JobResult], call: Call) -> JobResult:
+        """Sends the job through the gRPC method for its kind, and returns the decoded result."""
         rpc = RPCS[type(job)]
         request = framing.join(rpc.write_request(job))
         reply = self._send(rpc.method, request, job.load <= SMALL_PAIRS, call)
@@ -50,40 +64,48 @@ class Remote:
         return result
 
     def info(self, call: Call) -> ServiceInfo:
+        """Asks the service for its version, device and limits."""
         reply = self._send("GetInfo", b"", True, call)
         info = pb.GetInfoResponse.FromString(bytes(reply))
         return ServiceInfo(info.version, info.device, dict(info.limits))
 
     def close(self) -> None:
+        """Closes the connections to every address."""
         self._replicas.close()
 
     def _send(self, method: str, request: bytes, small: bool, call: Call) -> framing.Data:
-        """Tries the replicas in turn, until the outcome is not `UNAVAILABLE`."""
+        """Sends a request and returns the reply's bytes, retrying while the service is unavailable.
+
+        It tries each address in turn, and backs off between rounds, until the call's deadline.
+        """
         started, deadline = time.monotonic(), call.deadline()
         backoff = FIRST_BACKOFF
         tried: list[Endpoint] = []
         while True:
-            endpoint = self._replicas.next(small, tried)
+            endpoint = self._replicas.choose(small, tried)
             try:
                 reply = endpoint.call(method, request, small, call, deadline)
                 break
             except UnavailableError as error:
-                self._has_answered |= not isinstance(error, UnreachableError)
+                if not isinstance(error, UnreachableError):
+                    self._has_answered = True
                 tried.append(endpoint)
                 if len(tried) < len(self._addresses):
                     continue
                 tried.clear()
                 pause = max(backoff, error.retry_after) * random.uniform(0.5, 1.5)
-                backoff = min(2 * backoff, LONGEST_BACKOFF)
-                patient = self._has_answered or call.is_patient
-                limit = deadline if patient else min(deadline, started + FIRST_CONTACT_SECONDS)
+                backoff = min(2 * backoff, MAX_BACKOFF)
+                limit = deadline
+                if not (self._has_answered or call.has_own_timeout):
+                    limit = min(deadline, started + FIRST_CONTACT_SECONDS)
                 if time.monotonic() + pause + FIRST_BACKOFF >= limit:
-                    raise self._given_up(error) from None
-                endpoint.pause(pause, small)
+                    raise self._final_error(error) from None
+                endpoint.wait_before_retry(pause, small)
         self._has_answered = True
         return reply
 
-    def _given_up(self, error: UnavailableError) -> UnavailableError:
+    def _final_error(self, error: UnavailableError) -> UnavailableError:
+        """Returns the error to raise after the last retry, with advice if nothing answered."""
         if not isinstance(error, UnreachableError):
             return error
         addresses = ", ".join(self._addresses)
@@ -94,6 +116,7 @@ class Remote:
 
 
 def _read_certificate(path: StrPath) -> bytes:
+    """Returns the bytes of a CA certificate's file, or raises `InvalidRequestError`."""
     try:
         return Path(path).read_bytes()
     except OSError as error:

@@ -1,7 +1,7 @@
-"""Takes turns over a client's addresses, and steers clear of replicas that have frozen.
+"""Balances requests over a client's addresses, and avoids replicas that have frozen.
 
 A frozen replica keeps its connections open, so a request to it looks like one that takes long, or
-one on a slow link. It is told apart by probes: it answers none, while another replica answers.
+one on a slow link. Probes tell them apart: a frozen replica answers none, while another answers.
 """
 
 import os
@@ -16,23 +16,31 @@ from boxscore.errors import BoxScoreError
 from boxscore.sdk.backends.endpoint import SILENT_SECONDS, Credentials, Endpoint
 
 PROBES = 32
-"""gRPC takes turns over the replicas behind a name, so this many reach each of as many."""
+"""How many probes go to an address. gRPC sends each to the next replica behind that name."""
 
 _grpc_process = 0
-"""The id of the process that first used gRPC."""
+"""The id of the process that first used gRPC, or 0. A child forked after that cannot use it."""
 
 
 class Replicas:
+    """The endpoints of a client, one for each address, and the choice of one for each request."""
+
     def __init__(self, addresses: Sequence[str], credentials: Credentials) -> None:
         self._addresses, self._credentials = addresses, credentials
         self._endpoints: list[Endpoint] = []
-        self._turns = {small: count() for small in (True, False)}
-        self._examined: set[Endpoint] = set()
+        self._round_robin = {small: count() for small in (True, False)}
+        """A counter for small requests (True) and one for large, which picks the next endpoint."""
+        self._being_probed: set[Endpoint] = set()
+        """The endpoints that a thread is probing now."""
         self._lock = Lock()
         self._is_closed = False
 
-    def next(self, small: bool, tried: Collection[Endpoint]) -> Endpoint:
-        """Connects on first use, so that a client that is still unused may cross a fork."""
+    def choose(self, small: bool, tried: Collection[Endpoint]) -> Endpoint:
+        """Returns the next endpoint in rotation for a small or a large request.
+
+        It prefers endpoints that have answered before, and that are not in `tried`. It connects on
+        first use, so that a client that has not been used survives a fork.
+        """
         global _grpc_process
         _grpc_process = _grpc_process or os.getpid()
         if _grpc_process != os.getpid():
@@ -48,11 +56,12 @@ class Replicas:
                 self._endpoints = list(map(self._connect, shuffled))
             choices = self._endpoints
             if len(choices) > 1:
-                choices = [each for each in choices if each.greeting.done()] or choices
+                choices = [each for each in choices if each.first_answer.done()] or choices
                 choices = [each for each in choices if each not in tried] or choices
-            return choices[next(self._turns[small]) % len(choices)]
+            return choices[next(self._round_robin[small]) % len(choices)]
 
     def close(self) -> None:
+        """Closes every endpoint. It does nothing in a forked child, where gRPC is unusable."""
         if _grpc_process in (0, os.getpid()):
             with self._lock:
                 self._is_closed = True
@@ -60,30 +69,34 @@ class Replicas:
                 endpoint.close()
 
     def _connect(self, address: str) -> Endpoint:
-        return Endpoint(address, self._credentials, self._suspect)
+        """Opens new connections to the address."""
+        return Endpoint(address, self._credentials, self._probe_in_background)
 
-    def _suspect(self, endpoint: Endpoint) -> None:
+    def _probe_in_background(self, endpoint: Endpoint) -> None:
+        """Starts a thread that probes a slow endpoint, unless one is already doing so."""
         with self._lock:
-            if endpoint in self._examined or endpoint not in self._endpoints:
+            if endpoint in self._being_probed or endpoint not in self._endpoints:
                 return
-            self._examined.add(endpoint)
+            self._being_probed.add(endpoint)
         with suppress(RuntimeError):  # No thread can start once the main thread has ended.
-            Thread(
-                target=self._examine, args=[endpoint], name="boxscore-probe", daemon=True
-            ).start()
+            Thread(target=self._probe, args=[endpoint], name="boxscore-probe", daemon=True).start()
 
-    def _examine(self, suspect: Endpoint) -> None:
+    def _probe(self, suspect: Endpoint) -> None:
+        """Sends health checks to the endpoint's replicas, and replaces it if one has frozen."""
         try:
             probes = [suspect.probe(4 * SILENT_SECONDS) for _ in range(PROBES)]
             time.sleep(SILENT_SECONDS)
-            self._replace_if(suspect, lambda: not all(probe.done() for probe in probes))
+            self._replace_if_frozen(suspect, lambda: not all(probe.done() for probe in probes))
         except ValueError:  # The client was closed meanwhile.
             pass
         finally:
-            self._examined.discard(suspect)
+            self._being_probed.discard(suspect)
 
-    def _replace_if(self, suspect: Endpoint, is_silent: Callable[[], bool]) -> None:
-        """New connections leave a frozen replica out, as it greets none until it thaws."""
+    def _replace_if_frozen(self, suspect: Endpoint, is_silent: Callable[[], bool]) -> None:
+        """Reconnects an endpoint that stays silent while another replica answers.
+
+        The new connections leave a frozen replica out, because it completes no handshake.
+        """
         if not is_silent():
             return
         fresh, deadline = self._connect(suspect.address), time.monotonic() + SILENT_SECONDS
@@ -91,7 +104,7 @@ class Replicas:
         has_another = False
         while not has_another and time.monotonic() < deadline:
             time.sleep(0.02)
-            has_another = any(a.done() and not a.exception() for a in (fresh.greeting, *others))
+            has_another = any(a.done() and not a.exception() for a in (fresh.first_answer, *others))
         unused = fresh
         with self._lock:
             if has_another and is_silent() and not self._is_closed:

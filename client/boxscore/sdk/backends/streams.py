@@ -1,7 +1,7 @@
-"""Short-lived `ScoreStream`s that carry one small request at a time.
+"""Sends small Score requests over short-lived `ScoreStream` calls, one request at a time.
 
 A message on an open stream takes a fifth less time than a unary call. A stream stays on one
-replica, so a lane soon closes, to keep load balanced.
+replica, so each is soon closed, to keep the load balanced.
 """
 
 import time
@@ -19,57 +19,77 @@ from boxscore.wire.errors import read_error
 from boxscore.wire.framing import Data
 
 OpenStream: TypeAlias = Callable[[Iterator[bytes], float], Iterator[bytes]]
+"""A function that opens a gRPC stream from its requests and timeout, and returns its replies."""
 
-OPEN_SECONDS, MESSAGES = 0.25, 200
-LIFE_SECONDS = 1.25
-"""A lane's deadline. It bounds a wait for a reply, which cannot be cancelled."""
+OPEN_SECONDS = 0.25
+"""How long a stream takes new requests after it was opened."""
+MAX_MESSAGES = 200
+"""The most requests that one stream carries."""
+DEADLINE_SECONDS = 1.25
+"""A stream's gRPC timeout. It bounds the wait for a reply, which cannot be cancelled."""
 BUSY_SECONDS = 0.01
-"""A lane is opened only for a request that follows another so closely."""
+"""The longest gap between two requests at which a stream is opened for the second."""
 
 
-class _Lane:
+class _Stream:
+    """One open `ScoreStream` call, which one thread uses at a time."""
+
     def __init__(self, open_stream: OpenStream) -> None:
-        self.closes_at, self.messages_left = time.monotonic() + OPEN_SECONDS, MESSAGES
+        self.closes_at = time.monotonic() + OPEN_SECONDS
+        """The `time.monotonic` time from which the stream takes no more requests."""
+        self.messages_left = MAX_MESSAGES
         self.outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        requests = _until(self.closes_at, self.outbox)
-        self.replies = never_finalized_at_exit(open_stream(requests, LIFE_SECONDS))
+        """The requests for gRPC to send. None ends the stream."""
+        requests = _requests_until(self.closes_at, self.outbox)
+        self.replies = never_finalized_at_exit(open_stream(requests, DEADLINE_SECONDS))
+        """The iterator of the replies, which is also gRPC's object for the call."""
 
 
-def _until(closes_at: float, outbox: "SimpleQueue[bytes | None]") -> Iterator[bytes]:
+def _requests_until(closes_at: float, outbox: "SimpleQueue[bytes | None]") -> Iterator[bytes]:
+    """Yields the requests that are put in the outbox, until None arrives or `closes_at` passes."""
     with suppress(Empty):
         while request := outbox.get(timeout=max(0.0, closes_at - time.monotonic())):
             yield request
 
 
-class Lanes:
+class SmallRequestStreams:
+    """A pool of open streams to one address, for small Score requests in quick succession."""
+
     def __init__(self, open_stream: OpenStream) -> None:
         self._open_stream = open_stream
-        self._idle: deque[_Lane] = deque()
+        self._idle: deque[_Stream] = deque()
+        """The open streams that no thread is using."""
         self._last_call = 0.0
+        """The `time.monotonic` time of the latest request."""
 
     def score(self, request: bytes, seconds: float) -> Data | None:
-        """The reply, or None if the request must go as a unary call."""
+        """Sends a ScoreRequest's bytes on a stream, and returns the ScoreResponse's bytes.
+
+        It returns None if the request must go as a unary call instead: if no stream is worth
+        opening, the stream has ended, or `seconds`, the time left, is less than a stream's timeout.
+        """
         now = time.monotonic()
         is_busy, self._last_call = now - self._last_call < BUSY_SECONDS, now
-        if seconds < LIFE_SECONDS or not (lane := self._take(now, is_busy)):
+        if seconds < DEADLINE_SECONDS or not (stream := self._take(now, is_busy)):
             return None
-        lane.outbox.put(framing.join(framing.nest([request])))
-        if (reply := next(lane.replies, None)) is None:
+        stream.outbox.put(framing.join(framing.nest([request])))
+        if (reply := next(stream.replies, None)) is None:
             return None
-        lane.messages_left -= 1
-        self._idle.append(lane)
+        stream.messages_left -= 1
+        self._idle.append(stream)
         (response, failure), _ = framing.split_leading(reply, 2)
         if not failure:
             return response
         if isinstance(error := read_error(framing.parse(pb.Error, failure)), DeadlineExceededError):
-            return None  # That is the lane's deadline.
+            return None  # The stream's deadline has passed, and not the request's.
         raise error
 
-    def _take(self, now: float, may_open: bool) -> _Lane | None:
+    def _take(self, now: float, may_open: bool) -> _Stream | None:
+        """Returns an idle stream that is still usable, or a new one if `may_open`, or None."""
         while self._idle:
             with suppress(IndexError):  # Another thread took it.
-                lane = self._idle.pop()
-                if lane.messages_left and now < lane.closes_at:
-                    return lane
-                lane.outbox.put(None)
-        return _Lane(self._open_stream) if may_open else None
+                stream = self._idle.pop()
+                if stream.messages_left and now < stream.closes_at:
+                    return stream
+                stream.outbox.put(None)
+        return _Stream(self._open_stream) if may_open else None

@@ -1,4 +1,4 @@
-"""Runs jobs on the compiled kernels."""
+"""The worker that runs scoring jobs on the compiled CPU kernels."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -19,57 +19,69 @@ from boxscore_server.engine.worker import Outcome
 from boxscore_server.geometry.metrics import perfect_score
 from boxscore_server.geometry.steps import Scoring
 
-# A thread takes so many pairs at a time: a few hundred microseconds, which repays waking it.
 PAIR_GRAIN = 1 << 16
-JOINED_PAIRS = 256
-"""For a larger job, a call of its own costs less than the copies do."""
+"""How many pairs a thread takes at a time: a few hundred microseconds, which repays waking it."""
+MAX_MERGED_PAIRS = 256
+"""The size up to which the jobs of a batch are merged. A larger job is cheaper to run alone."""
 _NO_GRADIENTS = {np.dtype(kind): np.empty((0, 0, 0), kind) for kind in (np.float32, np.float64)}
+"""An empty array of each dtype, which the kernel is given when no gradients are asked for."""
 
 
 class CpuWorker:
+    """The `Worker` that scores on the CPU, and splits a large job over several threads."""
+
     name = "cpu"
 
     def __init__(self, threads: int | None = None) -> None:
+        """Takes the number of threads that one job may use. None means one for each core."""
         self.threads = threads or available_cores()
 
     def run(self, batch: Sequence[ScoringJob]) -> list[Outcome]:
-        """Small pair jobs of one kind are joined, scored by one call of the kernel, and sliced."""
+        """Returns a result or an exception for each job.
+
+        Small jobs of pairs with the same options are merged, and scored by one call of the kernel.
+        """
         if len(batch) == 1:
             return [self._attempt(batch[0])]
-        by_kind: dict[Hashable, list[ScoreJob]] = defaultdict(list)
+        mergeable: dict[Hashable, list[ScoreJob]] = defaultdict(list)
         outcomes: dict[ScoringJob, Outcome] = {}
         for job in batch:
-            if isinstance(job, ScoreJob) and job.size <= JOINED_PAIRS:
-                by_kind[job.merge_key].append(job)
+            if isinstance(job, ScoreJob) and job.size <= MAX_MERGED_PAIRS:
+                mergeable[job.merge_key].append(job)
             else:
                 outcomes[job] = self._attempt(job)
-        for jobs in by_kind.values():
-            outcomes.update(zip(jobs, self._attempt_joined(jobs), strict=True))
+        for jobs in mergeable.values():
+            outcomes.update(zip(jobs, self._attempt_merged(jobs), strict=True))
         return [outcomes[job] for job in batch]
 
     def _attempt(self, job: ScoringJob) -> Outcome:
+        """Runs one job, and returns its result, or its error instead of raising."""
         try:
             return self.run_one(job)
         except Exception as error:
             return error
 
-    def _attempt_joined(self, jobs: list[ScoreJob]) -> Sequence[Outcome]:
+    def _attempt_merged(self, jobs: list[ScoreJob]) -> Sequence[Outcome]:
+        """Runs jobs of one merge key as one, and returns each one's part, or the error for all."""
         try:
-            joined = self.run_one(ScoreJob.merge(jobs, jobs[0].options))
-            assert isinstance(joined, ScoreResult)
-            return joined.split([job.size for job in jobs])
+            merged = self.run_one(ScoreJob.merge(jobs, jobs[0].options))
+            assert isinstance(merged, ScoreResult)
+            return merged.split([job.size for job in jobs])
         except Exception as error:
             return [error] * len(jobs)
 
     def run_one(self, job: ScoringJob) -> Result:
+        """Runs one job of pairs, or a dense or sparse matrix. Invalid boxes raise no error here."""
         if isinstance(job, ScoreJob):
             return self.score(job)
         return self.sparse(job) if job.options.is_sparse else self.matrix(job)
 
     def memory_bytes(self) -> int:
+        """Returns 0, because this worker holds no GPU memory."""
         return 0
 
     def score(self, job: ScoreJob) -> ScoreResult:
+        """Scores the job's pairs. A pair with an invalid box gets NaN and the grade "invalid"."""
         result = job.destination()
         kernel = kernels.score_pairs(job.pred.dtype, job.target.dtype, job.dtype)
         gradients = result.gradient_values if job.options.gradients else _NO_GRADIENTS[job.dtype]
@@ -82,6 +94,7 @@ class CpuWorker:
         return result
 
     def matrix(self, job: MatrixJob) -> Floats:
+        """Returns the job's dense N×M matrix, with NaN in the row or column of an invalid box."""
         scoring, matrix = Scoring(job.options.format, job.options.metric), job.destination()
         self.fill_matrix(scoring, job.options.nwd_scale, job.pred, job.target, matrix)
         return matrix
@@ -89,14 +102,17 @@ class CpuWorker:
     def fill_matrix(
         self, scoring: Scoring, nwd_scale: float, pred: Floats, target: Floats, matrix: Floats
     ) -> None:
+        """Writes the scores of N predictions against M targets into `matrix`, which is N×M."""
         kernel, score_row = kernels.score_matrix(matrix.dtype), stages.matrix_row(scoring)
 
         def fill(top: int, bottom: int) -> None:
+            """Scores the rows `top:bottom` of the matrix."""
             kernel(score_row, nwd_scale, pred[top:bottom], target, matrix[top:bottom])
 
         spread(fill, len(pred), rows_in_grain(scoring.format, len(target)), self.threads)
 
     def sparse(self, job: MatrixJob) -> SparseScores:
+        """Returns the entries of the matrix that the job's threshold and `top_k` select."""
         sides = job.pred, job.target
         found = search(
             job.options,
@@ -110,7 +126,7 @@ class CpuWorker:
 
 
 def compile_all() -> None:
-    """Compiles or loads every kernel that a request can need, which otherwise is on first use."""
+    """Compiles or loads every kernel that a request can need, ahead of its first use."""
     kernels.search()
     index.join()
     solver.add_rows()
@@ -120,18 +136,25 @@ def compile_all() -> None:
     for name in LOSSES:
         stages.score(name)
         stages.pair_gradient(name)
-    for format in BOX_FORMATS:
-        stages.measure(format)
-        stages.box_gradient(format)
-        for metric in supported(METRICS, format):
-            stages.matrix_row(Scoring(format, metric))
+    for box_format in BOX_FORMATS:
+        stages.measure(box_format)
+        stages.box_gradient(box_format)
+        for metric in supported(METRICS, box_format):
+            stages.matrix_row(Scoring(box_format, metric))
 
 
 @lru_cache(maxsize=256)
 def _plan(options: ScoreOptions) -> tuple[int, int, Indices, float, float, float]:
+    """Returns the leading arguments of the kernel that scores pairs with these options.
+
+    They are the address of the stage that measures two boxes, the address of the stage that gives a
+    box's gradient (or 0), a table of outputs, `nwd_scale`, `good_from` and `excellent_from`. The
+    table has a row (stage, output row, base, sign) for each score and loss, whose value is base +
+    sign × score, and one with sign 0 for each gradient.
+    """
     steps = [(name, 0, 1) for name in options.metrics]
     steps += [(name, int(perfect_score(name)), -1) for name in options.losses]
-    # Sorted, a score and its loss are neighbours, and the kernel runs their stage once.
+    # Sorting puts a score next to its loss, so that the kernel runs their stage only once.
     outputs = sorted(
         (stages.score(name), row, base, sign) for row, (name, base, sign) in enumerate(steps)
     )

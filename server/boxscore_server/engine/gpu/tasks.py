@@ -1,8 +1,4 @@
-"""Each kind of job as one launch.
-
-A task is a generator. It queues its uploads, its kernel and its downloads, and yields. Resumed
-once the device has finished, it yields a result for each of its jobs.
-"""
+"""Runs each kind of scoring job as one kernel launch on the GPU."""
 
 from collections.abc import Generator, Iterator, Sequence
 from typing import TypeAlias
@@ -18,15 +14,24 @@ from boxscore.core.types import Array, Keywords
 from boxscore_server.engine.gpu.launches import launch, launch_matrix
 from boxscore_server.engine.gpu.source import listed
 
-Task: TypeAlias = Iterator[Sequence[Result]]
+GpuTask: TypeAlias = Iterator[Sequence[Result]]
+"""A generator that runs jobs on the GPU in two steps.
+
+First it queues its uploads, its kernel and its downloads, and yields nothing of use. Resumed once
+the device has finished, it yields a result for each of its jobs.
+"""
 
 ENTRY = np.dtype([("row", np.int32), ("column", np.int32), ("score", np.float64)])
+"""The layout in which the search kernels write one entry of a sparse matrix."""
 SLICE_PER_ENTRY = 512
-"""Slices of a row give the card more threads, but the host must rank each one's best."""
+"""The fewest columns that one GPU thread searches for each of the `top_k` entries that it keeps.
+
+More slices of a row give the GPU more threads, but the host must rank every slice's best.
+"""
 
 
-def score(jobs: Sequence[ScoreJob], device: torch.device) -> Task:
-    """Jobs of one kind, as one."""
+def score(jobs: Sequence[ScoreJob], device: torch.device) -> GpuTask:
+    """Returns the task that scores jobs of pairs with one merge key, in a single launch."""
     options, dtype = jobs[0].options, jobs[0].dtype
     pred = _upload([job.per_pair(job.pred) for job in jobs], dtype, device)
     target = _upload([job.per_pair(job.target) for job in jobs], dtype, device)
@@ -57,7 +62,8 @@ def score(jobs: Sequence[ScoreJob], device: torch.device) -> Task:
     yield merged.split([job.size for job in jobs])
 
 
-def matrix(job: MatrixJob, device: torch.device) -> Task:
+def matrix(job: MatrixJob, device: torch.device) -> GpuTask:
+    """Returns the task that scores one dense or sparse matrix."""
     options, dtype = job.options, job.pred.dtype
     pred, target = (_upload([side], dtype, device) for side in (job.pred, job.target))
     settings: Keywords = {"metrics": listed([options.metric]), "nwd_scale": options.nwd_scale}
@@ -68,14 +74,15 @@ def matrix(job: MatrixJob, device: torch.device) -> Task:
         yield ()
         yield [cells]
         return
-    search = _best if options.top_k and job.size else _from_threshold
+    search = _search_top_k if options.top_k and job.size else _search_by_threshold
     found = yield from search(job, pred, target, settings | {"lowest": options.lowest})
     yield [found._replace(scores=found.scores.astype(dtype))]
 
 
-def _from_threshold(
+def _search_by_threshold(
     job: MatrixJob, pred: Tensor, target: Tensor, settings: Keywords
 ) -> Generator[tuple[()], None, SparseScores]:
+    """Queues the search for all cells from the threshold up, yields, and returns the entries."""
     room = min(job.size, limits.MATRIX_VALUES)
     values = pred.new_empty(room * ENTRY.itemsize, dtype=torch.uint8)
     found = pred.new_zeros(1, dtype=torch.int64)
@@ -88,22 +95,26 @@ def _from_threshold(
     return SparseScores(entries["row"], entries["column"], entries["score"]).in_order()
 
 
-def _best(
+def _search_top_k(
     job: MatrixJob, pred: Tensor, target: Tensor, settings: Keywords
 ) -> Generator[tuple[()], None, SparseScores]:
+    """Queues the search for each row's `top_k` best cells, yields, and returns the entries."""
     rows, columns = len(pred), len(target)
     room = min(job.options.top_k or 0, columns)
     slices = max(1, columns // (room * SLICE_PER_ENTRY))
     values = pred.new_empty(rows, slices * room * ENTRY.itemsize, dtype=torch.uint8)
     sizes = {"rows": rows, "columns": columns, "slices": slices, "room": room}
-    format = job.options.format
-    launch(format, "best", rows * slices, pred, target=target, values=values, **sizes, **settings)
+    box_format = job.options.format
+    launch(
+        box_format, "best", rows * slices, pred, target=target, values=values, **sizes, **settings
+    )
     heaps = _download(values).view(ENTRY)
     yield ()
     return SparseScores.best_of(heaps["column"], heaps["score"], room)
 
 
 def _upload(parts: Sequence[Array], dtype: np.dtype[np.generic], device: torch.device) -> Tensor:
+    """Joins arrays of boxes in pinned memory, and starts to copy them to the device."""
     shape = sum(map(len, parts)), parts[0].shape[1]
     pinned = torch.empty(shape, dtype=getattr(torch, dtype.name), pin_memory=device.type == "cuda")
     np.concatenate(parts, out=pinned.numpy())
@@ -111,5 +122,5 @@ def _upload(parts: Sequence[Array], dtype: np.dtype[np.generic], device: torch.d
 
 
 def _download(tensor: Tensor) -> Array:
-    """Pinned memory, which holds the tensor's values once the stream has finished."""
+    """Starts to copy a tensor to the host. The array is filled once the stream has finished."""
     return tensor.to("cpu", non_blocking=True).numpy()

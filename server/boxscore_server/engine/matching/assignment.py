@@ -1,6 +1,7 @@
-"""Pairs boxes up: the most pairs possible, and then the largest total score.
+"""Pairs boxes one to one: as many pairs as possible, and then the largest total score.
 
-A conflict is a connected group of edges that compete for a box.
+An edge is a possible pair, with its score. A conflict is a connected group of edges that compete
+for boxes.
 """
 
 from collections.abc import Callable
@@ -16,42 +17,57 @@ from boxscore.errors import TooLargeError
 from boxscore_server.engine.cpu.solver import Problem, Solver
 
 Order: TypeAlias = Callable[[Indices], list[Array]]
-"""Gives some boxes' keys for `np.lexsort`. They break ties, so that the input's order does not."""
+"""A function from box indices to their keys for `np.lexsort`, which break ties between boxes.
 
-MOST_STEPS = 1 << 34
-"""Of the solver, for one call. A dense chain of 32,768 boxes takes half as many."""
+With it, the result does not depend on the order of the input.
+"""
+
+MAX_STEPS = 1 << 34
+"""The most solver steps in one assignment. A dense chain of 32,768 boxes takes half as many."""
 STEPS_AT_A_TIME = 1 << 22
+"""How many steps the solver takes between two checks of whether to stop."""
 
 
 def assign(
     edges: SparseScores, row_order: Order, column_order: Order, check: Callable[[], object]
 ) -> SparseScores:
-    """The best edges that share no row and no column. `check` may raise to stop the work."""
+    """Returns edges that share no row and no column: the most possible, with the best total.
+
+    `check` is called now and then, and may raise to stop the work.
+    """
     rows, columns, _ = edges
     alone = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
     if alone.all():
         return edges
     parts, conflicts = [edges.take(alone)], edges.take(~alone)
-    for hub in (0, 1):
-        winners, conflicts = _settle_stars(conflicts, hub)
+    for by_column in (False, True):
+        winners, conflicts = _resolve_one_box_conflicts(conflicts, by_column)
         parts.append(winners)
     if len(conflicts.rows):
         parts.append(conflicts.take(_solve(conflicts, row_order, column_order, check)))
     return SparseScores.concatenate(parts)
 
 
-def _settle_stars(edges: SparseScores, hub: int) -> tuple[SparseScores, SparseScores]:
-    """Where all of a conflict's edges meet in one box, a clear best wins. Also gives the rest."""
-    hubs, tips = (edges.columns, edges.rows) if hub else (edges.rows, edges.columns)
-    best = best_rows(hubs, edges.scores, hubs.max(initial=0) + 1)[hubs]
-    is_best = best == np.arange(len(hubs))
-    is_hard = (np.bincount(tips)[tips] > 1) | (~is_best & (edges.scores[best] - edges.scores < TIE))
-    is_left = np.bincount(hubs, is_hard)[hubs] > 0
+def _resolve_one_box_conflicts(
+    edges: SparseScores, by_column: bool
+) -> tuple[SparseScores, SparseScores]:
+    """Resolves the conflicts whose edges all share one box and have a clear best.
+
+    These need no solver. The shared box is a column if `by_column`, and otherwise a row. It returns
+    the winning edges, and the edges of the conflicts that are left.
+    """
+    shared, others = (edges.columns, edges.rows) if by_column else (edges.rows, edges.columns)
+    best = best_rows(shared, edges.scores, shared.max(initial=0) + 1)[shared]
+    is_best = best == np.arange(len(shared))
+    needs_solver = (np.bincount(others)[others] > 1) | (
+        ~is_best & (edges.scores[best] - edges.scores < TIE)
+    )
+    is_left = np.bincount(shared, needs_solver)[shared] > 0
     return edges.take(is_best & ~is_left), edges.take(is_left)
 
 
 def load_scipy() -> Any:
-    """SciPy takes a while to import, and many comparisons have no conflict."""
+    """Imports and returns `scipy.sparse`. That is slow, and many comparisons never need it."""
     import scipy.sparse.csgraph
 
     return scipy.sparse
@@ -60,6 +76,10 @@ def load_scipy() -> Any:
 def _solve(
     edges: SparseScores, row_order: Order, column_order: Order, check: Callable[[], object]
 ) -> Indices:
+    """Runs the assignment solver, and returns the indices of the edges that it chose.
+
+    It raises `TooLargeError` after MAX_STEPS.
+    """
     sparse = load_scipy()
     row_boxes, rows = np.unique(edges.rows, return_inverse=True)
     column_boxes, columns = np.unique(edges.columns, return_inverse=True)
@@ -67,34 +87,36 @@ def _solve(
     graph = sparse.coo_matrix((edges.scores, (rows, height + columns)), (nodes, nodes))
     _, conflict = sparse.csgraph.connected_components(graph, directed=False)
 
-    # Numbered by conflict and then by the boxes themselves, no conflict affects another.
+    # Boxes are numbered by conflict and then by their own keys, so no conflict affects another.
     rows = np.argsort(np.lexsort([*row_order(row_boxes), conflict[:height]]))[rows]
     columns = np.argsort(np.lexsort([*column_order(column_boxes), conflict[height:]]))[columns]
     sizes = np.bincount(conflict[:height])
     # Each row also gets a column of its own, which stands for staying unpaired. It costs more
     # than any total score in its conflict, so the most pairs win.
-    spare = np.arange(height)
-    rows, columns = np.append(rows, spare), np.append(columns, len(column_boxes) + spare)
+    unpaired = np.arange(height)
+    rows, columns = np.append(rows, unpaired), np.append(columns, len(column_boxes) + unpaired)
     costs = np.append(2.0 - edges.scores, np.repeat(sizes + 2.0, sizes))
     order = np.argsort(rows.astype(np.int64) << 32 | columns)
     starts = np.append(0, np.bincount(rows).cumsum())
-    solver = Solver(Problem(starts, columns[order], costs[order], _scattered(sizes)))
+    solver = Solver(Problem(starts, columns[order], costs[order], _scattered_order(sizes)))
     steps = 0
     while not solver.is_done:
         check()
-        if (steps := steps + solver.advance(STEPS_AT_A_TIME)) > MOST_STEPS:
+        if (steps := steps + solver.advance(STEPS_AT_A_TIME)) > MAX_STEPS:
             raise TooLargeError(
                 f"pairing up the boxes that overlap each other takes over the limit of "
-                f"{MOST_STEPS:,} steps; remove piles of near-identical boxes, as NMS does"
+                f"{MAX_STEPS:,} steps; remove piles of near-identical boxes, as NMS does"
             )
     chosen = order[solver.edges]
     return np.asarray(chosen[chosen < len(edges.rows)])
 
 
-def _scattered(sizes: Indices) -> Indices:
-    """An order of the rows that jumps about within each conflict.
+def _scattered_order(sizes: Indices) -> Indices:
+    """Returns an order of the rows that jumps about within each conflict.
 
-    Taken from left to right, each box of a long chain would search the whole chain again.
+    `sizes` has the number of rows in each conflict, and a conflict's rows are consecutive. If the
+    solver took them from left to right, each box of a long chain would search the whole chain
+    again.
     """
     conflict = np.repeat(np.arange(len(sizes)), sizes)
     rank = np.arange(len(conflict)) - (np.cumsum(sizes) - sizes)[conflict]

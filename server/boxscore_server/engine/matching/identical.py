@@ -1,4 +1,4 @@
-"""Finds the same box on both sides by its coordinates, for boxes that have no IoU."""
+"""Finds the same box on both sides by its coordinates, for invalid boxes, which have no IoU."""
 
 import numpy as np
 
@@ -8,23 +8,27 @@ from boxscore.core.results import ABSENT
 from boxscore.core.types import Indices
 
 TOLERANCE = 1e-3
-"""Of a box's largest coordinate. It covers the rounding of a round trip through fractions."""
-# Sorted by a sum with unrelated weights, boxes that differ only by rounding become neighbours.
+"""How far two equal boxes' coordinates may differ, as a share of the largest of them.
+
+It covers the rounding of a round trip through fractions of the image.
+"""
 _WEIGHTS = np.sqrt([2, 3, 5, 7, 11])
+"""Unrelated weights for the coordinates. Sorted by their weighted sum, equal boxes are adjacent."""
 
 
-def find_twins(reference: LabelledBoxes, candidate: LabelledBoxes) -> Indices:
-    """For each candidate, a reference of its image, label and coordinates, or ABSENT.
+def find_identical(reference: LabelledBoxes, candidate: LabelledBoxes) -> Indices:
+    """Returns for each candidate the index of a reference that is the same box, or ABSENT.
 
-    Each reference serves one candidate, so further copies of a box find none.
+    The same box has the same image and class, and nearly the same coordinates. Each reference
+    serves one candidate, so further copies of a box find none.
     """
-    count, twins = len(reference.boxes), np.full(len(candidate.boxes), ABSENT)
-    if not count or not len(twins):
-        return twins
+    count, identical = len(reference.boxes), np.full(len(candidate.boxes), ABSENT)
+    if not count or not len(identical):
+        return identical
     boxes, image, label, _ = LabelledBoxes.concatenate([reference, candidate])
-    is_wild = ~(np.abs(boxes) <= COORDINATE)
-    boxes[is_wild] = 0
-    keys = np.array([np.packbits(is_wild, axis=1)[:, 0], label, image])
+    is_out_of_range = ~(np.abs(boxes) <= COORDINATE)
+    boxes[is_out_of_range] = 0
+    keys = np.array([np.packbits(is_out_of_range, axis=1)[:, 0], label, image])
     order = np.lexsort([boxes @ _WEIGHTS[: boxes.shape[1]], *keys])
     boxes, keys = boxes[order], keys[:, order]
     gaps = np.abs(np.diff(boxes, axis=0)).max(axis=1)
@@ -32,8 +36,9 @@ def find_twins(reference: LabelledBoxes, candidate: LabelledBoxes) -> Indices:
     group = np.append(0, differs.cumsum())
 
     # Within a group, the first candidate takes the first reference, and so on.
-    ours, theirs = group[order < count], group[order >= count]
-    wanted = ours.searchsorted(theirs) + np.arange(len(theirs)) - theirs.searchsorted(theirs)
-    found = wanted < ours.searchsorted(theirs, "right")
-    twins[order[order >= count][found] - count] = order[order < count][wanted[found]]
-    return twins
+    reference_groups, candidate_groups = group[order < count], group[order >= count]
+    rank = np.arange(len(candidate_groups)) - candidate_groups.searchsorted(candidate_groups)
+    wanted = reference_groups.searchsorted(candidate_groups) + rank
+    found = wanted < reference_groups.searchsorted(candidate_groups, "right")
+    identical[order[order >= count][found] - count] = order[order < count][wanted[found]]
+    return identical

@@ -1,6 +1,7 @@
-"""Compares two sets of annotations. Each step works on all images at once.
+"""Matches candidates to references, and sorts the other boxes into findings.
 
-In the edges between boxes, a row is a candidate and a column is a reference.
+Each step works on all images at once. An edge is a pair of overlapping boxes, whose row is the
+candidate and whose column is the reference.
 """
 
 from collections.abc import Sequence
@@ -24,37 +25,45 @@ from boxscore.core.types import Array, Floats, Indices
 from boxscore.core.vocabulary import KINDS, ROTATED, supported
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.assignment import assign
-from boxscore_server.engine.matching.identical import find_twins
+from boxscore_server.engine.matching.identical import find_identical
 from boxscore_server.engine.matching.overlaps import OverlapFinder
 
 
 class _Side:
-    def __init__(self, side: LabelledBoxes, format: str, cpu: CpuWorker) -> None:
+    """The boxes of the reference or the candidate, and which of them the matching has used up."""
+
+    def __init__(self, side: LabelledBoxes, box_format: str, cpu: CpuWorker) -> None:
         self.boxes, _, self.labels, crowds = side
+        """Whether each box is a valid crowd."""
         # Only a valid box with an area scores 1 against itself.
-        valid = _score(cpu, format, ["iou"], self.boxes, self.boxes).values[0] > 0
+        valid = _score(cpu, box_format, ["iou"], self.boxes, self.boxes).values[0] > 0
         self.invalid = np.flatnonzero(~valid)
+        """The indices of the boxes that are invalid or have no area."""
         self.crowds = valid & crowds
         self.unused = valid
-        """The boxes that no step has used yet."""
+        """Whether each box is valid and has not yet been matched, ignored or put in a finding."""
 
     def order(self, boxes: Indices) -> list[Array]:
-        """Keys for lexsort: the label, then the coordinates, then the position."""
+        """Returns `np.lexsort` keys that sort these box indices by class, coordinates and index."""
         return [boxes, *self.boxes[boxes].T[::-1], self.labels[boxes]]
 
 
 class _Matcher:
+    """The state of one comparison, as it goes through the steps of matching."""
+
     def __init__(self, job: CompareJob, cpu: CpuWorker) -> None:
         self._job, self._cpu = job, cpu
         self._finder = OverlapFinder(job, cpu.threads)
-        self._format, self._threshold = job.options
-        self._reference = _Side(job.reference, self._format, cpu)
-        self._candidate = _Side(job.candidate, self._format, cpu)
-        ours, theirs = self._reference.invalid, self._candidate.invalid
-        twins = find_twins(job.reference.take(ours), job.candidate.take(theirs))
-        self._invalid_twins = take_present(ours, twins, ABSENT)
+        self._box_format, self._threshold = job.options
+        self._reference = _Side(job.reference, self._box_format, cpu)
+        self._candidate = _Side(job.candidate, self._box_format, cpu)
+        references, candidates = self._reference.invalid, self._candidate.invalid
+        identical = find_identical(job.reference.take(references), job.candidate.take(candidates))
+        self._identical_references = take_present(references, identical, ABSENT)
+        """The invalid reference that is the same box as each invalid candidate, or ABSENT."""
 
     def match(self) -> Matching:
+        """Runs every step, and returns the matches, the ignored candidates and the findings."""
         reference, candidate, threshold = self._reference, self._candidate, self._threshold
         job, near = self._job, self._finder.near
         reference.unused &= ~reference.crowds
@@ -80,7 +89,7 @@ class _Matcher:
         paired = {
             "loose": matches.take(matches.scores < TIGHT - TIE),
             "wrong_label": self._pair_up(close.take(~alike)),
-            "duplicate": self._closest(agreeing.take(matched[agreeing.columns])),
+            "duplicate": self._pair_with_closest(agreeing.take(matched[agreeing.columns])),
             "misplaced": self._pair_up(
                 near("iou", NEARBY, job.candidate, candidate.unused, reference.unused)
             ),
@@ -91,7 +100,7 @@ class _Matcher:
                 finding_rows("missing", np.flatnonzero(reference.unused), ABSENT),
                 finding_rows("extra", ABSENT, np.flatnonzero(candidate.unused)),
                 finding_rows("invalid", reference.invalid, ABSENT),
-                finding_rows("invalid", self._invalid_twins, candidate.invalid),
+                finding_rows("invalid", self._identical_references, candidate.invalid),
                 finding_rows("reference_duplicate", np.unique(repeats), ABSENT),
             ]
         )
@@ -100,26 +109,33 @@ class _Matcher:
             matches.scores,
             ignored.astype(np.int32),
             findings,
-            self._measure(findings),
+            self._score_findings(findings),
         )
 
     def _pair_up(self, edges: SparseScores) -> SparseScores:
+        """Returns the best one-to-one pairs among edges of unused boxes, and marks them used."""
         reference, candidate = self._reference, self._candidate
         free = edges.take(candidate.unused[edges.rows] & reference.unused[edges.columns])
         pairs = assign(free, candidate.order, reference.order, self._job.raise_if_stopped)
         candidate.unused[pairs.rows] = reference.unused[pairs.columns] = False
         return pairs
 
-    def _closest(self, edges: SparseScores) -> SparseScores:
-        """Uses each leftover candidate with its best reference, which others may share."""
+    def _pair_with_closest(self, edges: SparseScores) -> SparseScores:
+        """Returns each unused candidate's best edge, and marks it used.
+
+        References may be shared.
+        """
         edges = edges.take(self._candidate.unused[edges.rows])
         edges = edges.take(np.lexsort([*self._reference.order(edges.columns), -edges.scores]))
         closest = edges.take(np.unique(edges.rows, return_index=True)[1])
         self._candidate.unused[closest.rows] = False
         return closest
 
-    def _measure(self, findings: NDArray[np.int32]) -> NDArray[np.float64]:
-        """The scores of the findings with two boxes. It also fills in their grades."""
+    def _score_findings(self, findings: NDArray[np.int32]) -> NDArray[np.float64]:
+        """Returns the F×4 scores of the findings' two boxes, with NaN where there is no pair.
+
+        It also writes the grades of loose and misplaced boxes into `findings`.
+        """
         scores = np.full((len(findings), len(FINDING_METRICS)), np.nan)
         kinds, _, references, candidates = findings.T
         has_both = (references != ABSENT) & (candidates != ABSENT)
@@ -128,14 +144,14 @@ class _Matcher:
             self._candidate.boxes[findings[both, 3]],
             self._reference.boxes[findings[both, 2]],
         )
-        metrics = supported(FINDING_METRICS, self._format)
-        result = _score(self._cpu, self._format, metrics, pred, target)
+        metrics = supported(FINDING_METRICS, self._box_format)
+        result = _score(self._cpu, self._box_format, metrics, pred, target)
         for name, values in result.scores.items():
             scores[both, FINDING_METRICS.index(name)] = values
         # A grade judges position alone, so it would flatter a wrong label or a duplicate.
         is_graded = (kinds[both] == KINDS["loose"]) | (kinds[both] == KINDS["misplaced"])
-        findings[both, 1] = result.grade_codes * is_graded
-        if self._format == ROTATED:
+        findings[both, 1] = np.where(is_graded, result.grade_codes, 0)
+        if self._box_format == ROTATED:
             upright = is_upright(pred) & is_upright(target)
             sides = (np.ascontiguousarray(side[upright, :4]) for side in (pred, target))
             scores[both[upright]] = _score(self._cpu, "cxcywh", FINDING_METRICS, *sides).values.T
@@ -143,8 +159,10 @@ class _Matcher:
 
 
 def compare(job: CompareJob, cpu: CpuWorker) -> Matching:
+    """Matches the job's candidates to its references, image by image, and finds the mistakes."""
     return _Matcher(job, cpu).match()
 
 
-def _score(cpu: CpuWorker, format: str, metrics: Sequence[str], *sides: Floats) -> ScoreResult:
-    return cpu.score(ScoreJob(score_options(format, metrics), sides[0], sides[1]))
+def _score(cpu: CpuWorker, box_format: str, metrics: Sequence[str], *sides: Floats) -> ScoreResult:
+    """Scores two arrays of boxes, predictions and then targets, in pairs with these metrics."""
+    return cpu.score(ScoreJob(score_options(box_format, metrics), sides[0], sides[1]))

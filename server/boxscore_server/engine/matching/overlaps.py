@@ -1,4 +1,7 @@
-"""Finds the boxes that overlap within each image. Rows are candidates, and columns references."""
+"""Finds the boxes that overlap within each image.
+
+Rows are candidates, and columns are references.
+"""
 
 import numpy as np
 
@@ -13,11 +16,13 @@ from boxscore_server.engine.cpu.worker import CpuWorker
 
 
 class OverlapFinder:
+    """The searches for overlapping boxes within the images of one job."""
+
     def __init__(self, job: CompareJob | OverlapJob, threads: int) -> None:
         self._job, self._threads = job, threads
 
     def of_any_label(self) -> SparseScores:
-        """All pairs at the job's IoU."""
+        """Returns the pairs within each image that meet the job's IoU, whatever their classes."""
         job = self._job
         sides = job.candidate.boxes, job.reference.boxes
         return self._search("iou", job.options.iou, *sides, job.groups)
@@ -25,7 +30,11 @@ class OverlapFinder:
     def near(
         self, metric: str, threshold: float, side: LabelledBoxes, chosen: Mask, among: Mask
     ) -> SparseScores:
-        """Edges from the chosen boxes of a side to those of some references with the same label."""
+        """Returns the pairs of one image and class that score at least `threshold` by `metric`.
+
+        Rows are the boxes of `side` that the mask `chosen` marks, and columns are the references
+        that the mask `among` marks.
+        """
         reference = self._job.reference
         rows, columns = np.flatnonzero(chosen), np.flatnonzero(among)
         if not len(rows) or not len(columns):
@@ -39,6 +48,11 @@ class OverlapFinder:
     def _search(
         self, metric: str, threshold: float, pred: Floats, target: Floats, groups: Indices
     ) -> SparseScores:
+        """Returns the pairs that meet the threshold within each image.
+
+        `groups` gives each image's rows in `pred` and `target`. Too many pairs raise
+        `TooLargeError`.
+        """
         options = matrix_options(self._job.options.format, metric, threshold=threshold)
         try:
             return search(
@@ -52,6 +66,10 @@ class OverlapFinder:
 
 
 def find_overlaps(job: OverlapJob, cpu: CpuWorker) -> SparseScores:
+    """Returns every candidate and reference of one image and class that meet the job's IoU.
+
+    For a reference crowd, IoA is used in place of IoU.
+    """
     finder = OverlapFinder(job, cpu.threads)
     edges, crowds = finder.of_any_label(), job.reference.crowd
     alike = job.candidate.label[edges.rows] == job.reference.label[edges.columns]

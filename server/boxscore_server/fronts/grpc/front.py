@@ -1,4 +1,4 @@
-"""The gRPC front. Its handlers take and give bytes, which `boxscore.wire` reads in place."""
+"""The gRPC front. Its handlers take and return bytes, which `boxscore.wire` decodes and encodes."""
 
 import asyncio
 from dataclasses import asdict
@@ -16,27 +16,31 @@ from boxscore.wire.framing import Data, Parts
 from boxscore.wire.rpcs import RPCS
 from boxscore_server.fronts import timeouts
 from boxscore_server.fronts.access import require_token
-from boxscore_server.fronts.grpc import core, standard
+from boxscore_server.fronts.grpc import cygrpc_server, standard
 from boxscore_server.fronts.grpc.calls import GrpcExchange, OnMessage, OpenCall, OpenCalls
 from boxscore_server.service.service import Service
 
 OPTIONS = (
     *SHARED_OPTIONS,
-    # By default the core cancels a burst of calls before any handler can count or answer them.
+    # By default gRPC cancels a burst of calls before any handler can count or answer them.
     ("grpc.server.max_pending_requests", 1 << 16),
     ("grpc.server.max_pending_requests_hard_limit", 1 << 17),
     # Clients read DNS again only when a connection ends, so this is how they find new replicas.
     ("grpc.max_connection_age_ms", 30_000),
-    ("grpc.server_handshake_timeout_ms", round(1000 * timeouts.GREETING_SECONDS)),
+    ("grpc.server_handshake_timeout_ms", round(1000 * timeouts.HANDSHAKE_SECONDS)),
     ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
 )
+"""The gRPC server's options that do not depend on the settings."""
 CHECK_SECONDS = 0.1
+"""How often the open calls are checked for slow and idle callers."""
 
 
 class GrpcFront:
-    def __init__(self, service: Service, most_connections: int) -> None:
-        # An open call keeps its connection from aging out, so only half may be kept that way.
-        self._service, self._calls = service, OpenCalls(service, most_connections // 2)
+    """The gRPC port: it checks each call's token, and routes the call to its method's handler."""
+
+    def __init__(self, service: Service, max_connections: int) -> None:
+        # An open call keeps its connection from expiring, so idle calls may hold only half of them.
+        self._service, self._calls = service, OpenCalls(service, max_connections // 2)
         self._health = health = standard.HealthService(service.health)
         own = SERVICE.full_name
         routes: dict[str, tuple[OnMessage, bool]] = {
@@ -49,16 +53,17 @@ class GrpcFront:
             f"{standard.REFLECTION}/ServerReflectionInfo": (standard.reflect, True),
         }
         self._routes = {f"/{path}".encode(): route for path, route in routes.items()}
+        """The handler of each method's path, and whether the method is a stream."""
         limits = (
-            ("grpc.max_allowed_incoming_connections", most_connections),
+            ("grpc.max_allowed_incoming_connections", max_connections),
             # By default a second server on the port would silently take half the calls.
             ("grpc.so_reuseport", int(service.settings.workers > 1)),
         )
-        self._server = core.Server((*OPTIONS, *limits), self._accept)
+        self._server = cygrpc_server.Server((*OPTIONS, *limits), self._accept)
         service.telemetry.add_front("grpc", SERVICE.methods_by_name, self._calls.open.__len__)
 
     def start(self) -> int:
-        """Starts to listen, and gives the port."""
+        """Starts to listen, and returns the port. Raises `OSError` if the port cannot be bound."""
         settings, identity = self._service.settings, None
         address = settings.address(settings.port)
         if settings.tls_key and settings.tls_cert:
@@ -70,24 +75,26 @@ class GrpcFront:
         return port
 
     async def stop(self, grace: float) -> None:
+        """Takes no more calls, and cancels those that are still open after `grace` seconds."""
         await self._server.stop(grace)
 
     def _check(self) -> None:
+        """Hangs up on slow callers, forgets ended health watches, and schedules its next run."""
         asyncio.get_running_loop().call_later(CHECK_SECONDS, self._check)
         self._calls.check()
         self._health.forget_ended()
 
-    def _accept(self, call: core.Call) -> None:
+    def _accept(self, call: cygrpc_server.ServerCall) -> None:
+        """Checks a new call's token and starts its handler, or refuses it."""
         opened, token = OpenCall(self._calls, call), self._service.settings.token
-        # A call without the token is refused before its message is read. Health stays open.
+        # A call without the token is refused before its message is read. Health needs no token.
         if token and not call.method.startswith(f"/{standard.HEALTH}/".encode()):
             try:
                 require_token(token, str(dict(call.metadata).get("authorization", "")))
             except BoxScoreError as error:
                 name = call.method.rpartition(b"/")[2].decode(errors="replace")
-                GrpcExchange(opened, name if name in SERVICE.methods_by_name else "other").fail(
-                    error
-                )
+                method = name if name in SERVICE.methods_by_name else "other"
+                GrpcExchange(opened, method).fail(error)
                 return
         if route := self._routes.get(call.method):
             opened.serve(*route)
@@ -96,12 +103,16 @@ class GrpcFront:
 
 
 class _StreamExchange(GrpcExchange):
+    """One request on a ScoreStream, whose failure leaves the stream open."""
+
     __slots__ = ()
 
     def send(self, reply: Parts) -> None:
+        """Sends the encoded ScoreResponse inside a ScoreStreamResponse."""
         super().send(framing.nest(reply))
 
     def send_error(self, error: BoxScoreError) -> None:
+        """Sends the error as a message, or ends the stream with it if the server is not ready."""
         if type(error) is UnavailableError:  # The caller should move to another server.
             super().send_error(error)
         else:
@@ -109,11 +120,13 @@ class _StreamExchange(GrpcExchange):
 
 
 def _unary(rpc: Rpc[SomeJob, SomeResult], call: OpenCall, message: bytes) -> None:
+    """Starts to serve the request message of a unary method that carries a job."""
     unpacked_bytes = _unpacked_bytes(message, rpc.packed_fields)
     GrpcExchange(call, rpc.method).start(rpc.read_request, message, unpacked_bytes)
 
 
 def _streamed(call: OpenCall, message: bytes) -> None:
+    """Starts to serve one message of a ScoreStream."""
     exchange = _StreamExchange(call, "ScoreStream")
     try:
         request = framing.unnest(pb.ScoreStreamRequest, message)
@@ -126,6 +139,7 @@ def _streamed(call: OpenCall, message: bytes) -> None:
 
 
 def _info(call: OpenCall, _: bytes) -> None:
+    """Answers a GetInfo call with the server's version, device and limits."""
     exchange = GrpcExchange(call, "GetInfo")
     try:
         exchange.succeed([pb.GetInfoResponse(**asdict(call.service.info())).SerializeToString()])
@@ -134,6 +148,10 @@ def _info(call: OpenCall, _: bytes) -> None:
 
 
 def _unpacked_bytes(message: Data, packed_fields: int) -> int:
+    """Returns how many of a message's bytes lie outside its fields 1 to `packed_fields`.
+
+    For a short message it returns the whole length, which is not worth refining.
+    """
     if len(message) <= GrpcExchange.LOOP_REQUEST_BYTES:
         return len(message)
     return sum(map(len, framing.split(message, packed_fields)[1]))

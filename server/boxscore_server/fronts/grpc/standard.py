@@ -11,64 +11,83 @@ from boxscore.wire.channel import SERVICE
 from boxscore_server.fronts.grpc.calls import OpenCall
 from boxscore_server.service.health import READY, Health
 
-HEALTH, REFLECTION = "grpc.health.v1.Health", reflection.SERVICE_NAME
+HEALTH = "grpc.health.v1.Health"
+"""The full name of the standard health service."""
+REFLECTION = reflection.SERVICE_NAME
+"""The full name of the standard reflection service."""
 
 _Status = health_pb2.HealthCheckResponse
 _CHECKED = ("", SERVICE.full_name)
+"""The service names that a health check may ask about. The empty name is the whole server."""
 _REFLECTOR: Any = reflection.ReflectionServicer([SERVICE.full_name, HEALTH, REFLECTION])
 
 
 class HealthService:
+    """The handlers of `grpc.health.v1.Health`, which report the server's `Health`."""
+
     def __init__(self, health: Health) -> None:
         self._health = health
         self._watchers: dict[OpenCall, bytes] = {}
-        """Those that wait for a change, with what each was last told."""
-        health.on_change = self._tell_all
+        """The Watch calls that wait for a change, each with the status that it was last sent."""
+        health.on_change = self._notify_all
 
     def check(self, call: OpenCall, message: bytes) -> None:
+        """Answers a Check call with SERVING or NOT_SERVING, or NOT_FOUND for an unknown name."""
         if _name_in(message) in _CHECKED:
             call.reply(self._status().SerializeToString())
         else:
             call.end(grpc.StatusCode.NOT_FOUND, "no such service")
 
     def list(self, call: OpenCall, _: bytes) -> None:
-        """Framed here, since grpcio-health-checking has the message only from 1.85."""
+        """Answers a List call with the status of each service.
+
+        The reply is encoded by hand, since grpcio-health-checking has its message only from 1.85.
+        """
         status = self._status().SerializeToString()
         entries = (framing.entry_header(1, name, len(status)) + status for name in _CHECKED)
         call.reply(b"".join(entries))
 
     def watch(self, call: OpenCall, message: bytes) -> None:
+        """Sends a Watch call the status now, and again whenever it changes."""
         if _name_in(message) in _CHECKED:
-            self._tell(call, b"")
+            self._notify(call, b"")
         else:
-            call.send(_Status(status=_Status.SERVICE_UNKNOWN).SerializeToString(), call.rest)
+            call.send(_Status(status=_Status.SERVICE_UNKNOWN).SerializeToString(), call.mark_idle)
 
     def forget_ended(self) -> None:
-        self._watchers = {call: told for call, told in self._watchers.items() if call.is_open}
+        """Drops the Watch calls that have ended."""
+        self._watchers = {
+            call: last_sent for call, last_sent in self._watchers.items() if call.is_open
+        }
 
     def _status(self) -> _Status:
+        """Returns SERVING if every worker process is ready, and otherwise NOT_SERVING."""
         is_ready = self._health.reported == READY
         return _Status(status=_Status.SERVING if is_ready else _Status.NOT_SERVING)
 
-    def _tell_all(self) -> None:
+    def _notify_all(self) -> None:
+        """Sends the current status to each Watch call that was last sent another."""
         self.forget_ended()
         watchers, self._watchers = self._watchers, {}
-        for call, told in watchers.items():
-            self._tell(call, told)
+        for call, last_sent in watchers.items():
+            self._notify(call, last_sent)
 
-    def _tell(self, call: OpenCall, told: bytes) -> None:
-        if (status := self._status().SerializeToString()) == told:
-            self._watchers[call] = told
-            call.rest()
+    def _notify(self, call: OpenCall, last_sent: bytes) -> None:
+        """Sends a Watch call the status if that is not `last_sent`, and keeps it waiting."""
+        if (status := self._status().SerializeToString()) == last_sent:
+            self._watchers[call] = last_sent
+            call.mark_idle()
         else:
-            call.send(status, lambda: self._tell(call, status))
+            call.send(status, lambda: self._notify(call, status))
 
 
 def reflect(call: OpenCall, message: bytes) -> None:
+    """Answers one message of a reflection stream, through grpcio's own servicer."""
     request = framing.parse(reflection_pb2.ServerReflectionRequest, message)
     (reply,) = _REFLECTOR.ServerReflectionInfo([request], None)
     call.reply(reply.SerializeToString())
 
 
 def _name_in(message: bytes) -> str:
+    """Returns the name of the service that an encoded health request asks about."""
     return framing.parse(health_pb2.HealthCheckRequest, message).service

@@ -1,4 +1,7 @@
-"""The JSON bodies. They validate requests, and the OpenAPI description is made from them."""
+"""The types of the JSON bodies.
+
+They validate requests, and OpenAPI's schemas are made from them.
+"""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
@@ -10,7 +13,10 @@ from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS, LOSSES, METRICS
 
 
 def _about(description: str, **schema: Any) -> Meta:
-    """Limits here are only described: `boxscore.core.options` checks them, for every front."""
+    """Returns a field's OpenAPI description, with any further keywords of its JSON schema.
+
+    Limits given here are only described: `boxscore.core.options` checks them, for every front.
+    """
     return Meta(description=description, extra_json_schema=schema)
 
 
@@ -21,6 +27,7 @@ else:
     Grade, Kind = Literal[tuple(GRADES)], Literal[tuple(KINDS)]
 
 _BOX = {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 5}
+"""The JSON schema of one box."""
 
 Format: TypeAlias = Annotated[str, _about("What a box's coordinates mean.", enum=list(BOX_FORMATS))]
 Metric: TypeAlias = Annotated[str, _about("A score.", enum=list(METRICS))]
@@ -42,6 +49,7 @@ Rule: TypeAlias = Annotated[
     str, _about("A rule for the verdict.", examples=["f1>=0.9", "car:missing<=0"])
 ]
 Numbers: TypeAlias = list[float | None]
+"""A list of numbers, with null for NaN and infinity."""
 
 # Long lists stay raw until `slices` reads them a piece at a time.
 Boxes: TypeAlias = Annotated[
@@ -70,17 +78,27 @@ class ScoreRequest(Struct, forbid_unknown_fields=True):
 
 
 class ScoreResponse(Struct):
-    """Every value of an invalid pair is null. For a valid pair, a null loss is infinite."""
+    """The scores of N pairs.
+
+    Every value of an invalid pair is null. For a valid pair, a null loss is infinite.
+    """
 
     scores: dict[str, Numbers]
+    """The N scores of each metric, by name."""
     losses: dict[str, Numbers]
+    """The N values of each loss, by name."""
     grades: list[Grade]
     gradients: dict[str, list[Numbers]] | UnsetType = UNSET
+    """The gradient of each loss with respect to each prediction, if that was asked for."""
     invalid: list[int] | UnsetType = UNSET
+    """The indices of the pairs with an invalid box, if `on_invalid` is "nan"."""
 
 
 class MatrixRequest(Struct, forbid_unknown_fields=True):
-    """Every prediction against every target. `threshold` or `top_k` asks for the sparse form."""
+    """Predictions and targets to score all against all.
+
+    `threshold` or `top_k` asks for the sparse form.
+    """
 
     format: Format
     pred: Boxes
@@ -93,16 +111,21 @@ class MatrixRequest(Struct, forbid_unknown_fields=True):
 
 
 class DenseResponse(Struct):
-    """A row for each prediction, with null for an invalid box."""
+    """A matrix with a row of scores for each prediction, and null for an invalid box."""
 
     matrix: list[Numbers]
 
 
 class SparseResponse(Struct):
-    """Entries by row, and within a row by column, or best first with `top_k`."""
+    """The entries of a sparse matrix.
+
+    They are sorted by row, and within a row by column, or best first with `top_k`.
+    """
 
     rows: list[int]
+    """The index of each entry's prediction."""
     columns: list[int]
+    """The index of each entry's target."""
     scores: list[float]
 
 
@@ -110,20 +133,25 @@ class Annotation(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=Fals
     """A labelled box. Only boxes of one image are compared."""
 
     label: str | int
+    """The name of the box's class."""
     box: Annotated[list[float], _about("In the request's format.", minItems=4, maxItems=5)]
     image: str | int = ""
+    """The name of the box's image."""
     crowd: bool = False
+    """Whether the box surrounds a group of objects."""
     id: str | int | None = None
+    """The caller's own id for the box, which matches and findings repeat."""
 
 
 class CompareRequest(Struct, forbid_unknown_fields=True):
-    """Annotations that are taken to be right, and annotations to check."""
+    """The reference, which is taken to be right, and the candidate, which is checked against it."""
 
     format: Format
     reference: Annotations
     candidate: Annotations
     iou: MatchIou = MATCH_IOU
     require: list[Rule] = []
+    """The acceptance rules that decide the verdict."""
     classes: Annotated[
         list[str | int],
         _about("All of your classes. If it is not empty, a rule on any other class is refused."),
@@ -149,12 +177,18 @@ class Finding(Struct):
     diou: float | None
     ciou: float | None
     grade: Grade | None
+    """The grade of a loose or misplaced box, and otherwise null."""
     move: list[float] | None
+    """What to add to the candidate's left, top, right and bottom to make it the reference."""
     cause: str | None
+    """What is wrong with an invalid box, such as "a negative width"."""
 
 
 class Match(Struct):
-    """Two boxes of one object. An index is a place in the request's list."""
+    """A reference and a candidate that show one object.
+
+    An index is a place in the request's list.
+    """
 
     reference_index: int
     candidate_index: int
@@ -164,31 +198,39 @@ class Match(Struct):
 
 
 class Ruling(Struct):
+    """The outcome of one rule. `value` is what it tested, or null for an undefined rate."""
+
     rule: str
     value: float | None
     passed: bool
 
 
 class Verdict(Struct):
-    """It is passed if every rule is."""
+    """The outcome of the rules. It has passed if every rule has."""
 
     passed: bool
     rules: list[Ruling]
 
 
 class Hint(Struct):
-    """A convention in which the two sides seem to differ."""
+    """A likely cause of many findings, such as two box formats, to check before any of them."""
 
     kind: str
     message: str
 
 
 class CompareResponse(Struct):
-    """A rate with nothing to count is null, and so is the verdict without rules."""
+    """How the candidate differs from the reference.
+
+    A rate whose denominator is 0 is null, and so is the verdict if there are no rules.
+    """
 
     tp: int
+    """The number of matches."""
     fp: int
+    """The number of candidates without a match."""
     fn: int
+    """The number of references without a match."""
     precision: float | None
     recall: float | None
     f1: float | None
@@ -212,4 +254,6 @@ class Error(Struct):
 
 
 class ErrorResponse(Struct):
+    """The body of every reply that is not a success."""
+
     error: Error

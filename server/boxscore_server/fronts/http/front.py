@@ -10,7 +10,7 @@ import msgspec
 from boxscore.errors import BoxScoreError, InvalidRequestError
 from boxscore_server.fronts.access import require_token
 from boxscore_server.fronts.http import openapi
-from boxscore_server.fronts.http.connection import Connection, Handler, Head
+from boxscore_server.fronts.http.connection import Connection, Handler, RequestHead
 from boxscore_server.fronts.http.handlers import JSON, JsonExchange, PlainHandler, Reply, failure
 from boxscore_server.fronts.http.listener import Listener
 from boxscore_server.fronts.http.operations import OPERATIONS
@@ -19,15 +19,20 @@ from boxscore_server.service.health import READY
 from boxscore_server.service.service import Service
 
 PAGE = Path(__file__).with_name("page")
+"""The folder of the web page on which users try the scores by hand."""
 PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+"""The security and caching headers of the page's files."""
 
 
 class HttpFront:
-    def __init__(self, service: Service, most_connections: int, metrics: Callable[[], bytes]):
+    """The HTTP port: it routes each request to the JSON API, the page, /metrics or /healthz."""
+
+    def __init__(self, service: Service, max_connections: int, metrics: Callable[[], bytes]):
+        """Loads the page and sets up the routes. `metrics` returns the body of /metrics."""
         self._service = service
         self._origins = Origins(service.settings)
         description = msgspec.json.encode(openapi.describe(bool(service.settings.token)))
@@ -38,23 +43,25 @@ class HttpFront:
             ),
             "/openapi.json": partial(Reply, 200, description, JSON),
         }
+        """The function that makes the reply, for each path that takes GET."""
         types = mimetypes.MimeTypes().types_map[True]
         for file in PAGE.iterdir():
             path = f"/{file.name}".removesuffix("index.html")
             headers = PAGE_HEADERS | {"Content-Type": types[file.suffix]}
             self._resources[path] = partial(Reply, 200, file.read_bytes(), headers)
-        listener = Listener(service, most_connections, self._open)
+        listener = Listener(service, max_connections, self._open)
         self.start, self.stop = listener.start, listener.stop
         service.telemetry.add_front("http", OPERATIONS, listener.connections.__len__)
 
     def announce_grpc(self, port: int) -> None:
-        """Tells the page where its Python call should go."""
+        """Publishes the gRPC port at /grpc.json, from which the page writes its Python example."""
         body = msgspec.json.encode({"port": port, "tls": bool(self._service.settings.tls_cert)})
         self._resources["/grpc.json"] = partial(Reply, 200, body, JSON)
 
-    def _open(self, connection: Connection, head: Head) -> Handler:
+    def _open(self, connection: Connection, head: RequestHead) -> Handler:
+        """Returns the handler for a request. For the JSON API, it checks origin, token and size."""
         path = head.path.decode("latin-1").partition("?")[0]
-        if not path.startswith("/"):  # A whole URL, as sent to a proxy.
+        if not path.startswith("/"):  # The target is a whole URL, as sent to a proxy.
             path = "/" + "".join(path.split("/", 3)[3:])
         if head.method != b"POST" or path not in OPERATIONS:
             return PlainHandler(connection, partial(self._get, path, head))
@@ -69,7 +76,8 @@ class HttpFront:
             exchange.fail(error)
         return exchange
 
-    def _get(self, path: str, head: Head) -> Reply:
+    def _get(self, path: str, head: RequestHead) -> Reply:
+        """Returns the reply to a request that runs no job: a resource, a preflight, 404 or 405."""
         if path in self._resources and head.method in (b"GET", b"HEAD"):
             return self._resources[path]()
         if path in OPERATIONS and head.method == b"OPTIONS":
@@ -82,5 +90,6 @@ class HttpFront:
         return failure(error, JSON | {"Allow": allowed})._replace(status=405)
 
     def _health(self) -> Reply:
+        """Returns the reply of /healthz: the state as text, with 200 if ready and otherwise 503."""
         state, text = self._service.health.reported, {"Content-Type": "text/plain; charset=utf-8"}
         return Reply(200 if state == READY else 503, f"{state}\n".encode(), text)

@@ -1,4 +1,4 @@
-"""What answers one HTTP request: an operation of the JSON API, or a reply that needs no body."""
+"""The handlers of HTTP requests: one for the JSON API, and one for requests that need no body."""
 
 import math
 import time
@@ -13,46 +13,58 @@ from boxscore.core import limits
 from boxscore.wire import framing
 from boxscore.wire.codec import ReadRequest, SomeResult
 from boxscore_server.fronts.http import bodies
-from boxscore_server.fronts.http.connection import Connection, Head
+from boxscore_server.fronts.http.connection import Connection, RequestHead
 from boxscore_server.service.exchange import Exchange
 from boxscore_server.service.service import Service
 
 JSON = {"Content-Type": "application/json"}
+"""The headers of a JSON reply."""
 QUEUE_SECONDS = 30.0
+"""How long a JSON request, which has no deadline of its own, may wait in its queue."""
 
-_EITHER_HEADER = 32 + zlib.MAX_WBITS
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+"""The `wbits` value that makes zlib accept either a gzip header or a zlib header."""
 
 
 class Reply(NamedTuple):
+    """An HTTP reply: its status code, body and headers."""
+
     status: int
     body: bytes
     headers: Mapping[str, str]
 
 
 class PlainHandler:
+    """The handler of a request that runs no job, such as a GET. It ignores any body."""
+
     def __init__(self, connection: Connection, reply: Callable[[], Reply]) -> None:
+        """Takes the connection, and the function that makes the reply once the request is whole."""
         self._connection, self._reply = connection, reply
 
     def add_body(self, chunk: bytes) -> None:
-        pass
+        """Discards a chunk of the body."""
 
     def finish(self) -> None:
+        """Makes the reply and sends it, or sends the error that making it raised."""
         try:
             self._connection.respond(*self._reply())
-            self._connection.go_on()
+            self._connection.advance()
         except errors.BoxScoreError as error:
             self.fail(error)
 
     def fail(self, error: errors.BoxScoreError) -> None:
+        """Sends the error as JSON."""
         self._connection.respond(*failure(error, JSON))
-        self._connection.go_on()
+        self._connection.advance()
 
     def cancel(self) -> None:
-        pass
+        """Does nothing, because this handler holds nothing to release."""
 
 
 class JsonExchange(Exchange):
-    __slots__ = ("_body", "_connection", "_inflater", "_read_request", "_size", "headers")
+    """The handler of one POST to the JSON API, which gathers its body and then runs it as a job."""
+
+    __slots__ = ("_body", "_connection", "_decompressor", "_read_request", "_size", "headers")
 
     LOOP_REQUEST_BYTES, LOOP_REPLY_BYTES = 1 << 16, 1 << 17
 
@@ -67,59 +79,71 @@ class JsonExchange(Exchange):
         self._read_request, self._connection = read_request, connection
         self._body: list[bytes] = []
         self._size = 0
-        self._inflater: zlib._Decompress | None = None
+        """The bytes of the body so far, after decompression."""
+        self._decompressor: zlib._Decompress | None = None
         self.headers: Mapping[str, str] = JSON
+        """The headers of the reply, to which the front adds those for CORS."""
 
-    def expect(self, head: Head) -> None:
-        """Raises if the headers rule the body out."""
+    def expect(self, head: RequestHead) -> None:
+        """Prepares for the body.
+
+        Raises if the headers give too large a size or an unknown encoding.
+        """
         _check_size(int(head.headers.get(b"content-length", 0)))
         encoding = head.headers.get(b"content-encoding", b"identity").lower()
         if encoding in (b"gzip", b"deflate"):
-            self._inflater = zlib.decompressobj(_EITHER_HEADER)
+            self._decompressor = zlib.decompressobj(_GZIP_OR_ZLIB)
         elif encoding != b"identity":
             raise errors.InvalidRequestError("Content-Encoding must be gzip, deflate or absent")
 
     def add_body(self, chunk: bytes) -> None:
+        """Decompresses and keeps a chunk of the body, or refuses the request if it is too large."""
         try:
-            if self._inflater:
-                chunk = self._inflater.decompress(chunk, limits.JSON_BYTES + 1 - self._size)
-                if self._inflater.unused_data:
+            if self._decompressor:
+                chunk = self._decompressor.decompress(chunk, limits.JSON_BYTES + 1 - self._size)
+                if self._decompressor.unused_data:
                     raise zlib.error("more follows its end")
             self._body.append(chunk)
             self._size += len(chunk)
             _check_size(self._size)
-            self.claim.add(len(chunk))
-            self.claim.wait_for_caller(self._hang_up)
+            self.reservation.add(len(chunk))
+            self.reservation.wait_for_caller(self._hang_up)
         except zlib.error as error:
             self.fail(errors.InvalidRequestError(f"the body cannot be decompressed: {error}"))
         except errors.BoxScoreError as error:
             self.fail(error)
 
     def finish(self) -> None:
+        """Decodes the whole body, and queues its job."""
         body, self._body = b"".join(self._body), []
-        self.claim.stop_waiting()
+        self.reservation.stop_waiting()
         self.deadline = time.monotonic() + QUEUE_SECONDS
         self.start(self._read_request, body, len(body))
 
     def send(self, reply: framing.Parts) -> None:
+        """Starts to send the JSON reply, with the status 200."""
         self._connection.respond(200, framing.join(reply), self.headers)
-        self.claim.wait_for_caller(self._hang_up)
+        self.reservation.wait_for_caller(self._hang_up)
 
     def succeed(self, reply: framing.Parts) -> None:
+        """Sends the reply, counts the request as OK, and lets the connection move on."""
         super().succeed(reply)
-        self._connection.go_on()
+        self._connection.advance()
 
     def send_error(self, error: errors.BoxScoreError) -> None:
+        """Sends the error as JSON, and lets the connection move on."""
         self._body = []
         self._connection.respond(*failure(error, self.headers))
-        self._connection.go_on()
+        self._connection.advance()
 
     def _hang_up(self) -> None:
+        """Cuts off a caller that is too slow to send or to read, and counts that in the metrics."""
         self._service.telemetry.hang_ups.labels("http").inc()
         self._connection.hang_up()
 
 
 def failure(error: errors.BoxScoreError, headers: Mapping[str, str]) -> Reply:
+    """Returns the JSON reply for an error, with these headers and any that the error calls for."""
     body, headers = bodies.Error(error.reason, str(error)), dict(headers)
     if isinstance(error, errors.InvalidBoxError):
         body.side, body.index = error.side, error.index
@@ -131,5 +155,6 @@ def failure(error: errors.BoxScoreError, headers: Mapping[str, str]) -> Reply:
 
 
 def _check_size(size: int) -> None:
+    """Raises `TooLargeError` if a JSON body of `size` bytes is over the limit."""
     advice = "send fewer boxes in a request, or use gRPC"
     limits.require_within(limits.JSON_BYTES, size, "bytes of JSON", advice)

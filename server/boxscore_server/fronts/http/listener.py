@@ -1,4 +1,4 @@
-"""Accepts connections, and keeps their number and their waits within limits."""
+"""Accepts HTTP connections, and keeps their number and their waiting times within limits."""
 
 import asyncio
 import errno
@@ -9,34 +9,44 @@ import time
 from collections.abc import Callable
 from itertools import chain
 
-from boxscore_server.fronts.http.connection import Connection, Handler, Head
+from boxscore_server.fronts.http.connection import Connection, Handler, RequestHead
 from boxscore_server.service.service import Service
 from boxscore_server.service.settings import Settings
 
 CHECK_SECONDS = 0.5
+"""How often the connections are checked for slow and idle callers."""
 
 
 class Listener:
-    """It does its own accepting, so that a connection counts before its TLS handshake ends."""
+    """The listening sockets of the HTTP port, and the connections that they have accepted.
+
+    It does its own accepting, so that a connection counts before its TLS handshake has ended.
+    """
 
     def __init__(
-        self, service: Service, most: int, open: Callable[[Connection, Head], Handler]
+        self,
+        service: Service,
+        max_connections: int,
+        open: Callable[[Connection, RequestHead], Handler],
     ) -> None:
-        self._service, self._most, self._open = service, most, open
+        """Takes the limit on connections, and `open`, which returns the handler for a request."""
+        self._service, self._open = service, open
+        self._max_connections = max_connections
         self._loop = asyncio.get_running_loop()
         self._tls = _tls_of(service.settings)
         self._sockets: list[socket.socket] = []
         self.connections: dict[Connection, asyncio.Task[None]] = {}
-        """By the time of their last request, each with the task that sets it up."""
+        """The open connections, the longest idle first, each with the task that sets it up."""
 
     def start(self) -> int:
-        """Starts to listen, and gives the port."""
+        """Starts to listen, and returns the port."""
         settings = self._service.settings
         self._sockets = listening_sockets(settings, settings.http_port, settings.workers > 1)
         self._check()
         return int(self._sockets[0].getsockname()[1])
 
     async def stop(self, grace: float) -> None:
+        """Stops listening, and waits up to `grace` seconds for the requests in progress."""
         while self._sockets:
             with self._sockets.pop() as listening:
                 self._loop.remove_reader(listening)
@@ -44,24 +54,30 @@ class Listener:
         while any(each.is_busy for each in self.connections) and time.monotonic() < deadline:
             await asyncio.sleep(0.01)
 
-    def open(self, connection: Connection, head: Head) -> Handler:
+    def open(self, connection: Connection, head: RequestHead) -> Handler:
+        """Marks the connection as the most recently used, and returns its new request's handler."""
         if set_up := self.connections.pop(connection, None):
             self.connections[connection] = set_up
         return self._open(connection, head)
 
     def forget(self, connection: Connection) -> None:
+        """Drops a connection that has closed."""
         self.connections.pop(connection, None)
 
     def _accept(self, listening: socket.socket) -> None:
+        """Accepts one connection.
+
+        At the limit, it hangs up on the idlest, or else refuses the new.
+        """
         try:
             accepted, _ = listening.accept()
         except OSError as error:
-            if error.errno in (errno.EMFILE, errno.ENFILE):  # Until the next check.
+            if error.errno in (errno.EMFILE, errno.ENFILE):  # `_check` resumes accepting.
                 self._loop.remove_reader(listening)
             return
-        if len(self.connections) >= self._most:
+        if len(self.connections) >= self._max_connections:
             idle = (each for each in self.connections if not each.is_busy)
-            slow = (each for each in self.connections if each.wait_ends < math.inf)
+            slow = (each for each in self.connections if each.hang_up_at < math.inf)
             if (idlest := next(chain(idle, slow), None)) is None:
                 accepted.close()
                 return
@@ -70,6 +86,7 @@ class Listener:
         self.connections[connection] = self._loop.create_task(self._set_up(connection, accepted))
 
     async def _set_up(self, connection: Connection, accepted: socket.socket) -> None:
+        """Attaches the connection to its socket, with a TLS handshake if the server uses TLS."""
         try:
             accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             await self._loop.connect_accepted_socket(lambda: connection, accepted, ssl=self._tls)
@@ -77,21 +94,26 @@ class Listener:
             connection.hang_up()
 
     def _hang_up(self, connection: Connection) -> None:
+        """Cuts off a slow or idle connection, and counts that in the metrics."""
         self._service.telemetry.hang_ups.labels("http").inc()
         self.connections[connection].cancel()
         connection.hang_up()
 
     def _check(self) -> None:
+        """Resumes accepting, hangs up on overdue callers, and schedules its next run."""
         self._loop.call_later(CHECK_SECONDS, self._check)
         for listening in self._sockets:
             self._loop.add_reader(listening, self._accept, listening)
         now = time.monotonic()
-        for connection in [each for each in self.connections if each.wait_ends < now]:
+        for connection in [each for each in self.connections if each.hang_up_at < now]:
             self._hang_up(connection)
 
 
 def listening_sockets(settings: Settings, port: int, is_shared: bool) -> list[socket.socket]:
-    """One for each of the host's addresses that this machine has. `::` takes IPv4 too."""
+    """Returns a listening socket on the port for each address of the settings' host.
+
+    With `is_shared`, other processes may bind the port too. The host `::` also takes IPv4.
+    """
     sockets: list[socket.socket] = []
     try:
         found = socket.getaddrinfo(settings.host, port, type=socket.SOCK_STREAM)
@@ -118,6 +140,7 @@ def listening_sockets(settings: Settings, port: int, is_shared: bool) -> list[so
 
 
 def _tls_of(settings: Settings) -> ssl.SSLContext | None:
+    """Returns the TLS context for the settings' certificate and key, or None if there are none."""
     if not settings.tls_cert:
         return None
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

@@ -8,7 +8,8 @@ from boxscore.version import __version__
 from boxscore_server.fronts.http.bodies import ErrorResponse
 from boxscore_server.fronts.http.operations import OPERATIONS, Operation
 
-REFERENCE = "#/components/schemas/{name}"
+SCHEMA_REF = "#/components/schemas/{name}"
+"""The template of a `$ref` to one of the description's schemas."""
 FAILURES = {
     "400": "The body is malformed, or holds an invalid box or option",
     "401": "The bearer token is missing or wrong",
@@ -18,11 +19,15 @@ FAILURES = {
     "503": "The server is not ready, or its queue is full; see Retry-After",
     "504": "The request took too long",
 }
+"""The meaning of each status code with which an operation can fail."""
 
 
 def describe(needs_token: bool) -> dict[str, Any]:
-    types = [kind for each in OPERATIONS.values() for kind in (each.request, *each.responses)]
-    _, schemas = msgspec.json.schema_components([*types, ErrorResponse], ref_template=REFERENCE)
+    """Returns the OpenAPI 3.1 document of the JSON API, which asks for a token if `needs_token`."""
+    types = [
+        body_type for each in OPERATIONS.values() for body_type in (each.request, *each.responses)
+    ]
+    _, schemas = msgspec.json.schema_components([*types, ErrorResponse], ref_template=SCHEMA_REF)
     return {
         "openapi": "3.1.0",
         "info": {"title": "boxscore", "version": __version__},
@@ -36,6 +41,7 @@ def describe(needs_token: bool) -> dict[str, Any]:
 
 
 def _operation(path: str, operation: Operation) -> dict[str, Any]:
+    """Returns OpenAPI's description of the POST to one path: its body and its possible replies."""
     failures = {
         status: {"description": cause, **_content(ErrorResponse)}
         for status, cause in FAILURES.items()
@@ -49,6 +55,7 @@ def _operation(path: str, operation: Operation) -> dict[str, Any]:
 
 
 def _content(*types: type) -> dict[str, Any]:
-    schemas = [{"$ref": REFERENCE.format(name=kind.__name__)} for kind in types]
+    """Returns OpenAPI's `content` entry for a JSON body that has any one of these types."""
+    schemas = [{"$ref": SCHEMA_REF.format(name=body_type.__name__)} for body_type in types]
     schema = schemas[0] if len(schemas) == 1 else {"oneOf": schemas}
     return {"content": {"application/json": {"schema": schema}}}

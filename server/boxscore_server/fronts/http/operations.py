@@ -26,6 +26,7 @@ _UPRIGHT_BOXES = msgspec.json.Decoder(list[tuple[float, float, float, float]])
 _ROTATED_BOXES = msgspec.json.Decoder(list[tuple[float, float, float, float, float]])
 _ANNOTATIONS = msgspec.json.Decoder(list[bodies.Annotation])
 _ONE_BOX = re.compile(rb"\[\s*[-\d]")
+"""The pattern of the start of a list of numbers, which is one box and not a list of boxes."""
 
 
 class Operation(NamedTuple):
@@ -42,21 +43,24 @@ class Operation(NamedTuple):
 
 
 def read_score(data: Data) -> Request[ScoreResult]:
+    """Decodes the body of /v1/score into its job and the writer of its reply."""
     body = _decode(data, bodies.ScoreRequest)
-    asked = body.metrics, body.losses, body.gradients, body.on_invalid, body.nwd_scale
-    options = score_options(body.format, *asked, body.good_from, body.excellent_from)
+    fields = body.metrics, body.losses, body.gradients, body.on_invalid, body.nwd_scale
+    options = score_options(body.format, *fields, body.good_from, body.excellent_from)
     job = ScoreJob(options, *_sides(body))
     return Request(job, _write_score)
 
 
 def read_matrix(data: Data) -> Request[Floats | SparseScores]:
+    """Decodes the body of /v1/score-matrix into its job and the writer of its reply."""
     body = _decode(data, bodies.MatrixRequest)
-    asked = body.metric, body.on_invalid, body.nwd_scale, body.threshold, body.top_k
-    options = matrix_options(body.format, *asked)
+    fields = body.metric, body.on_invalid, body.nwd_scale, body.threshold, body.top_k
+    options = matrix_options(body.format, *fields)
     return Request(MatrixJob(options, *_sides(body)), _write_matrix)
 
 
 def read_compare(data: Data) -> Request[Matching]:
+    """Decodes the body of /v1/compare into its job and the writer of its reply."""
     body = _decode(data, bodies.CompareRequest)
     options = compare_options(body.format, body.iou)
     reference, candidate = (
@@ -92,25 +96,29 @@ OPERATIONS = {
 
 
 def _write_score(result: ScoreResult) -> Parts:
+    """Encodes the scores, losses, grades and any gradients as JSON."""
     return slices.encode(
         result.as_dict(lists=result.values.size + len(result) <= slices.SLICE_NUMBERS)
     )
 
 
 def _write_matrix(result: Floats | SparseScores) -> Parts:
+    """Encodes a dense matrix, or the entries of a sparse one, as JSON."""
     return slices.encode(
         result._asdict() if isinstance(result, SparseScores) else {"matrix": result}
     )
 
 
 def _write_compare(comparison: UnpackedComparison, matching: Matching) -> Parts:
+    """Encodes a matching's totals, verdict, hints, findings and matches as JSON."""
     lists = {"findings": comparison.findings(matching), "matches": comparison.matches(matching)}
     return slices.encode(comparison.summary(matching) | lists)
 
 
-def _decode(data: Data, kind: type[Body]) -> Body:
+def _decode(data: Data, body_type: type[Body]) -> Body:
+    """Decodes a JSON body, with or without a byte order mark, or raises `InvalidRequestError`."""
     try:
-        return msgspec.json.decode(bytes(data).removeprefix(b"\xef\xbb\xbf"), type=kind)
+        return msgspec.json.decode(bytes(data).removeprefix(b"\xef\xbb\xbf"), type=body_type)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InvalidRequestError(f"bad JSON body: {error!s:.300}") from None
     except RecursionError:
@@ -118,19 +126,22 @@ def _decode(data: Data, kind: type[Body]) -> Body:
 
 
 def _sides(body: bodies.ScoreRequest | bodies.MatrixRequest) -> tuple[Floats, Floats]:
+    """Decodes the body's predictions and targets into float64 arrays, each N×4 or N×5."""
     width = width_of(body.format)
     return _boxes(body.pred, "pred", width), _boxes(body.target, "target", width)
 
 
 def _boxes(raw: msgspec.Raw, side: str, width: int) -> Floats:
+    """Decodes the JSON of one box or a list of boxes into N×width. Errors call it by `side`."""
     if _ONE_BOX.match(raw):
         raw = msgspec.Raw(b"[" + memoryview(raw) + b"]")
     decode: Callable[[bytes | msgspec.Raw], Sequence[Sequence[float]]]
     decode = _UPRIGHT_BOXES.decode if width == 4 else _ROTATED_BOXES.decode
     if len(raw) <= slices.SLICE_BYTES:
-        return _table(slices.decode_short(raw, decode, side), width)
-    return np.concatenate([_table(rows, width) for rows in slices.decode(raw, decode, side)])
+        return _as_table(slices.decode_short(raw, decode, side), width)
+    return np.concatenate([_as_table(rows, width) for rows in slices.decode(raw, decode, side)])
 
 
-def _table(rows: Sequence[Sequence[float]], width: int) -> Floats:
+def _as_table(rows: Sequence[Sequence[float]], width: int) -> Floats:
+    """Copies N rows of `width` numbers into a float64 array."""
     return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)

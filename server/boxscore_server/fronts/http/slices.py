@@ -19,16 +19,23 @@ from boxscore.wire.framing import Parts
 
 Item = TypeVar("Item")
 
-SLICE_BYTES, SLICE_NUMBERS = 1 << 15, 1 << 12
+SLICE_BYTES = 1 << 15
+"""Roughly how many bytes of JSON are decoded in one call."""
+SLICE_NUMBERS = 1 << 12
+"""The most numbers that are encoded in one call."""
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _PATH = re.compile(r" - at `\$\[(\d+)\](.*)`")
+"""The pattern of the place that ends a msgspec error: the item's index, and the path within it."""
 
 
 def decode(
     raw: msgspec.Raw, decode_list: Callable[[bytes], Sequence[Item]], name: str
 ) -> Iterator[Sequence[Item]]:
-    """Slices of a list of lists or of objects. An error names the list and the item."""
+    """Decodes a JSON list of lists or of objects, and yields its items one slice at a time.
+
+    A bad item raises an `InvalidRequestError` that gives the list's `name` and the item's index.
+    """
     text, count, rest = memoryview(raw), 0, 1
     try:
         if len(text) > SLICE_BYTES and text[0] == ord("["):
@@ -39,24 +46,26 @@ def decode(
             rest = leading.rest
         yield decode_list(b"".join((text[:1], text[rest:])))
     except _UNREADABLE as error:
-        raise InvalidRequestError(_placed(str(error), name, count)) from None
+        raise InvalidRequestError(_with_place(str(error), name, count)) from None
 
 
 def decode_short(
     raw: msgspec.Raw, decode_list: Callable[[msgspec.Raw], Sequence[Item]], name: str
 ) -> Sequence[Item]:
+    """Decodes a short JSON list in one call, with the same errors as `decode`."""
     try:
         return decode_list(raw)
     except _UNREADABLE as error:
-        raise InvalidRequestError(_placed(str(error), name, 0)) from None
+        raise InvalidRequestError(_with_place(str(error), name, 0)) from None
 
 
 def encode(reply: Mapping[str, object]) -> Parts:
-    """A reply that may hold arrays and iterators. NaN and infinity become null."""
+    """Encodes a reply that may hold arrays and iterators as JSON. NaN and infinity become null."""
     return [_ENCODER.encode(reply)]
 
 
 def _in_slices(value: Array | Iterator[object]) -> object:
+    """Converts an array or an iterator for msgspec, and encodes a long one slice by slice."""
     if not isinstance(value, np.ndarray):
         return _joined(iter(lambda: list(islice(value, SLICE_NUMBERS // 16)), []))
     if value.size <= SLICE_NUMBERS:
@@ -71,11 +80,16 @@ _ENCODER = msgspec.json.Encoder(enc_hook=_in_slices)
 
 
 def _joined(slices: Iterable[list[object]]) -> msgspec.Raw:
+    """Encodes each slice of items, and joins them into one JSON list."""
     items = b",".join([msgspec.json.encode(items)[1:-1] for items in slices])
     return msgspec.Raw(b"".join([b"[", items, b"]"]))
 
 
-def _placed(message: str, name: str, first: int) -> str:
+def _with_place(message: str, name: str, first: int) -> str:
+    """Rewrites msgspec's error to start with the place, as in "pred[7]: ...".
+
+    `first` is the index in the whole list of the slice's first item.
+    """
     path = _PATH.search(message)
     if not path:
         return f"{name}: {message:.200}"

@@ -1,6 +1,9 @@
-"""A gRPC server on grpcio's core, with callbacks on the event loop. It knows nothing of boxscore.
+"""A gRPC server on grpcio's C core, with callbacks on the event loop.
 
-`cygrpc` is private to grpcio, so only this module uses it, and `[server]` bounds its version.
+It knows nothing of boxscore.
+
+`cygrpc` is private to grpcio, so only this module uses it, and the `server` extra bounds its
+version.
 """
 
 import asyncio
@@ -16,11 +19,14 @@ import grpc
 cygrpc: Any = import_module("grpc._cython.cygrpc")
 
 Metadata: TypeAlias = Sequence[tuple[str, str | bytes]]
+"""The headers or trailers of a gRPC call, as (key, value) pairs."""
 Options: TypeAlias = Sequence[tuple[str, int]]
+"""The options of a gRPC server, as (name, value) pairs."""
 
 CALLS_AHEAD = 64
-"""Requests for a new call that the core holds, so that a burst needs no round trip for each."""
-EVENTS_A_TURN = 512
+"""How many new calls the core may accept before Python has seen any, so that bursts are fast."""
+EVENTS_PER_ITERATION = 512
+"""The most gRPC events that are handled before other work on the event loop may run."""
 
 _METADATA = cygrpc.SendInitialMetadataOperation
 _RECEIVE, _SEND = cygrpc.ReceiveMessageOperation, cygrpc.SendMessageOperation
@@ -30,31 +36,39 @@ _OK = cygrpc.StatusCode.ok
 log = logging.getLogger(__name__)
 
 
-class Call:
-    """One call, of any kind. One `receive` and one `send` or `finish` may be pending at a time."""
+class ServerCall:
+    """The server's end of one gRPC call, unary or streaming.
+
+    One `receive`, and one `send` or `finish`, may be pending at a time.
+    """
 
     __slots__ = ("_call", "_has_sent", "_is_watched", "deadline", "metadata", "method")
 
     def __init__(self, event: Any) -> None:
+        """Takes the core's event that announced the call."""
         self._call, details = event.call, event.call_details
         self.method: bytes = details.method
+        """The method's full path, such as b"/boxscore.v1.BoxScoreService/Score"."""
         self.deadline: float = details.deadline
-        """In the seconds of `time.time`."""
+        """The deadline that the caller set, as a `time.time` time."""
         self.metadata: Metadata = event.invocation_metadata
         self._has_sent = self._is_watched = False
 
     def receive(self, then: Callable[[bytes | None], object]) -> None:
-        """`then` gets the next message, or None if there are no more."""
+        """Calls `then` with the caller's next message, or with None if there are no more."""
         operation = _RECEIVE(0)
         self._call.start_server_batch((operation,), lambda _: then(operation.message()))
 
     def send(self, message: bytes, then: Callable[[bool], object]) -> None:
-        """`then` is told whether the message left."""
+        """Sends a message, and then calls `then` with whether that succeeded."""
         operations = [_SEND(message, 0), *self._first_operations()]
         self._call.start_server_batch(operations, lambda event: then(event.success))
 
     def send_and_receive(self, message: bytes, then: Callable[[bytes | None], object]) -> None:
-        """Both, for the price of one event."""
+        """Sends a message, and calls `then` as `receive` does.
+
+        This costs one event instead of two.
+        """
         receiving = _RECEIVE(0)
         operations = [receiving, _SEND(message, 0), *self._first_operations()]
         self._call.start_server_batch(operations, lambda _: then(receiving.message()))
@@ -67,6 +81,10 @@ class Call:
         details: str = "",
         trailers: Metadata | None = None,
     ) -> None:
+        """Ends the call with a status, OK by default, and an optional last message.
+
+        It calls `then` once that has been sent.
+        """
         operations = [_STATUS(trailers, _OK if code is None else code.value[0], details, 0)]
         if message is not None:
             operations.append(_SEND(message, 0))
@@ -77,22 +95,28 @@ class Call:
         self._is_watched = True
 
     def watch(self, on_end: Callable[[object], object]) -> None:
-        """Tells when the call ends, as by its deadline or a cancellation. It costs an event."""
+        """Calls `on_end` when the call ends, as by its deadline or a cancellation.
+
+        It costs one more event, and does nothing if the call is already watched or finished.
+        """
         if not self._is_watched:
             self._is_watched = True
             self._call.start_server_batch((_CLOSE(0),), on_end)
 
     def cancel(self, code: grpc.StatusCode, details: str) -> None:
-        """Ends the call at once, and drops what has not been sent."""
+        """Ends the call at once with this status, and drops what has not been sent."""
         self._call.cancel(code.value[0], details)
 
     def _first_operations(self) -> tuple[object, ...]:
+        """Returns the operation that sends the reply's headers, or none if they were sent."""
         has_sent, self._has_sent = self._has_sent, True
         return () if has_sent else (_METADATA(None, 0),)
 
 
 class Server:
-    def __init__(self, options: Options, on_call: Callable[[Call], object]) -> None:
+    """A gRPC server that passes each new call to a callback on the running event loop."""
+
+    def __init__(self, options: Options, on_call: Callable[[ServerCall], object]) -> None:
         self._on_call = on_call
         self._loop = asyncio.get_running_loop()
         self._queue = cygrpc.CompletionQueue()
@@ -100,22 +124,27 @@ class Server:
         self._server.register_completion_queue(self._queue)
         self._is_stopping = False
         self._drained = threading.Lock()
+        """The lock that the polling thread waits on while the event loop is taking events."""
 
     def listen(self, address: str, key_and_chain: tuple[bytes, bytes] | None) -> int:
-        """The port, or 0 if the address cannot be bound."""
+        """Binds "host:port", and returns the port, or 0 if that fails.
+
+        `key_and_chain` is the PEM private key and certificate chain for TLS, or None for no TLS.
+        """
         if not key_and_chain:
             return int(self._server.add_http2_port(address.encode()))
         credentials: Any = grpc.ssl_server_credentials([key_and_chain])
         return int(self._server.add_http2_port(address.encode(), credentials._credentials))
 
     def start(self) -> None:
+        """Begins to accept calls, and starts the thread that waits for gRPC's events."""
         self._server.start()
         for _ in range(CALLS_AHEAD):
             self._server.request_call(self._queue, self._queue, self._accept)
         threading.Thread(target=self._wait_for_events, name="boxscore-grpc", daemon=True).start()
 
     async def stop(self, grace: float) -> None:
-        """Takes no more calls, and ends those that are still open after the grace."""
+        """Takes no more calls, and cancels those that are still open after `grace` seconds."""
         self._is_stopping, stopped = True, asyncio.Event()
         self._server.shutdown(self._queue, lambda _: stopped.set())
         waiting = [asyncio.create_task(stopped.wait())]
@@ -124,14 +153,17 @@ class Server:
             await asyncio.wait(waiting, timeout=grace / 3)
 
     def _accept(self, event: Any) -> None:
+        """Passes a new call to `on_call`, and asks the core for another."""
         if not self._is_stopping:
             self._server.request_call(self._queue, self._queue, self._accept)
         if event.success:
-            self._on_call(Call(event))
+            self._on_call(ServerCall(event))
 
     def _wait_for_events(self) -> None:
-        """The queue has no file that the loop could watch. So this thread waits while it is empty,
-        and the loop takes the events for as long as they keep coming.
+        """Waits in a thread for each first event, and hands it to the event loop.
+
+        gRPC's queue has no file descriptor that the loop could watch. So this thread waits while
+        the queue is empty, and the loop takes the events for as long as they keep coming.
         """
         self._drained.acquire()
         while True:
@@ -146,18 +178,22 @@ class Server:
                 self._drained.acquire()
 
     def _drain(self, event: Any = None) -> None:
+        """Handles this event and those that are ready, on the event loop.
+
+        It schedules itself again until there are none, and then lets the polling thread go on.
+        """
         handled, poll = 0, self._queue.poll
         try:
             event = event or poll(0)
             while event.tag is not None:
                 handled += 1
                 event.tag(event)
-                if handled == EVENTS_A_TURN:
+                if handled == EVENTS_PER_ITERATION:
                     break
                 event = poll(0)
         finally:
             if handled:
-                # After whatever the events have scheduled, which may cause more.
+                # The events' callbacks may have scheduled work that causes more events.
                 self._loop.call_soon(self._drain)
             else:
                 self._drained.release()
