@@ -179,7 +179,7 @@ def test_bad_arguments_are_explained(client, change, message):
 
 @pytest.mark.parametrize("count", [1, 100_000])
 def test_a_deadline(client, count):
-    with pytest.raises(DeadlineExceededError, match="raise timeout"):
+    with pytest.raises(DeadlineExceededError, match="give a longer timeout"):
         client.score(*boxes.pairs(count), format="xyxy", timeout=0)
 
 
