@@ -36,8 +36,7 @@ class ScoreResult:
         """Wraps the arrays without copying them. Their shapes are given at the attributes."""
         self.options = options
         self.values = values
-        """The scores and losses as one table: a row of N for each metric, and then for each loss.
-        """
+        """The scores and losses as a table: a row of N for each metric, then for each loss."""
         self.grade_codes = grade_codes
         """The N grades as numbers: 1 poor, 2 good, 3 excellent, 4 invalid."""
         self.gradient_values = gradient_values
@@ -194,8 +193,7 @@ class Matching(NamedTuple):
     match_ious: Floats
     """The IoU of each of the M matches."""
     ignored: NDArray[np.int32]
-    """The indices of the candidates that count in nothing, because they lie in a reference crowd.
-    """
+    """The indices of the candidates that count in nothing, as they lie in a reference crowd."""
     findings: NDArray[np.int32]
     """The mistakes, F×4: kind, grade or 0, reference or ABSENT, and candidate or ABSENT."""
     finding_scores: NDArray[np.float64]

@@ -50,8 +50,7 @@ class Call:
         each of its requests gets `default_timeout` seconds.
         """
         self.timeout = default_timeout if timeout is None else checked_timeout(timeout)
-        """The seconds allowed: for the whole call if `has_own_timeout`, or else for each request.
-        """
+        """The seconds for the whole call if `has_own_timeout`, and otherwise for each request."""
         self.ends_at = math.inf if timeout is None else time.monotonic() + timeout
         """The deadline of the whole call, which is infinite if only its requests have deadlines."""
         self.has_own_timeout = timeout is not None
@@ -70,11 +69,8 @@ class Call:
         It ends at `deadline`, or as soon as `is_wanted` returns False.
         """
         call = Call(self.timeout, None)
-        call.ends_at, call.has_own_timeout, call.is_wanted = (
-            deadline,
-            self.has_own_timeout,
-            is_wanted,
-        )
+        call.ends_at, call.is_wanted = deadline, is_wanted
+        call.has_own_timeout = self.has_own_timeout
         return call
 
     def deadline(self) -> float:

@@ -36,8 +36,7 @@ class SharedStatus(Collector):
         self._states = mmap.mmap(-1, workers)
         """One byte for each worker process: the index of its state in STATES."""
         self._heartbeats = memoryview(mmap.mmap(-1, 8 * workers)).cast("q")
-        """The whole `time.monotonic` second at which each worker process last published its state.
-        """
+        """The `time.monotonic` second at which each worker process last published its state."""
         self.own_index = 0
         """The number of the worker process that this copy belongs to. It is set after the fork."""
         for worker in range(workers):

@@ -84,8 +84,7 @@ class Reservation:
         self.needed = 0
         """The bytes that the request has asked for so far."""
         self.held = 0
-        """The bytes that count against the budget: 0 while the request is small, and then `needed`.
-        """
+        """The bytes that count against the budget: 0 for a small request, or else `needed`."""
 
     def add(self, size: int) -> None:
         """Reserves `size` more bytes, or raises `OverloadedError` if the budget has no room."""

@@ -39,9 +39,9 @@ class Runner:
     ) -> Outcomes[Result] | asyncio.Future[Outcomes[Result]]:
         """Runs a tiny batch and returns its outcomes, or starts a larger and returns a future."""
         jobs = [task.item for task in batch]
-        now = time.monotonic()
+        now, observe_wait = time.monotonic(), self._telemetry.queue_wait.observe
         for task in batch:
-            self._telemetry.queue_wait.observe(now - task.queued_at)
+            observe_wait(now - task.queued_at)
         if self.engine.is_instant(jobs):
             return self._record(jobs, self.engine.run(jobs), now)
         return asyncio.create_task(self._run_in_thread(jobs, now))

@@ -89,8 +89,7 @@ class Connection(asyncio.Protocol):
         self._unsent: deque[memoryview] = deque()
         """The slices of the reply that wait for the caller to read the earlier ones."""
         self._backlog: deque[Callable[[], object]] = deque()
-        """The postponed steps of requests that the caller sent before the current one was answered.
-        """
+        """The postponed steps of requests that arrived before the current one was answered."""
         self._transport: asyncio.Transport | None = None
         self.hang_up_at = time.monotonic() + timeouts.HANDSHAKE_SECONDS
         """The `time.monotonic` time at which to give up on the caller.
