@@ -1,7 +1,6 @@
 """Once one server has started, another process finds every kernel in the cache."""
 
 import os
-import resource
 import subprocess
 import sys
 from itertools import product
@@ -43,11 +42,11 @@ def test_a_warm_start_and_its_requests_need_no_compiler_and_no_torch(server):
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 
-def score_a_pair(cache, **options):
+def score_a_pair(cache, *launcher):
     command = ["-m", "boxscore", "score", "--format=xyxy", "--pred=0,0,8,6", "--target=0,0,16,12"]
     variables = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
     done = subprocess.run(
-        [sys.executable, *command], env=variables, capture_output=True, text=True, **options
+        [*launcher, sys.executable, *command], env=variables, capture_output=True, text=True
     )
     assert (done.returncode, "0.187500" in done.stdout) == (0, True), done.stderr
     return done.stderr
@@ -69,8 +68,6 @@ def test_a_damaged_cache_heals(tmp_path):
 
 
 def test_a_cache_that_cannot_grow_only_costs_time(tmp_path):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
-
-    assert "cannot be written" in score_a_pair(tmp_path, preexec_fn=limit_files)
+    # preexec_fn would run gRPC's fork handlers, which now and then abort the child.
+    assert "cannot be written" in score_a_pair(tmp_path, "prlimit", "--fsize=2000")
     assert score_a_pair(tmp_path) == ""
