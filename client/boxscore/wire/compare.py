@@ -1,10 +1,10 @@
-"""Compare messages."""
+"""Encodes and decodes the messages of the Compare method."""
 
 from functools import partial
 
 import numpy as np
 
-from boxscore.core.jobs import CompareJob, LabelledBoxes
+from boxscore.core.jobs import CompareJob, LabelledBoxes, OverlapJob
 from boxscore.core.options import CompareOptions, compare_options
 from boxscore.core.results import ABSENT, Matching, finding_rows
 from boxscore.core.types import Dtype
@@ -12,55 +12,63 @@ from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
-from boxscore.wire.boxes import given, packed_dtype, read_packed
-from boxscore.wire.codec import Request
+from boxscore.wire.boxes import packed_box_type, read_packed, set_fields
+from boxscore.wire.codec import Request, Rpc
 from boxscore.wire.framing import Data, Parts
 from boxscore.wire.unpacked_compare import UnpackedComparison
 
-METHOD = "Compare"
-
 _INT32 = np.dtype(np.int32)
 PACKED_FIELDS = 8
+"""The number of packed fields in a request: boxes, images, labels and crowds, for each side."""
 
 
-def write_request(job: CompareJob) -> Parts:
-    format, iou = job.options
-    rest = pb.CompareRequest(dtype=pb.DTYPE_FLOAT64, format=BOX_FORMATS[format], iou=iou)
+def write_request(job: CompareJob | OverlapJob) -> Parts:
+    """Encodes the job as a packed CompareRequest."""
+    box_format, iou = job.options
+    rest = pb.CompareRequest(dtype=pb.DTYPE_FLOAT64, format=BOX_FORMATS[box_format], iou=iou)
     return [*framing.frame(*job.reference, *job.candidate), rest.SerializeToString()]
 
 
 def read_request(data: Data) -> Request[Matching]:
+    """Decodes a packed or unpacked CompareRequest into its job and the writer of its reply."""
     request, options, sides = read_columns(data)
     if sides is None:
-        comparison = UnpackedComparison(
-            options, request.reference, request.candidate, request.require
-        )
+        comparison = UnpackedComparison(options, request.reference, request.candidate, request)
         write = partial(_write_unpacked, comparison)
         return Request(comparison.job, write, is_slow_to_write=comparison.is_slow_to_describe)
-    if request.require:
-        raise InvalidRequestError("rules need unpacked annotations, which name their classes")
     return Request(CompareJob(options, *sides), _write_packed, True)
 
 
 def read_columns(
     data: Data,
 ) -> tuple[pb.CompareRequest, CompareOptions, tuple[LabelledBoxes, LabelledBoxes] | None]:
-    """The message without its packed fields, its options, and its sides if they are packed."""
+    """Parses a CompareRequest.
+
+    It returns the message without its packed fields, the validated options, and the reference and
+    candidate if they are packed, or else None.
+    """
     packed, request = framing.parse_around(pb.CompareRequest, data, PACKED_FIELDS)
-    options = compare_options(BOX_FORMATS.name(request.format), **given(request, "iou"))
-    dtype = packed_dtype(request.dtype)
+    options = compare_options(BOX_FORMATS.name(request.format), **set_fields(request, "iou"))
+    box_type = packed_box_type(request.dtype, options.format)
     fields = [packed.get(number, b"") for number in range(1, PACKED_FIELDS + 1)]
-    if dtype is None and not any(fields):
+    if box_type is None and not any(fields):
         return request, options, None
     if request.reference or request.candidate:
         raise InvalidRequestError("send packed columns with dtype, or unpacked annotations without")
-    reference = _read_side(fields[:4], dtype, "reference", options.format)
-    candidate = _read_side(fields[4:], dtype, "candidate", options.format)
+    for name in ("require", "classes", "reference_images"):
+        if getattr(request, name):
+            raise InvalidRequestError(
+                f"{name} needs unpacked annotations, which name their classes and images"
+            )
+    reference = _read_side(fields[:4], box_type, "reference")
+    candidate = _read_side(fields[4:], box_type, "candidate")
     return request, options, (reference, candidate)
 
 
 def _write_packed(matching: Matching) -> Parts:
-    # `boxscore.v1` clients know seven kinds in the packed table, so the eighth travels beside it.
+    """Encodes a matching as a packed CompareResponse."""
+    # Older clients know only seven kinds of finding in the packed table, so reference duplicates
+    # travel in a field of their own.
     apart = matching.findings[:, 0] == KINDS["reference_duplicate"]
     rest = pb.CompareResponse(packed_reference_duplicates=matching.findings[apart, 2].tobytes())
     findings, scores = (table.compress(~apart, axis=0) for table in matching[3:])
@@ -68,6 +76,7 @@ def _write_packed(matching: Matching) -> Parts:
 
 
 def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts:
+    """Encodes a matching as a CompareResponse with totals, verdict, hints, findings and matches."""
     response = pb.CompareResponse(**comparison.summary(matching))  # type: ignore[arg-type]
     for fields in comparison.findings(matching):
         fields["kind"], fields["grade"] = (
@@ -80,7 +89,8 @@ def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts
     return [response.SerializeToString()]
 
 
-def read_reply(data: Data) -> Matching:
+def read_reply(data: Data, job: CompareJob) -> Matching:
+    """Decodes a packed CompareResponse. The reply needs nothing from `job` to be read."""
     (matches, ious, ignored, findings, scores), rest = framing.split_leading(data, 5)
     duplicates = pb.CompareResponse.FromString(bytes(rest)).packed_reference_duplicates
     apart = finding_rows("reference_duplicate", np.frombuffer(duplicates, np.int32), ABSENT)
@@ -93,11 +103,15 @@ def read_reply(data: Data) -> Matching:
     )
 
 
-def _read_side(fields: list[Data], dtype: Dtype | None, side: str, format: str) -> LabelledBoxes:
+def _read_side(fields: list[Data], box_type: Dtype | None, side: str) -> LabelledBoxes:
+    """Decodes one side's four packed fields: its boxes, images, labels and crowd flags."""
     boxes, images, labels, crowds = fields
     return LabelledBoxes(
-        read_packed(boxes, dtype, f"{side} boxes", format).astype(np.float64, copy=False),
-        framing.unpack(images, _INT32, (), f"packed {side} images"),
-        framing.unpack(labels, _INT32, (), f"packed {side} labels"),
+        read_packed(boxes, box_type, f"{side} boxes").astype(np.float64, copy=False),
+        framing.unpack(images, _INT32, f"{side} images"),
+        framing.unpack(labels, _INT32, f"{side} labels"),
         np.frombuffer(crowds, np.uint8) != 0,
     )
+
+
+RPC = Rpc("Compare", CompareJob, PACKED_FIELDS, write_request, read_request, read_reply)

@@ -1,17 +1,17 @@
-"""What the engine asks of a worker."""
+"""The interface of a worker, which runs scoring jobs on one device: the CPU or a GPU."""
 
 from collections.abc import Sequence
 from typing import Protocol, TypeAlias
 
-from boxscore.core.jobs import CompareJob, Job, ScoreJob, ScoringJob
+from boxscore.core.jobs import ScoringJob
 from boxscore.core.results import Result
-from boxscore.core.vocabulary import ROTATED
 
 Outcome: TypeAlias = Result | Exception
+"""The result of one job, or the exception that it failed with."""
 
 
 class DeviceError(Exception):
-    """The device is wrong or broken."""
+    """A device cannot be used, gives wrong numbers, or has stopped answering."""
 
 
 class NoDeviceError(DeviceError):
@@ -19,21 +19,14 @@ class NoDeviceError(DeviceError):
 
 
 class Worker(Protocol):
+    """Something that runs batches of scoring jobs on one device."""
+
     @property
     def name(self) -> str:
-        """The device, as metrics label it."""
+        """The name of the device, such as "cpu" or "cuda:0", which labels the metrics."""
 
     def run(self, batch: Sequence[ScoringJob]) -> list[Outcome]:
-        """A result, or an exception, for each job. It may be called from several threads."""
+        """Returns a result or an exception for each job. Threads may call it concurrently."""
 
     def memory_bytes(self) -> int:
-        """GPU memory held."""
-
-
-def effort(job: Job) -> int:
-    """Roughly what a job costs the CPU, in upright pairs scored."""
-    weight = 4 if job.options.format == ROTATED else 1
-    if isinstance(job, ScoreJob):
-        gradients = len(job.options.losses) if job.options.gradients else 0
-        return weight * job.size * (1 + gradients)
-    return 4 * weight * job.load + (1 << 16 if isinstance(job, CompareJob) else 0)
+        """Returns the bytes of GPU memory that the worker holds."""

@@ -1,28 +1,23 @@
-"""What the SDK asks of a backend."""
+"""The interface between the SDK's clients and whatever runs their requests."""
 
 from typing import Protocol
 
-from boxscore.core.jobs import CompareJob, MatrixJob, OverlapJob, ScoreJob
-from boxscore.core.results import Matching, ScoreResult, ServiceInfo, SparseScores
-from boxscore.core.types import Floats
+from boxscore.core.jobs import Job, JobResult
+from boxscore.core.results import ServiceInfo
 from boxscore.sdk.call import Call
 
 
 class Backend(Protocol):
-    """Runs one request at a time for each thread that calls it."""
+    """Something that runs jobs which each fit in one request. Many threads may call it at once."""
 
     is_remote: bool
+    """Whether requests travel to a service, and do not run in this process."""
 
-    def score(self, job: ScoreJob, call: Call) -> ScoreResult: ...
+    def run(self, job: Job[JobResult], call: Call) -> JobResult:
+        """Runs one job within the call's deadline, and returns its result."""
 
-    def matrix(self, job: MatrixJob, call: Call) -> Floats: ...
+    def info(self, call: Call) -> ServiceInfo:
+        """Returns the version, device and limits of whatever runs the jobs."""
 
-    def sparse(self, job: MatrixJob, call: Call) -> SparseScores: ...
-
-    def compare(self, job: CompareJob, call: Call) -> Matching: ...
-
-    def overlaps(self, job: OverlapJob, call: Call) -> SparseScores: ...
-
-    def info(self, call: Call) -> ServiceInfo: ...
-
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Releases the backend's connections."""

@@ -6,13 +6,14 @@ A row is a prediction and a column is a target. A group is a rectangle of the ma
 
 import math
 import sys
+from collections.abc import Callable
 
 import numpy as np
 
 from boxscore.core.jobs import cells_in, check_entries, too_many_pairs
 from boxscore.core.options import MatrixOptions
-from boxscore.core.reach import is_bounded, is_indexable
 from boxscore.core.results import SparseScores
+from boxscore.core.search_bounds import is_bounded, is_indexable
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.vocabulary import ROTATED
 from boxscore_server.engine.cpu import kernels, stages
@@ -57,11 +58,13 @@ def search(
     groups: Indices,
     threads: int,
     most_cells: int = sys.maxsize,
+    check: Callable[[], object] = lambda: None,
 ) -> SparseScores:
     """Finds the cells that meet the options' threshold or `top_k`, and returns them by row.
 
     Only the cells within `groups` are searched, which is [G, 4] and sorted by row. Raises
-    TooLargeError if more than `most_cells` cells would have to be scored.
+    TooLargeError if more than `most_cells` cells would have to be scored. `check` is called before
+    each band of rows, and may raise to stop the search.
     """
     pred, target = pred.astype(np.float64, copy=False), target.astype(np.float64, copy=False)
     uses_index = is_worth_indexing(options, groups)
@@ -72,17 +75,24 @@ def search(
     if len(unindexed) or not len(groups):
         target_columns = np.arange(len(target))
         parts.append(
-            _scan(options, options.lowest, pred, target, target_columns, unindexed, threads)
+            _scan(options, options.lowest, pred, target, target_columns, unindexed, threads, check)
         )
     for top, bottom, left, right in groups[uses_index].tolist():
-        found = _search_index(options, pred[top:bottom], target[left:right], threads, most_cells)
+        found = _search_index(
+            options, pred[top:bottom], target[left:right], threads, most_cells, check
+        )
         parts.append(SparseScores(found.rows + top, found.columns + left, found.scores))
         check_entries(sum(len(part.rows) for part in parts))
     return SparseScores.by_row(parts)
 
 
 def _search_index(
-    options: MatrixOptions, pred: Floats, target: Floats, threads: int, most_cells: int
+    options: MatrixOptions,
+    pred: Floats,
+    target: Floats,
+    threads: int,
+    most_cells: int,
+    check: Callable[[], object],
 ) -> SparseScores:
     """Searches all of the pred × target matrix, scoring only the cells that an index leaves."""
     sides: dict[int, Leaves] = {}
@@ -104,6 +114,7 @@ def _search_index(
         target_leaves.order,
         groups,
         threads,
+        check,
     )
     rows = pred_leaves.order.take(found.rows)
     found = found._replace(rows=rows).take(np.argsort(rows << 32 | np.arange(len(rows))))
@@ -124,6 +135,7 @@ def _scan(
     target_columns: Indices,
     groups: Indices,
     threads: int,
+    check: Callable[[], object],
 ) -> SparseScores:
     """Scores every cell of the groups, and keeps those from `lowest` up, or each row's top k.
 
@@ -136,6 +148,7 @@ def _scan(
 
     def scan_band(top: int, bottom: int) -> None:
         """Searches the rows from `top` up to `bottom`, and records what it finds in `bands`."""
+        check()
         within = groups[bottoms.searchsorted(top) : tops.searchsorted(bottom)].copy()
         within[:, :2] = within[:, :2].clip(top, bottom) - top
         band = pred[top:bottom]

@@ -9,72 +9,75 @@ import msgspec
 
 from boxscore.errors import BoxScoreError, InvalidRequestError
 from boxscore_server.fronts.access import require_token
-from boxscore_server.fronts.http import openapi, operations
-from boxscore_server.fronts.http.connection import Connection, Handler, Head
-from boxscore_server.fronts.http.handlers import JSON, Operation, Plain, Reply, failure
+from boxscore_server.fronts.http import openapi
+from boxscore_server.fronts.http.connection import Connection, Handler, RequestHead
+from boxscore_server.fronts.http.handlers import JSON, JsonExchange, PlainHandler, Reply, failure
 from boxscore_server.fronts.http.listener import Listener
+from boxscore_server.fronts.http.operations import OPERATIONS
 from boxscore_server.fronts.http.origins import Origins
 from boxscore_server.service.health import READY
 from boxscore_server.service.service import Service
 
 PAGE = Path(__file__).with_name("page")
+"""The folder of the web page on which users try the scores by hand."""
 PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-OPERATIONS: dict[bytes, Callable[[Service, Connection], Operation]] = {
-    b"/v1/score": partial(Operation, "/v1/score", operations.read_score),
-    b"/v1/score-matrix": partial(Operation, "/v1/score-matrix", operations.read_matrix),
-    b"/v1/compare": partial(Operation, "/v1/compare", operations.read_compare),
-}
+"""The security and caching headers of the page's files."""
 
 
 class HttpFront:
-    def __init__(self, service: Service, most_connections: int, metrics: Callable[[], bytes]):
+    """The HTTP port: it routes each request to the JSON API, the page, /metrics or /healthz."""
+
+    def __init__(self, service: Service, max_connections: int, metrics: Callable[[], bytes]):
+        """Loads the page and sets up the routes. `metrics` returns the body of /metrics."""
         self._service = service
         self._origins = Origins(service.settings)
         description = msgspec.json.encode(openapi.describe(bool(service.settings.token)))
-        self._resources: dict[bytes, Callable[[], Reply]] = {
-            b"/healthz": self._health,
-            b"/metrics": lambda: Reply(
+        self._resources: dict[str, Callable[[], Reply]] = {
+            "/healthz": self._health,
+            "/metrics": lambda: Reply(
                 200, metrics(), {"Content-Type": "text/plain; version=0.0.4"}
             ),
-            b"/openapi.json": partial(Reply, 200, description, JSON),
+            "/openapi.json": partial(Reply, 200, description, JSON),
         }
+        """The function that makes the reply, for each path that takes GET."""
         types = mimetypes.MimeTypes().types_map[True]
         for file in PAGE.iterdir():
-            path = f"/{file.name}".removesuffix("index.html").encode()
+            path = f"/{file.name}".removesuffix("index.html")
             headers = PAGE_HEADERS | {"Content-Type": types[file.suffix]}
             self._resources[path] = partial(Reply, 200, file.read_bytes(), headers)
-        listener = Listener(service, most_connections, self._open)
+        listener = Listener(service, max_connections, self._open)
         self.start, self.stop = listener.start, listener.stop
-        paths = map(bytes.decode, OPERATIONS)
-        service.telemetry.add_front("http", paths, listener.connections.__len__)
+        service.telemetry.add_front("http", OPERATIONS, listener.connections.__len__)
 
     def announce_grpc(self, port: int) -> None:
-        """Tells the page where its Python call should go."""
+        """Publishes the gRPC port at /grpc.json, from which the page writes its Python example."""
         body = msgspec.json.encode({"port": port, "tls": bool(self._service.settings.tls_cert)})
-        self._resources[b"/grpc.json"] = partial(Reply, 200, body, JSON)
+        self._resources["/grpc.json"] = partial(Reply, 200, body, JSON)
 
-    def _open(self, connection: Connection, head: Head) -> Handler:
-        path = head.path.partition(b"?")[0]
-        if not path.startswith(b"/"):  # A whole URL, as sent to a proxy.
-            path = b"/" + b"".join(path.split(b"/", 3)[3:])
+    def _open(self, connection: Connection, head: RequestHead) -> Handler:
+        """Returns the handler for a request. For the JSON API, it checks origin, token and size."""
+        path = head.path.decode("latin-1").partition("?")[0]
+        if not path.startswith("/"):  # The target is a whole URL, as sent to a proxy.
+            path = "/" + "".join(path.split("/", 3)[3:])
         if head.method != b"POST" or path not in OPERATIONS:
-            return Plain(connection, partial(self._get, path, head))
-        operation = OPERATIONS[path](self._service, connection)
+            return PlainHandler(connection, partial(self._get, path, head))
+        exchange = JsonExchange(path, OPERATIONS[path].read_request, self._service, connection)
         try:
             if b"origin" in head.headers:
-                operation.headers = JSON | self._origins.headers_for(head)
+                exchange.headers = JSON | self._origins.headers_for(head)
             if token := self._service.settings.token:
                 require_token(token, head.text(b"authorization"))
-            operation.expect(head)
+            exchange.expect(head)
         except BoxScoreError as error:
-            operation.fail(error)
-        return operation
+            exchange.fail(error)
+        return exchange
 
-    def _get(self, path: bytes, head: Head) -> Reply:
+    def _get(self, path: str, head: RequestHead) -> Reply:
+        """Returns the reply to a request that runs no job: a resource, a preflight, 404 or 405."""
         if path in self._resources and head.method in (b"GET", b"HEAD"):
             return self._resources[path]()
         if path in OPERATIONS and head.method == b"OPTIONS":
@@ -87,5 +90,6 @@ class HttpFront:
         return failure(error, JSON | {"Allow": allowed})._replace(status=405)
 
     def _health(self) -> Reply:
+        """Returns the reply of /healthz: the state as text, with 200 if ready and otherwise 503."""
         state, text = self._service.health.reported, {"Content-Type": "text/plain; charset=utf-8"}
         return Reply(200 if state == READY else 503, f"{state}\n".encode(), text)
