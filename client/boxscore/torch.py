@@ -100,7 +100,7 @@ def _validate_and_broadcast(
     require_one_of(_BOX_FORMATS, box_format, "format")
     if box_format == ROTATED:
         require_one_of(ROTATED_LOSSES, name, "the metric of rotated boxes")
-    if not 1 / limits.COORDINATE <= nwd_scale <= limits.COORDINATE:
+    if not 1 / limits.MAX_COORDINATE <= nwd_scale <= limits.MAX_COORDINATE:
         raise InvalidRequestError(f"nwd_scale is {nwd_scale}; use a number from 1e-15 to 1e+15")
     width = len(LAYOUTS[box_format].coordinates)
     for side, boxes in (("pred", pred), ("target", target)):

@@ -12,7 +12,7 @@ from boxscore.core.jobs import CompareJob, LabelledBoxes
 from boxscore.core.options import compare_options
 from boxscore.core.results import SparseScores
 from boxscore.core.tally import Tally
-from boxscore.core.vocabulary import KINDS
+from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching import assignment
 from boxscore_server.engine.matching.matcher import compare
@@ -28,7 +28,9 @@ def side(*rows):
 
 def outcome(reference, candidate, iou=0.5):
     matching = compare(CompareJob(compare_options("xyxy", iou), reference, candidate), CpuWorker())
-    findings = [(KINDS.name(kind), *boxes) for kind, _, *boxes in matching.findings.tolist()]
+    findings = [
+        (FINDING_KINDS.name(kind), *boxes) for kind, _, *boxes in matching.findings.tolist()
+    ]
     tally = Tally.of(matching)
     return (tally.tp, tally.fp, tally.fn), sorted(findings)
 

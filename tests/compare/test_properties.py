@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boxscore.core.vocabulary import KINDS
+from boxscore.core.vocabulary import FINDING_KINDS
 from tests.compare.scenes import set_of
 
 IMAGES = ["a", "b", "c"]
@@ -60,7 +60,7 @@ def candidates_for(mistake, x, w, h):
 
 
 length = st.floats(1, 200)
-plans = st.tuples(st.sampled_from(IMAGES), st.sampled_from([None, *KINDS]), length, length)
+plans = st.tuples(st.sampled_from(IMAGES), st.sampled_from([None, *FINDING_KINDS]), length, length)
 
 
 @settings(max_examples=60)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from boxscore.cli.terminal import progress_bar
-from boxscore.core.options import LOWEST_IOU, MATCH_IOU, number_between
+from boxscore.core.options import MATCH_IOU, MIN_MATCH_IOU, number_between
 from boxscore.core.vocabulary import BOX_FORMATS
 from boxscore.parsing.files import is_file, is_folder
 from boxscore.qa.alignment import UNLISTED_IMAGES
@@ -95,7 +95,7 @@ team_arguments = together(
 iou_option = click.option(
     "--iou",
     default=MATCH_IOU,
-    callback=_from(LOWEST_IOU),
+    callback=_from(MIN_MATCH_IOU),
     show_default=True,
     help="The lowest IoU of a match.",
 )

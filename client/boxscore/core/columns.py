@@ -1,7 +1,8 @@
 """The kinds of column that tables are made of, and their values as Python objects."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from boxscore.core.results import ABSENT
 from boxscore.core.types import Array, Floats, Indices, Mask
 
 Coordinates = tuple[float | None, ...]
+Name = TypeVar("Name", bound=Hashable)
 
 
 class Categorical(NamedTuple):
@@ -39,6 +41,15 @@ class Tuples(NamedTuple):
 
 Column: TypeAlias = Categorical | Tuples | Floats
 """Any column of a result. In an array of floats, NaN marks a row with no value."""
+
+
+def encode_names(values: Sequence[Name], known: Iterable[Name] = ()) -> tuple[list[Name], Indices]:
+    """Returns the distinct values in order of appearance, and each value's index among them.
+
+    The `known` values come first, whether or not they occur.
+    """
+    index = {name: code for code, name in enumerate(dict.fromkeys(chain(known, values)))}
+    return list(index), np.fromiter(map(index.__getitem__, values), np.int32, len(values))
 
 
 def as_list(column: Column) -> list[Any]:

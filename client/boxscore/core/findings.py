@@ -9,12 +9,12 @@ from boxscore.core.columns import Categorical, Column, Coordinates, Tuples, as_l
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.layouts import LAYOUTS, is_upright
 from boxscore.core.results import ABSENT, Matching
-from boxscore.core.rules import Facts
+from boxscore.core.rules import RuleValues
 from boxscore.core.tally import Tallies, Tally
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.core.vocabulary import ALL_KINDS, GRADES, KINDS
+from boxscore.core.vocabulary import ALL_FINDING_KINDS, FINDING_KINDS, GRADES
 
-_KIND_NAMES, _GRADE_NAMES = [None, *ALL_KINDS], [None, *GRADES]
+_KIND_NAMES, _GRADE_NAMES = [None, *ALL_FINDING_KINDS], [None, *GRADES]
 
 
 class FindingKeys(NamedTuple):
@@ -23,7 +23,7 @@ class FindingKeys(NamedTuple):
     image: Indices
     """The number of each finding's image."""
     kind: Indices
-    """The number of each finding's kind, as in `ALL_KINDS`."""
+    """The number of each finding's kind, as in `ALL_FINDING_KINDS`."""
     reference_label: Indices
     """The class number of each finding's reference, or ABSENT if it has none."""
     candidate_label: Indices
@@ -72,7 +72,7 @@ class FindingTable(NamedTuple):
     matching: Matching
     reference: LabelledBoxes
     candidate: LabelledBoxes
-    format: str
+    box_format: str
     """The box format of both sides, such as "xyxy"."""
     classes: Sequence[str]
     """The name of each class, at the index of its number."""
@@ -108,19 +108,23 @@ class FindingTable(NamedTuple):
         kinds = self.matching.findings[:, 0]
         return kinds if name is None else kinds[self.keys().has_label(self.label_of(name))]
 
-    def facts(self, name: str | None) -> Facts:
+    def facts(self, name: str | None) -> RuleValues:
         """Returns the totals and counts that rules test, for one class, or for all if None."""
         if name is None:
             tally = Tally.of(self.matching)
         else:
             label = self.label_of(name)
             tally = Tally() if label is None else self.class_tallies().at(label)
-        return Facts(tally.as_dict() | count_kinds(self.kinds_of(name), KINDS), tally.is_empty)
+        return RuleValues(
+            tally.as_dict() | count_kinds(self.kinds_of(name), FINDING_KINDS), tally.is_empty
+        )
 
     def confusions(self, count: int | None = None) -> list[Confusion]:
         """Returns up to `count` pairs of classes that were mixed up, the most frequent first."""
         names = self.classes
-        keys = self.keys(np.flatnonzero(self.matching.findings[:, 0] == KINDS["wrong_label"]))
+        keys = self.keys(
+            np.flatnonzero(self.matching.findings[:, 0] == FINDING_KINDS["wrong_label"])
+        )
         pairs = keys.reference_label.astype(np.int64) * len(names) + keys.candidate_label
         pairs, boxes = np.unique(pairs, return_counts=True)
         top = np.argsort(-boxes, kind="stable")[:count]
@@ -202,8 +206,8 @@ class FindingTable(NamedTuple):
         """
         kinds, grades, _, candidates = self.matching.findings.take(rows, axis=0).T
         iou, giou, diou, ciou = self.matching.finding_scores.take(rows, axis=0).T
-        moves = edge_moves(reference_boxes, candidate_boxes, self.format)
-        invalid = kinds == KINDS["invalid"]
+        moves = edge_moves(reference_boxes, candidate_boxes, self.box_format)
+        invalid = kinds == FINDING_KINDS["invalid"]
         faulty = np.where(
             candidates[invalid, None] == ABSENT, reference_boxes[invalid], candidate_boxes[invalid]
         )
@@ -216,7 +220,8 @@ class FindingTable(NamedTuple):
             Categorical(_GRADE_NAMES, grades),
             Tuples(moves, in_pixels & ~np.isnan(iou) & ~np.isnan(moves[:, 0])),
             Categorical(
-                LAYOUTS[self.format].faults(faulty), np.where(invalid, invalid.cumsum() - 1, ABSENT)
+                LAYOUTS[self.box_format].faults(faulty),
+                np.where(invalid, invalid.cumsum() - 1, ABSENT),
             ),
         ]
 
@@ -224,16 +229,16 @@ class FindingTable(NamedTuple):
 def count_kinds(kinds: Indices, names: Collection[str]) -> dict[str, int]:
     """Counts how often each kind of finding in `names` occurs in an array of kind numbers."""
     counts = np.bincount(kinds, minlength=len(_KIND_NAMES)).tolist()
-    return {name: counts[ALL_KINDS[name]] for name in names}
+    return {name: counts[ALL_FINDING_KINDS[name]] for name in names}
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def edge_moves(reference: Floats, candidate: Floats, format: str) -> Floats:
+def edge_moves(reference: Floats, candidate: Floats, box_format: str) -> Floats:
     """Returns what to add to each candidate's edges to make it its reference, as N×4.
 
     The edges are left, top, right and bottom. A row is NaN if either of its boxes is rotated.
     """
     # Subtracting first keeps the precision of far-off boxes. It also cancels an end pixel.
-    moves = LAYOUTS[format]._replace(is_inclusive=False).corners(reference - candidate)
+    moves = LAYOUTS[box_format]._replace(is_inclusive=False).corners(reference - candidate)
     moves[~(is_upright(reference) & is_upright(candidate))] = np.nan
     return moves

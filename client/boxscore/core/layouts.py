@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.limits import COORDINATE
+from boxscore.core.limits import MAX_COORDINATE
 from boxscore.core.types import Array, Floats, Mask
 from boxscore.core.vocabulary import ROTATED
 
@@ -42,7 +42,9 @@ class Layout(NamedTuple):
         sides = high if self.has_sizes else np.minimum.reduce(sums)
         faults = {
             "a coordinate that is NaN or infinite": ~np.isfinite(boxes).all(axis=1),
-            f"a coordinate beyond ±{COORDINATE:g}": (np.abs(boxes) > COORDINATE).any(axis=1),
+            f"a coordinate beyond ±{MAX_COORDINATE:g}": (np.abs(boxes) > MAX_COORDINATE).any(
+                axis=1
+            ),
             "a negative width": sides[:, 0] < 0,
             "a negative height": sides[:, 1] < 0,
             "no area": np.ones(len(boxes), bool),

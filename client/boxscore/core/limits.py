@@ -2,7 +2,7 @@
 
 from boxscore.errors import TooLargeError
 
-COORDINATE = 1e15
+MAX_COORDINATE = 1e15
 """The largest magnitude that a coordinate of a valid box may have."""
 
 MESSAGE_BYTES = 96 << 20

@@ -30,17 +30,17 @@ EXCELLENT_FROM = 0.9
 """The default for the lowest IoU that is graded "excellent"."""
 MATCH_IOU = 0.5
 """The default for the lowest IoU at which a candidate can match a reference."""
-LOWEST_IOU = 1e-6
+MIN_MATCH_IOU = 1e-6
 """The lowest IoU threshold that a caller may choose for a comparison."""
-NEAR_PERFECT = 0.9
+SAME_BOX_IOU = 0.9
 """The IoU from which two boxes count as the same box."""
-TIGHT = 0.75
+TIGHT_IOU = 0.75
 """The IoU from which a match is not reported as "loose"."""
-NEARBY = 0.1
+MISPLACED_IOU = 0.1
 """The IoU from which two unmatched boxes of one class are reported as one "misplaced" box."""
 MIN_SUSPICION = 0.05
 """The default for the lowest suspicion, from 0 to 1, at which `check` reports a label error."""
-TIE = 1e-9
+TOLERANCE = 1e-9
 """The tolerance of thresholds: a score this far under one still meets it, despite rounding."""
 
 
@@ -88,8 +88,8 @@ class MatrixOptions(NamedTuple):
 
     @property
     def lowest(self) -> float:
-        """The lowest score that is kept: the threshold less TIE, or −inf without a threshold."""
-        return -math.inf if self.threshold is None else self.threshold - TIE
+        """The lowest score that is kept: the threshold less TOLERANCE, or −inf if there is none."""
+        return -math.inf if self.threshold is None else self.threshold - TOLERANCE
 
 
 class CompareOptions(NamedTuple):
@@ -158,7 +158,7 @@ def matrix_options(
 def compare_options(format: str, iou: float = MATCH_IOU) -> CompareOptions:
     """Validates a comparison's box format and IoU. A bad one raises `InvalidRequestError`."""
     require_one_of(BOX_FORMATS, format, "format")
-    return CompareOptions(format, number_between(LOWEST_IOU, 1, iou, "iou"))
+    return CompareOptions(format, number_between(MIN_MATCH_IOU, 1, iou, "iou"))
 
 
 def number_between(low: float, high: float, value: object, role: str) -> float:
@@ -210,7 +210,7 @@ def _check_shared(box_format: str, on_invalid: str, nwd_scale: float) -> None:
     """Raises `InvalidRequestError` if one of the options that pairs and matrices share is bad."""
     require_one_of(BOX_FORMATS, box_format, "format")
     require_one_of(ON_INVALID, on_invalid, "on_invalid")
-    number_between(1 / limits.COORDINATE, limits.COORDINATE, nwd_scale, "nwd_scale")
+    number_between(1 / limits.MAX_COORDINATE, limits.MAX_COORDINATE, nwd_scale, "nwd_scale")
 
 
 def _check_names(

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from boxscore.core.layouts import width_of
 from boxscore.core.options import ScoreOptions
 from boxscore.core.types import Array, Floats, Indices, Mask, Rows
-from boxscore.core.vocabulary import ALL_KINDS, GRADES, INVALID, KINDS
+from boxscore.core.vocabulary import ALL_FINDING_KINDS, FINDING_KINDS, GRADES, INVALID
 
 ABSENT = -1
 """The value that stands in for an index where a finding has no reference or no candidate."""
@@ -202,10 +202,12 @@ class Matching(NamedTuple):
     def unmatched(self) -> tuple[Indices, Indices]:
         """Returns the indices of the references in `fn`, and those of the candidates in `fp`."""
         kinds, _, references, candidates = self.findings.T
-        paired = (kinds == KINDS["wrong_label"]) | (kinds == KINDS["misplaced"])
-        unpaired = (kinds == KINDS["extra"]) | (kinds == KINDS["duplicate"])
-        unpaired |= (kinds == KINDS["invalid"]) & (references == ABSENT)
-        return references[paired | (kinds == KINDS["missing"])], candidates[paired | unpaired]
+        paired = (kinds == FINDING_KINDS["wrong_label"]) | (kinds == FINDING_KINDS["misplaced"])
+        unpaired = (kinds == FINDING_KINDS["extra"]) | (kinds == FINDING_KINDS["duplicate"])
+        unpaired |= (kinds == FINDING_KINDS["invalid"]) & (references == ABSENT)
+        return references[paired | (kinds == FINDING_KINDS["missing"])], candidates[
+            paired | unpaired
+        ]
 
     def shifted(self, references: int, candidates: int) -> "Matching":
         """Returns a copy with these offsets added to every reference's and candidate's index."""
@@ -232,7 +234,7 @@ def finding_rows(
 
     Either side is an array of F box indices, or ABSENT.
     """
-    columns = np.broadcast_arrays(ALL_KINDS[kind], 0, references, candidates)
+    columns = np.broadcast_arrays(ALL_FINDING_KINDS[kind], 0, references, candidates)
     return np.column_stack(columns).astype(np.int32)
 
 

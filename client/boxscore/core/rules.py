@@ -9,23 +9,23 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from boxscore.core import limits
-from boxscore.core.options import TIE
+from boxscore.core.options import TOLERANCE
 from boxscore.core.tally import RATES, TOTALS
-from boxscore.core.vocabulary import KINDS
+from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import composed
 from boxscore.errors import InvalidRequestError
 
-COMPARISON_NAMES = (*TOTALS, *KINDS)
+COMPARISON_NAMES = (*TOTALS, *FINDING_KINDS)
 """The values that a rule on a comparison may test: the totals, and the kinds of finding."""
 
 _TEST = re.compile(r"(\w+)\s*(>=|<=|==?|>|<)\s*(\S+)")
 """The pattern of a rule without its class: a name, an operator and a number."""
 _MEETS: dict[str, Callable[[float], bool]] = {
-    ">=": lambda excess: excess >= -TIE,
-    "<=": lambda excess: excess <= TIE,
-    ">": lambda excess: excess > TIE,
-    "<": lambda excess: excess < -TIE,
-    "=": lambda excess: abs(excess) <= TIE,
+    ">=": lambda excess: excess >= -TOLERANCE,
+    "<=": lambda excess: excess <= TOLERANCE,
+    ">": lambda excess: excess > TOLERANCE,
+    "<": lambda excess: excess < -TOLERANCE,
+    "=": lambda excess: abs(excess) <= TOLERANCE,
 }
 """The test of each operator. It takes the value minus the bound, and allows for rounding."""
 
@@ -80,7 +80,7 @@ class Verdict:
         return {"passed": self.passed, "rules": [one._asdict() for one in self.rules]}
 
 
-class Facts(NamedTuple):
+class RuleValues(NamedTuple):
     """The numbers that rules are tested against, for one class or for all classes."""
 
     values: Mapping[str, float | None]
@@ -132,7 +132,7 @@ def _plain_spelling(name: str) -> str:
 
 
 def judge(
-    rules: Sequence[Rule], facts_of: Callable[[str | None], Facts], empty_passes: bool
+    rules: Sequence[Rule], facts_of: Callable[[str | None], RuleValues], empty_passes: bool
 ) -> Verdict | None:
     """Tests each rule, and returns the verdict, or None if there are no rules.
 
@@ -172,7 +172,7 @@ def _parse(text: str, names: Collection[str]) -> Rule:
         bound = float(parts[3])
     except ValueError:
         bound = math.nan
-    if not 0 <= bound <= (1 if name in RATES else limits.COORDINATE):
+    if not 0 <= bound <= (1 if name in RATES else limits.MAX_COORDINATE):
         wanted = "a number from 0 to 1, such as 0.95" if name in RATES else "a count, such as 0"
         raise InvalidRequestError(f"the rule {text!r} needs {wanted}")
     operator = parts[2].replace("==", "=")

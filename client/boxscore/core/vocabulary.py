@@ -36,12 +36,13 @@ GRADES = Names(pb.Grade.DESCRIPTOR)
 """The enum number of each grade, by name, such as "good"."""
 ON_INVALID = Names(pb.OnInvalid.DESCRIPTOR)
 """The enum numbers of the two ways to treat an invalid box, "raise" and "nan"."""
-KINDS = Names(pb.FindingKind.DESCRIPTOR)
+FINDING_KINDS = Names(pb.FindingKind.DESCRIPTOR)
 """The enum number of each kind of finding in a comparison, by name, such as "missing"."""
-ALL_KINDS = KINDS | {
-    kind: number for number, kind in enumerate(("conflict", "outside", "outlier"), len(KINDS) + 1)
+ALL_FINDING_KINDS = FINDING_KINDS | {
+    kind: number
+    for number, kind in enumerate(("conflict", "outside", "outlier"), len(FINDING_KINDS) + 1)
 }
-"""KINDS, and numbers for the three kinds that only `check` finds, which are in no message."""
+"""FINDING_KINDS, and numbers for the three kinds that only `check` finds and no message has."""
 DTYPES = Names(pb.Dtype.DESCRIPTOR)
 """The enum number of each type of packed number, by its NumPy name."""
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from boxscore.core.groups import spread
+from boxscore.core.subsets import even_sample
 from boxscore.core.types import Floats, Indices
 from boxscore.hints.sample import Sample
 
@@ -131,7 +131,9 @@ def _best_fit(sample: Sample, fit: Fit, boxes: Floats) -> tuple[Floats, Floats, 
     """
     scales, shifts = fit(sample.reference, boxes)
     costs = sample.errors(boxes * scales + shifts) + _OTHER_LABEL_COST * (1 - sample.is_same_label)
-    guesses = [(scales[at], shifts[at]) for at in spread(sample.closest_pairs(costs), _GUESSES)]
+    guesses = [
+        (scales[at], shifts[at]) for at in even_sample(sample.closest_pairs(costs), _GUESSES)
+    ]
     # Among boxes of one size no single pair stands out, but the averages still correspond.
     guesses.append(fit(*sample.averages))
     scale, shift = min(guesses, key=lambda guess: mean_error(sample, boxes * guess[0] + guess[1]))

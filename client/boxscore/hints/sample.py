@@ -7,9 +7,10 @@ import numpy as np
 
 from boxscore.core import limits
 from boxscore.core.findings import FindingTable
-from boxscore.core.groups import ranges, rows_with, spread
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.layouts import LAYOUTS
+from boxscore.core.runs import joined_ranges, rows_with
+from boxscore.core.subsets import even_sample
 from boxscore.core.types import Floats, Indices, Mask
 
 MOST_IMAGES, BOX_BUDGET = 200, 20_000
@@ -79,14 +80,14 @@ def take_sample(table: FindingTable, sizes: Floats, is_usable: Mask) -> Sample |
 
     def corners(boxes: Floats) -> Floats:
         """Converts boxes in the comparison's box format to corners of [N, 2, 2]."""
-        return LAYOUTS[table.format].corners(boxes).reshape(-1, 2, 2)
+        return LAYOUTS[table.box_format].corners(boxes).reshape(-1, 2, 2)
 
     reference, candidate = sides = table.reference, table.candidate
     counts = np.array([np.bincount(side.image, minlength=len(sizes)) for side in sides])
     if not len(images := np.flatnonzero(counts.all(axis=0) & is_usable)):
         return None
     boxes_per_image = counts[:, images].sum(0).mean()
-    images = spread(images, int(np.clip(BOX_BUDGET / boxes_per_image, 1, MOST_IMAGES)))
+    images = even_sample(images, int(np.clip(BOX_BUDGET / boxes_per_image, 1, MOST_IMAGES)))
     # A candidate with a negative size stays, since a mix-up of box formats can cause that.
     reference_rows, candidate_rows = (_usable_rows(side, images) for side in sides)
     has_area = (np.diff(corners(reference.boxes[reference_rows]), axis=1) > 0).all(axis=(1, 2))
@@ -103,12 +104,12 @@ def take_sample(table: FindingTable, sizes: Floats, is_usable: Mask) -> Sample |
         for end in ("left", "right")
     )
     wanted = np.clip(PAIR_BUDGET / (stop - first).mean(), FEWEST_REFERENCES, MOST_REFERENCES)
-    kept = spread(np.arange(len(reference_rows)), int(wanted))
+    kept = even_sample(np.arange(len(reference_rows)), int(wanted))
     reference_rows, first, lengths = reference_rows[kept], first[kept], (stop - first)[kept]
     matchable = np.minimum(1, lengths / counts[0, reference.image[reference_rows]]).sum()
     starts = lengths.cumsum() - lengths
     reference_rows = reference_rows.repeat(lengths)
-    candidate_rows = candidate_rows[ranges(first, lengths)]
+    candidate_rows = candidate_rows[joined_ranges(first, lengths)]
     return Sample(
         reference=corners(reference.boxes[reference_rows]),
         candidate=corners(candidate.boxes[candidate_rows]),
@@ -131,5 +132,5 @@ def _usable_rows(side: LabelledBoxes, images: Indices) -> Indices:
     The rows are sorted by image and then by coordinates, so the file's order does not matter.
     """
     rows, _ = rows_with(side.image, images.astype(side.image.dtype))
-    rows = rows[~side.crowd[rows] & (np.abs(side.boxes[rows]) <= limits.COORDINATE).all(axis=1)]
+    rows = rows[~side.crowd[rows] & (np.abs(side.boxes[rows]) <= limits.MAX_COORDINATE).all(axis=1)]
     return rows[np.lexsort([side.label[rows], *side.boxes[rows].T, side.image[rows]])]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from boxscore.core.cells import read_names
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import encode_names
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text

@@ -8,7 +8,7 @@ from boxscore.core.jobs import CompareJob, LabelledBoxes, OverlapJob
 from boxscore.core.options import CompareOptions, compare_options
 from boxscore.core.results import ABSENT, Matching, finding_rows
 from boxscore.core.types import Dtype
-from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS
+from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
@@ -69,7 +69,7 @@ def _write_packed(matching: Matching) -> Parts:
     """Encodes a matching as a packed CompareResponse."""
     # Older clients know only seven kinds of finding in the packed table, so reference duplicates
     # travel in a field of their own.
-    apart = matching.findings[:, 0] == KINDS["reference_duplicate"]
+    apart = matching.findings[:, 0] == FINDING_KINDS["reference_duplicate"]
     rest = pb.CompareResponse(packed_reference_duplicates=matching.findings[apart, 2].tobytes())
     findings, scores = (table.compress(~apart, axis=0) for table in matching[3:])
     return [*framing.frame(*matching[:3], findings, scores), rest.SerializeToString()]
@@ -80,7 +80,7 @@ def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts
     response = pb.CompareResponse(**comparison.summary(matching))  # type: ignore[arg-type]
     for fields in comparison.findings(matching):
         fields["kind"], fields["grade"] = (
-            KINDS[str(fields["kind"])],
+            FINDING_KINDS[str(fields["kind"])],
             GRADES.get(str(fields["grade"])),
         )
         response.findings.add(**fields)

@@ -8,8 +8,8 @@ import numpy as np
 
 from boxscore.core import limits
 from boxscore.core.arrays import as_boxes, require_width
+from boxscore.core.columns import encode_names
 from boxscore.core.findings import FindingTable
-from boxscore.core.groups import encode_names
 from boxscore.core.jobs import CompareJob, LabelledBoxes
 from boxscore.core.options import CompareOptions
 from boxscore.core.results import ABSENT, Matching

@@ -6,7 +6,7 @@ from operator import and_
 from typing import Any, NamedTuple
 
 from boxscore.core.layouts import LAYOUTS, Layout
-from boxscore.core.limits import COORDINATE
+from boxscore.core.limits import MAX_COORDINATE
 from boxscore.core.vocabulary import ROTATED
 from boxscore_server.geometry import rotated, upright
 from boxscore_server.geometry.crossing import Collapsed
@@ -59,7 +59,7 @@ def _geometry_of(box_format: str, layout: Layout) -> BoxGeometry:
 
 def is_in_range(coordinates: Coordinates) -> Truth:
     """Tests that every coordinate of a box is a number within ±1e15, and so is not NaN."""
-    return reduce(and_, (abs(coordinate) <= COORDINATE for coordinate in coordinates))
+    return reduce(and_, (abs(coordinate) <= MAX_COORDINATE for coordinate in coordinates))
 
 
 GEOMETRIES = {name: _geometry_of(name, layout) for name, layout in LAYOUTS.items()}

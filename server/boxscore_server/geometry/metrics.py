@@ -6,7 +6,7 @@ Each formula takes the measurements of one pair of boxes, and returns a score: h
 import math
 from collections.abc import Callable
 
-from boxscore.core.options import TIE
+from boxscore.core.options import TOLERANCE
 from boxscore.core.vocabulary import GRADES, INVALID
 from boxscore_server.geometry.pair import Pair, into_frame, union
 from boxscore_server.geometry.primitives import (
@@ -134,5 +134,5 @@ def grade(iou: Real, good_from: Real, excellent_from: Real) -> Real:
 
     Returns the grade's number in the `Grade` enum. The two thresholds are IoUs.
     """
-    steps = sum(where(iou >= bound - TIE, 1.0, 0.0) for bound in (good_from, excellent_from))
+    steps = sum(where(iou >= bound - TOLERANCE, 1.0, 0.0) for bound in (good_from, excellent_from))
     return where(iou == iou, POOR + steps, INVALID)

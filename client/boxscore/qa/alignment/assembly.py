@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from boxscore.core.columns import Categorical, take_present
-from boxscore.core.groups import stable_order
 from boxscore.core.results import ABSENT
+from boxscore.core.sorting import stable_order
 from boxscore.core.types import Array, Indices
 from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.alignment.placement import Placement

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.groups import distinct, rows_with, spread
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.options import compare_options
+from boxscore.core.runs import rows_with
+from boxscore.core.sorting import distinct
+from boxscore.core.subsets import even_sample
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.placement import Placement
@@ -69,7 +71,7 @@ def _sample(placement: Placement, most_images: int | None, among: Mask | None) -
     """Chooses the rows of each side to look at, on images where the candidate has boxes."""
     reference, candidate = placement.sides
     images = candidate.image if among is None else candidate.image[among[candidate.image]]
-    images = distinct(images if most_images is None else spread(images, most_images))
+    images = distinct(images if most_images is None else even_sample(images, most_images))
     references, candidates = (rows_with(side.image, images)[0] for side in placement.sides)
     rows = [
         _surest(reference, references, len(candidates)),

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boxscore.core.columns import Categorical
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import Categorical, encode_names
 from boxscore.core.types import Indices, Mask
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError, ImageIdError, NoCommonImageError

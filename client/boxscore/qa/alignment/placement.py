@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from boxscore.core.groups import stable_order
+from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError, UnknownSizeError

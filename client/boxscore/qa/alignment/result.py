@@ -8,13 +8,13 @@ import numpy as np
 
 from boxscore.core.columns import Categorical
 from boxscore.core.findings import FindingTable
-from boxscore.core.groups import is_first, rows_with
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.options import compare_options
 from boxscore.core.results import ABSENT, Matching
+from boxscore.core.runs import is_first, rows_with
 from boxscore.core.tally import Tallies
 from boxscore.core.types import Array, Indices, Mask, Progress
-from boxscore.core.vocabulary import KINDS
+from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import counted, itemized, listed, require_known
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.model.boxes import BoxTable
@@ -173,9 +173,9 @@ def _with_hidden_tracks_missing(matching: Matching, reference: Side) -> Matching
     if reference.track is None:
         return matching
     findings = matching.findings.copy()
-    repeats = np.flatnonzero(findings[:, 0] == KINDS["reference_duplicate"])
+    repeats = np.flatnonzero(findings[:, 0] == FINDING_KINDS["reference_duplicate"])
     keys = reference.image.astype(np.int64) << 32 | reference.track.codes + 1
     own, ordered = keys[findings[repeats, 2]], np.sort(keys if len(repeats) else keys[:0])
     is_alone = ordered.searchsorted(own, "right") - ordered.searchsorted(own) == 1
-    findings[repeats[is_alone & (own & 0xFFFFFFFF > 0)], 0] = KINDS["missing"]
+    findings[repeats[is_alone & (own & 0xFFFFFFFF > 0)], 0] = FINDING_KINDS["missing"]
     return matching._replace(findings=findings)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from boxscore.core.columns import as_list
-from boxscore.core.groups import distinct, encode_names
+from boxscore.core.columns import as_list, encode_names
+from boxscore.core.sorting import distinct
 from boxscore.core.types import Mask, StrPath
 from boxscore.core.vocabulary import require_one_of
 from boxscore.errors import InvalidRequestError

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from boxscore.core.groups import distinct
+from boxscore.core.sorting import distinct
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
 

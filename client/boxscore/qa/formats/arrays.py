@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boxscore.core.arrays import as_array, is_null, nulls_as_nan
-from boxscore.core.columns import Categorical
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import Categorical, encode_names
 from boxscore.core.layouts import width_of
 from boxscore.core.types import Array, Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, require_one_of

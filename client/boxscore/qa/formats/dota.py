@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from boxscore.core.columns import Categorical
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import Categorical, encode_names
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text
 from boxscore.parsing.numbers import parse_numbers

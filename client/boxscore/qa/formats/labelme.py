@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import encode_names
 from boxscore.errors import AnnotationError
 from boxscore.parsing.json_documents import decode, is_array, without_bom
 from boxscore.qa.formats.source import Source

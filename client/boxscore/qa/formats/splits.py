@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from boxscore.core.columns import Categorical
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import Categorical, encode_names
 from boxscore.parsing.files import decode_text, read_bytes
 from boxscore.qa.formats.source import Source
 from boxscore.qa.model.columns import encode_values, map_values, unless_empty

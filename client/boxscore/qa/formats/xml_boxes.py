@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import encode_names
 from boxscore.core.types import Indices
 from boxscore.parsing.numbers import parse_numbers
 from boxscore.qa.model.attributes import attribute_columns, integer_or_text

@@ -7,12 +7,14 @@ from itertools import combinations
 
 import numpy as np
 
-from boxscore.core.groups import batches, distinct, ranges
 from boxscore.core.options import compare_options
 from boxscore.core.results import ABSENT, Matching
+from boxscore.core.runs import joined_ranges
+from boxscore.core.sorting import distinct
+from boxscore.core.subsets import batches_by_cost
 from boxscore.core.tally import Tallies
 from boxscore.core.types import Indices, Progress
-from boxscore.core.vocabulary import KINDS
+from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.pooling.pool import pool, without_lacking_classes
@@ -44,7 +46,7 @@ def agree(
     # Every two annotators of an image, as places in `work.images.name`.
     places = np.arange(len(done_by))
     later = work.images.number.searchsorted(work.images.number, "right") - places - 1
-    first, second = places.repeat(later), ranges(places + 1, later)
+    first, second = places.repeat(later), joined_ranges(places + 1, later)
     parts, unmatched = zip(*_outcomes(work, first, second, iou, match, progress), strict=True)
     tallies = Tallies(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -97,7 +99,7 @@ def _outcomes(
 ) -> Iterator[tuple[Tallies, Indices]]:
     """Of some pairs at a time: their tallies, and the keys of their unmatched boxes."""
     boxes = np.bincount(work.candidate.image, minlength=len(work.images))
-    for some in batches(1 + boxes[first] + boxes[second], _BOXES_AT_A_TIME):
+    for some in batches_by_cost(1 + boxes[first] + boxes[second], _BOXES_AT_A_TIME):
         both = _paired(work, first[some], second[some])
         matching = both.matched(match, iou)
         sides = zip(
@@ -114,9 +116,9 @@ def _outcomes(
 def _mutual_tallies(alignment: Alignment, matching: Matching) -> Tallies:
     """By image. Neither annotator is right, so the first's copies and invalid boxes count too."""
     kinds, _, references, candidates = matching.findings.T
-    is_invalid = (kinds == KINDS["invalid"]) & (references != ABSENT)
+    is_invalid = (kinds == FINDING_KINDS["invalid"]) & (references != ABSENT)
     own = np.setdiff1d(references[is_invalid], references[is_invalid & (candidates != ABSENT)])
-    rows = np.append(own, references[kinds == KINDS["reference_duplicate"]])
+    rows = np.append(own, references[kinds == FINDING_KINDS["reference_duplicate"]])
     tallies, images = alignment.tallies(matching), alignment.reference.image[rows]
     return tallies._replace(fn=tallies.fn + np.bincount(images, minlength=len(tallies.fn)))
 

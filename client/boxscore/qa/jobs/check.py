@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from boxscore.core.groups import stable_order
 from boxscore.core.options import MATCH_IOU, number_between
 from boxscore.core.results import ABSENT, FINDING_METRICS, Matching, finding_rows
 from boxscore.core.rules import Rule, parse_rules
+from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Progress
 from boxscore.core.wording import counted
 from boxscore.errors import InvalidRequestError

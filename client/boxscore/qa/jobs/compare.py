@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from boxscore.core.options import MATCH_IOU, NEAR_PERFECT, TIGHT, compare_options
+from boxscore.core.options import MATCH_IOU, SAME_BOX_IOU, TIGHT_IOU, compare_options
 from boxscore.core.results import Matching
 from boxscore.core.rules import COMPARISON_NAMES, parse_rules
 from boxscore.core.types import Progress
@@ -63,5 +63,5 @@ def _at_thresholds(
 ) -> dict[float, Totals]:
     return {
         iou: Totals.of(known[iou].value if iou in known else alignment.matched(match, iou))
-        for iou in (MATCH_IOU, TIGHT, NEAR_PERFECT)
+        for iou in (MATCH_IOU, TIGHT_IOU, SAME_BOX_IOU)
     }

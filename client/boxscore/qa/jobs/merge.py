@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.core.columns import Categorical
-from boxscore.core.groups import best_rows, distinct, encode_names, is_first, stable_order
-from boxscore.core.options import TIE, compare_options, number_between
+from boxscore.core.columns import Categorical, encode_names
+from boxscore.core.options import TOLERANCE, compare_options, number_between
+from boxscore.core.runs import best_rows, is_first
+from boxscore.core.sorting import distinct, stable_order
 from boxscore.core.types import Array, Floats, Indices, Mask, Progress, StrPath
 from boxscore.core.wording import counted
 from boxscore.errors import InvalidRequestError, UnknownSizeError
@@ -127,7 +128,9 @@ def _is_kept(consensus: Consensus, min_votes: int | None, min_share: float | Non
     if min_votes is None and min_share is None:
         return consensus.is_real
     share = consensus.votes / consensus.voters
-    return np.asarray((consensus.votes >= (min_votes or 1)) & (share >= (min_share or 0) - TIE))
+    return np.asarray(
+        (consensus.votes >= (min_votes or 1)) & (share >= (min_share or 0) - TOLERANCE)
+    )
 
 
 def _as_dataset(

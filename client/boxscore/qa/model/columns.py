@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boxscore.core.columns import Categorical, take_present
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import Categorical, encode_names, take_present
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError

@@ -7,7 +7,8 @@ from itertools import accumulate, chain
 
 import numpy as np
 
-from boxscore.core.groups import distinct, encode_names
+from boxscore.core.columns import encode_names
+from boxscore.core.sorting import distinct
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
 from boxscore.qa.model.boxes import BoxTable

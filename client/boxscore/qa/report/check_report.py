@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from boxscore.core.findings import count_kinds
-from boxscore.core.groups import best_rows
 from boxscore.core.results import Matching
-from boxscore.core.rules import Facts, Rule, Verdict, judge
+from boxscore.core.rules import Rule, RuleValues, Verdict, judge
+from boxscore.core.runs import best_rows
 from boxscore.core.types import Floats, Indices
 from boxscore.hints.search import Hint
 from boxscore.qa.alignment.matcher import Deferred
@@ -106,9 +106,9 @@ class CheckReport(Review):
         summary = check_summary(self.as_dict(0), model, flagged, workloads)
         return summary, finding_gallery(self.findings, self.ranked_images, None)
 
-    def _facts(self, name: str | None) -> Facts:
+    def _facts(self, name: str | None) -> RuleValues:
         counts = count_kinds(self._table.kinds_of(name), CHECK_MEANINGS)
-        return Facts(counts, is_empty=not len(self.alignment.candidate))
+        return RuleValues(counts, is_empty=not len(self.alignment.candidate))
 
     def _ranked(self, groups: Indices) -> tuple[Indices, Floats]:
         """All groups of images in order, and the suspicion of each."""

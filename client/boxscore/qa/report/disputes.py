@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core.columns import Categorical, Coordinates
-from boxscore.core.groups import rows_with
 from boxscore.core.layouts import LAYOUTS
+from boxscore.core.runs import rows_with
 from boxscore.core.types import Floats, Indices, Progress, StrPath
 from boxscore.output.spreadsheet import Cells, write_spreadsheet
 from boxscore.output.texts import rounded_texts

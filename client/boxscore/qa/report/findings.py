@@ -16,7 +16,7 @@ from boxscore.core.columns import (
 from boxscore.core.findings import FindingKeys, FindingTable, count_kinds
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Floats, Indices
-from boxscore.core.vocabulary import ALL_KINDS, require_one_of
+from boxscore.core.vocabulary import ALL_FINDING_KINDS, require_one_of
 from boxscore.core.wording import composed, require_known
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.report.meanings import MEANINGS
@@ -106,7 +106,7 @@ class Findings(TableRows[Finding]):
         keep = np.ones(len(self), bool)
         if kind is not None:
             require_one_of(self.meanings, kind, "kind")
-            keep &= keys.kind == ALL_KINDS[kind]
+            keep &= keys.kind == ALL_FINDING_KINDS[kind]
         if label is not None:
             alignment.require_classes([composed(label)])
             keep &= keys.has_label(self._table.label_of(composed(label)))

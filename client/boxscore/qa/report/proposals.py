@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.core.columns import Categorical, as_list
-from boxscore.core.groups import encode_names, stable_order
+from boxscore.core.columns import Categorical, as_list, encode_names
 from boxscore.core.results import ABSENT
+from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.core.vocabulary import ALL_KINDS
+from boxscore.core.vocabulary import ALL_FINDING_KINDS
 from boxscore.core.wording import counted
 from boxscore.qa.conversion.fitting import as_valid, fit
 from boxscore.qa.formats.cvat import writer as cvat
@@ -111,7 +111,7 @@ def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
 
 
 def _is_one_of(names: Iterable[str], kinds: Indices) -> Mask:
-    return np.isin(kinds, [ALL_KINDS[name] for name in names])
+    return np.isin(kinds, [ALL_FINDING_KINDS[name] for name in names])
 
 
 def _proposals(findings: Findings) -> tuple[list[str], Floats, list[str]]:

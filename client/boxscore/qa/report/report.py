@@ -13,7 +13,7 @@ from boxscore.core.results import Matching
 from boxscore.core.rules import COMPARISON_NAMES, Rule, Verdict, judge, parse_rules
 from boxscore.core.tally import Tallies, Tally
 from boxscore.core.types import Floats, Indices
-from boxscore.core.vocabulary import KINDS
+from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import itemized
 from boxscore.errors import InvalidRequestError
 from boxscore.hints.search import Hint
@@ -295,7 +295,7 @@ class Report(Review):
         summary = comparison_summary(
             self.as_dict(0), self.confusions(None), self.rules, self.unsettled_rules
         )
-        others = matching.finding_scores[matching.findings[:, 0] != KINDS["loose"], 0]
+        others = matching.finding_scores[matching.findings[:, 0] != FINDING_KINDS["loose"], 0]
         pairs = {"matches": matching.match_ious, "others": others[~np.isnan(others)]}
         summary.histogram = {
             name: np.histogram(ious, np.arange(_BINS + 1) / _BINS)[0].tolist()
@@ -306,7 +306,7 @@ class Report(Review):
     def _ranked(self, groups: Indices) -> Indices:
         """Loose boxes and the reference's own duplicates only break ties."""
         group, kind = groups[self._keys.image], self._keys.kind
-        is_minor = (kind == KINDS["loose"]) | (kind == KINDS["reference_duplicate"])
+        is_minor = (kind == FINDING_KINDS["loose"]) | (kind == FINDING_KINDS["reference_duplicate"])
         findings = np.bincount(group)
         serious = np.bincount(group[~is_minor], None, len(findings))
         return np.lexsort([-findings, -serious])[: np.count_nonzero(findings)]

@@ -7,10 +7,10 @@ import numpy as np
 
 from boxscore.core.findings import FindingTable, edge_moves
 from boxscore.core.layouts import EDGES
-from boxscore.core.options import TIGHT
+from boxscore.core.options import TIGHT_IOU
 from boxscore.core.tally import Tallies, Tally
 from boxscore.core.types import Floats, Indices
-from boxscore.core.vocabulary import KINDS
+from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.model.geometry import Geometry
 
@@ -25,7 +25,7 @@ _HABITS = {
     "misplaced": ("misplaces boxes", 1),
     "duplicate": ("draws objects twice", 1),
     "invalid": ("leaves invalid boxes", 1),
-    "loose": ("draws loose boxes", 1 - TIGHT),
+    "loose": ("draws loose boxes", 1 - TIGHT_IOU),
 }
 _BIASES = (("small", "large"), ("far left", "far right"), ("high", "low"))
 
@@ -52,7 +52,7 @@ def scorecards(alignment: Alignment, table: FindingTable, images: Tallies) -> li
         return []
     count = len(names) + 1
     person = done_by % count  # The spare last one takes the images that nobody did.
-    keys, kinds = table.keys(), len(KINDS) + 1
+    keys, kinds = table.keys(), len(FINDING_KINDS) + 1
     findings = np.bincount(person[keys.image] * kinds + keys.kind, minlength=count * kinds)
 
     references, candidates = table.matching.matches.T
@@ -61,7 +61,7 @@ def scorecards(alignment: Alignment, table: FindingTable, images: Tallies) -> li
         alignment.reference.geometry.take(references),
         alignment.candidate.geometry.take(candidates),
     )
-    moves = -edge_moves(ours.coordinates, theirs.coordinates, table.format)
+    moves = -edge_moves(ours.coordinates, theirs.coordinates, table.box_format)
     is_known = alignment.images.in_pixels[image] & ~np.isnan(moves[:, 0])
     shifts = _means(moves[is_known], person[image][is_known], count).round(3) + 0.0
     biases = _biases(ours, theirs, person[image], count)
@@ -76,7 +76,7 @@ def scorecards(alignment: Alignment, table: FindingTable, images: Tallies) -> li
         biases.tolist(),
         strict=False,
     ):
-        by_kind = dict(zip(KINDS, counts, strict=True))
+        by_kind = dict(zip(FINDING_KINDS, counts, strict=True))
         cost, habit = max(_habits(by_kind, bias, tally.tp), key=lambda habit: habit[0])
         by_edge = None if np.isnan(shift[0]) else dict(zip(EDGES, shift, strict=True))
         cards.append(Scorecard(name, done, tally, by_kind, by_edge, habit if cost else None))

@@ -14,8 +14,8 @@ from numba.extending import register_jitable
 from numba.types import Array, integer_domain, real_domain
 
 import boxscore_server
-from boxscore.core.limits import COORDINATE
-from boxscore.core.options import TIE
+from boxscore.core.limits import MAX_COORDINATE
+from boxscore.core.options import TOLERANCE
 from boxscore.core.vocabulary import GRADES, ROTATED
 from boxscore_server.engine.cpu.disk_cache import KernelCache, StageCache, disk_cache
 from boxscore_server.engine.cpu.vectors import Loop, write_stage
@@ -25,7 +25,12 @@ _SOURCES = (
     *Path(boxscore_server.__file__).parent.glob("engine/cpu/*.py"),
     *Path(boxscore_server.__file__).parent.glob("geometry/*.py"),
 )
-_COMPILED_IN = [COORDINATE, GRADES, TIE, *(path.read_bytes() for path in sorted(_SOURCES))]
+_COMPILED_IN = [
+    MAX_COORDINATE,
+    GRADES,
+    TOLERANCE,
+    *(path.read_bytes() for path in sorted(_SOURCES)),
+]
 _DIGEST = hashlib.sha256(repr(_COMPILED_IN).encode()).hexdigest()[:10]
 """A hash of all sources and constants that go into compiled code. It is part of each cache key."""
 

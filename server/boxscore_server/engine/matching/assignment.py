@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from boxscore.core.groups import best_rows
-from boxscore.core.options import TIE
+from boxscore.core.options import TOLERANCE
 from boxscore.core.results import SparseScores
+from boxscore.core.runs import best_rows
 from boxscore.core.types import Array, Indices
 from boxscore.errors import TooLargeError
 from boxscore_server.engine.cpu.solver import Problem, Solver
@@ -60,7 +60,7 @@ def _resolve_one_box_conflicts(
     best = best_rows(shared, edges.scores, shared.max(initial=0) + 1)[shared]
     is_best = best == np.arange(len(shared))
     needs_solver = (np.bincount(others)[others] > 1) | (
-        ~is_best & (edges.scores[best] - edges.scores < TIE)
+        ~is_best & (edges.scores[best] - edges.scores < TOLERANCE)
     )
     is_left = np.bincount(shared, needs_solver)[shared] > 0
     return edges.take(is_best & ~is_left), edges.take(is_left)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.limits import COORDINATE
+from boxscore.core.limits import MAX_COORDINATE
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Indices
 
-TOLERANCE = 1e-3
+RELATIVE_DIFFERENCE = 1e-3
 """How far two equal boxes' coordinates may differ, as a share of the largest of them.
 
 It covers the rounding of a round trip through fractions of the image.
@@ -26,13 +26,15 @@ def find_identical(reference: LabelledBoxes, candidate: LabelledBoxes) -> Indice
     if not count or not len(identical):
         return identical
     boxes, image, label, _ = LabelledBoxes.concatenate([reference, candidate])
-    is_out_of_range = ~(np.abs(boxes) <= COORDINATE)
+    is_out_of_range = ~(np.abs(boxes) <= MAX_COORDINATE)
     boxes[is_out_of_range] = 0
     keys = np.array([np.packbits(is_out_of_range, axis=1)[:, 0], label, image])
     order = np.lexsort([boxes @ _WEIGHTS[: boxes.shape[1]], *keys])
     boxes, keys = boxes[order], keys[:, order]
     gaps = np.abs(np.diff(boxes, axis=0)).max(axis=1)
-    differs = np.diff(keys).any(axis=0) | (gaps > TOLERANCE * np.abs(boxes[1:]).max(axis=1))
+    differs = np.diff(keys).any(axis=0) | (
+        gaps > RELATIVE_DIFFERENCE * np.abs(boxes[1:]).max(axis=1)
+    )
     group = np.append(0, differs.cumsum())
 
     # Within a group, the first candidate takes the first reference, and so on.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from boxscore.core.columns import take_present
 from boxscore.core.jobs import CompareJob, LabelledBoxes, ScoreJob
 from boxscore.core.layouts import is_upright
-from boxscore.core.options import NEAR_PERFECT, NEARBY, TIE, TIGHT, score_options
+from boxscore.core.options import MISPLACED_IOU, SAME_BOX_IOU, TIGHT_IOU, TOLERANCE, score_options
 from boxscore.core.results import (
     ABSENT,
     FINDING_METRICS,
@@ -22,7 +22,7 @@ from boxscore.core.results import (
     finding_rows,
 )
 from boxscore.core.types import Array, Floats, Indices
-from boxscore.core.vocabulary import KINDS, ROTATED, supported
+from boxscore.core.vocabulary import FINDING_KINDS, ROTATED, supported
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.assignment import assign
 from boxscore_server.engine.matching.identical import find_identical
@@ -75,23 +75,23 @@ class _Matcher:
         agreeing = close.take(alike)
 
         # A near-perfect pair is never broken up to make two poor ones.
-        best = self._pair_up(agreeing.take(agreeing.scores >= NEAR_PERFECT - TIE))
+        best = self._pair_up(agreeing.take(agreeing.scores >= SAME_BOX_IOU - TOLERANCE))
         matches = SparseScores.concatenate([best, self._pair_up(agreeing)])
         matched = np.zeros_like(reference.unused)
         matched[matches.columns] = True
 
-        repeats = near("iou", NEAR_PERFECT, job.reference, reference.unused, matched).rows
+        repeats = near("iou", SAME_BOX_IOU, job.reference, reference.unused, matched).rows
         reference.unused[repeats] = False
 
         in_crowds = near("ioa", threshold, job.candidate, candidate.unused, reference.crowds)
         ignored = np.unique(in_crowds.rows)
         candidate.unused[ignored] = False
         paired = {
-            "loose": matches.take(matches.scores < TIGHT - TIE),
+            "loose": matches.take(matches.scores < TIGHT_IOU - TOLERANCE),
             "wrong_label": self._pair_up(close.take(~alike)),
             "duplicate": self._pair_with_closest(agreeing.take(matched[agreeing.columns])),
             "misplaced": self._pair_up(
-                near("iou", NEARBY, job.candidate, candidate.unused, reference.unused)
+                near("iou", MISPLACED_IOU, job.candidate, candidate.unused, reference.unused)
             ),
         }
         findings = np.concatenate(
@@ -139,7 +139,7 @@ class _Matcher:
         scores = np.full((len(findings), len(FINDING_METRICS)), np.nan)
         kinds, _, references, candidates = findings.T
         has_both = (references != ABSENT) & (candidates != ABSENT)
-        both = np.flatnonzero(has_both & (kinds != KINDS["invalid"]))
+        both = np.flatnonzero(has_both & (kinds != FINDING_KINDS["invalid"]))
         pred, target = (
             self._candidate.boxes[findings[both, 3]],
             self._reference.boxes[findings[both, 2]],
@@ -149,7 +149,9 @@ class _Matcher:
         for name, values in result.scores.items():
             scores[both, FINDING_METRICS.index(name)] = values
         # A grade judges position alone, so it would flatter a wrong label or a duplicate.
-        is_graded = (kinds[both] == KINDS["loose"]) | (kinds[both] == KINDS["misplaced"])
+        is_graded = (kinds[both] == FINDING_KINDS["loose"]) | (
+            kinds[both] == FINDING_KINDS["misplaced"]
+        )
         findings[both, 1] = np.where(is_graded, result.grade_codes, 0)
         if self._box_format == ROTATED:
             upright = is_upright(pred) & is_upright(target)

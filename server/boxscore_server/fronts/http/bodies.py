@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from boxscore.core import limits, options
-from boxscore.core.options import LOWEST_IOU, MATCH_IOU
-from boxscore.core.vocabulary import BOX_FORMATS, GRADES, KINDS, LOSSES, METRICS, ON_INVALID
+from boxscore.core.options import MATCH_IOU, MIN_MATCH_IOU
+from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES, LOSSES, METRICS, ON_INVALID
 
 
 def _about(description: str, **schema: Any) -> Meta:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     Grade: TypeAlias = str
     Kind: TypeAlias = str
 else:
-    Grade, Kind = Literal[tuple(GRADES)], Literal[tuple(KINDS)]
+    Grade, Kind = Literal[tuple(GRADES)], Literal[tuple(FINDING_KINDS)]
 
 _BOX = {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 5}
 """The JSON schema of one box."""
@@ -38,11 +38,13 @@ OnInvalid: TypeAlias = Annotated[
 NwdScale: TypeAlias = Annotated[
     float,
     _about(
-        "The length that normalizes NWD.", minimum=1 / limits.COORDINATE, maximum=limits.COORDINATE
+        "The length that normalizes NWD.",
+        minimum=1 / limits.MAX_COORDINATE,
+        maximum=limits.MAX_COORDINATE,
     ),
 ]
 MatchIou: TypeAlias = Annotated[
-    float, _about("The lowest IoU of a match.", minimum=LOWEST_IOU, maximum=1)
+    float, _about("The lowest IoU of a match.", minimum=MIN_MATCH_IOU, maximum=1)
 ]
 Iou: TypeAlias = Annotated[float, _about("An IoU.", minimum=0, maximum=1)]
 Rule: TypeAlias = Annotated[

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import encode_names
 from boxscore.core.types import Indices
 from boxscore.errors import AnnotationError
 from boxscore.qa.alignment.images.name_parts import NameParts, simplifications

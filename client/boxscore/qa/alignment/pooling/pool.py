@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core import limits
-from boxscore.core.columns import take_present
-from boxscore.core.groups import encode_names, is_first
+from boxscore.core.columns import encode_names, take_present
 from boxscore.core.results import ABSENT
+from boxscore.core.runs import is_first
 from boxscore.core.types import Floats
 from boxscore.errors import AnnotationError, NoCommonImageError, UnknownSizeError
 from boxscore.parsing.files import IMAGE_SUFFIX

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.columns import Categorical, take_present
-from boxscore.core.groups import encode_names, is_first, stable_order
+from boxscore.core.columns import Categorical, encode_names, take_present
 from boxscore.core.results import ABSENT, Matching
+from boxscore.core.runs import is_first
+from boxscore.core.sorting import stable_order
 from boxscore.core.types import Array, Indices
 from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment.result import Alignment, ScoredImages, Side

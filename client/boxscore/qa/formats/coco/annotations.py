@@ -10,8 +10,7 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, Raw, UnsetType
 
-from boxscore.core.columns import Categorical
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import Categorical, encode_names
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
 from boxscore.qa.formats.coco.objects import ExtraKey, ObjectDecoder

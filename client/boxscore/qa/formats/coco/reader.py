@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from boxscore.core.groups import distinct, encode_names
+from boxscore.core.columns import encode_names
+from boxscore.core.sorting import distinct
 from boxscore.core.types import Array, Indices
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError

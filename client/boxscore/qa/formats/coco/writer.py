@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from boxscore.core.columns import Categorical, as_list, without_nan
-from boxscore.core.groups import distinct
+from boxscore.core.sorting import distinct
 from boxscore.core.types import Array
 from boxscore.output.json_lists import write_list
 from boxscore.qa.formats.writing import (

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from boxscore.core.arrow import is_list, list_rows
-from boxscore.core.groups import padded_rows
 from boxscore.core.layouts import width_of
+from boxscore.core.runs import padded_rows
 from boxscore.core.types import Indices
 from boxscore.errors import AnnotationError
 from boxscore.parsing.arrow_table import ArrowTable, refusing

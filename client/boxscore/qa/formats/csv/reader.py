@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from boxscore.core.columns import Categorical
-from boxscore.core.groups import distinct
+from boxscore.core.sorting import distinct
 from boxscore.core.types import Array, Mask
 from boxscore.errors import AnnotationError
 from boxscore.parsing.table import ATTRIBUTE_PREFIX, Columns, column_key, read_table

@@ -8,8 +8,8 @@ import numpy as np
 
 from boxscore.core.cells import wrap_fragile_names
 from boxscore.core.columns import Categorical, take_present
-from boxscore.core.groups import padded_rows
 from boxscore.core.results import ABSENT
+from boxscore.core.runs import padded_rows
 from boxscore.core.types import Array, Floats, Indices
 from boxscore.output.arrow import as_arrow, save_parquet
 from boxscore.output.spreadsheet import write_spreadsheet

@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from boxscore.core.columns import Categorical, as_list
-from boxscore.core.groups import encode_names, stable_order
+from boxscore.core.columns import Categorical, as_list, encode_names
+from boxscore.core.sorting import stable_order
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
 from boxscore.qa.formats.cvat.tracks import Tracks

@@ -12,7 +12,8 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 
 from boxscore.core.columns import Categorical, as_list
-from boxscore.core.groups import distinct, is_first
+from boxscore.core.runs import is_first
+from boxscore.core.sorting import distinct
 from boxscore.core.types import Array, Indices, Mask
 from boxscore.output.files import whole_file
 from boxscore.qa.formats.cvat.elements import (

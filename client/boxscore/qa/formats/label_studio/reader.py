@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from boxscore.core.groups import encode_names
+from boxscore.core.columns import encode_names
 from boxscore.errors import AnnotationError
 from boxscore.qa.formats.label_studio.image_tags import pictures_by_tag
 from boxscore.qa.formats.label_studio.regions import (

@@ -6,8 +6,9 @@ from itertools import islice
 import numpy as np
 
 from boxscore.core.columns import as_list
-from boxscore.core.groups import distinct, rows_with, stable_order, turns
 from boxscore.core.results import ABSENT
+from boxscore.core.runs import rank_in_run, rows_with
+from boxscore.core.sorting import distinct, stable_order
 from boxscore.core.types import Indices
 from boxscore.core.wording import counted
 from boxscore.qa.alignment import Side
@@ -46,9 +47,9 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
     share = _fair_share(counts)
     # Each kind in turn, so that a cut leaves some of every kind.
     by_kind = np.lexsort([keys.kind[rows], card])
-    turn = turns(card[by_kind].astype(np.int64) << 32 | keys.kind[rows][by_kind])
+    turn = rank_in_run(card[by_kind].astype(np.int64) << 32 | keys.kind[rows][by_kind])
     in_turn = by_kind[np.lexsort([turn, card[by_kind]])]
-    items = iter(gallery.describe(rows[np.sort(in_turn[turns(card) < share])]))
+    items = iter(gallery.describe(rows[np.sort(in_turn[rank_in_run(card) < share])]))
 
     people = as_list(alignment.images.annotator.take(images))
     people = people if alignment.has_team else [None] * len(images)
@@ -112,7 +113,7 @@ def _worst_of_each(groups: Indices, ranks: Indices, count: int) -> list[int]:
     """Every group's best rank, then every group's second best, and so on."""
     packed = groups.astype(np.int64) << 32 | ranks
     groups, ranks = np.divmod(distinct(packed[groups != ABSENT]), 1 << 32)
-    turn = turns(groups)
+    turn = rank_in_run(groups)
     ranks, turn = ranks[turn < count], turn[turn < count]
     return [int(rank) for rank in ranks[np.lexsort([ranks, turn])]]
 

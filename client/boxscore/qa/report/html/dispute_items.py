@@ -9,8 +9,9 @@ import numpy as np
 
 from boxscore.core.columns import Categorical
 from boxscore.core.findings import FindingKeys
-from boxscore.core.groups import distinct, rows_with
 from boxscore.core.results import ABSENT
+from boxscore.core.runs import rows_with
+from boxscore.core.sorting import distinct
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted, listed
 from boxscore.qa.alignment import Alignment

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from boxscore.core.options import TIE
+from boxscore.core.options import TOLERANCE
 
 _LONGEST_QUOTE = 60
 
@@ -31,4 +31,4 @@ def joined(parts: Iterable[str]) -> str:
 
 
 def _side(value: float, bound: float) -> int:
-    return (value > bound + TIE) - (value < bound - TIE)
+    return (value > bound + TOLERANCE) - (value < bound - TOLERANCE)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from boxscore.core.options import GOOD_FROM, NEAR_PERFECT, NEARBY, TIGHT
+from boxscore.core.options import GOOD_FROM, MISPLACED_IOU, SAME_BOX_IOU, TIGHT_IOU
 from boxscore.core.types import Indices
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.model.classes import UNLABELLED
@@ -55,7 +55,7 @@ class _Case(NamedTuple):
         labels = list(dict.fromkeys(filter(None, (one.reference_label, one.candidate_label))))
         details = [f"suspicion {figure(one.suspicion, digits=2)}"] * (one.suspicion is not None)
         if one.iou is not None:
-            bounds = NEARBY, GOOD_FROM, TIGHT, NEAR_PERFECT, iou or 0
+            bounds = MISPLACED_IOU, GOOD_FROM, TIGHT_IOU, SAME_BOX_IOU, iou or 0
             details.append(f"IoU {figure(one.iou, bounds, 2)}")
         if one.confidence is not None:
             details.append(f"confidence {one.confidence:.3g}")
@@ -97,7 +97,7 @@ class _Case(NamedTuple):
             case "extra":
                 return self._hedged(f"delete the box at {here}.")
             case "wrong_label":
-                is_off = (one.iou or 0) < TIGHT
+                is_off = (one.iou or 0) < TIGHT_IOU
                 then = f" Then {change(box, goal, box_format, in_pixels)}." if is_off else ""
                 return self._hedged(f"change the class from {given} to {wanted}.{then}")
             case "loose" | "misplaced":

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxscore.core.groups import stable_order, turns
 from boxscore.core.options import compare_options
+from boxscore.core.runs import rank_in_run
+from boxscore.core.sorting import stable_order
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
 from boxscore.qa.alignment import Alignment, Side
@@ -73,7 +74,7 @@ def average_precision(
     by_class = _ranked(alignment)
     by_image = by_class[stable_order(found.image[by_class])]
     place, turn = np.empty((2, len(found)), np.int32)
-    place[by_image] = turns((found.image.astype(np.int64) * classes + found.label)[by_image])
+    place[by_image] = rank_in_run((found.image.astype(np.int64) * classes + found.label)[by_image])
     turn[by_class] = np.arange(len(found))
 
     thresholds = np.append(THRESHOLDS, iou)

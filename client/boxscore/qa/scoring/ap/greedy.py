@@ -9,9 +9,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.groups import is_first, stable_order
-from boxscore.core.options import TIE
+from boxscore.core.options import TOLERANCE
 from boxscore.core.results import SparseScores
+from boxscore.core.runs import is_first
+from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.qa.alignment import Side
 from boxscore.qa.scoring.ap.sizes import SIZES
@@ -33,9 +34,11 @@ def settings_of_size(areas: Floats) -> Settings:
 def settings_met(edges: SparseScores, thresholds: Floats, truth: Side, found: Side) -> Settings:
     """Those whose threshold each edge meets."""
     levels = np.unique(thresholds)
-    passed = levels.searchsorted(edges.scores + TIE, "right")
+    passed = levels.searchsorted(edges.scores + TOLERANCE, "right")
     if not truth.geometry.is_rotated:
-        ties = np.flatnonzero((edges.scores - TIE < levels[passed - 1]) & (levels[passed - 1] < 1))
+        ties = np.flatnonzero(
+            (edges.scores - TOLERANCE < levels[passed - 1]) & (levels[passed - 1] < 1)
+        )
         rows, columns = edges.rows[ties], edges.columns[ties]
         scores = _as_pycocotools_rounds(
             found.coordinates[rows], truth.coordinates[columns], truth.crowd[columns]

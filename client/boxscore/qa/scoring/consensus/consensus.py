@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from boxscore.core.groups import batches, is_first, rows_with, stable_order
-from boxscore.core.options import TIE
+from boxscore.core.options import TOLERANCE
+from boxscore.core.runs import is_first, rows_with
+from boxscore.core.sorting import stable_order
+from boxscore.core.subsets import batches_by_cost
 from boxscore.core.types import Floats, Indices, Mask, Progress
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
@@ -35,7 +37,7 @@ class Consensus:
         weights, self._edges = learn_skills(self._drawn, group, self.person, len(people))
         self._weights = weights[self.person]
         weight = np.bincount(pool.images.number, weights[done_by])[self.picture]
-        is_backed = np.bincount(group, self._weights) >= (ENOUGH_WEIGHT - TIE) * weight
+        is_backed = np.bincount(group, self._weights) >= (ENOUGH_WEIGHT - TOLERANCE) * weight
         self.is_real: Mask = (2 * self.votes >= self.voters) | (is_backed & (self.votes > 1))
 
     def boxes(self) -> Floats:
@@ -60,7 +62,7 @@ class Consensus:
         real = np.flatnonzero(self.is_real & (self.voters > 1))
         parts = [
             self._seen_by_others(real[some])
-            for some in batches((self.votes * self.voters)[real], PAIRS_AT_A_TIME)
+            for some in batches_by_cost((self.votes * self.voters)[real], PAIRS_AT_A_TIME)
         ]
         reference = Side.concat(parts)
         pool = replace(self.pool, reference=reference.take(stable_order(reference.image)))

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.groups import best_rows, is_first, spread
+from boxscore.core.runs import best_rows, is_first
+from boxscore.core.subsets import even_sample
 from boxscore.core.types import Floats, Indices
 from boxscore.qa.alignment.pooling.pool import NO_CLASS
 from boxscore.qa.model.geometry import Geometry, rotate_points
@@ -67,7 +68,9 @@ def robust_means(edges: Floats, weights: Floats, group: Indices) -> Floats:
     sides = np.tile(middle[2:4] - middle[:2], (2, 1)).clip(1e-12)
     units = np.vstack([sides, np.full_like(middle[4:], np.degrees(1))])
     errors = np.abs(offsets) / units.take(group, axis=1)
-    usual = np.median(errors[:4].take(spread(tells, 1 << 12), axis=1)) if len(tells) else np.inf
+    usual = (
+        np.median(errors[:4].take(even_sample(tells, 1 << 12), axis=1)) if len(tells) else np.inf
+    )
     pulls = weights / (1 + (errors / (FAR_OFF * usual + 1e-12)) ** 2)
     starts = np.flatnonzero(is_first(group))
     shifts, totals = (np.add.reduceat(one, starts, axis=1) for one in (pulls * offsets, pulls))

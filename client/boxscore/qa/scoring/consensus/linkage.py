@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from boxscore.core.groups import best_rows
 from boxscore.core.results import SparseScores
+from boxscore.core.runs import best_rows
 from boxscore.core.types import Indices
 
 LOWEST_LINK = 0.3

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.groups import batches, stable_order, turns
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.options import MATCH_IOU, NEAR_PERFECT, NEARBY, TIE, compare_options
+from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, SAME_BOX_IOU, TOLERANCE, compare_options
 from boxscore.core.results import SparseScores
+from boxscore.core.runs import rank_in_run
+from boxscore.core.sorting import stable_order
+from boxscore.core.subsets import batches_by_cost
 from boxscore.core.types import Array, Indices, Mask, Progress
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
@@ -35,12 +37,14 @@ def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> 
     side = pool.candidate.take(order)
     picture, seat = (
         pool.images.number[side.image].astype(np.int32),
-        turns(pool.images.number)[side.image],
+        rank_in_run(pool.images.number)[side.image],
     )
     people = np.bincount(pool.images.number)
     names = [pool.images.name[at] for at in (people.cumsum() - people).tolist()]
     leaders, invalid, repeats = [], 0, 0
-    for images in batches(np.bincount(picture, None, len(people)) * people, PAIRS_AT_A_TIME):
+    for images in batches_by_cost(
+        np.bincount(picture, None, len(people)) * people, PAIRS_AT_A_TIME
+    ):
         start, stop = picture.searchsorted([images[0], images[-1] + 1]).tolist()
         boxes, _, label, crowd = side.labelled.take(slice(start, stop))
         # A crowd passes for a class of its own, so that it meets only crowds.
@@ -57,7 +61,7 @@ def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> 
         is_second = (seats[rows] == seats[columns]) & ~side.on_different_tracks(
             start + rows, start + columns
         )
-        again = np.unique(columns[is_second & agree & (scores >= NEAR_PERFECT - TIE)])
+        again = np.unique(columns[is_second & agree & (scores >= SAME_BOX_IOU - TOLERANCE)])
         is_used[again], repeats = False, repeats + len(again)
         # Boxes of two classes must overlap as a match does, or a rider would join the horse.
         agree |= np.minimum(label[rows], label[columns]) == NO_CLASS
@@ -83,7 +87,10 @@ def _overlaps(
 
     Each box meets a box of each annotator, so a busy image has more pairs than one request may.
     """
-    options, step = compare_options(box_format, NEARBY), max(4 * PAIRS_AT_A_TIME // people, 1)
+    options, step = (
+        compare_options(box_format, MISPLACED_IOU),
+        max(4 * PAIRS_AT_A_TIME // people, 1),
+    )
     parts = [
         match.overlaps(options, boxes, boxes.take(slice(at, at + step)), image_names).shifted(at, 0)
         for at in range(0, max(len(boxes.boxes), 1), step)

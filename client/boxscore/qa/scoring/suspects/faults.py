@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from boxscore.core.groups import best_rows
-from boxscore.core.options import NEAR_PERFECT, TIE, compare_options
+from boxscore.core.options import SAME_BOX_IOU, TOLERANCE, compare_options
 from boxscore.core.results import SparseScores
+from boxscore.core.runs import best_rows
 from boxscore.core.types import Mask, Progress
 from boxscore.errors import TooLargeError
 from boxscore.qa.alignment import Alignment, Side
@@ -23,7 +23,7 @@ def find_faults(
     sent = side.labelled._replace(
         label=side.crowd.astype(np.int32), crowd=np.zeros_like(side.crowd)
     )
-    options = compare_options(alignment.box_format, NEAR_PERFECT)
+    options = compare_options(alignment.box_format, SAME_BOX_IOU)
     edges = match.overlaps(options, sent, sent, alignment.images.name, progress)
     is_sound = np.bincount(edges.rows, minlength=len(side)) > 0  # A valid box meets itself.
     faults = [Suspects("invalid", 1.0, np.flatnonzero(~is_sound))]
@@ -73,12 +73,12 @@ def count_faults(alignment: Alignment, match: Matcher) -> dict[str, int]:
 def _outside(alignment: Alignment, side: Side, is_valid: Mask) -> Suspects:
     """The more of a box lies outside, the less can be put down to an object that the edge cuts."""
     ends = np.where(alignment.images.in_pixels[:, None], alignment.images.size, 1)
-    slack = np.where(alignment.images.in_pixels, 1, PIXEL_AS_FRACTION)[side.image] + TIE
+    slack = np.where(alignment.images.in_pixels, 1, PIXEL_AS_FRACTION)[side.image] + TOLERANCE
     is_outside, inside = np.zeros(len(side), bool), np.ones(len(side))
     bounds = side.geometry.bounds().T
     for end, low, high in zip(ends.T, bounds[:2], bounds[2:], strict=True):
         beyond = np.fmax(-low, 0), np.fmax(high - end[side.image], 0)
         is_outside |= np.maximum(*beyond) > slack
-        inside *= np.fmax(1 - (beyond[0] + beyond[1]) / np.fmax(high - low, TIE), 0)
+        inside *= np.fmax(1 - (beyond[0] + beyond[1]) / np.fmax(high - low, TOLERANCE), 0)
     rows = np.flatnonzero(is_outside & is_valid)
     return Suspects("outside", 1 - inside[rows], rows)

@@ -7,9 +7,9 @@ shows how often that is. So all kinds are on one scale, and the confidences need
 import numpy as np
 
 from boxscore.core.columns import take_present
-from boxscore.core.groups import best_rows
-from boxscore.core.options import MATCH_IOU, NEARBY, TIE, TIGHT, compare_options
+from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, TIGHT_IOU, TOLERANCE, compare_options
 from boxscore.core.results import ABSENT, SparseScores
+from boxscore.core.runs import best_rows
 from boxscore.core.types import Floats, Indices, Mask, Progress
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
@@ -39,10 +39,10 @@ def find_label_errors(
     ours, theirs = (
         one.labelled._replace(label=np.zeros_like(one.label)) for one in (boxes, guesses)
     )
-    options = compare_options(alignment.box_format, NEARBY)
+    options = compare_options(alignment.box_format, MISPLACED_IOU)
     edges = match.overlaps(options, ours, theirs, alignment.images.name, progress)
     guess, box, iou = edges
-    agree, meet = guesses.label[guess] == boxes.label[box], iou >= MATCH_IOU - TIE
+    agree, meet = guesses.label[guess] == boxes.label[box], iou >= MATCH_IOU - TOLERANCE
     is_judged, sureness = is_sound & ~boxes.crowd, _sureness(guesses)
 
     # A box's witness is the surest prediction that matches it. The others that do are repeats.
@@ -68,11 +68,11 @@ def find_label_errors(
     )
     _, confusion, times = np.unique(confusion, False, True, True)
 
-    is_spare[pairs.rows] = is_spare[guess[(iou >= TIGHT) & is_judged[box]]] = False
+    is_spare[pairs.rows] = is_spare[guess[(iou >= TIGHT_IOU) & is_judged[box]]] = False
     is_judged[pairs.columns] = False
     missing, extra = np.flatnonzero(is_spare), np.flatnonzero(is_judged & ~is_seen)
     off = _odds_of_a_shift(matches.scores, real[matches.rows], _log_sizes(boxes)[matches.columns])
-    is_loose = (matches.scores < TIGHT - TIE) & is_judged[matches.columns]
+    is_loose = (matches.scores < TIGHT_IOU - TOLERANCE) & is_judged[matches.columns]
     found = [
         Suspects("missing", _suspicion(real[missing]), others=missing),
         Suspects("extra", _suspicion(seen[extra]), extra),
@@ -80,7 +80,7 @@ def find_label_errors(
         _of_pairs("misplaced", real[moved.rows], moved),
         _of_pairs("misplaced", off[is_loose], matches.take(is_loose)),
     ]
-    return [one.at_least(min_suspicion - TIE) for one in found]
+    return [one.at_least(min_suspicion - TOLERANCE) for one in found]
 
 
 def _suspicion(evidence: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boxscore.core.groups import spread
+from boxscore.core.subsets import even_sample
 from boxscore.core.types import Floats, Indices, Mask
 
 DOUBT = 3.0
@@ -15,7 +15,7 @@ def log_odds(holds: Mask, guess: Floats | float, *features: Floats) -> Floats:
     table = np.array([np.ones(len(holds)), *features])
     table[1:] -= table[1:].sum(axis=1, keepdims=True) / max(len(holds), 1)
     guesses = np.broadcast_to(guess, len(holds))
-    cases = spread(np.arange(len(holds)), _MOST_CASES)
+    cases = even_sample(np.arange(len(holds)), _MOST_CASES)
     x, y, start = table[:, cases], holds[cases], guesses[cases]
     slopes, pull = np.zeros(len(table)), DOUBT * np.eye(len(table))
     for _ in range(_STEPS):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from boxscore.core.groups import is_first, stable_order
+from boxscore.core.runs import is_first
+from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.scoring.suspects.suspects import Suspects
