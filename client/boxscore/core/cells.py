@@ -36,13 +36,16 @@ def read_names(texts: list[str]) -> list[str]:
     """
     if _are_whole_floats(texts):
         return [text.removesuffix(".0") for text in texts]
-    return [_unwrapped(_GUARD.sub("", text)) if "'" in text else text for text in texts]
+    return list(map(read_text, texts))
+
+
+def read_text(text: str) -> str:
+    """Returns the text that one cell stands for, without the apostrophes that protected it."""
+    if "'" not in text:
+        return text
+    found = _WRAPPED.fullmatch(text := _GUARD.sub("", text))
+    return found[1] if found else text
 
 
 def _are_whole_floats(texts: Sequence[str]) -> bool:
     return all(map(_WHOLE_FLOAT.fullmatch, filter(None, texts)))
-
-
-def _unwrapped(text: str) -> str:
-    found = _WRAPPED.fullmatch(text)
-    return found[1] if found else text

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from boxscore.core.cells import read_names
+from boxscore.core.cells import read_names, read_text
 from boxscore.core.columns import encode_names
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
@@ -109,13 +109,18 @@ class Table:
         return list(map(str.strip, self._cells(key)))
 
     def names(self, key: str) -> tuple[list[str], Indices]:
-        spellings, rows = encode_names(self._cells(key))
-        names, merged = encode_names(list(map(str.strip, spellings)))
-        return read_names(names), merged[rows]
+        texts, rows = self._distinct(key)
+        return read_names(texts), rows
 
     def values(self, key: str) -> tuple[list[object], Indices]:
-        texts, rows = self.names(key)
-        return list(texts), rows
+        texts, rows = self._distinct(key)
+        return list(map(read_text, texts)), rows
+
+    def _distinct(self, key: str) -> tuple[list[str], Indices]:
+        """Returns a column's distinct stripped cells, and each row's index among them."""
+        spellings, rows = encode_names(self._cells(key))
+        texts, merged = encode_names(list(map(str.strip, spellings)))
+        return texts, merged[rows]
 
     def first_text(self, key: str) -> str:
         column = self._column(key)

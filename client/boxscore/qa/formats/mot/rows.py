@@ -1,18 +1,19 @@
 """Parses the numbers of a MOT file, however they are separated."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
 from boxscore.core.types import Floats, Indices
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text
-from boxscore.parsing.table import read_table
+from boxscore.parsing.table import MAX_TITLE_ROWS, read_table
 from boxscore.qa.formats.number_rows import parse_rows
 from boxscore.qa.formats.source import Source
 
 _FRAME = re.compile(r"\s*[\d.,]+(?:[eE]\+?\d+)?\s*")
-_FIRST_ROW = re.compile(r'^[ \t]*"?\d[-+\d.eE]*"?[ \t]*[,;\t ][ \t]*"?-?\d', re.MULTILINE)
+_NUMBER = re.compile(r"(?<![\w.:/-])-?\d[\d.]*(?:[eE][-+]?\d+)?(?![\w:/-])")
 _EMPTY_CELL = re.compile(r",,+[^\s,]")
 
 
@@ -22,8 +23,10 @@ def read_rows(file: Source) -> tuple[Floats, Indices]:
     Titles and comments before the first row of numbers are passed over.
     """
     text = decode_text(file.data, file.path)
-    if first := _FIRST_ROW.search(text):
-        text = "\n" * text.count("\n", 0, first.start()) + text[first.start() :]
+    *start, rest = text.split("\n", MAX_TITLE_ROWS)
+    titles = len(list(takewhile(_is_title, start)))
+    if titles and (titles < len(start) or not _is_title(rest) or not rest):
+        text = "\n".join([""] * titles + start[titles:] + [rest])
     if ";" in text or '"' in text or ("\t" in text and re.search(r"\d\t", text)):
         table = read_table(
             text.encode(),
@@ -46,6 +49,11 @@ def read_rows(file: Source) -> tuple[Floats, Indices]:
         if is_bad.any():
             raise AnnotationError(f"{file}, line {lines[is_bad.argmax()]}: {cause}")
     return values.reshape(len(lines), int(lengths.max(initial=6))), lines
+
+
+def _is_title(line: str) -> bool:
+    """Tells whether a line is a comment, or has too few numbers to be even a broken row."""
+    return line.lstrip().startswith("#") or len(_NUMBER.findall(line[:1000])) < 3
 
 
 def _numbered_titles(cells: list[str]) -> list[str] | None:
