@@ -76,7 +76,13 @@ def test_datumaro_reads_the_attributes_and_tracks(load, tmp_path):
     rows = [Box(0, 1, 60, 70, True, "a & <b>"), Box(1, 1, 62, 70, False, "red")]
     video = read(exporters.cvat_video(rows, tmp_path / "in"))
     images = read(exporters.cvat(rows, tmp_path / "images"))
-    for folder in ("video", "still/images", "coco/annotations", "voc/ImageSets/Main"):
+    for folder in (
+        "video",
+        "still/images",
+        "coco/annotations",
+        "coco/images/default",
+        "voc/ImageSets/Main",
+    ):
         (tmp_path / folder).mkdir(parents=True)
     for name in images.images:
         Image.new("RGB", (640, 400)).save(tmp_path / "still/images" / name)
