@@ -10,7 +10,7 @@ from boxscore.qa.alignment.coordinates.sizes import SharedSizes
 from boxscore.qa.alignment.images.renaming import with_new_image_names
 from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.alignment.placement import place
-from boxscore.qa.alignment.result import Alignment
+from boxscore.qa.alignment.result import Alignment, Side
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
 
@@ -26,21 +26,26 @@ class Standardized(NamedTuple):
 def standardize(dataset: Dataset, options: JoinOptions) -> Standardized:
     """Applies the user's options to one set: new names, image sizes and a minimum confidence."""
     placement = place([with_new_image_names(dataset, options.new_image_names)], options)
-    (dataset,), (side,), notes = placement.sets, placement.sides, placement.all_notes()
+    (dataset,), (side,) = placement.sets, placement.sides
+    notes = placement.all_notes()
     named = name_own_classes(dataset, options, notes)
-    boxes = replace(side, label=named.boxes.label.take(side.position))
     notes += replace(side, skipped={}).notes()
-    # A tilted outline that is no rectangle has become the upright box around it.
-    outlines = (
-        dataset.boxes.take(side.position).is_tilted_in_fractions()
-        if dataset.boxes.quadrilateral is not None
-        else None
+    standard = replace(
+        named,
+        images=scored_images(placement),
+        boxes=replace(side, label=named.boxes.label.take(side.position)),
+        unread=add_counts([dataset.unread, {"polygon": _count_polygons(dataset, side)}]),
+        notes=notes,
     )
-    polygons = 0 if outlines is None else int((outlines & (boxes.geometry.angles() == 0)).sum())
-    images = scored_images(placement)
-    unread = add_counts([dataset.unread, {"polygon": polygons}])
-    standard = replace(named, images=images, boxes=boxes, unread=unread, notes=notes)
     return Standardized(standard, placement.in_pixels)
+
+
+def _count_polygons(dataset: Dataset, side: Side) -> int:
+    """Counts the set's tilted outlines that were no rectangles, and so are upright in `side`."""
+    if dataset.boxes.quadrilateral is None:
+        return 0
+    was_tilted = dataset.boxes.take(side.position).is_tilted_in_fractions()
+    return int((was_tilted & (side.geometry.angles() == 0)).sum())
 
 
 def align_alone(

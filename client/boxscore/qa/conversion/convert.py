@@ -24,6 +24,7 @@ from boxscore.qa.formats.label_studio import writer as label_studio
 from boxscore.qa.formats.voc import writer as voc
 from boxscore.qa.formats.yolo import writer as yolo
 from boxscore.qa.model.annotators import EVERYONE, work_of
+from boxscore.qa.model.attributes import integer_or_text
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.images import ImageTable
@@ -37,10 +38,13 @@ WRITERS = {
     "csv": table.CSV_WRITER,
     "parquet": table.PARQUET_WRITER,
 }
+"""The writer of each file format, by the name that `--to` takes."""
 WRITTEN_FORMATS = tuple(WRITERS)
 
 _BY_SUFFIX = {".json": "coco", ".xml": "cvat", ".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
+"""The file format that an output's extension implies if the user names none."""
 _LARGEST_CLASS_NUMBER = 4095
+"""The largest class name in digits that is taken for the class's number."""
 
 
 class WriteNotes(list[str]):
@@ -102,12 +106,9 @@ def _prepared(dataset: Dataset, options: JoinOptions) -> tuple[Dataset, Mask]:
 
 
 def _is_class_number(name: str) -> bool:
-    return (
-        name.isascii()
-        and name.isdecimal()
-        and int(name[:9]) <= _LARGEST_CLASS_NUMBER
-        and name == str(int(name[:9]))
-    )
+    """Tells whether a class's name is a small whole number with no leading zero, such as "7"."""
+    number = integer_or_text(name)
+    return isinstance(number, int) and number <= _LARGEST_CLASS_NUMBER
 
 
 def _file_names(images: ImageTable, files: ImageFiles | None) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from boxscore.core.columns import encode_names
 from boxscore.core.types import Indices
 from boxscore.parsing.numbers import parse_numbers
-from boxscore.qa.model.attributes import attribute_columns, integer_or_text
+from boxscore.qa.model.attributes import attribute_columns, track_id_of_text
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import map_values, size_column, unless_empty
@@ -46,9 +46,13 @@ class XmlBoxes:
     record_of_box: list[int] = field(default_factory=list)
     """The index in `records` of each box's attributes."""
     skipped: Counter[str] = field(default_factory=Counter)
+    """How many shapes were not read, by reason."""
     unread: Counter[str] = field(default_factory=Counter)
+    """How many values were not kept, by their name in the file."""
     _sizes: list[str] = field(default_factory=list)
+    """The texts of each image's width and height, one image after another."""
     _ends: list[int] = field(default_factory=list)
+    """The number of boxes up to and including each image."""
 
     def add_image(self, name: str, width: str | None, height: str | None, end: int) -> None:
         """Adds an image whose boxes run from the end of the previous image's up to `end`."""
@@ -74,6 +78,7 @@ class XmlBoxes:
         ids = np.arange(1, count + 1) - bounds[image]
 
         def place_of_number(index: int) -> str:
+            """Names the image, the box and the field of an index into `numbers`, for an error."""
             added, number = divmod(index, 6)
             box = int((np.arange(count)[order] == added).argmax())
             return f"{self.place(image[box])}, box {ids[box]}, {self.fields[number]}"
@@ -93,7 +98,7 @@ class XmlBoxes:
             ids=ids,
             confidence=numbers[:, 5].copy(),
             crowd=np.zeros(count, bool),
-            track=unless_empty(track and map_values(track, _track_id)),
+            track=unless_empty(track and map_values(track, track_id_of_text)),
             attributes=attributes,
         )
         return Dataset(
@@ -113,8 +118,3 @@ class XmlBoxes:
 def is_confidence(text: str | None) -> bool:
     """Tells whether text is a number. People also give a confidence in words, such as "high"."""
     return bool(text and _NUMBER.fullmatch(text))
-
-
-def _track_id(value: object) -> int | str | None:
-    """Reads a track id. CVAT gives −1 or nothing to a box that is in no track."""
-    return None if value in ("", "-1", -1) else integer_or_text(str(value))

@@ -68,6 +68,11 @@ def integer_or_text(text: str) -> int | str:
     return int(text) if is_plain else text
 
 
+def track_id_of_text(value: object) -> int | str | None:
+    """Reads a track id from a file that holds text. "7" is 7, and −1 or "" is None: no track."""
+    return None if value in ("", "-1", -1) else integer_or_text(str(value))
+
+
 def as_text(value: object) -> str:
     """Spells an attribute's value for a format that holds only text."""
     if isinstance(value, tuple):

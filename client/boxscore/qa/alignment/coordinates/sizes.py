@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.types import Floats, Mask
+from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted, listed
 from boxscore.errors import UnknownSizeError
 from boxscore.qa.alignment.image_joining import JoinedImages
@@ -33,6 +33,7 @@ class Sizes(NamedTuple):
     unusable: dict[str, str]
     """Why an image's file gave no size, by the image's name."""
     notes: list[str]
+    """Sentences for the user on sizes that conflict, and on image files that gave none."""
 
 
 class SharedSizes(NamedTuple):
@@ -60,38 +61,28 @@ def settle_sizes(
     true_sizes: Floats | None = None,
     shared: SharedSizes | None = None,
 ) -> Sizes:
-    """Chooses each image's size. Raises if two sets differ and the user gives none.
+    """Chooses the width and height in pixels of each scored image.
 
+    Raises UnknownSizeError if two sets declare different sizes and the user gives none.
     `true_sizes` replace all others where they are not NaN. `shared` is what further sets declare.
     """
-    unknown = np.full((len(joined.names), 2), np.nan)
-    declared = [unknown.copy() for _ in sets]
-    for own, dataset, rows in zip(declared, sets, joined.rows, strict=True):
-        known = np.flatnonzero((rows >= 0) & ~np.isnan(dataset.images.size[:, 0]))
-        own[rows[known]] = dataset.images.size.take(known, axis=0)
-    by_unit: list[list[Floats]] = [[], []]
-    for normalized, sizes in enumerate(shared or ()):
-        by_unit[normalized] += (
-            [np.array([sizes.get(name, (np.nan,) * 2) for name in joined.names])]
-            if sizes and joined.names
-            else []
-        )
-    for dataset, own in zip(sets, declared, strict=True):
-        by_unit[dataset.normalized].append(own)
-    of_pixels, of_fractions = (_first_known([unknown, *sizes]) for sizes in by_unit)
+    names = joined.names
+    declared = [
+        _declared_sizes(dataset, rows, len(names))
+        for dataset, rows in zip(sets, joined.rows, strict=True)
+    ]
+    of_pixels, of_fractions = _sizes_by_unit(names, sets, declared, shared)
     of_files = _first_known([of_pixels, of_fractions])
 
     has_fractions = any(one.normalized for one in sets)
-    is_disputed = _differ(declared[0], declared[-1])
-    if has_fractions:
-        shapes = (sizes[:, 0] / sizes[:, 1] for sizes in (declared[0], declared[-1]))
-        is_disputed &= np.abs(np.divide(*shapes) - 1) > _SAME_SHAPE
+    is_disputed = _are_incompatible(declared[0], declared[-1], has_fractions)
     is_open = np.isnan(of_pixels[:, 0] if shared else of_files[:, 0]) | is_disputed
-    given, unusable = _given_sizes(joined.names, options, is_open, has_fractions)
-    for at in np.flatnonzero(is_disputed & np.isnan(given[:, 0]))[:1]:
+    given, unusable = _given_sizes(names, options, is_open, has_fractions)
+    if (is_unsettled := is_disputed & np.isnan(given[:, 0])).any():
+        at = is_unsettled.argmax()
         one, other = ("{:g}×{:g}".format(*sizes[at]) for sizes in declared)
         raise UnknownSizeError(
-            f"{joined.names[at]!r} is {one} in {sets[0].source} but {other} in "
+            f"{names[at]!r} is {one} in {sets[0].source} but {other} in "
             f"{sets[1].source}. Give the true size with {SIZE_OPTIONS}."
         )
 
@@ -102,8 +93,51 @@ def settle_sizes(
     if true_sizes is not None:
         settled, *declared = (_first_known([true_sizes, sizes]) for sizes in (settled, *declared))
     is_kept = is_conflict & _differ(given, settled)
-    notes = _notes(joined.names, is_conflict & ~is_kept, is_kept, unusable)
+    notes = _notes(names, is_conflict & ~is_kept, is_kept, unusable)
     return Sizes(settled, declared, second_choice, unusable, notes)
+
+
+def _declared_sizes(dataset: Dataset, rows: Indices, count: int) -> Floats:
+    """Returns the count×2 sizes that a set declares for the scored images, with NaN for none.
+
+    `rows` holds the index among the scored images of each of the set's images, or −1.
+    """
+    sizes = np.full((count, 2), np.nan)
+    known = np.flatnonzero((rows >= 0) & ~np.isnan(dataset.images.size[:, 0]))
+    sizes[rows[known]] = dataset.images.size.take(known, axis=0)
+    return sizes
+
+
+def _sizes_by_unit(
+    names: Sequence[str],
+    sets: Sequence[Dataset],
+    declared: Sequence[Floats],
+    shared: SharedSizes | None,
+) -> tuple[Floats, Floats]:
+    """Returns each image's first declared size among the sets in pixels, and those in fractions.
+
+    Both are N×2, with NaN where none is declared. The `shared` sizes come before the sets' own.
+    """
+    unknown = np.full((len(names), 2), np.nan)
+    of_pixels, of_fractions = [unknown], [unknown]
+    for choices, by_name in zip((of_pixels, of_fractions), shared or (), strict=False):
+        if by_name and names:
+            choices.append(np.array([by_name.get(name, (np.nan, np.nan)) for name in names]))
+    for dataset, sizes in zip(sets, declared, strict=True):
+        (of_fractions if dataset.normalized else of_pixels).append(sizes)
+    return _first_known(of_pixels), _first_known(of_fractions)
+
+
+def _are_incompatible(sizes: Floats, others: Floats, has_fractions: bool) -> Mask:
+    """Tells for each image whether two sizes are known and differ.
+
+    With `has_fractions`, only a different aspect ratio counts, since fractions fit any scale.
+    """
+    differs = _differ(sizes, others)
+    if has_fractions:
+        ratio = (sizes[:, 0] / sizes[:, 1]) / (others[:, 0] / others[:, 1])
+        differs &= np.abs(ratio - 1) > _SAME_SHAPE
+    return differs
 
 
 def _given_sizes(

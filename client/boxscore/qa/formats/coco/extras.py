@@ -29,9 +29,8 @@ def with_box_extras(boxes: BoxTable, collector: Collector, unread: Counter[str])
     if kept := collector.kept("attributes"):
         values, codes = kept
         records = [dict(one) if isinstance(one, dict) else {} for one in values]
-        unread["attributes"] += int(
-            np.array([not isinstance(one, dict) and bool(one) for one in values])[codes].sum()
-        )
+        is_unreadable = np.array([bool(one) and not isinstance(one, dict) for one in values])
+        unread["attributes"] += int(is_unreadable[codes].sum())
         rotation, score = (_pop_numbers(records, key)[codes] for key in ("rotation", "score"))
         tracks.insert(0, Categorical([one.pop("track_id", None) for one in records], codes))
         boxes = replace(
@@ -40,20 +39,24 @@ def with_box_extras(boxes: BoxTable, collector: Collector, unread: Counter[str])
             confidence=np.where(np.isnan(boxes.confidence), score, boxes.confidence),
             attributes=attribute_columns([one.items() for one in records], codes, unread),
         )
-    found = (unless_empty(map_values(one, _track_id)) for one in tracks if one)
-    return replace(boxes, track=next(filter(None, found), None))
+    columns = (unless_empty(map_values(one, _track_id)) for one in tracks if one)
+    first_with_ids = next(filter(None, columns), None)
+    return replace(boxes, track=first_with_ids)
 
 
 def image_names(document: Document) -> list[str | int | None]:
-    """Returns the name of each image's file, under whichever key holds it, or None."""
+    """Returns the name of each image's file, under whichever key holds it, or None.
+
+    A key that supplies names is removed from the document's extras. URLs are tried last.
+    """
     names = [one.file_name for one in document.images]
     extras = document.image_extras
-    for key in sorted(extras, key=lambda key: "url" in key) if not all(names) else ():
+    for key in sorted(extras, key=lambda key: "url" in key):
+        if all(names):
+            break
         values = [one if isinstance(one, str) else None for one in extras[key].decoded()]
-        is_name = key in ("filename", "coco_url") or IMAGE_SUFFIX.search(
-            next(filter(None, values), "")
-        )
-        if is_name and not all(names):
+        first_value = next(filter(None, values), "")
+        if key in ("filename", "coco_url") or IMAGE_SUFFIX.search(first_value):
             names = [name or value for name, value in zip(names, values, strict=True)]
             del extras[key]
     return names
@@ -63,29 +66,27 @@ def with_image_extras(
     images: ImageTable, document: Document, has_tracks: bool, unread: Counter[str]
 ) -> ImageTable:
     """Adds each image's video, frame, split and attributes, taking their keys from the document."""
+    video = _take_image_key(document, (int, str), "video_id")
+    if video:
+        names = _video_names(document)
+        video = map_values(video, lambda id: None if id is None else names.get(id, str(id)))
 
-    def take(kind: type | tuple[type, ...], *keys: str) -> Categorical | None:
-        """Takes the first of the keys whose values are all of one kind."""
-        for key in filter(document.image_extras.__contains__, keys):
-            values = document.image_extras[key].decoded()
-            if all(one is None or isinstance(one, kind) for one in values):
-                del document.image_extras[key]
-                return Categorical(values, np.arange(len(values)))
-        return None
-
-    video, frame = take((int, str), "video_id"), take(int, "frame_id", "frame_index")
-    if frame is None and has_tracks:  # CVAT's export says only through names that it is of a video.
+    frame = _take_image_key(document, int, "frame_id", "frame_index")
+    if frame:
+        frame = encode_values(list(frame.values))
+    elif has_tracks:  # Only the image names show that CVAT's export is of a video.
         frame = encode_values(list(map(cvat_frame_number, images.name)))
-    names = _video_names(document) if video else {}
-    split, described = take(str, "split"), take(dict, "attributes")
-    split = split and map_values(split, lambda word: word and split_named(word))
-    records = [(one or {}).items() for one in described.values] if described else []
+
+    split = _take_image_key(document, str, "split")
+    if split:
+        split = map_values(split, lambda word: word and split_named(word))
+
+    attributes = _take_image_key(document, dict, "attributes")
+    records = [(one or {}).items() for one in attributes.values] if attributes else []
     return replace(
         images,
-        sequence=unless_empty(
-            video and map_values(video, lambda id: None if id is None else names.get(id, str(id)))
-        ),
-        frame=unless_empty(frame and map_values(frame, lambda number: number)),
+        sequence=unless_empty(video),
+        frame=unless_empty(frame),
         split=unless_empty(split),
         attributes=attribute_columns(records, np.arange(len(records)), unread),
     )
@@ -96,12 +97,28 @@ def count_unread_keys(document: Document) -> Counter[str]:
     unread = Counter(
         {key: _count_entries(msgspec.json.decode(one)) for key, one in document.rest.items()}
     )
-    for owner, extras in (
-        ("images", document.image_extras),
-        ("categories", document.category_extras),
-    ):
+    owners = {"images": document.image_extras, "categories": document.category_extras}
+    for owner, extras in owners.items():
         unread.update({f"{owner}.{key}": one.count_present() for key, one in extras.items()})
     return unread
+
+
+def _take_image_key(
+    document: Document, kind: type | tuple[type, ...], *keys: str
+) -> Categorical | None:
+    """Removes from the images the first of the keys whose values are all null or of type `kind`.
+
+    Returns its values, one for each image and not yet distinct, or None if no key fits.
+    """
+    extras = document.image_extras
+    for key in keys:
+        if key not in extras:
+            continue
+        values = extras[key].decoded()
+        if all(one is None or isinstance(one, kind) for one in values):
+            del extras[key]
+            return Categorical(values, np.arange(len(values)))
+    return None
 
 
 def _video_names(document: Document) -> dict[object, str]:

@@ -17,7 +17,7 @@ from boxscore.qa.formats.csv.header import Header, is_box_header, retinanet_head
 from boxscore.qa.formats.csv.images import alternatives_for_ids, read_images, take_image_key
 from boxscore.qa.formats.csv.labels import read_confidence, read_labels
 from boxscore.qa.formats.source import Source
-from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, flag_or_text, integer_or_text
+from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, flag_or_text, track_id_of_text
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.model.columns import flag_column, map_values, unless_empty, used_names
@@ -25,6 +25,7 @@ from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Ambiguities, Dataset, annotators_of
 
 BOX_COLUMNS = "box columns, such as xmin, ymin, xmax, ymax or x, y, width, height"
+"""What an error says that a table lacks if it has no coordinates."""
 
 
 def read(source: Source) -> Dataset:
@@ -153,9 +154,7 @@ def _tracks(table: Columns, key: str | None, has_box: Mask) -> Categorical | Non
     if not key:
         return None
     texts = Categorical(*table.names(key)).take(has_box)
-    return unless_empty(
-        map_values(texts, lambda id: None if id in ("", "-1") else integer_or_text(id))
-    )
+    return unless_empty(map_values(texts, track_id_of_text))
 
 
 def _flags(table: Columns, key: str | None) -> Mask:

@@ -5,11 +5,13 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from boxscore.core.columns import Categorical, as_list, encode_names
 from boxscore.core.sorting import stable_order
+from boxscore.core.types import Indices
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
 from boxscore.qa.formats.cvat.tracks import Tracks
@@ -27,21 +29,62 @@ from boxscore.qa.model.tasks import CvatFrame
 BUILT_IN = ("occluded", "z_order", "source", "group_id", "keyframe")
 """The attributes that CVAT writes on the <box> element itself, in the order of a record."""
 
+_PARSED_TAGS = ("annotations", "image", "labels", "meta", "track")
+
+_ImageTag = tuple[str, str, str | None]
+"""CVAT's number for an image or a frame as text, its subset, and the id of its task."""
+
+
+class _Export(NamedTuple):
+    """Everything that was collected from one XML file."""
+
+    found: XmlBoxes
+    """All boxes, and the images of an export for images."""
+    images: list[_ImageTag]
+    """The <image> elements, of which an export for video has none."""
+    tracks: Tracks
+    videos: dict[str | None, Video]
+    """The tasks, by id."""
+    classes: list[str]
+    """The names of the declared labels."""
+    input_types: dict[str, str]
+    """The declared type of each attribute, such as "checkbox", by its name."""
+
 
 def read(source: Source) -> Dataset:
-    """Reads one XML file."""
+    """Reads one CVAT XML file, of either images or video tracks."""
+    found, images, tracks, videos, classes, input_types = _parse(source)
+    if images and len(tracks):
+        raise AnnotationError(f"{source}: holds both images and tracks; export it as one kind")
+    build = partial(found.build, str(source), "cvat", partial(_attributes_of, input_types), classes)
+    is_video = len(tracks) or any(one.size[0] for one in videos.values())
+    if images or not is_video:
+        return _with_image_columns(build(), images, videos)
+
+    frames = tracks.frames(list(videos.values()))
+    order = stable_order(frames.image_of_box)
+    ends = frames.image_of_box[order].searchsorted(np.arange(len(frames.numbers)), "right")
+    for video, number, end in zip(frames.videos, frames.numbers, ends.tolist(), strict=True):
+        found.add_image(cvat_frame_name(number), *video.size, end)
+        images.append((str(number), video.subset, video.task_id))
+    dataset = build(order)
+    if len(tracks):
+        dataset = dataset.with_boxes(track=tracks.ids().take(order))
+    return _with_image_columns(dataset, images, videos, are_frames=True)
+
+
+def _parse(source: Source) -> _Export:
+    """Collects a file's images, tracks, tasks and labels in one pass over its XML."""
     found: XmlBoxes = XmlBoxes(
         ("xtl", "ytl", "xbr", "ybr", "rotation", "score"),
         lambda image: f"{source}, image {found.images[image]!r}",
     )
     classes: dict[str, None] = {}
     input_types: dict[str, str] = {}
-    images: list[tuple[str, str, str | None]] = []
+    images: list[_ImageTag] = []
     videos = videos_of(None, source)
     tag, tracks = "", Tracks(str(source))
-    for element in stream(
-        source.data, str(source), ("annotations", "image", "labels", "meta", "track")
-    ):
+    for element in stream(source.data, str(source), _PARSED_TAGS):
         tag = element.tag
         if tag == "image":
             _add_image(element, found, source)
@@ -59,80 +102,79 @@ def read(source: Source) -> Dataset:
             for box in tracks.add(element, videos, found.skipped):
                 _add_box(box, element, found)
             element.clear()
+    # The root is the last element to be complete.
     if tag != "annotations":
         raise AnnotationError(f"{source}: the root is not CVAT's <annotations>")
-    if images and len(tracks):
-        raise AnnotationError(f"{source}: holds both images and tracks; export it as one kind")
-    build = partial(
-        found.build, str(source), "cvat", partial(_attributes_of, input_types), [*classes]
-    )
-    if images or not (len(tracks) or any(one.size[0] for one in videos.values())):
-        return _with_image_columns(build(), images, videos)
-    frames = tracks.frames(list(videos.values()))
-    order = stable_order(frames.image_of_box)
-    ends = frames.image_of_box[order].searchsorted(np.arange(len(frames.numbers)), "right")
-    for video, number, end in zip(frames.videos, frames.numbers, ends.tolist(), strict=True):
-        found.add_image(cvat_frame_name(number), *video.size, end)
-    dataset = build(order)
-    if len(tracks):
-        dataset = dataset.with_boxes(track=tracks.ids().take(order))
-    rows = [
-        (str(n), one.subset, one.task_id)
-        for one, n in zip(frames.videos, frames.numbers, strict=True)
-    ]
-    return _with_image_columns(dataset, rows, videos, are_frames=True)
+    return _Export(found, images, tracks, videos, list(classes), input_types)
 
 
 def _with_image_columns(
     dataset: Dataset,
-    images: list[tuple[str, str, str | None]],
+    images: list[_ImageTag],
     videos: dict[str | None, Video],
     are_frames: bool = False,
 ) -> Dataset:
-    """Adds each image's frame, split and video, and makes the names of a project's distinct.
+    """Adds each image's frame, split and video, and makes a project's image names distinct.
 
     Args:
         dataset: The set as built from the boxes.
-        images: For each image, its id, its subset and the id of its task.
+        images: The id, the subset and the task's id of each image.
         videos: The tasks of the export, by id.
         are_frames: Whether the images are known to be frames, whatever their tasks say.
     """
     if not images:
         return dataset
     ids, subsets, task_ids = zip(*images, strict=True)
-    names, first = dataset.images.name, next(iter(videos.values()))
-    tasks = Categorical(*encode_names(task_ids))
-    own = [videos.get(id, first) for id in tasks.values]
-    subset = map_values(Categorical(*encode_names(subsets)), lambda name: name or first.subset)
+    default = next(iter(videos.values()))
+    distinct_ids, task_of_image = encode_names(task_ids)
+    tasks = [videos.get(id, default) for id in distinct_ids]
+    subset = map_values(Categorical(*encode_names(subsets)), lambda name: name or default.subset)
     frames = [CvatFrame(int(id)) if re.fullmatch("[0-9]{1,18}", id) else None for id in ids]
     split = map_values(subset, split_named)
     dataset = dataset.with_images(task=np.array(frames, object), split=unless_empty(split))
-    if are_frames or any(one.is_video for one in own):
-        of_image = [own[at] for at in tasks.codes.tolist()]
-        numbers = [
-            number if number is None else number - video.offset
-            for video, number in zip(of_image, map(cvat_frame_number, names), strict=True)
-        ]
-        sequences = [
-            None if number is None else video.name
-            for video, number in zip(of_image, numbers, strict=True)
-        ]
-        dataset = dataset.with_images(
-            sequence=unless_empty(encode_values(sequences)),
-            frame=unless_empty(encode_values(numbers)),
-            attributes=attribute_columns([one.attributes for one in own], tasks.codes, Counter()),
-        )
-    # The subsets or tasks of a project may reuse names. Its export has a folder for each subset.
-    for folders in (as_list(subset), [own[at].name for at in tasks.codes.tolist()]):
-        longer = list(map("{}/{}".format, folders, names))
-        if all(folders) and len(set(longer)) > len(set(dataset.images.name)):
-            dataset = dataset.with_images(name=longer)
+    if are_frames or any(one.is_video for one in tasks):
+        dataset = _with_video_columns(dataset, tasks, task_of_image)
+    task_names = [tasks[at].name for at in task_of_image.tolist()]
+    dataset = _with_distinct_names(dataset, as_list(subset), task_names)
     other_subsets = map_values(subset, lambda one: None if _is_usual_subset(one) else one)
     unread = add_counts([dataset.unread, {"subset": other_subsets.count_present()}])
     return replace(dataset, unread=unread)
 
 
+def _with_video_columns(dataset: Dataset, tasks: list[Video], task_of_image: Indices) -> Dataset:
+    """Gives each image its task's attributes, and a video and a frame if its name is a frame's."""
+    video_of_image = [tasks[at] for at in task_of_image.tolist()]
+    exported_numbers = map(cvat_frame_number, dataset.images.name)
+    numbers = [
+        None if number is None else number - video.offset
+        for video, number in zip(video_of_image, exported_numbers, strict=True)
+    ]
+    sequences = [
+        None if number is None else video.name
+        for video, number in zip(video_of_image, numbers, strict=True)
+    ]
+    return dataset.with_images(
+        sequence=unless_empty(encode_values(sequences)),
+        frame=unless_empty(encode_values(numbers)),
+        attributes=attribute_columns([one.attributes for one in tasks], task_of_image, Counter()),
+    )
+
+
+def _with_distinct_names(dataset: Dataset, subsets: list[str], task_names: list[str]) -> Dataset:
+    """Puts each image's subset or task before its name, if that tells more images apart.
+
+    The subsets or tasks of a project may reuse names. Its export has a folder for each subset.
+    """
+    names = dataset.images.name
+    for folders in (subsets, task_names):
+        longer = list(map("{}/{}".format, folders, names))
+        if all(folders) and len(set(longer)) > len(set(dataset.images.name)):
+            dataset = dataset.with_images(name=longer)
+    return dataset
+
+
 def _is_usual_subset(name: str) -> bool:
+    """Tells whether a CVAT subset's name is empty, "default", or that of a split."""
     return name in ("", "default") or bool(split_named(name))
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -32,7 +32,9 @@ from boxscore.qa.model.columns import map_values
 from boxscore.qa.model.dataset import Dataset
 
 _NUMBERED_FILE = re.compile(r"(?:^|/)(\d{1,9})(?:\.\w+)?$")
+"""Matches a file name that is only a number, such as "000001.jpg". Group 1 is the number."""
 _XML_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
+"""Matches a name that can be an XML tag."""
 
 
 class Videos(NamedTuple):
@@ -43,8 +45,21 @@ class Videos(NamedTuple):
     frames: list[range]
     """The numbers of each video's frames."""
     video_of_image: Indices
+    """Each image's index among the videos."""
     frame_of_image: Indices
     """Each image's number in its video, counted from 0 as CVAT does."""
+
+
+class _SortedBoxes(NamedTuple):
+    """The boxes in the order in which they are written: by video, track and frame."""
+
+    boxes: BoxTable
+    video: Indices
+    """Each box's index among the videos."""
+    frame: Indices
+    """Each box's frame number within its own video."""
+    starts_track: Mask
+    """Whether each box is the first of its track."""
 
 
 def plan_videos(dataset: Dataset) -> Videos | None:
@@ -81,83 +96,108 @@ def plan_videos(dataset: Dataset) -> Videos | None:
 
 
 def write_videos(dataset: Dataset, videos: Videos, attributes: Attributes, path: Path) -> Written:
-    """Writes a <track> for each track, with its boxes and these attributes of theirs."""
-    boxes, images = dataset.boxes, dataset.images
-    assert boxes.track is not None
+    """Writes a <track> for each track, holding its boxes with the given box attributes."""
+    images = dataset.images
     first_image = np.unique(videos.video_of_image, return_index=True)[1]
     splits = as_list(images.split.take(first_image)) if images.split else [None] * len(first_image)
     subsets = [SUBSETS[split] for split in splits]
-    video, frame = videos.video_of_image[boxes.image], videos.frame_of_image[boxes.image]
-    ids = boxes.track.values
-    rank = np.argsort(sorted(range(len(ids)), key=lambda at: (isinstance(ids[at], str), ids[at])))
-    rows = np.lexsort([frame, rank[boxes.track.codes], video])
-    boxes = replace(boxes, attributes=attributes).take(rows)
-    video, frame = video[rows], frame[rows]
-    assert boxes.track is not None
-    starts_track = is_first(video << 32 | boxes.track.codes)
-
-    step, last = np.array([(one.step, one[-1]) for one in videos.frames])[video].T
-    starts_run = starts_track | (np.diff(frame, prepend=0) != step)
-    leaves = np.append(starts_run[1:], True) & (frame < last)
-    frame = frame + _offsets(videos, subsets)[video]
-    own = dict(boxes.attributes)
-    is_keyframe = starts_run | _keyframes(own, len(boxes))
-    of_track = {
-        name: own.pop(name)
-        for name in ("source", "group_id")
-        if _is_constant(own.get(name), starts_track)
-        and all(built_in_text(name, value) for value in own[name].values)
-    }
-
-    contents = box_contents(boxes, own, np.arange(len(boxes)))
-    exits = box_contents(_exits(boxes, leaves, is_keyframe), own, np.flatnonzero(leaves))
-    elements = (
-        f'    <box frame="{at}" keyframe="{key:d}" outside="0" {content}'
-        + (f'    <box frame="{at + gap}" keyframe="1" outside="1" {next(exits)}' if is_last else "")
-        for at, gap, key, is_last, content in zip(
-            *(one.tolist() for one in (frame, step, is_keyframe, leaves)), contents, strict=True
-        )
-    )
-    described = {
+    offsets = _offsets(videos, subsets)
+    video_attributes = {
         name: column.take(first_image)
         for name, column in images.attributes.items()
         if _XML_NAME.fullmatch(name)
         and _count_distinct(videos.video_of_image, column.codes) == len(first_image)
     }
-    is_project = len(videos.names) > 1
-    starts = np.flatnonzero(starts_track)
+
+    rows = _sort_boxes(replace(dataset.boxes, attributes=attributes), videos)
+    box_attributes = dict(rows.boxes.attributes)
+    is_keyframe = _take_keyframes(box_attributes, len(rows.boxes))
+    track_attributes = _take_track_attributes(box_attributes, rows.starts_track)
+    elements = _box_elements(rows, videos, offsets, is_keyframe, box_attributes)
+    openings = _track_openings(rows, dataset.classes.names, track_attributes, subsets)
+    track_lengths = np.diff(np.flatnonzero(rows.starts_track), append=len(rows.boxes)).tolist()
+
     with whole_file(path, "utf-8") as file:
-        labels = labels_element(replace(dataset, boxes=boxes), own, is_video=True)
+        labels = labels_element(replace(dataset, boxes=rows.boxes), box_attributes, is_video=True)
         sizes = list(known_sizes(replace(dataset, images=images.take(first_image))))
-        file.write(OPENING + _meta(videos, subsets, sizes, described, labels))
-        for row, count in zip(
-            starts.tolist(), np.diff(starts, append=len(boxes)).tolist(), strict=True
-        ):
-            values = {"id": boxes.track.values[boxes.track.codes[row]]}
-            values["label"] = dataset.classes.names[boxes.label[row]]
-            values |= {
-                name: one.values[one.codes[row]]
-                for name, one in of_track.items()
-                if one.codes[row] >= 0
-            }
-            values |= (
-                {"task_id": video[row] + 1, "subset": subsets[video[row]]} if is_project else {}
-            )
-            opening = " ".join(f"{name}={quoteattr(str(one))}" for name, one in values.items())
-            file.write(f"  <track {opening}>\n{''.join(islice(elements, count))}  </track>\n")
+        file.write(OPENING + _meta(videos, subsets, sizes, video_attributes, labels))
+        for opening, length in zip(openings, track_lengths, strict=True):
+            file.write(f"{opening}{''.join(islice(elements, length))}  </track>\n")
         file.write(CLOSING)
+
+    numbers = (videos.frame_of_image + offsets[videos.video_of_image]).tolist()
     renamed = sum(
-        cvat_frame_number(name) != at
-        for name, at in zip(
-            images.name,
-            (videos.frame_of_image + _offsets(videos, subsets)[videos.video_of_image]).tolist(),
-            strict=True,
-        )
+        cvat_frame_number(name) != number for name, number in zip(images.name, numbers, strict=True)
     )
-    return Written(
-        ["sequences", "frames", *attribute_keys(described, "images.")],
-        lost={"image names": renamed},
+    kept = ["sequences", "frames", *attribute_keys(video_attributes, "images.")]
+    return Written(kept, lost={"image names": renamed})
+
+
+def _sort_boxes(boxes: BoxTable, videos: Videos) -> _SortedBoxes:
+    """Sorts boxes by video, track id and frame. Integer ids come before those that are text."""
+    assert boxes.track is not None
+    ids, codes = boxes.track
+    video, frame = videos.video_of_image[boxes.image], videos.frame_of_image[boxes.image]
+    rank = np.argsort(sorted(range(len(ids)), key=lambda at: (isinstance(ids[at], str), ids[at])))
+    order = np.lexsort([frame, rank[codes], video])
+    video = video[order]
+    return _SortedBoxes(
+        boxes.take(order), video, frame[order], is_first(video << 32 | codes[order])
     )
+
+
+def _take_track_attributes(attributes: Attributes, starts_track: Mask) -> Attributes:
+    """Removes and returns `source` and `group_id`, if they can be written once for each track."""
+    return {
+        name: attributes.pop(name)
+        for name in ("source", "group_id")
+        if _is_constant(attributes.get(name), starts_track)
+        and all(built_in_text(name, value) for value in attributes[name].values)
+    }
+
+
+def _track_openings(
+    rows: _SortedBoxes, class_names: Sequence[str], track_attributes: Attributes, subsets: list[str]
+) -> Iterator[str]:
+    """Yields the opening <track> tag of each track. `subsets` holds the subset of each video."""
+    boxes, is_project = rows.boxes, len(subsets) > 1
+    assert boxes.track is not None
+    for row in np.flatnonzero(rows.starts_track).tolist():
+        values = {
+            "id": boxes.track.values[boxes.track.codes[row]],
+            "label": class_names[boxes.label[row]],
+        }
+        for name, column in track_attributes.items():
+            if column.codes[row] >= 0:
+                values[name] = column.values[column.codes[row]]
+        if is_project:
+            values |= {"task_id": rows.video[row] + 1, "subset": subsets[rows.video[row]]}
+        pairs = " ".join(f"{name}={quoteattr(str(one))}" for name, one in values.items())
+        yield f"  <track {pairs}>\n"
+
+
+def _box_elements(
+    rows: _SortedBoxes, videos: Videos, offsets: Indices, is_keyframe: Mask, attributes: Attributes
+) -> Iterator[str]:
+    """Yields each box's <box>, followed by one marked `outside` if its track then leaves the view.
+
+    `offsets` holds what is added to the frame numbers of each video.
+    """
+    steps, last_frames = np.array([(one.step, one[-1]) for one in videos.frames])[rows.video].T
+    appears = rows.starts_track | (np.diff(rows.frame, prepend=0) != steps)
+    leaves = np.append(appears[1:], True) & (rows.frame < last_frames)
+    is_keyframe = is_keyframe | appears
+    frames = rows.frame + offsets[rows.video]
+    contents = box_contents(rows.boxes, attributes, np.arange(len(rows.boxes)))
+    hidden = box_contents(
+        _exits(rows.boxes, leaves, is_keyframe), attributes, np.flatnonzero(leaves)
+    )
+    columns = (one.tolist() for one in (frames, steps, is_keyframe, leaves))
+    for frame, step, is_key, is_last, content in zip(*columns, contents, strict=True):
+        element = f'    <box frame="{frame}" keyframe="{is_key:d}" outside="0" {content}'
+        if is_last:
+            element += f'    <box frame="{frame + step}" keyframe="1" outside="1" {next(hidden)}'
+        yield element
 
 
 def _count_distinct(*columns: Array) -> int:
@@ -185,7 +225,7 @@ def _offsets(videos: Videos, subsets: list[str]) -> Indices:
     return np.array(offsets)
 
 
-def _keyframes(attributes: Attributes, count: int) -> Mask:
+def _take_keyframes(attributes: Attributes, count: int) -> Mask:
     """Removes the attribute `keyframe`, and returns it. A box that does not say is a keyframe."""
     column = attributes.get("keyframe")
     if column is None or None in map(as_flag, column.values):
@@ -209,38 +249,40 @@ def _meta(
     videos: Videos,
     subsets: list[str],
     sizes: list[Mapping[str, float]],
-    described: Attributes,
+    video_attributes: Attributes,
     labels: str,
 ) -> str:
-    """Returns <meta>. `described` holds the attributes of whole videos, with a row for each."""
+    """Returns the <meta> element: a task for one video, or a project with a task for each.
+
+    `subsets`, `sizes` and `video_attributes` have an entry for each video. `labels` is XML.
+    """
     tasks = []
-    for at, (name, frames, subset, size) in enumerate(
-        zip(videos.names, videos.frames, subsets, sizes, strict=True)
-    ):
-        values = {key: as_list(column.take(np.array([at])))[0] for key, column in described.items()}
+    for at, frames in enumerate(videos.frames):
         settings = {
             "id": at + 1,
-            "name": xml_text(name),
+            "name": xml_text(videos.names[at]),
             "size": len(frames),
             "mode": "interpolation",
-            "subset": subset,
+            "subset": subsets[at],
             "start_frame": frames[0],
             "stop_frame": frames[-1],
             "frame_filter": f"step={frames.step}" if frames.step > 1 else "",
-            "original_size": _elements(size) or None,
-            "video_attributes": _elements(
-                {
-                    key: None if one is None else xml_text(as_text(one))
-                    for key, one in values.items()
-                }
-            )
-            or None,
+            "original_size": _elements(sizes[at]) or None,
+            "video_attributes": _attribute_elements(video_attributes, at) or None,
         }
         tasks.append(_elements(settings))
     if len(tasks) == 1:
         return f"  <meta><task>{tasks[0]}{labels}</task></meta>\n"
     listed = "".join(f"<task>{task}</task>" for task in tasks)
     return f"  <meta><project><tasks>{listed}</tasks>{labels}</project></meta>\n"
+
+
+def _attribute_elements(attributes: Attributes, row: int) -> str:
+    """Returns an XML element for each attribute that has a value in this row."""
+    values = {name: as_list(column.take(np.array([row])))[0] for name, column in attributes.items()}
+    return _elements(
+        {name: xml_text(as_text(one)) for name, one in values.items() if one is not None}
+    )
 
 
 def _elements(contents: Mapping[str, object]) -> str:
