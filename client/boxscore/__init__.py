@@ -32,6 +32,7 @@ _LAZY = {
     "SparseScores": "core.results",
     "read": "qa.annotation_set",
 }
+"""The module of each public name that is imported only on first use."""
 
 if TYPE_CHECKING:
     from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores

@@ -87,8 +87,8 @@ def test_the_files_of_a_partitioned_table_are_one_set(tmp_path):
 def test_a_line_s_faults_are_placed(save):
     good = '{"file_name": "a", "objects": {"bbox": [[1, 2, 3, 4]], "category": [0]}}\n\n'
     for line, message in [
-        (good.replace("[0]", "[0, 1]"), "line 3: category has not a value for each box"),
-        (good.replace(", 4]", "]"), "line 3: a box has not 4 numbers"),
+        (good.replace("[0]", "[0, 1]"), "line 3: category needs a value for each box"),
+        (good.replace(", 4]", "]"), "line 3: a box needs 4 numbers"),
         ("{oops", "line 3"),
     ]:
         with pytest.raises(AnnotationError, match=message):

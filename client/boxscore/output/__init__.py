@@ -1,1 +1,1 @@
-"""Writes files safely: whole or not at all, and with text that stays text."""
+"""Writes files completely or not at all, and keeps spreadsheets from running text as formulas."""

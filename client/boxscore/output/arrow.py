@@ -1,4 +1,4 @@
-"""Columns as an Arrow table, and as a Parquet file."""
+"""Converts result columns to an Arrow table, and saves such a table as Parquet."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,6 +13,7 @@ from boxscore.output.files import write_bytes
 
 
 def as_arrow(columns: Mapping[str, Column]) -> Any:
+    """Returns the columns as a pyarrow table, or raises if pyarrow is not installed."""
     require_extra("A table", "tables", "pyarrow")
     import pyarrow as pa
 
@@ -20,6 +21,7 @@ def as_arrow(columns: Mapping[str, Column]) -> Any:
 
 
 def save_parquet(table: Any, path: StrPath) -> None:
+    """Writes a pyarrow table as a Parquet file, completely or not at all."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -28,6 +30,7 @@ def save_parquet(table: Any, path: StrPath) -> None:
 
 
 def _as_array(column: Column) -> Any:
+    """Converts a column to an Arrow array, with null for NaN and for rows with no value."""
     import pyarrow as pa
 
     if isinstance(column, Tuples):
@@ -37,7 +40,7 @@ def _as_array(column: Column) -> Any:
         return pa.LargeListArray.from_arrays(ends, numbers, mask=pa.array(~is_present))
     if not isinstance(column, Categorical):
         return _nullable(column, ~np.isnan(column))
-    values, places = column
+    values, codes = column
     if isinstance(values, np.ndarray) and values.dtype != object:
         distinct = pa.array(values)
     else:
@@ -46,14 +49,17 @@ def _as_array(column: Column) -> Any:
         except UnicodeEncodeError:  # A file's name need not be UTF-8.
             escaped = [one and one.encode(errors="backslashreplace") for one in values]
             distinct = pa.array(escaped, pa.large_string())
-    is_present = places != ABSENT
+    is_present = codes != ABSENT
     if not is_present.any():
-        return pa.nulls(len(places), distinct.type)
-    return distinct.take(_nullable(places, is_present))
+        return pa.nulls(len(codes), distinct.type)
+    return distinct.take(_nullable(codes, is_present))
 
 
 def _nullable(values: Array, is_present: Mask) -> Any:
-    """Several times as fast as `pa.array` with a mask."""
+    """Wraps numbers as an Arrow array that is null where `is_present` is false.
+
+    This is several times as fast as `pa.array` with a mask.
+    """
     import pyarrow as pa
 
     parts = np.packbits(is_present, bitorder="little"), np.ascontiguousarray(values)

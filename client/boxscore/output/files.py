@@ -27,8 +27,11 @@ _SUFFIXES: dict[str, set[str]] = {
     "folder": set(),
     "other": {".xlsx", ".xls", ".ods", ".jsonl", ".pdf", ".zip", ".gz"},
 }
+"""The file extensions that belong to each kind of output."""
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(?:self|\d+))/fd/(\d+)")
+"""Matches a path that names an open file descriptor, such as /dev/fd/3."""
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+"""The signals that by default end the process without any clean-up."""
 
 
 def check_output(path: StrPath, content: str, inputs: Iterable[StrPath]) -> None:

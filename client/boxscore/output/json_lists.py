@@ -1,4 +1,4 @@
-"""A long JSON list, written without ever being whole in memory."""
+"""Writes a long JSON list without holding all of it in memory."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -9,11 +9,13 @@ import msgspec
 from boxscore.output.files import whole_file
 
 _ITEMS_AT_A_TIME = 64
+"""How many items are encoded in one call."""
 
 
 def write_list(
     items: Iterable[object], path: Path, before: bytes = b"", after: bytes = b""
 ) -> None:
+    """Writes items to a file as a JSON list, between the raw bytes `before` and `after`."""
     rest, comma = iter(items), b""
     with whole_file(path, "utf-8") as file:
         file.buffer.write(before + b"[")

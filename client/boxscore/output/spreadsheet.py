@@ -1,4 +1,4 @@
-"""Columns as a CSV file whose text a spreadsheet cannot take for a formula."""
+"""Writes columns as a CSV file whose text a spreadsheet cannot take for a formula."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -12,15 +12,19 @@ from boxscore.output.files import whole_file
 from boxscore.output.texts import name_texts
 
 Cells = Categorical | list[str]
-"""Names, or numbers that are text already."""
+"""One column of a batch: categorical values to be escaped, or numbers that are already text."""
 
 
 def write_spreadsheet(
     path: StrPath, header: Sequence[str], batches: Iterable[Sequence[Cells]]
 ) -> None:
-    """Each batch is the columns of some rows. `csv.writer` would look at every character."""
+    """Writes a CSV file, or a tab-separated one if the path ends in ".tsv".
+
+    Each batch holds all columns of some rows. `csv.writer` is not used because it would inspect
+    every character, while this escapes each distinct value once.
+    """
     delimiter = "\t" if Path(path).suffix.lower() == ".tsv" else ","
-    cell = partial(_cell, re.compile(f'[{delimiter}"\r\n]').search)
+    cell = partial(_cell_text, re.compile(f'[{delimiter}"\r\n]').search)
     # Excel needs the byte order mark to read UTF-8.
     with whole_file(path, "utf-8-sig") as file:
         file.write(delimiter.join(map(cell, header)) + "\r\n")
@@ -31,7 +35,8 @@ def write_spreadsheet(
             file.write("\r\n".join([*map(delimiter.join, zip(*texts, strict=True)), ""]))
 
 
-def _cell(needs_quotes: Callable[[str], object], value: object) -> str:
+def _cell_text(needs_quotes: Callable[[str], object], value: object) -> str:
+    """Returns a value as a CSV cell: guarded against formulas, quoted if needed, "" for None."""
     if not isinstance(value, str):
         return "" if value is None else str(value)
     text = str(guard_formula(value))

@@ -1,1 +1,1 @@
-"""Files, tables, JSON and XML as people save them, with errors that name the place."""
+"""Reads files, tables, JSON and XML, with errors that say where in the file a fault is."""

@@ -9,17 +9,23 @@ from typing import IO
 
 from boxscore.core.types import StrPath
 from boxscore.errors import AnnotationError
-from boxscore.parsing.archives import is_shown, locate
+from boxscore.parsing.archives import is_visible, locate
 
 MAX_FILE_BYTES = 2 << 30
+"""The size of the largest single file that is read."""
 IMAGE_SUFFIX = re.compile(
     r"\.(?:jpe?g|jfif|png|bmp|gif|tiff?|webp|avif|hei[cf]|dng|mpo|jp2|p[bgp]m|dcm)$", re.I
 )
-_READ_IN_ORDER = (".jpg", ".jpeg", ".png")
-"""The readers of others, such as TIFF, jump back and forth, which is slow in an archive."""
+"""Matches the extension of an image file, such as ".jpg", at the end of a name."""
+_SEQUENTIAL_SUFFIXES = (".jpg", ".jpeg", ".png")
+"""The image files that are read from front to back, and so can be streamed from an archive.
+
+Readers of others, such as TIFF, seek back and forth, which is slow in an archive.
+"""
 
 
 def is_folder(path: StrPath) -> bool:
+    """Tells whether a path is a folder on disk, a zip archive, or a folder inside one."""
     if found := locate(path):
         return not found[1] or (
             found[1] not in found[0].members and bool(found[0].files_in(found[1]))
@@ -28,11 +34,13 @@ def is_folder(path: StrPath) -> bool:
 
 
 def is_file(path: StrPath) -> bool:
+    """Tells whether a path is a file on disk or inside a zip archive. An archive is a folder."""
     found = locate(path)
     return found[1] in found[0].members if found else os.path.isfile(path)  # noqa: PTH113
 
 
 def read_bytes(path: StrPath) -> bytes:
+    """Returns the content of a file on disk or in a zip archive, or raises AnnotationError."""
     if found := locate(path):
         archive, name = found
         if name not in archive.members:
@@ -48,21 +56,23 @@ def read_bytes(path: StrPath) -> bytes:
 
 
 def open_bytes(path: Path) -> AbstractContextManager[IO[bytes]]:
-    """For a reader that needs only a part of a file."""
+    """Opens a file on disk or in a zip archive, for a caller that reads only a part of it."""
     if not (found := locate(path)):
         return path.open("rb")
     archive, name = found
-    if name in archive.members and name.lower().endswith(_READ_IN_ORDER):
+    if name in archive.members and name.lower().endswith(_SEQUENTIAL_SUFFIXES):
         return archive.open(name)
     return BytesIO(read_bytes(path))
 
 
 def _require_within_limit(size: int, path: StrPath) -> None:
+    """Raises AnnotationError if a file's size in bytes is over MAX_FILE_BYTES."""
     if size > MAX_FILE_BYTES:
         raise AnnotationError(f"{path}: over the limit of 2 GiB for one file")
 
 
 def decode_text(data: bytes, path: StrPath) -> str:
+    """Decodes UTF-8 and drops any byte order mark. An error names `path` and the bad line."""
     try:
         return data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
@@ -71,13 +81,14 @@ def decode_text(data: bytes, path: StrPath) -> str:
 
 
 def list_files(folder: StrPath) -> list[str]:
-    """The sorted relative paths of the files at any depth, without hidden and archivers' ones."""
+    """Returns the sorted relative paths of the visible files below a folder, at any depth."""
     if inside := locate(folder):
         return inside[0].files_in(inside[1])
     found: list[str] = []
     visited: set[str] = set()
 
     def refuse(error: OSError) -> None:
+        """Raises AnnotationError for a folder that cannot be listed, which os.walk would skip."""
         raise AnnotationError(f"{error.filename}: {error.strerror}")
 
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
@@ -86,7 +97,7 @@ def list_files(folder: StrPath) -> list[str]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(filter(is_shown, folders))
+        folders[:] = sorted(filter(is_visible, folders))
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
-        found += [prefix + name for name in files if is_shown(name)]
+        found += [prefix + name for name in files if is_visible(name)]
     return sorted(found)

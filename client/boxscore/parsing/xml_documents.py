@@ -16,6 +16,7 @@ _PARSER_OPTIONS: dict[str, Any] = {
     "remove_pis": True,
     "remove_blank_text": True,
 }
+"""Settings for lxml that expand no entity, and drop comments and blank text."""
 _PARSER = etree.XMLParser(**_PARSER_OPTIONS)
 
 

@@ -118,7 +118,7 @@ class AnnotationSet:
         one column of lists, or one for each coordinate. A row with no box lists an empty image.
         """
         require_extra("Reading a table", "tables", "pyarrow")
-        from boxscore.qa.formats.columnar.data_frames import read_frame  # It needs pyarrow.
+        from boxscore.qa.formats.columnar.data_frames import read_data_frame  # Needs pyarrow.
 
         _check_unit(format, normalized)
         roles = {"image": image, "label": label, "id": id, "confidence": confidence, "crowd": crowd}
@@ -129,7 +129,7 @@ class AnnotationSet:
             roles[f"{ATTRIBUTE_PREFIX}{title}"] = title
         columns = {role: title for role, title in roles.items() if title is not None}
         box_titles = [box] if isinstance(box, str | int) else list(box)
-        dataset = read_frame(table, columns, box_titles, format, source)
+        dataset = read_data_frame(table, columns, box_titles, format, source)
         return cls(replace(dataset, normalized=normalized))
 
     def by(self, annotator: str | int) -> Self:

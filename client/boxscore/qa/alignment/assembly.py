@@ -156,6 +156,7 @@ def _by_annotator(alignment: Alignment, team: Dataset, image_rows: Indices) -> A
     undone = np.flatnonzero(np.bincount(image_rows[entry], minlength=len(alignment.images)) == 0)
 
     def key(image: Indices, person: Indices | int) -> Indices:
+        """Packs an image's row and an annotator's index, or −1, into one sortable integer."""
         return image.astype(np.int64) << 32 | person + 1
 
     keys, first = np.unique(np.append(key(image_rows[entry], person), key(undone, -1)), True)

@@ -31,6 +31,7 @@ class Overlaps(NamedTuple):
     image: Indices
     """The scored image of each pair."""
     ious: Floats
+    """The IoU of each pair."""
     possible: int
     """How many pairs there could be at most."""
 

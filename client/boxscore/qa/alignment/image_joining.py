@@ -28,9 +28,11 @@ class JoinedImages:
     names: list[str]
     """The sorted names of the scored images, as the reference spells them."""
     rows: Sequence[Indices]
-    """For each set, the index in `names` of each of its images, or −1 if that is not scored."""
+    """The index in `names` of each image of each set, or −1 if it is not scored."""
     not_in_candidate: int = 0
+    """How many of the reference's images the candidate lacks."""
     not_in_reference: int = 0
+    """How many of the candidate's images the reference lacks."""
     examples: tuple[str, str] = ("", "")
     """The name of an image that only the reference has, and of one that only the candidate has."""
     scores_missing: bool = False

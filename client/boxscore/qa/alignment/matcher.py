@@ -1,4 +1,4 @@
-"""What annotation QA asks of the engine, wherever that runs."""
+"""The interface through which annotation QA uses the engine, whether embedded or remote."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -13,6 +13,8 @@ Value = TypeVar("Value")
 
 
 class Matcher(Protocol):
+    """Matches and scores the boxes of two sets on the engine."""
+
     def __call__(
         self,
         options: CompareOptions,
@@ -20,7 +22,11 @@ class Matcher(Protocol):
         candidate: LabelledBoxes,
         image_names: Sequence[str],
         progress: Progress | None = None,
-    ) -> Matching: ...
+    ) -> Matching:
+        """Matches candidate to reference boxes one to one, within each image.
+
+        `image_names` names the images in errors.
+        """
 
     def overlaps(
         self,
@@ -30,17 +36,22 @@ class Matcher(Protocol):
         image_names: Sequence[str],
         progress: Progress | None = None,
     ) -> SparseScores:
-        """Every pair of one image and label at the IoU, or IoA with a reference crowd.
+        """Scores all pairs of one image and class, and returns those that reach the threshold.
 
-        Rows are candidates. An image may have any number of boxes.
+        The score is the IoU, or the IoA if the reference box is a crowd. The result's rows are
+        candidates. An image may have any number of boxes.
         """
 
     def after_the_call(self) -> "Matcher | None":
-        """One that outlives the call and the client. A service offers none."""
+        """Returns a matcher that still works after this call returns, or None for a service."""
 
 
 class Deferred(Generic[Value]):
-    """Further work for the engine: done on first use if the engine will be there, or else now."""
+    """A result that needs the engine, and that the caller may never read.
+
+    The embedded engine computes it on first use. With a service, or with `now`, it is computed at
+    once.
+    """
 
     def __init__(self, work: Callable[[Matcher], Value], match: Matcher, now: bool = False) -> None:
         later = None if now else match.after_the_call()
@@ -50,12 +61,14 @@ class Deferred(Generic[Value]):
 
     @classmethod
     def done(cls, value: Value) -> Self:
+        """Wraps a value that is already computed."""
         deferred = cls.__new__(cls)
         deferred.value = value
         return deferred
 
     @cached_property
     def value(self) -> Value:
+        """The result, which is computed on first use."""
         return self._work()
 
     def __getstate__(self) -> dict[str, Value]:

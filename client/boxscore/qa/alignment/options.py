@@ -1,4 +1,4 @@
-"""What the user says about how two sets join, checked and with its files read."""
+"""Checks the user's options for joining two sets, and reads the files that they name."""
 
 import math
 import os
@@ -20,24 +20,38 @@ from boxscore.qa.formats.source import Source
 from boxscore.qa.model.classes import ClassList, class_list_of
 
 ImageSize: TypeAlias = tuple[float, float] | str
-"""(width, height), or "WxH"."""
+"""An image's size in pixels, as (width, height) or as "WxH"."""
 
 UNLISTED_IMAGES = ("ignore", "extra")
+"""The valid values of the option `unlisted_images`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class JoinOptions:
+    """The user's checked options on how the images, classes and sizes of two sets correspond."""
+
     classes: ClassList | None
+    """The names that the user gave for class numbers."""
     first_class: int | None
+    """The number that a results list or a table gives to the first class, if stated."""
     image_files: ImageFiles | None
+    """The folder of image files, from which sizes are read."""
     image_size: tuple[float, float] | None
+    """The width and height in pixels of every image that has no image file."""
     unlisted_images: str | None
+    """Whether to "ignore" candidate images that the reference lacks, or count them as "extra"."""
     min_confidence: float | None
+    """The confidence below which the boxes of either side are dropped."""
     inclusive: bool
+    """Whether both end pixels count as part of a box, as in Pascal VOC."""
     common_images_only: bool
+    """Whether only the images that both sides have are scored."""
     ignore_folders: bool
+    """Whether images with one name are the same image even in different folders."""
     new_image_names: Mapping[str, str]
+    """The new names of the candidate's images, by their old names."""
     new_class_names: Mapping[str, str]
+    """The new names of the candidate's classes, by their old names."""
     renames_reference: bool = False
     """Whether the new names apply to both sides, as among annotators."""
     files: tuple[str, ...]
@@ -59,7 +73,7 @@ class JoinOptions:
         rename_images: NewNames | None = None,
         rename_classes: NewNames | None = None,
     ) -> Self:
-        """From the keywords of `Client.compare`, which describes them."""
+        """Checks keywords that `Client.compare` describes, and reads the files that they name."""
         if unlisted_images is not None:
             require_one_of(UNLISTED_IMAGES, unlisted_images, "unlisted_images")
         if min_confidence is not None and math.isnan(min_confidence):
@@ -101,6 +115,7 @@ def _class_list(given: ClassNames) -> ClassList:
 
 
 def _parse_size(size: ImageSize) -> tuple[float, float]:
+    """Returns a size as a positive width and height, or raises AnnotationError."""
     try:
         width, height = map(float, re.split("[xX×]", size) if isinstance(size, str) else size)
     except (TypeError, ValueError):

@@ -28,7 +28,9 @@ class Placement:
     sides: Sequence[Side]
     """The boxes of each set that are scored. Their labels still refer to the set's own classes."""
     joined: JoinedImages
+    """The scored images, and where each set's own images are among them."""
     sizes: Sizes
+    """The size in pixels that was chosen for each scored image."""
     in_pixels: Mask
     """Whether each scored image's boxes are in pixels. Those of the others stay fractions."""
     notes: list[str]

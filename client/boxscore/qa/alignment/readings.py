@@ -17,6 +17,7 @@ from boxscore.qa.alignment.size_evidence import place_at_best_sizes
 from boxscore.qa.model.dataset import Alternative, Dataset
 
 _SAMPLE_IMAGES = 24
+"""The most images on which a way of reading the files is tested."""
 
 
 class _Change(NamedTuple):
@@ -40,6 +41,7 @@ class _Trial(NamedTuple):
 
     changes: tuple[_Change, ...]
     sets: Sequence[Dataset]
+    """The reference and the candidate, with the changes made."""
     gained: int
     """How many of the reference's boxes have a partner only after the changes."""
     lost: int
@@ -98,13 +100,14 @@ def _with_best_frame_names(
             choices.append((renamed, [f"{own.source} was read with {description}."]))
     shared_only = replace(options, common_images_only=True)
 
-    def fit(choice: tuple[Sequence[Dataset], list[str]]) -> float:
+    def total_iou(choice: tuple[Sequence[Dataset], list[str]]) -> float:
+        """Sums the IoU of overlapping boxes, or is negative if the sets cannot be joined."""
         placement = _attempt(choice[0], shared_only, match)
         if isinstance(placement, AnnotationError):
             return -1 if isinstance(placement, UnknownSizeError) else -2
         return round(float(find_overlaps(placement, match).ious.sum()), 6)
 
-    return max(choices, key=fit) if len(choices) > 1 else choices[0]
+    return max(choices, key=total_iou) if len(choices) > 1 else choices[0]
 
 
 def _described(usual: Sequence[Dataset], trial: _Trial, verb: str) -> str:

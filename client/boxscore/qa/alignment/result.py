@@ -97,12 +97,15 @@ class Alignment:
     reference: Side
     candidate: Side
     images_not_in_candidate: int = 0
+    """How many of the reference's images the candidate lacks."""
     images_not_in_reference: int = 0
+    """How many of the candidate's images the reference lacks."""
     unshared_examples: tuple[str, str] = ("", "")
     """The name of an image that only the reference has, and of one that only the candidate has."""
     scores_missing_images: bool = False
     """Whether the boxes of an image that the candidate lacks count as missing."""
     candidate_images_not_scored: int = 0
+    """How many of the candidate's images were left out of the scoring."""
     ignores_folders: bool
     """Whether one name means one image, whatever its folders."""
     is_inclusive: bool

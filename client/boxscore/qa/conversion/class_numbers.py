@@ -60,6 +60,7 @@ def _given(options: JoinOptions | None) -> tuple[list[Classes], list[Classes]]:
         return [], []
 
     def renamed(names: Collection[str]) -> list[str]:
+        """Applies the user's new class names to these names."""
         return [options.new_class_names.get(name, name) for name in map(composed, names)]
 
     ordered, by_id = options.classes.ordered, options.classes.by_id

@@ -18,6 +18,7 @@ from boxscore.qa.model.dataset import Dataset
 
 # A file's name need not be UTF-8, and XML has no way to write most control characters.
 _NO_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+"""Matches a character that XML or UTF-8 cannot hold, such as a control character."""
 
 
 class Fitted(NamedTuple):
@@ -67,6 +68,7 @@ def _with_valid_texts(dataset: Dataset, notes: list[str]) -> Dataset:
     changed = set()
 
     def valid(value: Any) -> Any:
+        """Escapes the unwritable characters of a value, and records it in `changed`."""
         if isinstance(value, tuple):
             return tuple(map(valid, value))
         if isinstance(value, str) and _NO_TEXT.search(value):
@@ -75,9 +77,11 @@ def _with_valid_texts(dataset: Dataset, notes: list[str]) -> Dataset:
         return value
 
     def column(old: Categorical | None) -> Categorical | None:
+        """Returns a column with the unwritable characters of its values escaped."""
         return old and Categorical(list(map(valid, old.values)), old.codes)
 
     def attributes(old: Attributes) -> Attributes:
+        """Returns attributes with the unwritable characters of names and values escaped."""
         return {valid(name): column(one) or one for name, one in old.items()}
 
     images, boxes = dataset.images, dataset.boxes

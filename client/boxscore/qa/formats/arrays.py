@@ -44,6 +44,7 @@ def dataset_from_arrays(
     count = len(geometry)
 
     def column(role: str, default: object = None) -> Array:
+        """Returns the argument `role` with a value for each box, or `default` if not given."""
         given = columns[role]
         return np.full(count, default) if given is None else _per_box(role, given, count)
 

@@ -1,4 +1,4 @@
-"""Files that name numbered classes: data.yaml, classes.txt and obj.names."""
+"""Reads the files that name numbered classes, such as data.yaml, classes.txt and obj.names."""
 
 import math
 import os
@@ -17,18 +17,25 @@ ClassNames: TypeAlias = Sequence[str] | Mapping[int, str] | os.PathLike[str] | s
 YAML_SUFFIXES = (".yaml", ".yml")
 
 _NUMBERED_LINE = re.compile(r"(\d{1,9})(?:\s*[:,=]\s*|\s+)(\S.*)")
+"""Matches a line such as "0: person". The groups are the number and the name."""
 
 
 @dataclass(frozen=True)
 class ClassFile:
+    """The content of a file that lists class names."""
+
     path: Path
     names: dict[int, str]
+    """The name of each class, by its number."""
     keypoint_values: int = 0
     """How many values follow the box in a pose row, if the file has a `kpt_shape`."""
 
 
 def read_class_file(path: Path) -> ClassFile:
-    """Read Ultralytics' YAML, or one name a line. Other YAML gives no names."""
+    """Reads class names from Ultralytics' YAML, or from a text file with a name on each line.
+
+    A YAML file without the key `names` gives no names.
+    """
     text = decode_text(read_bytes(path), path)
     if path.suffix.lower() in YAML_SUFFIXES:
         return _read_yaml(text, path)
@@ -41,6 +48,7 @@ def read_class_file(path: Path) -> ClassFile:
 
 
 def _read_yaml(text: str, path: Path) -> ClassFile:
+    """Reads `names` and `kpt_shape` from the text of an Ultralytics data set's YAML file."""
     import yaml
 
     try:
@@ -56,14 +64,15 @@ def _read_yaml(text: str, path: Path) -> ClassFile:
     if isinstance(names, list):
         names = {str(number): name for number, name in enumerate(names)}
     if not isinstance(names, dict) or not all(
-        _is_count(number) and isinstance(name, str) for number, name in names.items()
+        _is_whole_number(number) and isinstance(name, str) for number, name in names.items()
     ):
         raise AnnotationError(f"{path}: names is not a list of names or a map of numbers to names")
-    if not isinstance(shape, list) or len(shape) > 2 or not all(map(_is_count, shape)):
+    if not isinstance(shape, list) or len(shape) > 2 or not all(map(_is_whole_number, shape)):
         raise AnnotationError(f"{path}: kpt_shape is not two numbers, such as [17, 3]")
     numbered = {int(number): name.strip() for number, name in names.items()}
     return ClassFile(path, numbered, math.prod(map(int, shape)))
 
 
-def _is_count(text: object) -> bool:
+def _is_whole_number(text: object) -> bool:
+    """Tells whether a value is a string of one to nine digits."""
     return isinstance(text, str) and text.isdecimal() and len(text) < 10

@@ -12,17 +12,26 @@ from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.text_detection import has_box_header, text_format
 
 _SAMPLE_FILES = 10
+"""How many of a folder's files of one kind are examined."""
 _OVERRIDE = "name the format with --format (format= in Python)"
 _EXPORT_SUFFIXES = [one for own in READERS.values() if not own.is_folder for one in own.suffixes]
+"""The extensions of the file formats in which one file holds a whole set."""
 _XML_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([A-Za-z_][\w.:-]*)", re.DOTALL)
+"""Matches an XML comment or an opening tag. Group 1 is the tag's name."""
 _XML_FORMATS = {"annotation": "voc", "annotations": "cvat"}
+"""The file format of an XML file, by its root tag."""
 _CVAT_VIDEO = re.compile(r"<track[\s>]|<mode>\s*interpolation")
+"""Matches a sign that CVAT's XML is of a video."""
 _TASK_KEY = re.compile(r'"(?:data|annotations|predictions|completions|annotation_id)"\s*:')
+"""Matches a JSON key that a Label Studio task has."""
 _RESULT_KEY = re.compile(r'"(?:from_name|completed_by|original_width|rectanglelabels)"\s*:')
+"""Matches a JSON key that only Label Studio's annotations have."""
 _COCO_KEY = re.compile(r'"category_id"\s*:|"images"\s*:\s*\[\s*\{')
 _STORED_NAME = re.compile(r"(?:^|/)\d+(?:\.json)?$")
+"""Matches the numbered name of a file in Label Studio's storage folder."""
 _LABELME_KEY = re.compile(r'"shapes"\s*:\s*\[|"image(?:Path|Data)"\s*:')
 _TWO_OBJECTS = re.compile(r"\{[^\n]*\}\s*\n\s*\{")
+"""Matches a JSON object on one line and the start of another, as in JSON Lines."""
 
 
 def detect(source: Source, file_format: str | None) -> tuple[list[Source], str]:
@@ -70,6 +79,7 @@ def _format_of_folder(folder: Source) -> str | None:
     """Returns the format of a folder with a file for each image or video, from a sample of them."""
 
     def heads(names: Iterable[str]) -> dict[str, str]:
+        """Returns the start of each of the first few named files, by name."""
         return {name: folder.at(name).head for name in islice(names, _SAMPLE_FILES)}
 
     texts = heads(folder.label_files())
@@ -134,6 +144,7 @@ def _json_format(head: str) -> str:
 
 
 def _is_labelme(head: str) -> bool:
+    """Tells whether the start of a file is that of LabelMe's JSON."""
     return head.startswith("{") and bool(_LABELME_KEY.search(head)) and not _COCO_KEY.search(head)
 
 

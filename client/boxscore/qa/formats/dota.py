@@ -27,6 +27,7 @@ from boxscore.qa.model.images import ImageTable
 _NUMBER = re.compile(r"\d*\.?\d+(?:e-?\d+)?")
 # Commas divide the cells only if they stand between all eight coordinates, and are not decimal.
 _WITH_COMMAS = re.compile(r"\s*(?:[-+\d.eE]+\s*,\s*){7}[-+\d.eE]+")
+"""Matches a row whose eight coordinates are separated by commas."""
 
 
 @dataclass
@@ -38,7 +39,9 @@ class _Rows:
     numbers: list[str] = field(default_factory=list)
     """The eight coordinates and the score of each row, as text."""
     labels: list[str] = field(default_factory=list)
+    """The class of each row."""
     difficulties: list[str] = field(default_factory=list)
+    """The text of each row's `difficult` flag."""
     places: list[int] = field(default_factory=list)
     """The index of the image, the index of the file and the line, for each row in turn."""
 
@@ -64,6 +67,7 @@ def read(source: Source) -> Dataset:
     image, file_of, lines_of = np.array(rows.places, np.int64).reshape(-1, 3).T
 
     def place(index: int) -> str:
+        """Names the file and the line of the number with this index, for an error."""
         return f"{source.root}/{files[file_of[index // 9]]}, line {lines_of[index // 9]}"
 
     numbers = parse_numbers(rows.numbers, place).reshape(-1, 9)

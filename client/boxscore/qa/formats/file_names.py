@@ -9,8 +9,11 @@ from urllib.parse import quote
 from boxscore.parsing.files import IMAGE_SUFFIX
 
 _DEVICE = r"(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))"
+"""Matches before a name that Windows reserves for a device, such as "con"."""
 _UNSAFE = re.compile(rf'[/\\:*?"<>|\x00-\x1f\x7f]|^\.|^{_DEVICE}.', re.IGNORECASE)
+"""Matches a character that must be escaped in a file name on some system."""
 _MOST_BYTES = 200
+"""The most UTF-8 bytes of a stem. A longer one is shortened, and gets a digest."""
 
 
 def file_stems(images: Sequence[str], folders: Sequence[str]) -> tuple[list[str], dict[str, str]]:

@@ -3,8 +3,10 @@
 import re
 
 MAX_FRAMES = 1 << 20
+"""The most frames that the videos of one file may have."""
 
 _CVAT_FRAME = re.compile(r"(?:^|/)frame_(\d{6,9})(?:\.\w+)?$")
+"""Matches CVAT's name for a frame, such as "frame_000012". Group 1 is the number."""
 
 
 def cvat_frame_name(number: int) -> str:

@@ -23,9 +23,12 @@ from boxscore.qa.model.geometry import Geometry, count_non_rectangles
 from boxscore.qa.model.images import ImageTable
 
 _BOXES = ("rectangle", "rotation", "oriented_rectangle")
+"""The types of shape that are read as boxes."""
 
 
 class _Shape(msgspec.Struct, gc=False):
+    """One shape of a LabelMe file, with its points in pixels."""
+
     points: list[tuple[float, float]]
     label: str | int | None = None
     shape_type: str | None = None
@@ -38,6 +41,8 @@ class _Shape(msgspec.Struct, gc=False):
 
 
 class _File(msgspec.Struct, gc=False, rename="camel"):
+    """A LabelMe file, which describes one image."""
+
     shapes: list[_Shape] | None = None
     flags: Any = None
     image_path: str | None = None

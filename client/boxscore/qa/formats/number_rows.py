@@ -68,6 +68,7 @@ def parse_rows(texts: dict[str, str]) -> tuple[Indices, Indices, Indices, Floats
     ends = np.cumsum(length[filled])
 
     def place(index: int) -> str:
+        """Names the file and the line of the number with this index, for an error."""
         row = np.searchsorted(ends, index, side="right")
         return f"{list(texts)[file[row]]}, line {line[row]}"
 

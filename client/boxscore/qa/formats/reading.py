@@ -12,7 +12,7 @@ from boxscore.qa.formats.parts import join_parts
 from boxscore.qa.formats.registry import ANNOTATION_SUFFIXES, READERS, is_side_file
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.splits import with_splits_of_folder
-from boxscore.qa.formats.unsupported import refuse_by_name
+from boxscore.qa.formats.unsupported import refuse_known_format
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
 
@@ -27,7 +27,7 @@ def read_source(source: Source, file_format: str | None = None) -> Dataset:
         files, file_format = detect(source, file_format)
         parts = [_read(file, file_format) for file in files]
     except AnnotationError:
-        refuse_by_name(source)
+        refuse_known_format(source)
         raise
     if not source.is_folder:
         return replace(parts[0], files=source.inputs())

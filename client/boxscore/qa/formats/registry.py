@@ -30,6 +30,7 @@ READERS = {
     "parquet": Reader("columnar.files.read_parquet", (".parquet",), needs_arrow=True),
     "jsonl": Reader("columnar.files.read_jsonl", (".jsonl", ".ndjson"), needs_arrow=True),
 }
+"""How each file format is read, by the name that `--format` takes."""
 FILE_FORMATS = tuple(READERS)
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
@@ -46,6 +47,7 @@ _SIDE_FILE = re.compile(
     r"|(?:dataset_infos?|notes)\.json|(?:pedestrian|car|all|cls_comb_\w+)_detailed\.csv",
     re.IGNORECASE,
 )
+"""Matches the name of a text file that holds no labels, such as a README or a class list."""
 
 
 def is_side_file(name: str) -> bool:

@@ -14,19 +14,29 @@ from boxscore.qa.formats.class_names import ClassNames
 from boxscore.qa.formats.registry import ANNOTATION_SUFFIXES, is_side_file
 
 FILES_PER_BATCH = 1000
+"""How many of a folder's files are held in memory at once."""
 _HEAD_BYTES = 1 << 16
+"""How much of the start of a file is used to detect its file format."""
 _READ_SUFFIXES = (*ANNOTATION_SUFFIXES, ".yaml", ".yml", ".names", ".labels")
+"""The extensions of all files in a folder that a reader may open."""
 
 
 @dataclass
 class Source:
-    """Reads or lists a path once, for both detection and the reader."""
+    """An annotation file or folder with the user's options for reading it.
+
+    It caches the content and the listing, so that detection and the reader share them.
+    """
 
     path: Path
     progress: Progress | None = None
+    """Is called with the number of a folder's files read so far, and their total."""
     classes: ClassNames | None = None
+    """The class names that the user passed, if any."""
     annotator_field: str | None = None
+    """The COCO key or table column that holds the annotator, if the user named one."""
     box_format: str | None = None
+    """What the numbers in a table's column of lists mean, such as "xywh", if stated."""
     nearby: list[Path] = field(default_factory=list)
     """Files outside the path that a reader also took, such as a list of classes."""
 
@@ -35,6 +45,7 @@ class Source:
 
     @cached_property
     def is_folder(self) -> bool:
+        """Whether the path is a folder, which may be a zip archive or lie inside one."""
         return is_folder(self.path)
 
     @cached_property
@@ -44,11 +55,12 @@ class Source:
 
     @cached_property
     def data(self) -> bytes:
+        """The whole content of the file."""
         return read_bytes(self.path)
 
     @cached_property
     def head(self) -> str:
-        """The ASCII characters at the start of the file, which are enough to tell its format."""
+        """The ASCII characters at the start of the file, from which its file format is told."""
         start = None
         # A plain file is not read whole for this, but a pipe can be read only once.
         if "data" not in vars(self) and os.path.isfile(self.path):  # noqa: PTH113
@@ -70,10 +82,14 @@ class Source:
 
     @cached_property
     def _listing(self) -> list[str]:
+        """The sorted relative paths of all visible files below the folder."""
         return list_files(self.path)
 
     def files(self, *suffixes: str, bare: bool = False) -> list[str]:
-        """A folder's files with some suffixes, or with none if `bare`. Else the single file."""
+        """Lists the relative paths of a folder's files that end in one of the `suffixes`.
+
+        `bare` adds the files with no extension. A source that is one file lists only its name.
+        """
         if not self.is_folder:
             return [self.path.name]
         return [
@@ -87,11 +103,11 @@ class Source:
         return [name for name in self.files(".txt") if not (self.is_folder and is_side_file(name))]
 
     def at(self, name: str) -> "Source":
-        """One file of the folder."""
+        """Returns a source with the same options for one file of the folder."""
         return replace(self, path=self.root / name)
 
     def inputs(self) -> list[str]:
-        """The absolute paths of everything that may have been read."""
+        """Lists the absolute paths of all files that may have been read."""
         if inside := locate(self.path):
             return [str(inside[0].path.absolute())]
         prefix = f"{self.root.absolute()}{os.sep}"
@@ -99,7 +115,7 @@ class Source:
         return own + [str(path.absolute()) for path in self.nearby]
 
     def batches(self, names: Sequence[str]) -> Iterator[dict[str, bytes]]:
-        """The contents of files by name, some at a time, reporting progress."""
+        """Yields the contents of the named files by name, a batch at a time, reporting progress."""
         if not self.is_folder:
             yield dict.fromkeys(names, self.data)
             return

@@ -12,7 +12,9 @@ from boxscore.qa.model.columns import encode_values, map_values, unless_empty
 from boxscore.qa.model.dataset import Dataset
 
 _SPLIT = re.compile(r"(train|val|test)(?:ing|id|idation|-dev)?\d*", re.IGNORECASE)
+"""Matches the name of a split, such as "val2017". Group 1 is train, val or test."""
 _LIST = re.compile(r"(?:ImageSets/Main/|(?<=/)|^)(?:train|val|valid|validation|test)\.txt$", re.I)
+"""Matches the path of a text file that lists the images of a split."""
 
 
 @lru_cache(1024)

@@ -9,11 +9,14 @@ from boxscore.parsing.table import DELIMITERS, MAX_TITLE_ROWS, column_key
 from boxscore.qa.formats.csv.header import is_box_header, retinanet_header
 
 DOTA_HEADER = re.compile(r"\s*(?:imagesource|gsd|acquisition dates)\s*:", re.IGNORECASE)
+"""Matches a line of metadata with which a DOTA label file may start."""
 DOTA_RESULTS = re.compile(r"(?:^|/)(?:Task[12]|comp\d_det_[a-z]+)_([^/]+)\.txt$", re.IGNORECASE)
 """The name of a file of one class's detections, as DOTA and Pascal VOC have them submitted."""
 
 _SAMPLE_ROWS = 12
+"""How many of a file's first rows are examined."""
 _LONGEST_LINE = 1 << 14
+"""How many characters of each row are examined."""
 _NUMBER = r"[-+]?\.?\d[\d.,]*(?:[eE][-+]?\d+)?"
 _YOLO_ROW = re.compile(r"\d+(?:\.0*(?:e\+0\d)?)?(?:[ \t]+[-+\d.][-+\d.,eE]*)+\s*$")
 _DOTA_ROW = re.compile(rf"(?:{_NUMBER}[ \t]+){{8}}[^\s\d.+-]|(?:[-+\d.eE]+, *){{8}}[^\s\d.+-]")

@@ -1,4 +1,4 @@
-"""Recognises formats that boxscore does not read, so that a refusal can name them."""
+"""Recognises file formats that boxscore does not read, so that an error can name them."""
 
 import re
 from contextlib import suppress
@@ -7,14 +7,14 @@ from boxscore.errors import AnnotationError
 from boxscore.qa.formats.registry import is_side_file
 from boxscore.qa.formats.source import Source
 
-_EXPORT = "export it as COCO, YOLO, Pascal VOC, CVAT, Label Studio JSON or CSV"
-_SAVE = "save it as CSV or Parquet"
+_EXPORT_ADVICE = "export it as COCO, YOLO, Pascal VOC, CVAT, Label Studio JSON or CSV"
+_SAVE_ADVICE = "save it as CSV or Parquet"
 _NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"
 
 _BY_MAGIC = {
-    b"ARROW1": ("Arrow (Feather)", _SAVE),
-    b"\xd0\xcf\x11\xe0": ("an Excel workbook", _SAVE),
-    b"SQLite format 3": ("a SQLite database", _EXPORT),
+    b"ARROW1": ("Arrow (Feather)", _SAVE_ADVICE),
+    b"\xd0\xcf\x11\xe0": ("an Excel workbook", _SAVE_ADVICE),
+    b"SQLite format 3": ("a SQLite database", _EXPORT_ADVICE),
     b"\x93NUMPY": ("a NumPy array", "load it, and use AnnotationSet.from_arrays"),
     b"PK\x03\x04": (
         "a zip archive with another name, or inside another",
@@ -22,17 +22,18 @@ _BY_MAGIC = {
     ),
     b"\x1f\x8b": ("a gzip archive", "unpack it"),
 }
+"""The name of a file format and advice for the user, by the bytes that its files start with."""
 _BY_SUFFIX = {
-    ".xlsx": ("an Excel workbook", _SAVE),
-    ".ods": ("an OpenDocument workbook", _SAVE),
-    ".tfrecord": ("TFRecord", _EXPORT),
-    ".record": ("TFRecord", _EXPORT),
-    ".pkl": ("a Python pickle", _EXPORT),
-    ".mat": ("a MATLAB file", _EXPORT),
+    ".xlsx": ("an Excel workbook", _SAVE_ADVICE),
+    ".ods": ("an OpenDocument workbook", _SAVE_ADVICE),
+    ".tfrecord": ("TFRecord", _EXPORT_ADVICE),
+    ".record": ("TFRecord", _EXPORT_ADVICE),
+    ".pkl": ("a Python pickle", _EXPORT_ADVICE),
+    ".mat": ("a MATLAB file", _EXPORT_ADVICE),
     ".tar": ("a tar archive", "unpack it"),
     ".7z": ("a 7-Zip archive", "unpack it"),
 }
-# Every pattern of a format must be found near the start of the file.
+"""The name of a file format and advice for the user, by its file extension."""
 _BY_CONTENT = {
     "a SageMaker Ground Truth manifest": [r'"source-ref"\s*:'],
     "a Labelbox export": [r'"data_row"\s*:|"Labeled Data"\s*:'],
@@ -51,10 +52,14 @@ _BY_CONTENT = {
     "VisDrone text": [rf"\A(?:{_NUMBER}, ?){{7}}{_NUMBER},?\s"],
     "a classifier's output": [r"\A[01]\.\d\d [A-Za-z]"],
 }
+"""The patterns that must all occur near the start of a file, by the name of its file format."""
 
 
-def refuse_by_name(source: Source) -> None:
-    """For a path that could not be read. Raises if it is recognisably of another format."""
+def refuse_known_format(source: Source) -> None:
+    """Raises AnnotationError with advice if the source is in a known but unsupported file format.
+
+    Call it after reading has failed. It returns normally if it does not recognise the source.
+    """
     found = None
     with suppress(AnnotationError):
         suffixes = ".json", ".jsonl", ".txt", *_BY_SUFFIX
@@ -68,6 +73,7 @@ def refuse_by_name(source: Source) -> None:
 
 
 def _recognise(file: Source) -> tuple[str, str] | None:
+    """Returns the name of a file's unsupported file format and advice for the user, or None."""
     if found := _BY_SUFFIX.get(file.path.suffix.lower()):
         return found
     for magic, found in _BY_MAGIC.items():
@@ -76,5 +82,5 @@ def _recognise(file: Source) -> tuple[str, str] | None:
     head = file.head
     for name, patterns in _BY_CONTENT.items():
         if all(re.search(pattern, head) for pattern in patterns):
-            return name, _EXPORT
+            return name, _EXPORT_ADVICE
     return None

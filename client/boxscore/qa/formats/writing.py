@@ -32,6 +32,7 @@ class Written(NamedTuple):
     """What it wrote besides boxes and classes, such as "tracks" or "attributes.colour".
     Whatever else the set holds is counted as lost, so a writer cannot drop anything unseen."""
     notes: Sequence[str] = ()
+    """Sentences that tell the user how the set was written."""
     lost: Mapping[str, int] = MappingProxyType({})
     """Counts of anything that it had to change or leave out in the boxes and names themselves."""
 
@@ -44,12 +45,17 @@ class Writer(NamedTuple):
     content: str
     """The kind of output, such as "JSON" or "folder", against which the path is checked."""
     write: Callable[[Dataset, Path], Written]
+    """Writes a set to a path."""
     has_fractions: bool = False
     """Whether it holds fractions of the image, and not pixels."""
     needs_image_names: bool = True
+    """Whether the images must have names, and not only ids."""
     needs_classes: bool = True
+    """Whether the boxes must have classes."""
     needs_class_names: bool = True
+    """Whether the classes must have names, and not only numbers."""
     holds_negative_sides: bool = True
+    """Whether it can hold a box whose width or height is negative."""
 
 
 def attribute_keys(names: Collection[str], prefix: str = "") -> list[str]:
@@ -104,6 +110,7 @@ def known_sizes(dataset: Dataset) -> Iterator[Mapping[str, float]]:
 
 @lru_cache
 def _known_size(width: float, height: float) -> Mapping[str, float]:
+    """Returns the sides that are known under "width" and "height", as integers if whole."""
     sides = {"width": width, "height": height}
     return {key: int(side) if side % 1 == 0 else side for key, side in sides.items() if side > 0}
 

@@ -9,6 +9,7 @@ UNLABELLED = "object"
 """The class of a box that has none."""
 
 ClassId: TypeAlias = int | str
+"""What a file identifies a class by, which is usually a number."""
 
 
 @dataclass(frozen=True, kw_only=True)

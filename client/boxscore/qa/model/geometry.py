@@ -13,6 +13,7 @@ from boxscore.core.vocabulary import ROTATED
 from boxscore.qa.model.table import NOT_A_COLUMN, Table
 
 StoredFormat: TypeAlias = Literal["xyxy", "cxcywhr"]
+"""The box formats in which a set keeps its boxes: upright, or rotated."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

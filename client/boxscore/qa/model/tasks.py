@@ -22,7 +22,9 @@ class StudioTask(msgspec.Struct, frozen=True, gc=False):
     """The Label Studio task that shows an image."""
 
     id: int | str
+    """Label Studio's id of the task."""
     controls: Controls = Controls()
+    """The names in the labeling config under which boxes are drawn on this image."""
     item: int | None = None
     """The image's index, if the task shows a list of images."""
 

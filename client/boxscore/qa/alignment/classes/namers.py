@@ -14,7 +14,7 @@ from boxscore.qa.alignment.classes.numbering import (
     counted_from,
     usual_numberings,
 )
-from boxscore.qa.alignment.classes.votes import Naming, Trust, Votes, contradicts, elect
+from boxscore.qa.alignment.classes.votes import Naming, Trust, Votes, choose_naming, contradicts
 from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.model.advice import CLASSES_OPTION
 from boxscore.qa.model.classes import ClassList, class_list_of
@@ -39,6 +39,7 @@ class Namer:
         "Give the number of the first class with --first-class N (first_class= in Python): "
         "Ultralytics writes 1 since December 2024, and 0 before."
     )
+    """What an error tells the user to do if the numbering cannot be settled."""
 
     def __init__(
         self, dataset: Dataset, other: Dataset, options: JoinOptions, renames: Mapping[str, str]
@@ -60,7 +61,7 @@ class Namer:
         """Returns the name of each class, asking for `votes` only if the numbering is open."""
         if self.class_list is None:
             return self.presumed_names()
-        winner = elect(self._namings, votes, self._trust(self.class_list))
+        winner = choose_naming(self._namings, votes, self._trust(self.class_list))
         if winner is None:
             ways = " or ".join(one.description for one in self._namings)
             raise AnnotationError(
@@ -163,12 +164,15 @@ class PositionNamer(Namer):
     _ADVICE = f"Name them with {CLASSES_OPTION}."
 
     def _numbers(self) -> Sequence[str]:
+        """Returns each class's position in the list of names, as text."""
         return list(map(str, self.dataset.classes.ids or ()))
 
     def _choose_list(self, used: list[str]) -> ClassList | None:
+        """Returns the user's list of names if there is one, even if the set has its own names."""
         return self._options.classes or super()._choose_list(used)
 
     def _numberings(self, names: ClassList) -> list[Numbering]:
+        """Returns the ways in which the numbers may refer to a list, with counting from 0 first."""
         numberings = [counted_from(0, names), *by_ids(names)]
         if self.dataset.classes.has_names and _is_numbered(self._other):
             # The user's list may be meant for the other set alone.
@@ -177,12 +181,15 @@ class PositionNamer(Namer):
         return numberings
 
     def _trust(self, names: ClassList) -> Trust:
+        """Says how firmly counting from 0 is presumed: fully, if the list is the user's."""
         return "stated" if names is self._options.classes else "usual"
 
     def _is_complete(self, naming: Naming) -> bool:
+        """Tells whether every class that has boxes has a name."""
         return naming.fits
 
     def _notes(self, winner: Naming, names: ClassList, votes: Callable[[], Votes]) -> list[str]:
+        """Returns a note on where the names came from. Raises if borrowed names fit no boxes."""
         source, classes = self.dataset.source, self.dataset.classes
         if names is not self._options.classes:
             if contradicts(winner, votes()):

@@ -20,6 +20,7 @@ from boxscore.qa.model.columns import used_names
 from boxscore.qa.model.dataset import Dataset
 
 _SAMPLE_IMAGES = 1000
+"""The most images whose boxes vote on what class numbers mean."""
 _RENAME = "--rename-classes FILE, a CSV with the columns from and to (rename_classes= in Python)"
 
 
@@ -57,6 +58,7 @@ def name_classes(
     names = [one.presumed_names() for one in namers]
 
     def votes(at: int) -> Votes:
+        """Returns the classes of the overlapping boxes, for naming the set with index `at`."""
         own, other = (namers[side].dataset.boxes.label[overlaps()[side]] for side in (at, 1 - at))
         return Votes(own, np.array(names[1 - at], object)[other])
 

@@ -7,6 +7,7 @@ from boxscore.qa.model.classes import ClassList
 
 # COCO's 80 classes have ids up to 90, which models trained on it write in their results.
 _COCO_IDS = [id for id in range(1, 91) if id not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
+"""The ids, which have gaps, of the 80 classes of the COCO data set."""
 
 
 class Numbering(NamedTuple):

@@ -10,7 +10,9 @@ from boxscore.qa.model.geometry import Geometry, rotate_points
 
 # How far from a rectangle four corners may be, since tools round them to whole pixels.
 _SLACK_PIXELS = 1.0
+"""By how many pixels four corners may miss a rectangle and still count as one."""
 _SLACK_OF_DIAGONAL = 0.005
+"""What is added to that tolerance, as a share of the rectangle's diagonal."""
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -75,4 +77,5 @@ def _rotated_about(upright: Geometry, pivots: Floats, degrees: Floats) -> Geomet
 
 
 def _length(vectors: Floats) -> Floats:
+    """Returns the length of each of N×2 vectors."""
     return np.hypot(vectors[:, 0], vectors[:, 1])

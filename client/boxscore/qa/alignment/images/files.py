@@ -1,4 +1,4 @@
-"""Image files: where they are, and how large. One that cannot be used never stops the work."""
+"""Finds image files and reads their sizes. A missing or broken file is reported, not raised."""
 
 import os
 import re
@@ -10,27 +10,38 @@ from typing import NamedTuple
 
 from boxscore.core.types import StrPath
 from boxscore.parsing.files import IMAGE_SUFFIX, list_files, open_bytes
-from boxscore.qa.alignment.images.names import AMBIGUOUS, ELSEWHERE, join_leniently, telling_folders
+from boxscore.qa.alignment.images.names import (
+    AMBIGUOUS,
+    IN_OTHER_FOLDER,
+    distinguishing_folders,
+    join_leniently,
+)
 
 _EXIF_ORIENTATION = 0x0112
+"""The number of the EXIF tag that says how to rotate or mirror an image for display."""
 _SPLIT = re.compile(r"(train|val|test)(?:ing|id|idation)?\d*", re.IGNORECASE)
-_ABSENCES = {
+"""Matches the name of a split's folder, such as "val2017". Group 1 is the split."""
+_WHY_NOT_FOUND = {
     -1: "not found",
     AMBIGUOUS: "several files or images have its name",
-    ELSEWHERE: "not found in a folder that fits its name; --ignore-folders looks in all",
+    IN_OTHER_FOLDER: "not found in a folder that fits its name; --ignore-folders looks in all",
 }
+"""The reason to give the user for each negative result of `join_leniently`."""
 
 
 class Header(NamedTuple):
+    """The size and orientation that an image file's header states."""
+
     stored_size: tuple[int, int]
+    """The width and height in pixels as stored, before any EXIF rotation."""
     is_turned: bool
-    """Whether an EXIF tag turns or mirrors the picture."""
+    """Whether an EXIF tag rotates or mirrors the image."""
     size: tuple[int, int]
-    """As an annotation tool shows the picture, which is after that turn."""
+    """The width and height in pixels after any EXIF rotation, as annotation tools show them."""
 
 
 class ImageFiles:
-    """A folder of pictures. In place of a path or a size, it gives the reason why there is none."""
+    """A folder of image files, in which images are looked up by their names in a set."""
 
     def __init__(self, folder: StrPath, ignore_folders: bool) -> None:
         self.folder, self._ignore_folders = folder, ignore_folders
@@ -38,48 +49,59 @@ class ImageFiles:
 
     @cached_property
     def files(self) -> list[str]:
+        """The sorted relative paths of all image files below the folder."""
         return list(filter(IMAGE_SUFFIX.search, list_files(self.folder)))
 
     def find(self, names: Sequence[str]) -> list[Path | str]:
-        ours = names if self._ignore_folders else self._without_strangers(names)
-        places = join_leniently(self.files, ours, self._ignore_folders).tolist()
-        found = dict(zip(ours, places, strict=True))
+        """Returns for each image name the path of its file, or as a string why there is none."""
+        wanted = names if self._ignore_folders else self._names_that_fit_folder(names)
+        indices = join_leniently(self.files, wanted, self._ignore_folders).tolist()
+        found = dict(zip(wanted, indices, strict=True))
         return [
-            Path(self.folder, self.files[at]) if at >= 0 else _ABSENCES[at]
-            for at in (found.get(name, ELSEWHERE) for name in names)
+            Path(self.folder, self.files[at]) if at >= 0 else _WHY_NOT_FOUND[at]
+            for at in (found.get(name, IN_OTHER_FOLDER) for name in names)
         ]
 
     def size(self, found: Path | str) -> tuple[int, int] | str:
+        """Returns the displayed width and height for a result of `find`, or why there are none."""
         if isinstance(found, str):
             return found
         if found not in self._headers:
             self._headers[found] = read_header(found)
         return header.size if (header := self._headers[found]) else "unreadable"
 
-    def _without_strangers(self, names: Sequence[str]) -> Sequence[str]:
-        """The folder's own name may say which images it holds: "val", or one of their folders."""
-        own = telling_folders(os.path.abspath(self.folder).replace("\\", "/"))[-1:]  # noqa: PTH100
-        inner = set(map(_folders_of, self.files))
-        outer = list(map(_folders_of, names))
-        if _split_of(own) and not any(map(_split_of, inner)):
-            fitting = {one for one in set(outer) if _split_of(one) in ("", _split_of(own))}
-        elif inner == {()} and any(one[-1:] == own for one in set(outer)):
-            fitting = {one for one in set(outer) if one[-1:] in ((), own)}
+    def _names_that_fit_folder(self, names: Sequence[str]) -> Sequence[str]:
+        """Drops the image names that, going by the folder's own name, belong to another folder.
+
+        A folder called "val" does not hold "train/a.jpg", even if it has a file "a.jpg".
+        """
+        own = distinguishing_folders(os.path.abspath(self.folder).replace("\\", "/"))[-1:]  # noqa: PTH100
+        file_folders = set(map(_folders_of, self.files))
+        name_folders = list(map(_folders_of, names))
+        if _split_of(own) and not any(map(_split_of, file_folders)):
+            fitting = {one for one in set(name_folders) if _split_of(one) in ("", _split_of(own))}
+        elif file_folders == {()} and any(one[-1:] == own for one in set(name_folders)):
+            fitting = {one for one in set(name_folders) if one[-1:] in ((), own)}
         else:
             return names
-        return [name for name, folders in zip(names, outer, strict=True) if folders in fitting]
+        return [
+            name for name, folders in zip(names, name_folders, strict=True) if folders in fitting
+        ]
 
 
 def _folders_of(name: str) -> tuple[str, ...]:
-    return telling_folders(name.replace("\\", "/").rpartition("/")[0])
+    """Returns the folders in an image's name, without generic ones such as "images"."""
+    return distinguishing_folders(name.replace("\\", "/").rpartition("/")[0])
 
 
 def _split_of(folders: Sequence[str]) -> str:
+    """Returns "train", "val" or "test" for the innermost folder that names a split, or ""."""
     splits = filter(None, map(_SPLIT.fullmatch, reversed(folders)))
     return next((split[1].lower() for split in splits), "")
 
 
 def read_header(path: Path) -> Header | None:
+    """Reads an image file's size and orientation without decoding it. Returns None on failure."""
     from PIL import Image
 
     Image.init()
@@ -87,19 +109,23 @@ def read_header(path: Path) -> Header | None:
         with open_bytes(path) as file:
             start = file.read(16)
             file.seek(0)
-            # Image.open refuses a huge picture, though reading its header decodes no pixel.
+            # Image.open refuses a huge image, though reading its header decodes no pixel.
             for open_format, accepts in Image.OPEN.values():
                 if accepts and accepts(start) is True:
-                    picture = open_format(file, str(path))
+                    image = open_format(file, str(path))
                     break
             else:
                 return None
-            width, height = stored = picture.size
-            if picture.format == "TIFF":  # Pillow has turned it already.
-                turn = picture.getexif().get(_EXIF_ORIENTATION)
-                return Header(stored, turn in range(2, 9), stored)
+            width, height = stored = image.size
+            if image.format == "TIFF":  # Pillow has rotated it already.
+                orientation = image.getexif().get(_EXIF_ORIENTATION)
+                return Header(stored, orientation in range(2, 9), stored)
             # Asking a PNG that has shown no EXIF so far would decode all its pixels.
-            turn = picture.getexif().get(_EXIF_ORIENTATION) if "exif" in picture.info else None
+            orientation = image.getexif().get(_EXIF_ORIENTATION) if "exif" in image.info else None
     except (OSError, ValueError, SyntaxError, IndexError, TypeError, struct.error):
         return None
-    return Header(stored, turn in range(2, 9), (height, width) if turn in range(5, 9) else stored)
+    return Header(
+        stored,
+        orientation in range(2, 9),
+        (height, width) if orientation in range(5, 9) else stored,
+    )

@@ -15,36 +15,47 @@ from boxscore.errors import AnnotationError
 from boxscore.qa.alignment.images.name_parts import NameParts, simplifications
 from boxscore.qa.model.advice import RENAME_IMAGES
 
-AMBIGUOUS, ELSEWHERE = -2, -3
+AMBIGUOUS = -2
+"""Stands for the index of a name that could mean several images."""
+IN_OTHER_FOLDER = -3
+"""Stands for the index of a name that the other list has only in a different folder."""
 
-# These say what kind of file is in them, not which pictures.
 _LAYOUT_FOLDER = re.compile(
     r"|\.\.?|data|images?|img[s1]?|labeltxt|labels?|annotations?|jpegimages|obj_[a-z]+_data",
     re.IGNORECASE,
 )
+"""Matches a folder name, such as "images", that says what kind of file is in it and no more."""
 
 
 class _Name(NamedTuple):
+    """The parts of one image name, as in NameParts."""
+
     position: int
+    """The name's index in the lists of its NameParts."""
     folders: tuple[str, ...]
+    """The folders of its path, without generic ones such as "images"."""
     file: str
     stem: str
-    core: str
+    base_name: str
 
 
-class _Unclear(NamedTuple):
-    """Two names that may or may not be one image."""
+class _UnclearPair(NamedTuple):
+    """The indices of a left and a right name that may or may not be one image."""
 
     left: int
     right: int
     shared_name: str | None
-    """The short name that others have too, or None if it is the folders that conflict."""
+    """The base name that further images have too, or None if the two names' folders conflict."""
 
 
 def join_names(
     left: Sequence[str], right: Sequence[str], sources: tuple[str, str], ignore_folders: bool
 ) -> Indices:
-    """For each name in `right`, the index of the same image in `left`, or −1."""
+    """Returns for each name in `right` the index of the same image in `left`, or −1.
+
+    Raises AnnotationError if a name is ambiguous, or if its folders conflict and `ignore_folders`
+    is false. `sources` is what that error calls the two lists.
+    """
     partner, unclear = _join(left, right, ignore_folders)
     for one, other, shared_name in unclear:
         both = f"{left[one]!r} in {sources[0]} and {right[other]!r} in {sources[1]}"
@@ -62,106 +73,126 @@ def join_names(
 
 
 def join_leniently(left: Sequence[str], right: Sequence[str], ignore_folders: bool) -> Indices:
-    """`join_names`, with AMBIGUOUS, or ELSEWHERE for another folder, in place of an error."""
+    """Returns for each name in `right` the index of the same image in `left`, without raising.
+
+    A name that has no partner gets −1, AMBIGUOUS or IN_OTHER_FOLDER.
+    """
     names, index = encode_names(right)
     partner, unclear = _join(left, names, ignore_folders)
     for one in unclear:
-        partner[one.right] = ELSEWHERE if one.shared_name is None else AMBIGUOUS
+        partner[one.right] = IN_OTHER_FOLDER if one.shared_name is None else AMBIGUOUS
     return partner[index]
 
 
 def _join(
     left: Sequence[str], right: Sequence[str], ignore_folders: bool
-) -> tuple[Indices, list[_Unclear]]:
+) -> tuple[Indices, list[_UnclearPair]]:
+    """Pairs equal names, and then the remaining ones by ever looser forms of their base names.
+
+    Returns each right name's index in `left` or −1, and the pairs that could not be decided.
+    """
     index = dict(zip(left, range(len(left)), strict=True))
     partner = np.fromiter(map(index.get, right, repeat(-1)), np.int32, len(right))
-    unclear: list[_Unclear] = []
+    unclear: list[_UnclearPair] = []
     for simplify in simplifications(left, right):
         taken, is_open = np.zeros(len(left), bool), partner < 0
         taken[partner[~is_open]] = True
         is_open[[one.right for one in unclear]] = False
         if taken.all() or not is_open.any():
             break
-        ours, theirs = NameParts(left, ~taken, simplify), NameParts(right, is_open, simplify)
-        our_cores, their_cores = set(ours.cores), set(theirs.cores)
-        ours.keep_prefixes(their_cores)
-        theirs.keep_prefixes(our_cores)
-        if set(ours.cores).isdisjoint(theirs.cores):
+        left_parts = NameParts(left, ~taken, simplify)
+        right_parts = NameParts(right, is_open, simplify)
+        left_bases, right_bases = set(left_parts.base_names), set(right_parts.base_names)
+        left_parts.keep_prefixes(right_bases)
+        right_parts.keep_prefixes(left_bases)
+        if set(left_parts.base_names).isdisjoint(right_parts.base_names):
             continue
-        settled = NameParts(left, taken, simplify)
-        settled.keep_prefixes(their_cores)
-        for one, other, shared_name in _pair_short_names(ours, theirs, settled):
-            pair = ours.positions[one], theirs.positions[other]
+        joined = NameParts(left, taken, simplify)
+        joined.keep_prefixes(right_bases)
+        for one, other, shared_name in _pair_base_names(left_parts, right_parts, joined):
+            pair = left_parts.positions[one], right_parts.positions[other]
             conflict = not ignore_folders and _folders_conflict(
-                ours.folders[one], theirs.folders[other]
+                left_parts.folders[one], right_parts.folders[other]
             )
             if shared_name is not None or conflict:
-                unclear.append(_Unclear(*pair, shared_name))
+                unclear.append(_UnclearPair(*pair, shared_name))
             else:
                 partner[pair[1]] = pair[0]
     return partner, unclear
 
 
-def _pair_short_names(
-    ours: NameParts, theirs: NameParts, settled: NameParts
+def _pair_base_names(
+    left: NameParts, right: NameParts, joined: NameParts
 ) -> Iterator[tuple[int, int, str | None]]:
-    """Pairs of positions. One that is ambiguous comes with the name that others share."""
-    # An image that is joined already still makes a short name that it shares ambiguous.
-    counts = Counter(ours.cores + settled.cores), Counter(theirs.cores)
-    index = {core: one for one, core in enumerate(ours.cores)}
+    """Yields a left index, a right index and None for each pair with the same base name.
+
+    For an ambiguous pair, the third item is the base name that others share. `joined` holds the
+    left names that already have a partner.
+    """
+    # An image that is joined already still makes a base name that it shares ambiguous.
+    counts = Counter(left.base_names + joined.base_names), Counter(right.base_names)
+    index = {base_name: one for one, base_name in enumerate(left.base_names)}
     shared: dict[str, None] = {}
-    for other, core in enumerate(theirs.cores):
-        if core not in index:
+    for other, base_name in enumerate(right.base_names):
+        if base_name not in index:
             continue
-        if counts[0][core] == counts[1][core] == 1:
-            yield index[core], other, None
+        if counts[0][base_name] == counts[1][base_name] == 1:
+            yield index[base_name], other, None
         else:
-            shared[core] = None
-    groups = [_namesakes(names, shared) for names in (ours, theirs, settled)]
-    for core in shared:
-        pairs = dict(_pair_namesakes(*(group[core] for group in groups)))
-        our_rest = {name.position for name in groups[0][core]}.difference(pairs)
-        their_rest = {name.position for name in groups[1][core]}.difference(pairs.values())
+            shared[base_name] = None
+    groups = [_group_by_base_name(names, shared) for names in (left, right, joined)]
+    for base_name in shared:
+        pairs = dict(_pair_by_path(*(group[base_name] for group in groups)))
+        left_rest = {name.position for name in groups[0][base_name]}.difference(pairs)
+        right_rest = {name.position for name in groups[1][base_name]}.difference(pairs.values())
         yield from ((one, other, None) for one, other in pairs.items())
-        if our_rest:
-            yield from zip(repeat(min(our_rest)), sorted(their_rest), repeat(core))
+        if left_rest:
+            yield from zip(repeat(min(left_rest)), sorted(right_rest), repeat(base_name))
 
 
-def _namesakes(names: NameParts, cores: Collection[str]) -> dict[str, list[_Name]]:
+def _group_by_base_name(names: NameParts, base_names: Collection[str]) -> dict[str, list[_Name]]:
+    """Returns the names that have one of these base names, grouped by base name."""
     groups = defaultdict(list)
-    for index, core in enumerate(names.cores):
-        if core in cores:
-            folders = telling_folders(names.folders[index])
-            groups[core].append(_Name(index, folders, names.files[index], names.stems[index], core))
+    for index, base_name in enumerate(names.base_names):
+        if base_name in base_names:
+            folders = distinguishing_folders(names.folders[index])
+            groups[base_name].append(
+                _Name(index, folders, names.files[index], names.stems[index], base_name)
+            )
     return groups
 
 
 @lru_cache(1024)
-def telling_folders(path: str) -> tuple[str, ...]:
+def distinguishing_folders(path: str) -> tuple[str, ...]:
+    """Splits a path into its folders, without generic ones such as "images" and "labels"."""
     return tuple(part for part in path.split("/") if not _LAYOUT_FOLDER.fullmatch(part))
 
 
 @lru_cache(1024)
 def _folders_conflict(one: str, other: str) -> bool:
-    """Whether neither path is the end of the other."""
-    ends = (reversed(telling_folders(path)) for path in (one, other))
-    return any(ours != theirs for ours, theirs in zip(*ends, strict=False))
+    """Tells whether neither of two folder paths ends with the other, ignoring generic folders."""
+    ends = (reversed(distinguishing_folders(path)) for path in (one, other))
+    return any(left != right for left, right in zip(*ends, strict=False))
 
 
-def _pair_namesakes(
-    ours: list[_Name], theirs: list[_Name], settled: list[_Name]
+def _pair_by_path(
+    left: list[_Name], right: list[_Name], joined: list[_Name]
 ) -> Iterator[tuple[int, int]]:
-    """Pair names with one core by ever shorter forms, wherever a form is unique on both sides."""
+    """Pairs names that share a base name, and yields their left and right positions.
+
+    It compares ever shorter ends of their paths, and pairs two names once an end is unique on both
+    sides. `joined` holds the left names that already have a partner, which count against that.
+    """
     used: tuple[set[int], set[int]] = set(), set()
-    deepest = max(len(name.folders) for name in ours + theirs)
-    for part in ("file", "stem", "core"):
+    deepest = max(len(name.folders) for name in left + right)
+    for part in ("file", "stem", "base_name"):
         for depth in range(deepest, -1, -1):
-            form = _form(part, depth)
-            counts = Counter(map(form, ours + settled)), Counter(map(form, theirs))
-            unique = {form(name): name for name in ours if counts[0][form(name)] == 1}
-            for other in theirs:
-                one = unique.get(form(other))
-                if not one or counts[1][form(other)] > 1:
+            key = _path_key(part, depth)
+            counts = Counter(map(key, left + joined)), Counter(map(key, right))
+            unique = {key(name): name for name in left if counts[0][key(name)] == 1}
+            for other in right:
+                one = unique.get(key(other))
+                if not one or counts[1][key(other)] > 1:
                     continue
                 if one.position not in used[0] and other.position not in used[1]:
                     used[0].add(one.position)
@@ -169,5 +200,6 @@ def _pair_namesakes(
                     yield one.position, other.position
 
 
-def _form(part: str, depth: int) -> Callable[[_Name], Hashable]:
+def _path_key(part: str, depth: int) -> Callable[[_Name], Hashable]:
+    """Returns a function that gives a name's last `depth` folders and its field called `part`."""
     return lambda name: (name.folders[-depth:] if depth else (), getattr(name, part))

@@ -1,4 +1,4 @@
-"""New names that the user chose for images or classes, where no rule can join them."""
+"""Applies the new names that the user gave to images or classes that no rule can join."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,9 +18,10 @@ NewNames = Mapping[str, str] | Mapping[int, str] | StrPath
 
 
 def read_new_names(given: NewNames | None) -> dict[str, str]:
+    """Returns the new names by the old ones, from a mapping or from a CSV file's path."""
     if given is None:
         return {}
-    pairs = given.items() if isinstance(given, Mapping) else _read(given).items()
+    pairs = given.items() if isinstance(given, Mapping) else _read_csv(given).items()
     return {composed(old): str(new) for old, new in pairs}
 
 
@@ -40,7 +41,8 @@ def with_new_image_names(dataset: Dataset, new: Mapping[str, str]) -> Dataset:
     return replace(dataset, has_image_names=True, ambiguities=ambiguities)
 
 
-def _read(path: StrPath) -> dict[str, str]:
+def _read_csv(path: StrPath) -> dict[str, str]:
+    """Reads new names by old ones from a CSV file with the columns from and to."""
     table = read_table(
         read_bytes(path),
         str(path),

@@ -21,7 +21,7 @@ class Stack(NamedTuple):
 
     alignment: Alignment
     rows: tuple[list[Indices], list[Indices]]
-    """For the reference and then the candidate, the new rows of each part's boxes."""
+    """The new rows of each part's boxes, for the reference and then for the candidate."""
 
     def matching(self, parts: Sequence[Matching]) -> Matching:
         """Joins the matchings of the parts into one that refers to the new rows."""
@@ -52,6 +52,7 @@ def stack(parts: Sequence[Alignment], number: Indices, people: Sequence[str] = (
     classes = sorted({name for part in parts for name in part.classes})
 
     def joined(sides: list[Side]) -> tuple[Side, list[Indices]]:
+        """Joins one side of all parts, sorted by image, and returns each part's new rows too."""
         sides = [
             replace(side, image=rows[side.image], label=_recoded(part.classes, side.label, classes))
             for part, side, rows in zip(parts, sides, image_rows, strict=True)

@@ -38,6 +38,8 @@ class CocoAnnotation(msgspec.Struct, gc=False):
 
 
 class _Box(msgspec.Struct, gc=False, array_like=True, forbid_unknown_fields=True):
+    """A `bbox` of exactly four numbers, which is decoded from a JSON list."""
+
     x: float
     y: float
     width: float
@@ -75,6 +77,7 @@ class CocoColumns(NamedTuple):
     score: Floats
     area: Floats
     crowd: Mask
+    """Whether each annotation is marked `iscrowd`."""
     is_oriented: Mask
     """Whether each annotation has Ultralytics' `rbox`."""
     file_name: Array
@@ -82,8 +85,12 @@ class CocoColumns(NamedTuple):
 
 
 _NO_BOX = (math.nan,) * 4
+"""The coordinates that stand in for a missing `bbox`."""
 _NO_NAMES = np.empty(0, object)
-_FLOAT_MARKER, _FLOATS = 0xCB, 10
+_FLOAT_MARKER = 0xCB
+"""The byte that MessagePack writes before each float64."""
+_FLOATS = 10
+"""How many floats are read from the MessagePack record of one annotation."""
 
 
 class Collector:

@@ -15,9 +15,12 @@ from boxscore.qa.formats.coco.objects import ExtraKey, ObjectDecoder
 from boxscore.qa.formats.source import Source
 
 SLICE_BYTES = 1 << 18
+"""About how many bytes of the list of annotations are decoded at a time."""
 
 _ANNOTATIONS_KEY = re.compile(rb'"annotations"\s*:\s*\[')
+"""Matches the start of the list of annotations."""
 _TOP_LEVEL = msgspec.json.Decoder(dict[str, Raw])
+"""Splits a JSON object into its keys and their undecoded values."""
 
 
 class Image(msgspec.Struct, gc=False):
@@ -52,6 +55,8 @@ class Document(NamedTuple):
 
 
 class _Schema(msgspec.Struct):
+    """The three lists of a COCO file, with their expected types."""
+
     annotations: list[CocoAnnotation] | None = None
     images: list[Image] | None = None
     categories: list[Category] | None = None
@@ -107,6 +112,7 @@ def _decode_parts(parts: dict[str, Raw], collector: Collector) -> Document:
     """Decodes the lists under a file's top-level keys."""
 
     def take(key: str) -> Raw:
+        """Removes a top-level key and returns its JSON text, or "[]" if it is missing or null."""
         text = parts.pop(key, Raw(b"null"))
         return Raw(b"[]") if text == Raw(b"null") else text
 

@@ -18,8 +18,11 @@ MAX_EXTRA_KEYS = 32
 """How many extra keys are decoded. Any further ones are only counted, which is slower."""
 
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `([\w .:-]{1,64})` - at `\$\[\d+\]`")
+"""Matches msgspec's error for an unexpected key. Group 1 is the key."""
 _EMPTY = (b"null", b'""', b"[]", b"{}", b"[ ]", b"{ }")
+"""The JSON texts that count as no value."""
 _ANY_OBJECTS = msgspec.json.Decoder(list[dict[str, Raw]])
+"""Decodes a JSON list of objects with any keys, leaving their values undecoded."""
 
 
 class ExtraKey(NamedTuple):

@@ -29,6 +29,8 @@ from boxscore.qa.model.images import ImageTable
 
 
 class _Annotation(msgspec.Struct, gc=False, omit_defaults=True):
+    """One entry of COCO's `annotations` as it is written. Defaults are left out."""
+
     id: int
     image_id: int | str
     category_id: int | str

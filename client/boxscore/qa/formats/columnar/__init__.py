@@ -1,1 +1,1 @@
-"""Parquet, JSON Lines and data frames. They are made flat, and then read as a CSV table is."""
+"""Reads Parquet, JSON Lines and data frames, by flattening them for the CSV reader."""

@@ -1,4 +1,4 @@
-"""Boxes as the columns that a CSV table would have."""
+"""Splits an array of boxes into the coordinate columns that the CSV reader knows."""
 
 from typing import Any
 
@@ -9,11 +9,15 @@ from boxscore.core.layouts import LAYOUTS
 from boxscore.core.vocabulary import ROTATED
 
 
-def box_columns(boxes: Any, format: str) -> dict[str, Any]:
+def box_columns(boxes: Any, box_format: str) -> dict[str, Any]:
+    """Converts N×4 or N×5 boxes to an Arrow array for each coordinate, by column title.
+
+    Upright boxes become xyxy. A box that is all NaN becomes nulls, which mean no box.
+    """
     titles = ["bbox_cx", "bbox_cy", "bbox_w", "bbox_h", "angle"]
-    if format != ROTATED:
+    if box_format != ROTATED:
         titles = ["bbox_xmin", "bbox_ymin", "bbox_xmax", "bbox_ymax"]
-        boxes = LAYOUTS[format].corners(boxes)
+        boxes = LAYOUTS[box_format].corners(boxes)
     is_null = np.logical_and.reduce(np.isnan(boxes.T))
     mask = is_null if is_null.any() else None
     return {title: pa.array(one, mask=mask) for title, one in zip(titles, boxes.T, strict=True)}

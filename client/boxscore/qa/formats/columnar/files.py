@@ -1,4 +1,4 @@
-"""Parquet and JSON Lines."""
+"""Reads Parquet and JSON Lines files."""
 
 import json
 import re
@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from boxscore.parsing.arrow_table import refusing
+from boxscore.parsing.arrow_table import annotation_errors
 from boxscore.parsing.json_documents import decode, without_bom
 from boxscore.parsing.table import column_key
 from boxscore.qa.formats.columnar.nesting import CLASS_ROLES, OBJECTS, read_nested
@@ -25,18 +25,23 @@ from boxscore.qa.model.classes import Classes
 from boxscore.qa.model.dataset import Dataset
 
 _PARTITION = re.compile(r"(?:^|/)(\w+)=([^/]*)(?=/)")
+"""Matches a Hive partition folder, such as "split=train/". The groups are key and value."""
 
 
 def read_parquet(source: Source) -> Dataset:
-    """The files of a folder are one table, since only all rows show what tells images apart."""
+    """Reads a Parquet file, or all those of a folder as one table.
+
+    They are read together because only all rows show which columns tell images apart.
+    """
     names = source.files(".parquet") if source.is_folder else [""]
-    shards = [_shard(source.at(name) if name else source, name) for name in names]
+    shards = [_read_shard(source.at(name) if name else source, name) for name in names]
     starts = [0, *accumulate(map(len, shards))]
-    with refusing(f"{source}: its files do not fit together"):
+    with annotation_errors(f"{source}: its files do not fit together"):
         table = pa.concat_tables(shards, promote_options="permissive")
         features = json.loads((shards[0].schema.metadata or {}).get(b"huggingface", "{}"))
 
     def locate(row: int) -> str:
+        """Names the file and its row for a row of the joined table, counted from 1."""
         at = bisect_left(starts, row) - 1
         return f"{source.path / names[at]}, row {row - starts[at]}"
 
@@ -45,20 +50,25 @@ def read_parquet(source: Source) -> Dataset:
 
 
 def read_jsonl(source: Source) -> Dataset:
+    """Reads a JSON Lines file that has an object for each box or for each image."""
     locate = partial("{}, line {}".format, str(source))
     numbered = enumerate(without_bom(source.data).splitlines(), 1)
     lines = {number: line for number, line in numbered if line.strip()}
     rows = [decode(line, dict[str, Any], locate(number)) for number, line in lines.items()]
-    with refusing(f"{source}: its lines hold different types under one key"):
+    with annotation_errors(f"{source}: its lines hold different types under one key"):
         table = pa.Table.from_struct_array(pa.array(rows, None if rows else pa.struct([])))
     return read_nested(source, table, np.array(list(lines), int), locate, "jsonl")
 
 
-def _shard(source: Source, name: str) -> Any:
-    """With the columns that Spark and Hugging Face keep only in its name within the folder."""
-    with refusing(f"{source}: cannot be read as Parquet"):
+def _read_shard(source: Source, name: str) -> Any:
+    """Reads one Parquet file as an Arrow table, without any embedded image files.
+
+    `name` is its path within the folder. Partitions and a split that it names become columns, since
+    Spark and Hugging Face store those nowhere else.
+    """
+    with annotation_errors(f"{source}: cannot be read as Parquet"):
         file = pq.ParquetFile(pa.BufferReader(source.data))
-        # The bytes of embedded pictures are left in the file.
+        # The bytes of embedded image files are large, and are not needed.
         wanted = [one.path for one in file.schema if not one.path.endswith(".bytes")]
         table = file.read(wanted if len(wanted) < len(file.schema) else None)
     named = dict(_PARTITION.findall(name))
@@ -72,7 +82,7 @@ def _shard(source: Source, name: str) -> Any:
 
 
 def _with_class_names(dataset: Dataset, features: Any) -> Dataset:
-    """Hugging Face keeps the names of class numbers in the file's metadata."""
+    """Replaces class numbers by the names in Hugging Face's metadata, if that names them all."""
     found = list(_class_labels(features, ()))
     found = [(path, names) for path, names in found if set(path) & set(OBJECTS)] or found
     by_key = {column_key(path[-1]): names for path, names in found if path}
@@ -89,6 +99,10 @@ def _with_class_names(dataset: Dataset, features: Any) -> Dataset:
 def _class_labels(
     features: Any, path: tuple[str, ...]
 ) -> Iterator[tuple[tuple[str, ...], list[str]]]:
+    """Yields the key path and the class names of each ClassLabel in Hugging Face's metadata.
+
+    `path` holds the keys that lead to `features`.
+    """
     if isinstance(features, list):
         for inner in features:
             yield from _class_labels(inner, path)

@@ -29,7 +29,9 @@ class TableBoxes(NamedTuple):
     sizes: Floats
     """The width and the height of each image, or NaN."""
     alternatives: list[Alternative]
+    """The other ways in which the coordinates can be read, such as x and y as the centre."""
     notes: list[str]
+    """Sentences that tell the user how the coordinates were read."""
 
 
 def read_boxes(
@@ -68,6 +70,7 @@ def read_box_lists(
     lists = [cell.strip("[]()").replace(",", " ").split() for cell in cells]
 
     def place(cell: int) -> str:
+        """Describes for an error where the first row with this distinct cell is."""
         return table.place(int((rows == cell).argmax()), key)
 
     for cell in (at for at, items in enumerate(lists) if len(items) not in (0, width)):

@@ -95,6 +95,7 @@ def _read_names(table: Columns, header: Header, key: str) -> Categorical:
 
 
 def _frame_number(text: str) -> int | None:
+    """Reads text as a frame number, or returns None if it is not a whole number from 0."""
     return int(text) if text.isdecimal() and len(text) < 19 else None
 
 

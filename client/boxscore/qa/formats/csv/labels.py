@@ -1,4 +1,4 @@
-"""The class and the confidence of each row, where several columns could hold them."""
+"""Reads the class and the confidence of each row, choosing among the columns that may hold them."""
 
 import re
 from collections.abc import Sequence
@@ -16,27 +16,34 @@ from boxscore.qa.formats.csv.header import Header
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import used_names
 
-_SHAPE = re.compile("|rect(angle)?|b?box|bounding.?box|polygon", re.IGNORECASE)
+_SHAPE_NAME = re.compile("|rect(angle)?|b?box|bounding.?box|polygon", re.IGNORECASE)
+"""Matches an empty cell or a kind of shape, such as "rectangle", which is not a class."""
 _CLASS_NUMBER = re.compile("[0-9]{1,9}")
+"""Matches a whole number that can be a class's number."""
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?|", re.IGNORECASE)
+"""Matches an empty cell or any number."""
 
 
 class Labels(NamedTuple):
     """The classes that a table gives its boxes."""
 
     key: str | None
-    """The column that holds them, if any does."""
+    """The key of the column that holds the classes, if there is one."""
     texts: Sequence[str]
-    """That column's distinct texts."""
+    """The distinct texts of that column."""
     classes: Classes
     label: Indices
     """Each box's index among the classes."""
     other_titles: list[str]
-    """The further columns that could be the class. The other set's class names decide."""
+    """The titles of further columns that could be the class. The other set's names decide."""
 
 
 def read_labels(table: Columns, header: Header, has_box: Mask) -> Labels:
-    """Call this last: any column of text that is still unused may be the class."""
+    """Chooses the class column, takes it from the header, and reads each box's class.
+
+    `has_box` marks the rows that hold a box. Call this after all other roles are taken, since any
+    text column that is still unused may be the class.
+    """
     excluded = header.matching(roles.NO_LABEL, roles.GROUP, *roles.IMAGE)
     titled = header.matching(roles.LABEL, roles.CLASS_ID, *roles.LIKE_LABEL)
     columns = {
@@ -49,14 +56,17 @@ def read_labels(table: Columns, header: Header, has_box: Mask) -> Labels:
     texts = {
         key: one for key, one in columns.items() if not all(map(_NUMBER.fullmatch, one.values))
     }
-    texts = {key: one for key, one in texts.items() if not all(map(_SHAPE.fullmatch, one.values))}
-    named, numbered, alike = (
+    texts = {
+        key: one for key, one in texts.items() if not all(map(_SHAPE_NAME.fullmatch, one.values))
+    }
+    named, numbered, possible = (
         [key for key in header.matching(*patterns) if key in columns and any(columns[key].values)]
         for patterns in ([roles.LABEL], [roles.CLASS_ID], roles.LIKE_LABEL)
     )
-    # Text is preferred to numbers, but a vague title only where it says the same as a clear one.
+    # Names are preferred to numbers. A column with a vague title is preferred to one with a clear
+    # title only if it names that column's numbers one to one.
     clear = sorted(named, key=lambda key: key not in texts) + numbered
-    vague = [key for key in alike if key in texts and key not in clear]
+    vague = [key for key in possible if key in texts and key not in clear]
     if clear and clear[0] not in texts:
         vague = [key for key in vague if _is_one_to_one(columns[clear[0]], columns[key])]
         clear = vague[:1] + clear
@@ -64,7 +74,7 @@ def read_labels(table: Columns, header: Header, has_box: Mask) -> Labels:
         clear = [key for key in vague if re.fullmatch(roles.LIKE_LABEL[0], key)] or vague
         clear = clear or [
             key
-            for key in alike
+            for key in possible
             if key.endswith(("label", "class", "type"))
             and key not in texts
             and all(map(str.isdecimal, columns[key].values))
@@ -111,11 +121,14 @@ def _names_of_boxes(table: Columns, key: str, has_box: Mask) -> Categorical:
 
 
 def read_confidence(table: Columns, header: Header) -> tuple[Floats, str]:
-    """The confidences, and what is in doubt about them."""
+    """Takes the confidence column from the header, and returns each row's confidence or NaN.
+
+    The second result is a message if several columns could be the confidence and differ, else "".
+    """
     clear = header.take_all(roles.CONFIDENCE)
     columns = {key: table.numbers(key, blank="nan")[:, 0] for key in clear}
     for key in [] if clear else header.matching(roles.LIKE_CONFIDENCE):
-        with suppress(AnnotationError):  # Words, as in a column called "problem".
+        with suppress(AnnotationError):  # A column called "problem" matches, but holds words.
             columns[key] = table.numbers(key, blank="nan")[:, 0]
             header.take(key)
     first, *rest = columns.values() or [np.full(len(table), np.nan)]
@@ -126,10 +139,11 @@ def read_confidence(table: Columns, header: Header) -> tuple[Floats, str]:
 
 
 def _determines(column: Categorical, other: Categorical) -> bool:
-    """Whether rows that agree in one column always agree in the other."""
+    """Tells whether rows with the same value in `column` always have the same value in `other`."""
     pairs = column.codes.astype(np.int64) << 32 | other.codes
     return len(np.unique(pairs)) == len(column.values)
 
 
 def _is_one_to_one(column: Categorical, other: Categorical) -> bool:
+    """Tells whether each value of one column always goes with its own value of the other."""
     return len(column.values) == len(other.values) and _determines(column, other)

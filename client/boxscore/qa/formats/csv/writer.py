@@ -20,7 +20,9 @@ from boxscore.qa.model.attributes import as_text
 from boxscore.qa.model.dataset import Dataset
 
 _TITLES = {"xyxy": ("xmin", "ymin", "xmax", "ymax"), "cxcywhr": ("cx", "cy", "w", "h", "angle")}
+"""The titles of the coordinate columns, by box format."""
 _KEPT = ("confidence", "crowd", "tracks", "annotators", "sequences", "frames", "splits")
+"""What a table keeps besides boxes, classes and box attributes."""
 
 
 def write_csv(dataset: Dataset, path: Path) -> Written:
@@ -93,5 +95,6 @@ def _of_one_type(values: Sequence[Any] | Array, codes: Indices) -> Categorical:
 
 
 _TAKES_ANY_SET = {"needs_image_names": False, "needs_classes": False, "needs_class_names": False}
+"""The settings of a Writer that needs neither image names nor classes."""
 CSV_WRITER = Writer("CSV", "CSV", write_csv, **_TAKES_ANY_SET)
 PARQUET_WRITER = Writer("Parquet", "Parquet", write_parquet, **_TAKES_ANY_SET)

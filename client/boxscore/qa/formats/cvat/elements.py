@@ -21,7 +21,9 @@ from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.dataset import Dataset
 
 OPENING = '<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n  <version>1.1</version>\n'
+"""The XML with which every CVAT file starts."""
 CLOSING = "</annotations>\n"
+"""The XML with which every CVAT file ends."""
 SUBSETS = {"train": "Train", "val": "Validation", "test": "Test", None: "default"}
 """What CVAT calls each split."""
 
@@ -29,6 +31,7 @@ _DECLARATION = (
     "<attribute><name>{}</name><mutable>{}</mutable><input_type>{}</input_type>"
     "<default_value></default_value><values></values></attribute>"
 )
+"""The XML that declares an attribute, with gaps for its name, mutability and type."""
 
 
 def built_in_text(name: str, value: object) -> str | None:

@@ -18,6 +18,7 @@ from boxscore.qa.model.columns import encode_values
 
 _FRAME = re.compile(r"\d{1,9}")
 _HAS_FILLED_FRAME = etree.XPath("boolean(*[@keyframe='0'])")
+"""Tests whether a <track> has a shape that CVAT interpolated, and so is no keyframe."""
 
 
 class Frames(NamedTuple):
@@ -35,8 +36,11 @@ class _Gap(NamedTuple):
     """Two frames between which a track has no shape, though it is not marked `outside`."""
 
     track: str | None
+    """The id of the track."""
     before: int
+    """The number of the last frame with a shape before the gap."""
     after: int
+    """The number of the first frame with a shape after the gap."""
 
 
 class Tracks:

@@ -62,9 +62,11 @@ def _video(element: Element | None, task_id: str | None, source: Source) -> Vide
     """Reads the settings found anywhere within a <task> or the whole <meta>."""
 
     def text(path: str) -> str | None:
+        """Returns the text of the first element at `path`, at any depth, or None."""
         return None if element is None else element.findtext(f".//{path}")
 
     def number(path: str) -> int | None:
+        """Returns the first whole number in the text of the element at `path`, or None."""
         digits = _NUMBER.search(text(path) or "")
         return int(digits[0]) if digits else None
 

@@ -46,7 +46,7 @@ def write(dataset: Dataset, path: Path) -> Written:
 
 
 def write_images(dataset: Dataset, attributes: Attributes, path: Path) -> None:
-    """Writes an <image> for each image, with its boxes and these attributes of theirs."""
+    """Writes an <image> for each image, holding its boxes with the given box attributes."""
     boxes, images = dataset.boxes, dataset.images
     tasks = [] if images.task is None else images.task.tolist()
     frames = [task.id for task in tasks if isinstance(task, CvatFrame)]

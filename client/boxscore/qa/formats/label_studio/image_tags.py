@@ -1,4 +1,4 @@
-"""Which of a task's pictures a region is on.
+"""Finds which of a task's images each image tag shows.
 
 A result's `to_name` names a tag of the labeling config, which an export does not hold. Tags are
 usually named after the key of the task's data that they show.
@@ -11,28 +11,33 @@ from boxscore.errors import AnnotationError
 from boxscore.parsing.files import IMAGE_SUFFIX
 
 _USUAL_KEYS = ("image", "img", "image_url", "url", "ocr", "images")
+"""The keys of a task's data that commonly hold its image, with the likeliest first."""
 
 
-def pictures_by_tag(
+def images_by_tag(
     data: dict[str, Any], tags: Collection[str | None], place: str
 ) -> dict[str | None, list[str]]:
-    """The pictures that each tag shows. Only a tag with a list of values has several."""
+    """Returns the names of the images that each tag shows, from a task's `data`.
+
+    A tag shows several only if its value is a list. Raises AnnotationError, starting with `place`,
+    if a tag's key in the data cannot be told.
+    """
     texts = {key: names for key, value in data.items() if (names := _as_names(value))}
-    pictures = [
+    image_keys = [
         key for key, names in texts.items() if IMAGE_SUFFIX.search(names[0].partition("?")[0])
     ]
     usual = [key for key in _USUAL_KEYS if key in texts]
     shown = {}
     for tag in tags:
-        if tag in pictures or (tag in texts and (tag in usual or not pictures + usual)):
+        if tag in image_keys or (tag in texts and (tag in usual or not image_keys + usual)):
             keys = [tag]
-        elif len(tags) > 1 and len(pictures) > 1:
+        elif len(tags) > 1 and len(image_keys) > 1:
             raise AnnotationError(
-                f"{place}: cannot tell which of its pictures ({', '.join(pictures)}) the regions "
-                f'of the tag {tag!r} are on; in "data", give each picture the name of its tag'
+                f"{place}: cannot tell which of its images ({', '.join(image_keys)}) the regions "
+                f'of the tag {tag!r} are on; in "data", give each image the name of its tag'
             )
         else:
-            keys = usual[:1] or pictures or list(texts)
+            keys = usual[:1] or image_keys or list(texts)
         if len(keys) != 1:
             found = ", ".join(data) or "nothing"
             raise AnnotationError(
@@ -43,5 +48,6 @@ def pictures_by_tag(
 
 
 def _as_names(value: Any) -> list[str]:
+    """Returns a string or a list of strings as a list, and any other value as an empty list."""
     names = value if isinstance(value, list) else [value]
     return names if all(isinstance(name, str) for name in names) else []

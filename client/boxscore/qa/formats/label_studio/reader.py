@@ -1,4 +1,4 @@
-"""From Label Studio's tasks to an `Dataset`."""
+"""Reads Label Studio's tasks into a `Dataset`."""
 
 import math
 from collections import Counter
@@ -11,7 +11,7 @@ import numpy as np
 
 from boxscore.core.columns import encode_names
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats.label_studio.image_tags import pictures_by_tag
+from boxscore.qa.formats.label_studio.image_tags import images_by_tag
 from boxscore.qa.formats.label_studio.regions import (
     RECTANGLES,
     Region,
@@ -19,7 +19,7 @@ from boxscore.qa.formats.label_studio.regions import (
     class_of,
     regions_of,
 )
-from boxscore.qa.formats.label_studio.tasks import Result, Task, User, Work, read_tasks
+from boxscore.qa.formats.label_studio.tasks import Annotation, Result, Task, User, read_tasks
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.splits import split_named
 from boxscore.qa.model.annotators import GROUND_TRUTH, work_of
@@ -32,66 +32,85 @@ from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.images import ImageTable
 from boxscore.qa.model.tasks import Controls, StudioTask
 
-_USUAL = Controls()
+_DEFAULT_CONTROLS = Controls()
 
 
 @dataclass
 class _Author:
+    """A person or a model, with what has been collected of their annotations so far."""
+
     index: int
+    """The author's position among the set's annotators."""
     is_model: bool
     email: str
     images: list[int] = field(default_factory=list)
+    """The rows of the images that they annotated."""
     skipped: Counter[str] = field(default_factory=Counter)
+    """How many of their shapes and annotations were not read, by reason."""
 
 
 def read(source: Source) -> Dataset:
+    """Reads each annotator's latest boxes, in fractions of the image.
+
+    Annotations that are marked as ground truth also form an annotator called "ground-truth".
+    """
     tasks = read_tasks(source)
     controls = _controls(
         result
         for _, task in tasks
-        for work in (*_annotations(task), *(task.predictions or ()))
-        if isinstance(work, Work)
-        for result in work.result or ()
+        for annotation in (*_annotations(task), *(task.predictions or ()))
+        if isinstance(annotation, Annotation)
+        for result in annotation.result or ()
     )
-    export, truth = _Export(controls), _Export(controls)
+    export, truth = _Collector(controls), _Collector(controls)
     marked_images: list[int] = []
     for place, task in tasks:
         first = len(export.images)
-        export.add_task(task, export.latest_works(task), place)
-        marked = [work for work in _annotations(task) if _is_done(work) and work.ground_truth]
+        export.add_task(task, export.latest_annotations(task), place)
+        marked = [
+            annotation
+            for annotation in _annotations(task)
+            if _is_submitted(annotation) and annotation.ground_truth
+        ]
         if marked:
-            work = max(reversed(marked), key=lambda work: work.updated_at or "")
-            truth.add_task(task, [(truth.author(GROUND_TRUTH), work)], place)
+            annotation = max(reversed(marked), key=lambda annotation: annotation.updated_at or "")
+            truth.add_task(task, [(truth.author(GROUND_TRUTH), annotation)], place)
             marked_images += range(first, len(export.images))
-    annotations = export.build(str(source))
+    dataset = export.build(str(source))
     if not marked_images:
-        return annotations
+        return dataset
     selection = work_of(truth.build(str(source)), GROUND_TRUTH)
-    marked_work = Annotator(GROUND_TRUTH, np.array(marked_images, np.int32), selection=selection)
-    return replace(annotations, annotators=[*annotations.annotators, marked_work])
+    marked_by = Annotator(GROUND_TRUTH, np.array(marked_images, np.int32), selection=selection)
+    return replace(dataset, annotators=[*dataset.annotators, marked_by])
 
 
 def _controls(results: Iterable[Result]) -> dict[str | None, Controls]:
-    """For each picture tag that has boxes, the first control that drew one."""
+    """Returns the names of the first control that drew a box on each image tag, by tag."""
     used = dict.fromkeys(map(attrgetter("to_name", "from_name", "type"), results))
     labels = {tag: name for tag, name, kind in reversed(used) if kind == "labels"}
     controls: dict[str | None, Controls] = {}
     for tag, name, kind in used:
         if kind in RECTANGLES:
-            own = Controls(tag or _USUAL.image, name or _USUAL.box, kind, labels.get(tag))
+            own = Controls(
+                tag or _DEFAULT_CONTROLS.image, name or _DEFAULT_CONTROLS.box, kind, labels.get(tag)
+            )
             controls.setdefault(tag, own)
-    return controls or {None: _USUAL}
+    return controls or {None: _DEFAULT_CONTROLS}
 
 
-def _annotations(task: Task) -> list[Work | int]:
+def _annotations(task: Task) -> list[Annotation | int]:
+    """Returns the annotations that people made of a task, under the current key or the old one."""
     return task.annotations or task.completions or []
 
 
-def _is_done(work: Work | int) -> TypeGuard[Work]:
-    return isinstance(work, Work) and not work.was_cancelled
+def _is_submitted(annotation: Annotation | int) -> TypeGuard[Annotation]:
+    """Tells whether an annotation was exported in full, and was not cancelled."""
+    return isinstance(annotation, Annotation) and not annotation.was_cancelled
 
 
-class _Export:
+class _Collector:
+    """Gathers the images, authors and boxes of one task after another, and builds a set."""
+
     def __init__(self, controls: dict[str | None, Controls]) -> None:
         self.controls = controls
         self.images: list[str] = []
@@ -102,44 +121,56 @@ class _Export:
         self.labels: list[str] = []
         self.ids: list[str | int] = []
         self.numbers: list[float | None] = []
-        """Each box's image, author, x, y, width, height, rotation, score and record index."""
+        """Nine numbers for each box, one box after another.
+
+        They are its image, author, x, y, width, height, rotation, confidence and record index.
+        """
         self.records: dict[tuple[tuple[str, str, object], ...], int] = {(): 0}
         """Each distinct combination of attributes, as `attributes_of` gives it, and its index."""
         self.splits: list[str | None] = []
         self.unread: Counter[str] = Counter()
 
     def author(self, name: str, is_model: bool = False, email: str = "") -> _Author:
+        """Returns the author with this name, adding them if they are new."""
         if name not in self.authors:
             self.authors[name] = _Author(len(self.authors), is_model, email)
         return self.authors[name]
 
-    def latest_works(self, task: Task) -> list[tuple[_Author, Work]]:
-        """One for each author. What someone marked as ground truth is theirs only if it is all."""
+    def latest_annotations(self, task: Task) -> list[tuple[_Author, Annotation]]:
+        """Returns each author of a task with their latest annotation, counting others as skipped.
+
+        An annotation that is marked as ground truth is chosen only if its author has no other.
+        """
         if task.drafts:
             self.skipped["draft"] += len(task.drafts)
-        versions: dict[int, tuple[_Author, list[Work]]] = {}
-        for is_model, works in ((False, _annotations(task)), (True, task.predictions or ())):
-            for work in works:
-                if isinstance(work, int):
+        versions: dict[int, tuple[_Author, list[Annotation]]] = {}
+        for is_model, annotations in ((False, _annotations(task)), (True, task.predictions or ())):
+            for annotation in annotations:
+                if isinstance(annotation, int):
                     kind = "prediction" if is_model else "annotation"
                     self.skipped[f"{kind} exported as an id only"] += 1
-                elif work.was_cancelled:
+                elif annotation.was_cancelled:
                     self.skipped["cancelled annotation"] += 1
                 else:
-                    author = self._author_of(work, is_model)
-                    versions.setdefault(author.index, (author, []))[1].append(work)
+                    author = self._author_of(annotation, is_model)
+                    versions.setdefault(author.index, (author, []))[1].append(annotation)
         for author, own in versions.values():
-            own.sort(key=lambda work: (not work.ground_truth, work.updated_at or ""))
-            if earlier := sum(not work.ground_truth for work in own[:-1]):
+            own.sort(
+                key=lambda annotation: (not annotation.ground_truth, annotation.updated_at or "")
+            )
+            if earlier := sum(not annotation.ground_truth for annotation in own[:-1]):
                 author.skipped["earlier version of an annotation"] += earlier
         return [(author, own[-1]) for author, own in versions.values()]
 
-    def add_task(self, task: Task, works: list[tuple[_Author, Work]], place: str) -> None:
-        shown = pictures_by_tag(task.data or {}, self.controls, place)
+    def add_task(
+        self, task: Task, annotations: list[tuple[_Author, Annotation]], place: str
+    ) -> None:
+        """Adds a task's images, and the boxes of these annotations. `place` is for errors."""
+        shown = images_by_tag(task.data or {}, self.controls, place)
         names: dict[str, StudioTask | None] = {}
-        for tag, pictures in shown.items():
-            for at, name in enumerate(pictures):
-                item = at if len(pictures) > 1 else None
+        for tag, tag_images in shown.items():
+            for at, name in enumerate(tag_images):
+                item = at if len(tag_images) > 1 else None
                 names.setdefault(
                     name, None if task.id is None else StudioTask(task.id, self.controls[tag], item)
                 )
@@ -148,21 +179,21 @@ class _Export:
         self.tasks += names.values()
         self.sizes += [(0, 0)] * len(names)
         self.splits += [self._read_data(task.data or {}, names)] * len(names)
-        for author, work in works:
+        for author, annotation in annotations:
             author.images += index.values()
-            for region in regions_of(work.result or [], author.skipped, place):
+            for region in regions_of(annotation.result or [], author.skipped, place):
                 result, box = region.results[0], region.box
-                pictures, item = shown[result.to_name], result.item_index
-                if not 0 <= (item or 0) < len(pictures) or (item is None and len(pictures) > 1):
+                tag_images, item = shown[result.to_name], result.item_index
+                if not 0 <= (item or 0) < len(tag_images) or (item is None and len(tag_images) > 1):
                     raise AnnotationError(
                         f"{place}, result {region.number}: its item_index does not say which of "
-                        f"{len(pictures)} pictures it is on; export as JSON, not as JSON-MIN"
+                        f"{len(tag_images)} images it is on; export as JSON, not as JSON-MIN"
                     )
-                image = index[pictures[item or 0]]
-                # People come first. A model may have seen a resized picture.
+                image = index[tag_images[item or 0]]
+                # The first size is kept: people come before models, which may see a resized image.
                 if min(self.sizes[image]) <= 1:
                     self.sizes[image] = result.original_width or 0, result.original_height or 0
-                score = work.score if result.score is None else result.score
+                score = annotation.score if result.score is None else result.score
                 self.labels.append(class_of(region))
                 self.ids.append(region.number if result.id is None else result.id)
                 self.numbers += (image, author.index, box.x, box.y, box.width, box.height)
@@ -186,19 +217,25 @@ class _Export:
             self.unread["note on a region"] += 1
         return self.records.setdefault(tuple(attributes_of(region)), len(self.records))
 
-    def _author_of(self, work: Work, is_model: bool) -> _Author:
-        user, email = work.completed_by, ""
+    def _author_of(self, annotation: Annotation, is_model: bool) -> _Author:
+        """Returns the person who made an annotation, or the model that made a prediction."""
+        user, email = annotation.completed_by, ""
         if isinstance(user, User):
             email = user.email or ""
             user = user.email if user.id is None else user.id
         if is_model:
-            name = f"predictions:{work.model_version}" if work.model_version else "predictions"
+            name = (
+                f"predictions:{annotation.model_version}"
+                if annotation.model_version
+                else "predictions"
+            )
         else:
             name = "annotations" if user is None else str(user)
         return self.author(name, is_model, email)
 
     @np.errstate(invalid="ignore", over="ignore")
     def build(self, source: str) -> Dataset:
+        """Returns everything collected as a set in fractions, which messages call `source`."""
         numbers = np.array(self.numbers, np.float64).reshape(-1, 9)
         image, annotator = numbers[:, :2].T.astype(np.int32)
         # A box that was dragged past its own edge has a negative side, and is drawn as usual.

@@ -1,4 +1,4 @@
-"""The boxes of one annotation. A region has a result for each control that describes it."""
+"""Groups an annotation's results into regions, and reads their classes and attributes."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from boxscore.qa.formats.label_studio.tasks import Result, Value
 from boxscore.qa.model.classes import UNLABELLED
 
 RECTANGLES = ("rectanglelabels", "rectangle")
+"""The types of control that draw a box."""
 VALUE_KEYS = {
     "choices": "choices",
     "taxonomy": "taxonomy",
@@ -19,18 +20,28 @@ VALUE_KEYS = {
     "rating": "rating",
     "datetime": "datetime",
 }
-"""For each type of control that can describe a region, the key that holds its value."""
+"""The key that holds the value of each type of control that can describe a region."""
 TAXONOMY_SEPARATOR = " > "
+"""Joins the steps of a taxonomy's path into one text."""
 
 
 class Region(msgspec.Struct, gc=False):
+    """One box, with a result for each control that describes it."""
+
     number: int
-    """Of its first result, from 1."""
+    """The position of its first result in the annotation, from 1."""
     box: Value
+    """The value that holds its rectangle, in percentages of the image."""
     results: list[Result]
+    """All of its results, starting with the one that drew the rectangle."""
 
 
 def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list[Region]:
+    """Groups an annotation's results into a region for each box.
+
+    Results that belong to no box, such as polygons, are counted by type in `skipped`. `place` names
+    the task in errors.
+    """
     regions: list[Region] = []
     latest: dict[object, Region] = {}
     others = []
@@ -62,13 +73,17 @@ def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list
 
 
 def class_of(region: Region) -> str:
-    """Its labels, joined by "+". Choices stand in for labels where there are none."""
+    """Returns a region's class: its sorted labels joined by "+", or else its choices."""
     only = region.box.rectanglelabels
     if len(region.results) == 1 and isinstance(only, tuple) and len(only) == 1:
         return str(only[0]).strip() or UNLABELLED
     values = [one.value for one in region.results if one.value]
-    names = [name for value in values for name in _names(value.rectanglelabels or value.labels)]
-    names = names or [name for value in values for name in _names(value.choices or value.taxonomy)]
+    names = [
+        name for value in values for name in _class_names(value.rectanglelabels or value.labels)
+    ]
+    names = names or [
+        name for value in values for name in _class_names(value.choices or value.taxonomy)
+    ]
     return "+".join(sorted(set(names))) or UNLABELLED
 
 
@@ -95,8 +110,11 @@ def _item_text(item: object) -> str:
     return TAXONOMY_SEPARATOR.join(map(str, item)) if isinstance(item, list) else str(item)
 
 
-def _names(choices: Any) -> list[str]:
-    """A taxonomy's choice is a path, of which the end is the class."""
+def _class_names(choices: Any) -> list[str]:
+    """Returns a control's labels or choices as class names.
+
+    A taxonomy's path gives its last step.
+    """
     if not isinstance(choices, list | tuple):
         return [str(choices).strip()] if choices else []
     return [str(one[-1] if isinstance(one, list) and one else one).strip() for one in choices]

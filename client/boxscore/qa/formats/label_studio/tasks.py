@@ -1,4 +1,4 @@
-"""Label Studio's tasks, from each of the forms in which it writes them."""
+"""Decodes Label Studio's tasks from a JSON export, a JSON-MIN export or a storage folder."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,13 +11,21 @@ from boxscore.qa.formats.detection import storage_files
 from boxscore.qa.formats.source import Source
 
 Names = tuple[str | int, ...] | str | None
+"""The labels of a region: several, one, or none."""
 
-_OWN_KEYS = ("annotator", "annotation_id", "created_at", "updated_at")
-# In JSON-MIN a result has no type, but its keys tell it.
+_ANNOTATION_KEYS = ("annotator", "annotation_id", "created_at", "updated_at")
+"""The keys of a JSON-MIN entry that describe the annotation, and are not the task's data."""
 _TYPE_BY_KEY = {"height": "rectangle", "points": "polygon", "rle": "brush", "radiusX": "ellipse"}
+"""The type of a JSON-MIN result, which states none, by a key that only that type has."""
 
 
 class Value(msgspec.Struct, gc=False):
+    """A result's rectangle, and the labels or other values that its control gives.
+
+    `x`, `y`, `width` and `height` are percentages of the image. `rotation` is in clockwise degrees
+    about the corner (x, y). Each other field is named by the type of control that fills it.
+    """
+
     x: float | None = None
     y: float | None = None
     width: float | None = None
@@ -34,52 +42,74 @@ class Value(msgspec.Struct, gc=False):
 
 
 class Result(msgspec.Struct, gc=False):
-    """What one control says of one region."""
+    """What one control of the labeling form, such as a rectangle or a choice, says of a region."""
 
     type: str
+    """The type of the control, such as "rectanglelabels" or "choices"."""
     id: str | int | None = None
+    """The id of the region, which all of its results share."""
     from_name: str | None = None
+    """The name of the control."""
     to_name: str | None = None
+    """The name of the image tag that the region is on."""
     value: Value | None = None
     original_width: float | None = None
+    """The width of the image in pixels."""
     original_height: float | None = None
+    """The height of the image in pixels."""
     item_index: int | None = None
+    """Which image the region is on, from 0, if its tag shows a list of images."""
     score: float | None = None
+    """A model's confidence in the region."""
     meta: Any = None
+    """The note that a person attached to the region."""
 
 
 class User(msgspec.Struct, gc=False):
+    """The Label Studio account that made an annotation."""
+
     id: int | str | None = None
     email: str | None = None
 
 
-class Work(msgspec.Struct, gc=False):
-    """An annotation, a prediction or a draft."""
+class Annotation(msgspec.Struct, gc=False):
+    """One person's annotation of a task, or a model's prediction, or a draft."""
 
     result: list[Result] | None = None
     completed_by: int | str | User | None = None
+    """The person who made it, as an id, an e-mail address or an account."""
     model_version: str | int | float | None = None
     was_cancelled: bool | None = None
+    """Whether the person skipped the task."""
     ground_truth: bool | None = None
+    """Whether it is marked as the task's ground truth."""
     updated_at: str | None = None
+    """The time of the last change, as ISO text that sorts by time."""
     score: float | None = None
+    """A model's confidence in the whole prediction."""
 
 
 class Task(msgspec.Struct, gc=False):
+    """One item to label, with its annotations. An export may give those as bare ids."""
+
     id: int | str | None = None
     data: dict[str, Any] | None = None
-    annotations: list[Work | int] | None = None
-    completions: list[Work | int] | None = None
-    predictions: list[Work | int] | None = None
-    drafts: list[Work | int] | None = None
+    """What is to be labeled, such as the URL of an image, by key."""
+    annotations: list[Annotation | int] | None = None
+    completions: list[Annotation | int] | None = None
+    """The annotations, under the key that old versions of Label Studio use."""
+    predictions: list[Annotation | int] | None = None
+    drafts: list[Annotation | int] | None = None
 
 
-class _StoredWork(Work, kw_only=True):
+class _StoredAnnotation(Annotation, kw_only=True):
+    """An annotation as a storage folder holds it: in a file of its own, with its task inside."""
+
     task: Task
 
 
 def read_tasks(source: Source) -> list[tuple[str, Task]]:
-    """Each task, with its place for messages."""
+    """Returns each task once, after a description of its place such as "a.json, task 3"."""
     tasks: dict[object, tuple[str, Task]] = {}
     for place, text in _entries(source):
         try:
@@ -101,6 +131,7 @@ def read_tasks(source: Source) -> list[tuple[str, Task]]:
 
 
 def _entries(source: Source) -> Iterator[tuple[str, bytes]]:
+    """Yields the place and the JSON text of each top-level entry in the source's files."""
     for batch in source.batches(storage_files(source) if source.is_folder else [source.path.name]):
         for name, data in batch.items():
             path, data = str(source.root / name), without_bom(data)
@@ -112,10 +143,11 @@ def _entries(source: Source) -> Iterator[tuple[str, bytes]]:
 
 
 def _from_annotation(text: bytes, place: str) -> Task:
+    """Decodes an entry of JSON-MIN or of a storage folder as a task with at most one annotation."""
     fields = decode(text, dict[str, Any], place)
     if isinstance(fields.get("task"), dict) and "result" in fields:
-        work = decode(text, _StoredWork, place)
-        return Task(work.task.id, work.task.data or {}, [work])
+        annotation = decode(text, _StoredAnnotation, place)
+        return Task(annotation.task.id, annotation.task.data or {}, [annotation])
     results = [
         _full_result(control, value)
         for control, values in fields.items()
@@ -127,15 +159,15 @@ def _from_annotation(text: bytes, place: str) -> Task:
             raise AnnotationError(f"{place}: an annotation without its task; export tasks as JSON")
         raise AnnotationError(f'{place}: it has no "data", so it is no task of Label Studio')
     person, when = fields.get("annotator"), fields.get("updated_at")
-    works = [{"result": results, "completed_by": person, "updated_at": when}]
-    data = {key: value for key, value in fields.items() if key not in _OWN_KEYS}
+    annotations = [{"result": results, "completed_by": person, "updated_at": when}]
+    data = {key: value for key, value in fields.items() if key not in _ANNOTATION_KEYS}
     is_done = bool(results) or fields["annotation_id"] is not None
-    task = {"id": fields.get("id"), "data": data, "annotations": works if is_done else []}
+    task = {"id": fields.get("id"), "data": data, "annotations": annotations if is_done else []}
     return decode(msgspec.json.encode(task), Task, place)
 
 
 def _full_result(control: str, value: dict[str, Any]) -> dict[str, Any]:
-    """A result of JSON-MIN, as the full export has it."""
+    """Converts a JSON-MIN value of the named control to a result as the full export has it."""
     kind = next((kind for key, kind in _TYPE_BY_KEY.items() if key in value), "keypoint")
     size = {key: value.get(key) for key in ("original_width", "original_height")}
     return {"type": kind, "from_name": control, "value": value, **size}

@@ -30,12 +30,15 @@ from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.tasks import Controls, StudioTask
 
 MODEL_VERSION = "boxscore"
+"""The model that written predictions name as their author."""
 
 _LEFT_OUT = ("z_order", "keyframe", "source", Controls().image, Controls().box)
 """CVAT's bookkeeping would mean nothing here, and the last two are the names of other tags."""
 
 
 class _Value(msgspec.Struct, gc=False, omit_defaults=True):
+    """A result's value as it is written: a rectangle in percentages, and one control's value."""
+
     x: float
     y: float
     width: float
@@ -52,10 +55,14 @@ class _Value(msgspec.Struct, gc=False, omit_defaults=True):
 
 
 class _Meta(msgspec.Struct, gc=False):
+    """The note that Label Studio shows on a region."""
+
     text: tuple[str]
 
 
 class _Result(msgspec.Struct, gc=False, omit_defaults=True, kw_only=True):
+    """What one control says of one region, as it is written. Defaults are left out."""
+
     id: str
     to_name: str
     original_width: float | None = None

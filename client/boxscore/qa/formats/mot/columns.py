@@ -14,7 +14,9 @@ from boxscore.core.types import Floats, Indices, Mask
 _DISTRACTORS = (2, 7, 8, 12)
 """MOTChallenge's classes for a person on a vehicle, a static person, a distractor, a reflection."""
 _NON_MOTORISED_VEHICLE = 6
+"""The number of the class that is a distractor only in MOT20."""
 _BENCHMARK = re.compile(r"MOT(16|17|20)", re.IGNORECASE)
+"""Matches MOTChallenge's name in a sequence's name. Group 1 is the year."""
 
 
 class Columns(NamedTuple):

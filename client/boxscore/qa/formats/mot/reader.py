@@ -28,6 +28,7 @@ from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.images import ImageTable
 
 _OWN_FILE = re.compile(r"(?:(?:^|/)(?:gt|det))?(?:^|/)(?:gt|det)\.txt$|\.\w+$", re.IGNORECASE)
+"""Matches the end of a path that is not the sequence's name, such as "/gt/gt.txt"."""
 
 
 class _SequenceInfo(NamedTuple):

@@ -13,8 +13,11 @@ from boxscore.qa.formats.number_rows import parse_rows
 from boxscore.qa.formats.source import Source
 
 _FRAME = re.compile(r"\s*[\d.,]+(?:[eE]\+?\d+)?\s*")
+"""Matches a cell that can be a frame number."""
 _NUMBER = re.compile(r"(?<![\w.:/-])-?\d[\d.]*(?:[eE][-+]?\d+)?(?![\w:/-])")
+"""Matches a number that stands alone, and is not part of a word, a date or a path."""
 _EMPTY_CELL = re.compile(r",,+[^\s,]")
+"""Matches an empty cell that has a value after it."""
 
 
 def read_rows(file: Source) -> tuple[Floats, Indices]:

@@ -102,6 +102,7 @@ def _attribute_elements(values: dict[str, Any]) -> tuple[str, str]:
 
 
 def _attribute(name: str, value: str) -> str:
+    """Returns the <attribute> element for a name and a value."""
     return f"<attribute><name>{xml_text(name)}</name><value>{xml_text(value)}</value></attribute>"
 
 

@@ -1,4 +1,4 @@
-"""From YOLO label files to an `Dataset`."""
+"""Reads YOLO label files into a `Dataset`."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,11 @@ from boxscore.errors import AnnotationError
 from boxscore.qa.formats.number_rows import Rows, read_rows
 from boxscore.qa.formats.registry import is_side_file
 from boxscore.qa.formats.source import Source
-from boxscore.qa.formats.yolo.class_files import find_class_file, given_keypoint_values, holds_rows
+from boxscore.qa.formats.yolo.class_files import (
+    find_class_file,
+    given_keypoint_values,
+    holds_label_rows,
+)
 from boxscore.qa.formats.yolo.columns import Shapes, interpret
 from boxscore.qa.model.advice import CLASSES_OPTION
 from boxscore.qa.model.boxes import BoxTable
@@ -22,20 +26,21 @@ from boxscore.qa.model.dataset import Alternative, Ambiguities, Dataset
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.images import ImageTable
 
-_TRACKED = "A column of whole numbers was read as track ids."
-_CORNERS = "Write a rotated box as its four corners, or remove the last column."
-_PLAIN_ROWS = (
+_TRACK_NOTE = "A column of whole numbers was read as track ids."
+_ROTATION_ADVICE = "Write a rotated box as its four corners, or remove the last column."
+_COLUMN_ADVICE = (
     "Write each row as class, x, y, width, height and confidence, or for pose rows pass the data "
     "set's YAML file, with its kpt_shape, as --classes (classes= in Python)."
 )
 
 
 def read(source: Source) -> Dataset:
+    """Reads a YOLO label file or a folder of them, as boxes in fractions of the image."""
     texts = source.files(".txt")
     files = [
         name
         for name in texts
-        if not (source.is_folder and is_side_file(name)) or holds_rows(source.root / name)
+        if not (source.is_folder and is_side_file(name)) or holds_label_rows(source.root / name)
     ]
     if not files:
         raise AnnotationError(f"{source}: the folder holds no YOLO label files (*.txt)")
@@ -43,7 +48,7 @@ def read(source: Source) -> Dataset:
     rows = read_rows(source, files)
 
     def refuse(bad: Mask, cause: str) -> None:
-        """`cause` may hold {}, for the row's first value."""
+        """Raises AnnotationError for the first `bad` row. {} in `cause` becomes its class."""
         if bad.any():
             row = bad.argmax()
             place = f"{source.root / files[rows.file[row]]}, line {rows.line[row]}"
@@ -73,7 +78,7 @@ def read(source: Source) -> Dataset:
         "its width and height, or save the pixels as CSV",
     )
     refuse(
-        (shapes.confidence < 0) | (shapes.confidence > 1) | _are_no_ids(rows, track_ids),
+        (shapes.confidence < 0) | (shapes.confidence > 1) | _implausible_track_ids(rows, track_ids),
         "the last value is neither a confidence from 0 to 1 nor a track id, which is whole and "
         "differs within an image; write a rotated box as its four corners, and a percentage as a "
         "fraction",
@@ -85,17 +90,19 @@ def read(source: Source) -> Dataset:
     if other_reading:
         description, other_shapes = other_reading
         apply = partial(_reshaped, shapes, other_shapes)
-        alternatives.append(Alternative(description, _PLAIN_ROWS, apply))
+        alternatives.append(Alternative(description, _COLUMN_ADVICE, apply))
     if is_tracked:
-        notes.append(_TRACKED)
+        notes.append(_TRACK_NOTE)
     if is_tracked and (rows.length == 6).all() and (rows.column(5) == track_ids).all():
         for direction, sign in (("clockwise", 1), ("counter-clockwise", -1)):
             rotations = np.column_stack([rows.columns(1, 2), sign * track_ids])
             description = f"the last column as {direction} degrees"
-            alternatives.append(Alternative(description, _CORNERS, partial(_rotated, rotations)))
-    lists = {path.absolute() for path in source.nearby}
+            alternatives.append(
+                Alternative(description, _ROTATION_ADVICE, partial(_rotated, rotations))
+            )
+    class_files = {path.absolute() for path in source.nearby}
     others = [
-        name for name in set(texts) - set(files) if source.root.absolute() / name not in lists
+        name for name in set(texts) - set(files) if source.root.absolute() / name not in class_files
     ]
     if others:
         notes.append(f"Text files that hold no labels: {listed(sorted(others))}.")
@@ -135,8 +142,11 @@ def read(source: Source) -> Dataset:
     )
 
 
-def _are_no_ids(rows: Rows, track_ids: Floats) -> Mask:
-    """Rows that show a last column to be angles or percentages: a 0, or many repeats."""
+def _implausible_track_ids(rows: Rows, track_ids: Floats) -> Mask:
+    """Marks the rows whose last value is more likely an angle or a percentage than a track id.
+
+    The signs are a 0 right after a box, or many repeats within one image and class.
+    """
     repeated = np.zeros(len(track_ids), bool)
     tracked = np.flatnonzero(track_ids == rows.column(rows.length - 1))
     order = tracked[np.lexsort([track_ids[tracked], rows.column(0)[tracked], rows.file[tracked]])]
@@ -158,4 +168,4 @@ def _reshaped(old: Shapes, new: Shapes, dataset: Dataset) -> Dataset:
 
 def _rotated(rotations: Floats, dataset: Dataset) -> Dataset:
     """Returns the set with its last column read as these rotations, and not as track ids."""
-    return dataset.without_notes(_TRACKED).with_boxes(pending_rotation=rotations, track=None)
+    return dataset.without_notes(_TRACK_NOTE).with_boxes(pending_rotation=rotations, track=None)

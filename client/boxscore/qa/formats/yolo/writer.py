@@ -19,6 +19,7 @@ from boxscore.qa.model.geometry import Geometry
 _NO_SPLIT = "unsplit"
 """The folder for images that have no split, in a set whose other images have one."""
 _MOST_UNUSED_NUMBERS = 1 << 16
+"""The number below which gaps in the class numbers get placeholder names."""
 
 
 def write(dataset: Dataset, path: Path) -> Written:
