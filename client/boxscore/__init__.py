@@ -25,7 +25,7 @@ _LAZY = {
     "CheckReport": "qa.report",
     "Client": "sdk.client",
     "Finding": "qa.report",
-    "Merged": "qa.jobs.merge",
+    "Merged": "qa.report.merged",
     "Report": "qa.report",
     "ScoreResult": "core.results",
     "ServiceInfo": "core.results",
@@ -36,8 +36,8 @@ _LAZY = {
 if TYPE_CHECKING:
     from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
     from boxscore.qa.annotation_set import AnnotationSet, read
-    from boxscore.qa.jobs.merge import Merged
     from boxscore.qa.report import Agreement, CheckReport, Finding, Report
+    from boxscore.qa.report.merged import Merged
     from boxscore.sdk.async_client import AsyncClient
     from boxscore.sdk.client import Client
 else:

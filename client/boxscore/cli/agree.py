@@ -70,9 +70,8 @@ def _print(agreement: Agreement, printer: Printer, top: int) -> None:
     step = "No disputes."
     if agreement.disputes:
         step = "Next: go over the most disputed images, or let `boxscore merge` settle them."
-        step += f" {worst.name} agrees least, and {worst.typical}." * bool(
-            count > 2 and worst.typical
-        )
+        if count > 2 and worst.typical:
+            step += f" {worst.name} agrees least, and {worst.typical}."
     printer.lines([step], "bold")
     printer.lines([f"{count} annotators at IoU {iou:g}, each pair on the images that both did"])
     printer.notes(agreement.notes)

@@ -34,7 +34,7 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
             [
                 ranking_title("class", top, len(report.classes)),
                 *TALLY_HEADER,
-                *["AP"] * bool(report.ap),
+                *(["AP"] if report.ap else []),
             ],
             [
                 [name, *tally_cells(tally), *([report.ap.classes[name]] if report.ap else [])]
@@ -80,7 +80,8 @@ def _print_totals(report: Report, printer: Printer) -> None:
         for name, one in report.intervals.items()
         if one
     ]
-    printer.lines([f"95% intervals: {', '.join(spans)}"] * bool(spans), joined=True)
+    if spans:
+        printer.lines([f"95% intervals: {', '.join(spans)}"], joined=True)
 
 
 def _print_ap(ap: AveragePrecision, printer: Printer) -> None:

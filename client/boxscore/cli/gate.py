@@ -42,7 +42,8 @@ def print_verdict(
         [
             rule,
             value,
-            ("passed" if passed else "FAILED") + f", but {UNSETTLED}" * (rule in unsettled),
+            ("passed" if passed else "FAILED")
+            + (f", but {UNSETTLED}" if rule in unsettled else ""),
         ]
         for rule, value, passed in sorted(verdict.rules, key=lambda one: one.passed)
     ]

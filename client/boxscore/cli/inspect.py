@@ -10,6 +10,7 @@ import numpy as np
 
 from boxscore.cli.annotation_options import ANNOTATIONS, read_all, summary_options
 from boxscore.cli.summary_output import Printer, print_fitted, print_json, ranking_title
+from boxscore.core.layouts import LAYOUTS
 from boxscore.core.wording import counted
 from boxscore.qa.annotation_set import AnnotationSet
 from boxscore.qa.conversion.losses import count_extras
@@ -106,14 +107,13 @@ def _facts(annotations: AnnotationSet) -> dict[str, Any]:
 
 def _details(annotations: AnnotationSet) -> dict[str, int]:
     boxes, extras = annotations.dataset.boxes, count_extras(annotations.dataset)
-    sides = np.column_stack(boxes.geometry.sides())
     flags = {
         "images_without_boxes": np.bincount(annotations.image, None, len(annotations.images)) == 0,
         "images_without_size": np.isnan(annotations.sizes[:, 0]),
         "rotated_boxes": boxes.is_tilted_in_fractions() | (boxes.geometry.angles() != 0),
         "crowd_boxes": annotations.crowd,
         "boxes_with_confidence": ~np.isnan(annotations.confidence),
-        "boxes_without_area": ~((sides > 0) & np.isfinite(sides)).all(axis=1),
+        "boxes_without_area": ~LAYOUTS[boxes.geometry.box_format].is_valid(boxes.coordinates),
     }
     counts = {name: int(np.count_nonzero(flag)) for name, flag in flags.items()}
     return counts | {name: extras.get(name, 0) for name in ("tracks", "sequences")}

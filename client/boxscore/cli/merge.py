@@ -20,8 +20,8 @@ from boxscore.cli.set_output import SET_OUTPUT, content_of, to_option
 from boxscore.cli.summary_output import Printer, print_fitted, print_json, ranking_title
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.wording import counted
-from boxscore.qa.jobs.merge import Merged
-from boxscore.qa.report.disputes import DISPUTE_MEANINGS
+from boxscore.qa.report.dispute_kinds import MERGE_MEANINGS
+from boxscore.qa.report.merged import Merged
 from boxscore.qa.report.review import TOP
 from boxscore.sdk.client import Client
 
@@ -103,7 +103,7 @@ def _print(merged: Merged, output: Path, where: str, printer: Printer, top: int)
     )
     printer.notes(merged.notes)
     printer.scorecards(merged.annotators, top, "against the others")
-    printer.counts("dispute", disputes.counts, DISPUTE_MEANINGS)
+    printer.counts("dispute", disputes.counts, MERGE_MEANINGS)
     printer.table(
         [ranking_title("most split", top, len(disputes)), "dispute", "class", "drawn by", "id"],
         [

@@ -122,7 +122,7 @@ class Printer:
 
 
 def _first(title: str, texts: Sequence[str], most: int) -> list[str]:
-    rest = [f"{len(texts) - most:,} more, which --json gives."] * (len(texts) > most)
+    rest = [f"{len(texts) - most:,} more, which --json gives."] if len(texts) > most else []
     return [f"{title}: {text}" for text in (*texts[:most], *rest)]
 
 

@@ -1,13 +1,15 @@
 """Sorts and describes the findings of a matching, for reports and replies alike."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boxscore.core.columns import Categorical, Column, Coordinates, Tuples, as_list, take_present
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.layouts import LAYOUTS, is_upright
+from boxscore.core.layouts import LAYOUTS
 from boxscore.core.results import ABSENT, Matching
 from boxscore.core.rules import RuleValues
 from boxscore.core.tally import Tallies, Tally
@@ -66,12 +68,18 @@ class FindingValues(NamedTuple):
     """What is wrong with each invalid box, such as "a negative width"."""
 
 
-class FindingTable(NamedTuple):
-    """A matching, with the boxes that its indices point into, so that it can be described."""
+@dataclass(frozen=True, eq=False)
+class FindingTable:
+    """F findings, with the boxes that their indices point into, so that they can be described."""
 
-    matching: Matching
+    findings: NDArray[np.int32]
+    """F×4: each finding's kind, grade or 0, reference or ABSENT, and candidate or ABSENT."""
+    scores: Floats
+    """F×4: the IoU, GIoU, DIoU and CIoU of each finding's two boxes, or NaN."""
     reference: LabelledBoxes
+    """The reference's boxes. In a check, these are the evidence against the set's boxes."""
     candidate: LabelledBoxes
+    """The boxes that are judged."""
     box_format: str
     """The box format of both sides, such as "xyxy"."""
     classes: Sequence[str]
@@ -79,7 +87,7 @@ class FindingTable(NamedTuple):
 
     def keys(self, rows: Indices | slice = slice(None)) -> FindingKeys:
         """Returns the image, the kind and both classes of the findings in `rows`, or of all."""
-        kinds, _, references, candidates = self.matching.findings[rows].T
+        kinds, _, references, candidates = self.findings[rows].T
         return FindingKeys(
             np.where(
                 references == ABSENT,
@@ -95,36 +103,18 @@ class FindingTable(NamedTuple):
         """Returns the number of the class with this name, or None if there is no such class."""
         return self.classes.index(name) if name in self.classes else None
 
-    def class_tallies(self) -> Tallies:
-        """Counts the matches and the unmatched boxes of each class."""
-        labels = self.reference.label, self.candidate.label
-        return Tallies.of(self.matching, *labels, len(self.classes))
-
     def kinds_of(self, name: str | None) -> Indices:
         """Returns the kind number of each finding that involves the class.
 
         None means all classes.
         """
-        kinds = self.matching.findings[:, 0]
+        kinds = self.findings[:, 0]
         return kinds if name is None else kinds[self.keys().has_label(self.label_of(name))]
-
-    def facts(self, name: str | None) -> RuleValues:
-        """Returns the totals and counts that rules test, for one class, or for all if None."""
-        if name is None:
-            tally = Tally.of(self.matching)
-        else:
-            label = self.label_of(name)
-            tally = Tally() if label is None else self.class_tallies().at(label)
-        return RuleValues(
-            tally.as_dict() | count_kinds(self.kinds_of(name), FINDING_KINDS), tally.is_empty
-        )
 
     def confusions(self, count: int | None = None) -> list[Confusion]:
         """Returns up to `count` pairs of classes that were mixed up, the most frequent first."""
         names = self.classes
-        keys = self.keys(
-            np.flatnonzero(self.matching.findings[:, 0] == FINDING_KINDS["wrong_label"])
-        )
+        keys = self.keys(np.flatnonzero(self.findings[:, 0] == FINDING_KINDS["wrong_label"]))
         pairs = keys.reference_label.astype(np.int64) * len(names) + keys.candidate_label
         pairs, boxes = np.unique(pairs, return_counts=True)
         top = np.argsort(-boxes, kind="stable")[:count]
@@ -140,7 +130,7 @@ class FindingTable(NamedTuple):
         index.
         """
         keys = self.keys()
-        _, _, references, candidates = self.matching.findings.T
+        _, _, references, candidates = self.findings.T
         groups = self._coarse_keys(keys, references, candidates)
         rows = np.argsort(groups)
         # Sorting by every key is slow, so it is done only for findings whose coarse keys tie.
@@ -182,7 +172,7 @@ class FindingTable(NamedTuple):
 
     def boxes(self, rows: Indices) -> tuple[Floats, Floats]:
         """Returns the reference and candidate box of each finding in `rows`, or NaN if absent."""
-        _, _, references, candidates = self.matching.findings.take(rows, axis=0).T
+        _, _, references, candidates = self.findings.take(rows, axis=0).T
         return (
             take_present(self.reference.boxes, references, np.nan),
             take_present(self.candidate.boxes, candidates, np.nan),
@@ -204,8 +194,8 @@ class FindingTable(NamedTuple):
         The two arrays of boxes are what `boxes(rows)` returns. DIoU, CIoU and the move are left out
         for a finding whose `in_pixels` is false, because fractions of an image distort them.
         """
-        kinds, grades, _, candidates = self.matching.findings.take(rows, axis=0).T
-        iou, giou, diou, ciou = self.matching.finding_scores.take(rows, axis=0).T
+        kinds, grades, _, candidates = self.findings.take(rows, axis=0).T
+        iou, giou, diou, ciou = self.scores.take(rows, axis=0).T
         moves = edge_moves(reference_boxes, candidate_boxes, self.box_format)
         invalid = kinds == FINDING_KINDS["invalid"]
         faulty = np.where(
@@ -226,6 +216,50 @@ class FindingTable(NamedTuple):
         ]
 
 
+@dataclass(frozen=True, eq=False)
+class ComparisonTable(FindingTable):
+    """The findings of a comparison together with its matches, which precision and recall need."""
+
+    matching: Matching
+    """The engine's result, which the findings come from."""
+
+    @classmethod
+    def of(
+        cls,
+        matching: Matching,
+        reference: LabelledBoxes,
+        candidate: LabelledBoxes,
+        box_format: str,
+        classes: Sequence[str],
+    ) -> Self:
+        """Makes the table from a matching and the two sides' boxes that were matched."""
+        return cls(
+            matching.findings,
+            matching.finding_scores,
+            reference,
+            candidate,
+            box_format,
+            classes,
+            matching,
+        )
+
+    def class_tallies(self) -> Tallies:
+        """Counts the matches and the unmatched boxes of each class."""
+        labels = self.reference.label, self.candidate.label
+        return Tallies.of(self.matching, *labels, len(self.classes))
+
+    def facts(self, name: str | None) -> RuleValues:
+        """Returns the totals and counts that rules test, for one class, or for all if None."""
+        if name is None:
+            tally = Tally.of(self.matching)
+        else:
+            label = self.label_of(name)
+            tally = Tally() if label is None else self.class_tallies().at(label)
+        return RuleValues(
+            tally.as_dict() | count_kinds(self.kinds_of(name), FINDING_KINDS), tally.is_empty
+        )
+
+
 def count_kinds(kinds: Indices, names: Collection[str]) -> dict[str, int]:
     """Counts how often each kind of finding in `names` occurs in an array of kind numbers."""
     counts = np.bincount(kinds, minlength=len(_KIND_NAMES)).tolist()
@@ -239,6 +273,7 @@ def edge_moves(reference: Floats, candidate: Floats, box_format: str) -> Floats:
     The edges are left, top, right and bottom. A row is NaN if either of its boxes is rotated.
     """
     # Subtracting first keeps the precision of far-off boxes. It also cancels an end pixel.
-    moves = LAYOUTS[box_format]._replace(is_inclusive=False).corners(reference - candidate)
-    moves[~(is_upright(reference) & is_upright(candidate))] = np.nan
+    layout = LAYOUTS[box_format]
+    moves = layout._replace(is_inclusive=False).corners(reference - candidate)
+    moves[~(layout.is_upright(reference) & layout.is_upright(candidate))] = np.nan
     return moves

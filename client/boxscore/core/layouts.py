@@ -17,6 +17,25 @@ class Layout(NamedTuple):
     """The first two are the centre, not the top left corner."""
     is_inclusive: bool = False
     """The far corner is the last pixel inside the box."""
+    has_angle: bool = False
+    """Whether a fifth coordinate gives the rotation, in counter-clockwise degrees."""
+
+    @np.errstate(invalid="ignore")
+    def is_upright(self, boxes: Floats) -> Mask:
+        """Tells for each of N boxes whether it has no angle, or one that is a multiple of 180°."""
+        return boxes[:, 4] % 180 == 0 if self.has_angle else np.ones(len(boxes), bool)
+
+    def is_valid(self, boxes: Floats) -> Mask:
+        """Tells for each of N boxes whether it has an area, and only finite coordinates in range.
+
+        These are the boxes that the engine scores 1 against themselves.
+        """
+        is_valid = np.ones(len(boxes), bool)
+        for column in boxes.T:
+            is_valid &= np.abs(column) <= MAX_COORDINATE
+        for low, high in zip(boxes.T[:2], boxes.T[2:4], strict=True):
+            is_valid &= high > (0 if self.has_sizes else low - self.is_inclusive)
+        return is_valid
 
     @np.errstate(invalid="ignore", over="ignore")
     def corners(self, boxes: Floats) -> Floats:
@@ -57,7 +76,7 @@ LAYOUTS = {
     "xywh": Layout(("x", "y", "w", "h"), has_sizes=True),
     "cxcywh": Layout(("cx", "cy", "w", "h"), has_sizes=True, is_centred=True),
     "xyxy_inclusive": Layout(("x1", "y1", "x2", "y2"), is_inclusive=True),
-    ROTATED: Layout(("cx", "cy", "w", "h", "r"), has_sizes=True, is_centred=True),
+    ROTATED: Layout(("cx", "cy", "w", "h", "r"), has_sizes=True, is_centred=True, has_angle=True),
 }
 
 
@@ -67,9 +86,3 @@ EDGES = ("left", "top", "right", "bottom")
 def width_of(format: str) -> int:
     """How many coordinates make a box."""
     return len(LAYOUTS[format].coordinates)
-
-
-@np.errstate(invalid="ignore")
-def is_upright(boxes: Floats) -> Mask:
-    """True for a box with no angle, or with one that is a multiple of 180°."""
-    return np.asarray((boxes[:, 4:] % 180 == 0).all(axis=1))

@@ -30,8 +30,8 @@ class Sample:
     """[P, 2, 2]: each pair's reference box."""
     candidate: Floats
     """[P, 2, 2]: each pair's candidate box."""
-    angles: Floats
-    """[P, 2]: the reference's and the candidate's angle in degrees. [P, 0] for upright boxes."""
+    angles: Floats | None
+    """[P, 2]: the reference's and the candidate's angle in degrees. None if the format has none."""
     sizes: Floats
     """[P, 1, 2]: the width and height of each pair's image."""
     is_same_label: Floats
@@ -110,12 +110,15 @@ def take_sample(table: FindingTable, sizes: Floats, is_usable: Mask) -> Sample |
     starts = lengths.cumsum() - lengths
     reference_rows = reference_rows.repeat(lengths)
     candidate_rows = candidate_rows[joined_ranges(first, lengths)]
+    angles = None
+    if LAYOUTS[table.box_format].has_angle:
+        angles = np.column_stack(
+            [reference.boxes[reference_rows, 4], candidate.boxes[candidate_rows, 4]]
+        )
     return Sample(
         reference=corners(reference.boxes[reference_rows]),
         candidate=corners(candidate.boxes[candidate_rows]),
-        angles=np.hstack(
-            [reference.boxes[reference_rows, 4:], candidate.boxes[candidate_rows, 4:]]
-        ),
+        angles=angles,
         sizes=sizes[reference.image[reference_rows], None],
         is_same_label=(reference.label[reference_rows] == candidate.label[candidate_rows]).astype(
             float

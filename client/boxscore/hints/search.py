@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.findings import FindingTable
+from boxscore.core.findings import ComparisonTable
 from boxscore.core.types import Floats, Mask
 from boxscore.core.wording import listed
 from boxscore.hints.conventions import SAME_OBJECT_ERROR, explanations, lines_up, mean_error
@@ -29,12 +29,12 @@ class Hint(NamedTuple):
     """A likely common cause of many findings, such as one set using another box format."""
 
     kind: str
-    """One of normalized, offset, scale, format, axes, rotation and classes."""
+    """One of normalized, offset, scale, format, axes, rotation, classes and images."""
     message: str
     """The explanation for the user, in whole sentences."""
 
 
-def find_hints(table: FindingTable, sizes: Floats, in_pixels: Mask) -> list[Hint]:
+def find_hints(table: ComparisonTable, sizes: Floats, in_pixels: Mask) -> list[Hint]:
     """Looks for conventions in which a comparison's two sets differ.
 
     Returns at most one hint about the geometry, followed by at most one about the classes.
@@ -100,7 +100,7 @@ def _convention_hint(sample: Sample, normalized: bool) -> Hint | None:
 
 def _opposite_angles_hint(sample: Sample) -> Hint | None:
     """Gives a hint if one set's angles seem to run clockwise and the other's counter-clockwise."""
-    if not sample.angles.size:
+    if sample.angles is None:
         return None
     errors = sample.errors(sample.candidate)
     closest = sample.closest_pairs(errors)

@@ -29,8 +29,8 @@ from boxscore.sdk.read_ahead import ReadAhead
 
 if TYPE_CHECKING:
     from boxscore.qa.jobs.inputs import Annotations, Annotators, JoiningKeywords, ReadingKeywords
-    from boxscore.qa.jobs.merge import Merged
     from boxscore.qa.report import Agreement, CheckReport, Report
+    from boxscore.qa.report.merged import Merged
 
 Item = TypeVar("Item")
 Options = TypeVar("Options")

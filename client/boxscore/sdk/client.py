@@ -28,8 +28,8 @@ from boxscore.sdk.read_ahead import ReadAhead
 # The QA modules load on first use, so that a program which only scores never pays for them.
 if TYPE_CHECKING:
     from boxscore.qa.jobs.inputs import Annotations, Annotators, JoiningKeywords, ReadingKeywords
-    from boxscore.qa.jobs.merge import Merged
     from boxscore.qa.report import Agreement, CheckReport, Report
+    from boxscore.qa.report.merged import Merged
 
 
 class Client(BaseClient):

@@ -9,7 +9,7 @@ import numpy as np
 from boxscore.core import limits
 from boxscore.core.arrays import as_boxes, require_width
 from boxscore.core.columns import encode_names
-from boxscore.core.findings import FindingTable
+from boxscore.core.findings import ComparisonTable
 from boxscore.core.jobs import CompareJob, LabelledBoxes
 from boxscore.core.options import CompareOptions
 from boxscore.core.results import ABSENT, Matching
@@ -174,10 +174,10 @@ class UnpackedComparison:
                 "images, list them in reference_images, and the others will not be scored.",
             )
 
-    def _table(self, matching: Matching) -> FindingTable:
+    def _table(self, matching: Matching) -> ComparisonTable:
         """Returns the matching together with the job's boxes and the names of the classes."""
         job = self.job
-        return FindingTable(
+        return ComparisonTable.of(
             matching, job.reference, job.candidate, job.options.format, self._classes
         )
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from boxscore.core.columns import Categorical
-from boxscore.core.findings import FindingTable
+from boxscore.core.findings import ComparisonTable
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.options import compare_options
 from boxscore.core.results import ABSENT, Matching
@@ -141,10 +141,10 @@ class Alignment:
         matching = match(compare_options(self.box_format, iou), *sides, self.images.name, progress)
         return _with_hidden_tracks_missing(matching, self.reference)
 
-    def table(self, matching: Matching) -> FindingTable:
+    def table(self, matching: Matching) -> ComparisonTable:
         """Returns the findings of a matching together with the boxes that they point to."""
         sides = self.reference.labelled, self.candidate.labelled
-        return FindingTable(matching, *sides, self.box_format, self.classes)
+        return ComparisonTable.of(matching, *sides, self.box_format, self.classes)
 
     def tallies(self, matching: Matching) -> Tallies:
         """Counts the matches and the unmatched boxes on each row of `images`."""

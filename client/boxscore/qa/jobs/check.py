@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from boxscore.core.findings import FindingTable
 from boxscore.core.options import MATCH_IOU, number_between
-from boxscore.core.results import ABSENT, FINDING_METRICS, Matching, finding_rows
+from boxscore.core.results import ABSENT, FINDING_METRICS, finding_rows
 from boxscore.core.rules import Rule, parse_rules
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Progress
@@ -69,10 +70,10 @@ def check(
     used = np.flatnonzero(np.bincount(boxes.label)).tolist()
     similar = similar_names(alignment.classes[at] for at in used)
     notes = notes_on_spelling(similar) + _notes(alignment, predictions is not None)
-    shown, matching, suspicion = _as_findings(alignment, suspects)
+    shown, table, suspicion = _tabulate(alignment, suspects)
     return CheckReport(
         shown,
-        matching,
+        table,
         notes,
         similar,
         suspicion,
@@ -101,9 +102,9 @@ def _hints(alignment: Alignment, match: Matcher) -> list[Hint]:
     return hints_on(both, both.matched(match, MATCH_IOU), lead)
 
 
-def _as_findings(
+def _tabulate(
     alignment: Alignment, suspects: list[Suspects]
-) -> tuple[Alignment, Matching, Floats]:
+) -> tuple[Alignment, FindingTable, Floats]:
     """Those of a comparison whose reference holds the boxes that speak against the set's."""
     parts = [finding_rows(one.kind, one.others, one.boxes) for one in suspects]
     rows, scores = (
@@ -124,8 +125,10 @@ def _as_findings(
     cited = cited[stable_order(witnesses.image[rows[cited, 2]])]
     reference = witnesses.take(rows[cited, 2])
     rows[cited, 2] = np.arange(len(cited))
-    matching = Matching(rows[:0, :2], scores[:0, 0], rows[:0, 0], rows, scores)
-    return replace(alignment, reference=reference), matching, suspicion.round(9)
+    table = FindingTable(
+        rows, scores, reference.labelled, boxes.labelled, alignment.box_format, alignment.classes
+    )
+    return replace(alignment, reference=reference), table, suspicion.round(9)
 
 
 def _notes(alignment: Alignment, has_model: bool) -> list[str]:

@@ -13,7 +13,7 @@ from boxscore.qa.alignment.align import align
 from boxscore.qa.alignment.matcher import Deferred, Matcher
 from boxscore.qa.jobs.inputs import Annotations, JoiningKeywords, join_options, load
 from boxscore.qa.report import Report
-from boxscore.qa.report.report import Totals
+from boxscore.qa.report.totals import Totals
 from boxscore.qa.scoring.ap import average_precision
 from boxscore.qa.scoring.suspects.faults import count_faults
 

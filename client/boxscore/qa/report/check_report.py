@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from boxscore.core.findings import count_kinds
-from boxscore.core.results import Matching
+from boxscore.core.findings import FindingTable, count_kinds
 from boxscore.core.rules import Rule, RuleValues, Verdict, judge
 from boxscore.core.runs import best_rows
 from boxscore.core.types import Floats, Indices
@@ -33,7 +32,7 @@ class SuspectImage(NamedTuple):
 class CheckReport(Review):
     """The outcome of checking one set. Its boxes are the findings' candidates."""
 
-    _matching: Matching
+    _finding_table: FindingTable
     notes: Sequence[str]
     similar_classes: Sequence[Sequence[str]]
     """Groups of class names that differ only in spelling."""
@@ -43,8 +42,8 @@ class CheckReport(Review):
     _has_model: bool
 
     @property
-    def matching(self) -> Matching:
-        return self._matching
+    def _table(self) -> FindingTable:
+        return self._finding_table
 
     @cached_property
     def findings(self) -> Findings:

@@ -12,16 +12,11 @@ from boxscore.core.runs import rows_with
 from boxscore.core.types import Floats, Indices, Progress, StrPath
 from boxscore.output.spreadsheet import Cells, write_spreadsheet
 from boxscore.output.texts import rounded_texts
+from boxscore.qa.report.dispute_kinds import MERGE_MEANINGS, DisputeKind, classify_disputes
 from boxscore.qa.report.html.content import Gallery
 from boxscore.qa.report.html.dispute_items import DisputedObjects
 from boxscore.qa.report.rows import LazyRows, names_at
 from boxscore.qa.scoring.consensus.consensus import Consensus
-
-DISPUTE_MEANINGS = {
-    "label": "kept, though the annotators gave it different classes",
-    "overlooked": "kept, though some did not draw it",
-    "dropped": "drawn by too few",
-}
 
 
 class Dispute(NamedTuple):
@@ -54,19 +49,16 @@ class Disputes(LazyRows[Dispute]):
         self._consensus, self._boxes, self._ids = consensus, boxes, ids
         self._label, backers = labels
         against = consensus.dissent(self._label)
-        # As DISPUTE_MEANINGS, and then the unanimous.
-        self._kind = np.select(
-            [ids == 0, against > 0, consensus.votes < consensus.voters], [2, 0, 1], 3
-        )
+        self._kind = classify_disputes(consensus, against, ids > 0)
         self._lopsided = np.abs(
             np.where(against, backers, consensus.votes) / consensus.voters - 0.5
         )
-        super().__init__(int((self._kind < len(DISPUTE_MEANINGS)).sum()))
+        super().__init__(int((self._kind != DisputeKind.UNANIMOUS).sum()))
 
     @property
     def counts(self) -> dict[str, int]:
-        counts = np.bincount(self._kind[self._rows], minlength=len(DISPUTE_MEANINGS)).tolist()
-        return dict(zip(DISPUTE_MEANINGS, counts, strict=True))
+        counts = np.bincount(self._kind[self._rows], minlength=len(MERGE_MEANINGS)).tolist()
+        return dict(zip(MERGE_MEANINGS, counts, strict=True))
 
     def write_csv(self, path: StrPath, progress: Progress | None) -> None:
         coordinates = LAYOUTS[self._consensus.pool.box_format].coordinates
@@ -83,19 +75,19 @@ class Disputes(LazyRows[Dispute]):
             self._label,
             rows,
             self._kind[rows],
-            DISPUTE_MEANINGS,
+            MERGE_MEANINGS,
             ids > 0,
             ids,
         )
         return disputed.gallery(pictures[first.argsort()], "--disputes FILE.csv writes them all.")
 
     def _order(self) -> Indices:
-        rows = np.flatnonzero(self._kind < len(DISPUTE_MEANINGS))
+        rows = np.flatnonzero(self._kind != DisputeKind.UNANIMOUS)
         keys = -self._consensus.voters, self._lopsided.round(9)
         return rows[np.lexsort([key[rows] for key in keys])]
 
     def _build(self, rows: Indices) -> Iterator[Dispute]:
-        consensus, kinds = self._consensus, list(DISPUTE_MEANINGS)
+        consensus, kinds = self._consensus, list(MERGE_MEANINGS)
         pool, (drawn, group, *_) = consensus.pool, consensus.objects
         members, _ = rows_with(group, rows)
         ballots = zip(

@@ -78,7 +78,7 @@ class Findings(TableRows[Finding]):
         meanings: Mapping[str, str] = MEANINGS,
         suspicion: Floats | None = None,
     ) -> None:
-        super().__init__(len(table.matching.findings))
+        super().__init__(len(table.findings))
         self.alignment, self._table, self._suspicion = alignment, table, suspicion
         self.meanings = meanings
         """Each kind that there can be, in words."""
@@ -90,7 +90,7 @@ class Findings(TableRows[Finding]):
     @property
     def counts(self) -> dict[str, int]:
         """How many there are of each kind."""
-        kinds = self._table.matching.findings[:, 0]
+        kinds = self._table.findings[:, 0]
         return count_kinds(kinds if len(kinds) == len(self) else kinds[self._rows], self.meanings)
 
     def where(
@@ -130,7 +130,7 @@ class Findings(TableRows[Finding]):
 
     def _columns(self, rows: Indices) -> dict[str, Column]:
         alignment, keys, suspicion = self.alignment, self._table.keys(rows), self._suspicion
-        _, _, references, candidates = self._table.matching.findings.take(rows, axis=0).T
+        _, _, references, candidates = self._table.findings.take(rows, axis=0).T
         ours, theirs = self._table.boxes(rows)
         kind, *values = self._table.columns(
             rows, ours, theirs, alignment.images.in_pixels[keys.image]

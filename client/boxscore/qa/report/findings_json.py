@@ -18,7 +18,7 @@ def write_json(findings: Findings, path: StrPath) -> None:
         file.write("[")
         for at, columns in enumerate(findings.batches()):
             rows = zip(*map(_texts, columns.values()), strict=True)
-            file.write("," * bool(at) + ",".join([_LINE % row for row in rows]))
+            file.write(("," if at else "") + ",".join([_LINE % row for row in rows]))
         file.write("\n]\n")
 
 

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from boxscore.core.results import ABSENT, Matching
-from boxscore.core.wording import counted, listed
+from boxscore.core.wording import counted, itemized, listed
 from boxscore.hints.search import Hint, find_hints
 from boxscore.qa.alignment import Alignment, Side
 
@@ -19,11 +19,17 @@ _SPELLING = re.compile(r"[\u0300-\u036f]|(?<!\d)[\s_.,'/-]|[\s_.,'/-](?!\d)")
 def hints_on(alignment: Alignment, matching: Matching, lead: str = "") -> list[Hint]:
     """`lead` says which set is which, where the user did not."""
     hints = find_hints(alignment.table(matching), alignment.images.size, alignment.images.in_pixels)
-    remedy = " --rename-classes gives the candidate's classes new names."
-    return [
-        Hint(kind, f"{lead}: " * bool(lead) + message + remedy * (kind == "classes"))
-        for kind, message in hints
-    ]
+    prefix = f"{lead}: " if lead else ""
+    remedies = {"classes": " --rename-classes gives the candidate's classes new names."}
+    return [Hint(kind, prefix + message + remedies.get(kind, "")) for kind, message in hints]
+
+
+def notes_on_reference_faults(counts: Mapping[str, int]) -> list[str]:
+    """Returns a note that counts the reference's own faults by kind, if it has any."""
+    if not counts:
+        return []
+    faults = itemized(dict(sorted(counts.items())))
+    return [f"The reference has faults of its own: {faults}. `boxscore check` lists them."]
 
 
 def notes_on_images(alignment: Alignment) -> list[str]:
@@ -96,8 +102,10 @@ def similar_names(names: Iterable[str]) -> list[list[str]]:
 
 
 def notes_on_spelling(groups: Sequence[Sequence[str]], remedy: str = "joins them") -> list[str]:
+    if not groups:
+        return []
     twins = listed([" and ".join(names) for names in groups])
     return [
         f"These count as different classes, though they differ only in spelling: {twins}. "
         f"--rename-classes {remedy}."
-    ] * bool(groups)
+    ]

@@ -2,30 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from boxscore.core.findings import Confusion
+from boxscore.core.findings import ComparisonTable, Confusion
 from boxscore.core.results import Matching
 from boxscore.core.rules import COMPARISON_NAMES, Rule, Verdict, judge, parse_rules
 from boxscore.core.tally import Tallies, Tally
-from boxscore.core.types import Floats, Indices
+from boxscore.core.types import Indices
 from boxscore.core.vocabulary import FINDING_KINDS
-from boxscore.core.wording import itemized
 from boxscore.errors import InvalidRequestError
 from boxscore.hints.search import Hint
 from boxscore.qa.alignment import Side
 from boxscore.qa.alignment.matcher import Deferred
 from boxscore.qa.alignment.pooling.stacking import stack_disjoint
+from boxscore.qa.report.combining import require_same_settings
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.intervals import Interval, intervals_of
 from boxscore.qa.report.matches import Matches
-from boxscore.qa.report.notes import hints_on, notes_on_boxes, notes_on_images
+from boxscore.qa.report.notes import (
+    hints_on,
+    notes_on_boxes,
+    notes_on_images,
+    notes_on_reference_faults,
+)
 from boxscore.qa.report.review import TOP, Review
 from boxscore.qa.report.scorecards import Scorecard, scorecards
+from boxscore.qa.report.totals import ImageTally, Totals
 from boxscore.qa.scoring.ap import (
     SIZES,
     AveragePrecision,
@@ -36,35 +42,6 @@ from boxscore.qa.scoring.ap import (
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import Gallery, Summary
-
-_BINS = 20
-
-
-class ImageTally(NamedTuple):
-    image: str
-    findings: int
-    tally: Tally
-
-    def as_dict(self) -> dict[str, Any]:
-        return {"image": self.image, "findings": self.findings} | self.tally.as_dict()
-
-
-class Totals(NamedTuple):
-    """A tally with its IoUs, since a sum of sums would round differently than one sum."""
-
-    tally: Tally
-    ious: Floats
-
-    @staticmethod
-    def of(matching: Matching) -> "Totals":
-        return Totals(Tally.of(matching), matching.match_ious)
-
-    @staticmethod
-    def sum(parts: "Sequence[Totals]") -> "Totals":
-        ious = np.concatenate([part.ious for part in parts])
-        ious.sort()
-        tally = sum((part.tally for part in parts), Tally())
-        return Totals(replace(tally, total_iou=float(ious.sum())), ious)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +74,15 @@ class Report(Review):
             InvalidRequestError: If there is no report, or two share an image or differ in settings.
         """
         parts = list(reports)
-        _require_alike(parts, with_rules=require is None)
+        for one in parts:
+            if not isinstance(one, Report):
+                raise InvalidRequestError(f"A {type(one).__name__} is not a report of `compare`.")
+        require_same_settings(
+            [
+                {**one._settings, "require": require is None and [rule.text for rule in one.rules]}
+                for one in parts
+            ]
+        )
         first = parts[0]
         rules = first.rules if require is None else parse_rules(require, COMPARISON_NAMES)
         stack = stack_disjoint([part.alignment for part in parts])
@@ -189,14 +174,12 @@ class Report(Review):
     @cached_property
     def notes(self) -> list[str]:
         """What was left out or taken for granted on the way."""
-        alignment, notes = self.alignment, []
-        if faults := dict(sorted(self._reference_faults.value.items())):
-            notes.append(
-                f"The reference has faults of its own: {itemized(faults)}. `boxscore check` lists "
-                "them."
-            )
-        notes += notes_on_images(alignment) + notes_on_boxes(alignment, self.matching)
-        return notes + list(self.ap.notes if self.ap else ())
+        return [
+            *notes_on_reference_faults(self._reference_faults.value),
+            *notes_on_images(self.alignment),
+            *notes_on_boxes(self.alignment, self.matching),
+            *(self.ap.notes if self.ap else ()),
+        ]
 
     @cached_property
     def intervals(self) -> dict[str, Interval | None]:
@@ -289,18 +272,12 @@ class Report(Review):
 
     def _page(self) -> "tuple[Summary, Gallery]":
         from boxscore.qa.report.html.finding_items import finding_gallery
-        from boxscore.qa.report.html.summaries import comparison_summary
+        from boxscore.qa.report.html.summaries import comparison_summary, iou_histogram
 
-        matching = self.matching
         summary = comparison_summary(
             self.as_dict(0), self.confusions(None), self.rules, self.unsettled_rules
         )
-        others = matching.finding_scores[matching.findings[:, 0] != FINDING_KINDS["loose"], 0]
-        pairs = {"matches": matching.match_ious, "others": others[~np.isnan(others)]}
-        summary.histogram = {
-            name: np.histogram(ious, np.arange(_BINS + 1) / _BINS)[0].tolist()
-            for name, ious in pairs.items()
-        }
+        summary.histogram = iou_histogram(self.matching)
         return summary, finding_gallery(self.findings, self.ranked_images, self.iou)
 
     def _ranked(self, groups: Indices) -> Indices:
@@ -312,6 +289,10 @@ class Report(Review):
         return np.lexsort([-findings, -serious])[: np.count_nonzero(findings)]
 
     @cached_property
+    def _table(self) -> ComparisonTable:
+        return self.alignment.table(self.matching)
+
+    @cached_property
     def _image_tallies(self) -> Tallies:
         return self.alignment.tallies(self.matching)
 
@@ -319,25 +300,6 @@ class Report(Review):
     def _picture_tallies(self) -> Tallies:
         alignment = self.alignment
         return self._image_tallies.summed(alignment.images.number, len(alignment.distinct.images))
-
-
-def _require_alike(reports: Sequence[Report], with_rules: bool) -> None:
-    if not reports:
-        raise InvalidRequestError("There are no reports to combine.")
-    for one in reports:
-        if not isinstance(one, Report):
-            raise InvalidRequestError(f"A {type(one).__name__} is not a report of `compare`.")
-    first, *others = (
-        {**one._settings, "require": with_rules and [rule.text for rule in one.rules]}
-        for one in reports
-    )
-    for at, other in enumerate(others, 1):
-        for name, value in first.items():
-            if other[name] != value:
-                raise InvalidRequestError(
-                    f"reports[0] was made with {name}={value!r}, and reports[{at}] with "
-                    f"{name}={other[name]!r}. Compare every part with the same settings."
-                )
 
 
 def _describe(side: Side) -> dict[str, Any]:

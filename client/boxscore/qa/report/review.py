@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from boxscore.core.findings import FindingKeys, FindingTable
-from boxscore.core.results import Matching
 from boxscore.core.types import Indices, Progress, StrPath
 from boxscore.core.vocabulary import require_one_of
 from boxscore.output.arrow import save_parquet
@@ -41,7 +40,7 @@ class Review(ABC):
 
     @property
     @abstractmethod
-    def matching(self) -> Matching: ...
+    def _table(self) -> FindingTable: ...
 
     @property
     @abstractmethod
@@ -85,9 +84,10 @@ class Review(ABC):
         content = findings_content(path, format)
         check_output(path, content, self.alignment.files)
         if format:
-            from boxscore.qa.report.proposals import write_proposals  # Few commands need writers.
+            # This loads the writers of the file formats, which few commands need.
+            from boxscore.qa.report.findings_for_tools import write_for_tool
 
-            return write_proposals(self.findings, format, Path(path))
+            return write_for_tool(self.findings, format, Path(path))
         if content == "Parquet":
             save_parquet(self.findings.to_arrow(), path)
         elif content == "JSON":
@@ -108,10 +108,6 @@ class Review(ABC):
         if not isinstance(other, type(self)):
             return NotImplemented
         return self.as_dict() == other.as_dict() and self.findings == other.findings
-
-    @cached_property
-    def _table(self) -> FindingTable:
-        return self.alignment.table(self.matching)
 
     @cached_property
     def _keys(self) -> FindingKeys:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxscore.core.findings import FindingTable, edge_moves
+from boxscore.core.findings import ComparisonTable, edge_moves
 from boxscore.core.layouts import EDGES
 from boxscore.core.options import TIGHT_IOU
 from boxscore.core.tally import Tallies, Tally
@@ -45,7 +45,7 @@ class Scorecard(NamedTuple):
         return {"name": self.name, "images": self.images, **fields.pop("tally").as_dict(), **fields}
 
 
-def scorecards(alignment: Alignment, table: FindingTable, images: Tallies) -> list[Scorecard]:
+def scorecards(alignment: Alignment, table: ComparisonTable, images: Tallies) -> list[Scorecard]:
     """The lowest F1 first. Those with no box to score come last."""
     names, done_by = alignment.images.annotator
     if not names:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from boxscore.core.columns import take_present
 from boxscore.core.jobs import CompareJob, LabelledBoxes, ScoreJob
-from boxscore.core.layouts import is_upright
+from boxscore.core.layouts import LAYOUTS
 from boxscore.core.options import MISPLACED_IOU, SAME_BOX_IOU, TIGHT_IOU, TOLERANCE, score_options
 from boxscore.core.results import (
     ABSENT,
@@ -154,7 +154,7 @@ class _Matcher:
         )
         findings[both, 1] = np.where(is_graded, result.grade_codes, 0)
         if self._box_format == ROTATED:
-            upright = is_upright(pred) & is_upright(target)
+            upright = LAYOUTS[ROTATED].is_upright(pred) & LAYOUTS[ROTATED].is_upright(target)
             sides = (np.ascontiguousarray(side[upright, :4]) for side in (pred, target))
             scores[both[upright]] = _score(self._cpu, "cxcywh", FINDING_METRICS, *sides).values.T
         return scores

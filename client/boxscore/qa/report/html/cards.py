@@ -76,7 +76,7 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
             Card(
                 image=int(alignment.images.number[image]),
                 names=list(dict.fromkeys(filter(None, (own_name, alignment.images.name[image])))),
-                about=([person] if person else []) + [f"task {task}"] * (task is not None),
+                about=([person] if person else []) + ([] if task is None else [f"task {task}"]),
                 frame=None if np.isnan(size).any() else (float(size[0]), float(size[1])),
                 is_frame_declared=bool(alignment.images.declares_size[image]),
                 normalized=not alignment.images.in_pixels[image],
@@ -84,7 +84,7 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
                 count=count,
                 items=list(islice(items, min(count, share))),
                 context=context,
-                remarks=[f"The page holds {', '.join(held)} of this image."] * bool(held),
+                remarks=[f"The page holds {', '.join(held)} of this image."] if held else [],
             )
         )
     return cards

@@ -91,8 +91,11 @@ def _turning_orders(old: list[float], new: list[float]) -> list[str]:
     steps = list(filter(None, (unit.step(new[axis] - old[axis], axis) for axis in (0, 1))))
     before, after = (" × ".join(map(unit.number, pair)) for pair in (old[2:4], sides))
     orders = [f"move the centre {joined(steps)}"] if steps else []
-    orders += [f"resize it from {before} to {after} px"] * (before != after)
-    return orders + [f"turn it {_angle(turn)}"] * bool(round(turn, 1))
+    if before != after:
+        orders.append(f"resize it from {before} to {after} px")
+    if round(turn, 1):
+        orders.append(f"turn it {_angle(turn)}")
+    return orders
 
 
 def _angle(degrees: float) -> str:

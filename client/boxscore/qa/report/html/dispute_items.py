@@ -16,18 +16,12 @@ from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted, listed
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.pooling.pool import distinct_sizes
+from boxscore.qa.report.dispute_kinds import AGREE_MEANINGS, classify_disputes
 from boxscore.qa.report.html.content import Gallery, Item, Shape
 from boxscore.qa.report.html.directions import place
 from boxscore.qa.report.html.figures import quoted
 from boxscore.qa.report.rows import names_at
 from boxscore.qa.scoring.consensus.consensus import Consensus
-
-DISAGREEMENTS = {
-    "label": "the annotators gave it different classes",
-    "overlooked": "some did not draw it",
-    "minority": "drawn by fewer than half",
-    "apart": "all drew it as one class, but too far apart to match",
-}
 
 
 @dataclass(frozen=True)
@@ -118,7 +112,8 @@ class DisputedObjects:
         ]
         if len(backers) == 1:
             sentences = [f"Drawn by {_named(drawers)}."]
-        sentences += [f"Not drawn by {_named(others)}."] * bool(others)
+        if others:
+            sentences.append(f"Not drawn by {_named(others)}.")
         box = tuple(self.boxes[one].tolist())
         details = [f"{len(drawers)} of {len(voters)} drew it"]
         if self.ids is not None:
@@ -135,6 +130,8 @@ class DisputedObjects:
             Shape("candidate", f"{name}: {label or 'no class'}", own)
             for name, label, own in ballots
         ]
+        if self.is_kept[one]:
+            shapes.append(Shape("reference", self._together, box))
         labels = list(filter(None, backers))
         return Item(
             kind=list(self.meanings)[kind],
@@ -143,7 +140,7 @@ class DisputedObjects:
             title=" or ".join(labels),
             advice=" ".join(sentences),
             details=" · ".join(details),
-            shapes=shapes + [Shape("reference", self._together, box)] * bool(self.is_kept[one]),
+            shapes=shapes,
         )
 
 
@@ -161,11 +158,10 @@ def disagreements(consensus: Consensus, unmatched: Indices, ranked: Indices) -> 
     """The objects with a box that some other annotator left `unmatched`, as `box_keys`."""
     (drawn, group, *_), label = consensus.objects, consensus.labels()[0]
     objects = distinct(group[np.isin(box_keys(drawn.image, drawn.position), unmatched)])
-    is_minority = 2 * consensus.votes < consensus.voters
-    tests = is_minority, consensus.dissent(label) > 0, consensus.votes < consensus.voters
-    kinds = np.select(tests, [2, 0, 1], 3)[objects]  # As in DISAGREEMENTS.
+    is_kept = 2 * consensus.votes >= consensus.voters
+    kinds = classify_disputes(consensus, consensus.dissent(label), is_kept)[objects]
     disputed = DisputedObjects(
-        consensus, consensus.boxes(), label, objects, kinds, DISAGREEMENTS, ~is_minority
+        consensus, consensus.boxes(), label, objects, kinds, AGREE_MEANINGS, is_kept
     )
     gallery = disputed.gallery(ranked, "--json --top N names the N most disputed images.")
     unseen = consensus.objects.invalid + consensus.objects.repeats
@@ -173,4 +169,4 @@ def disagreements(consensus: Consensus, unmatched: Indices, ranked: Indices) -> 
         f"The numbers above also count {counted(unseen, 'invalid or repeated box')}, which "
         "`boxscore check` shows and this page does not."
     )
-    return gallery._replace(left_out=[remark] * bool(unseen))
+    return gallery._replace(left_out=[remark] if unseen else [])

@@ -6,6 +6,7 @@ from boxscore.core.options import GOOD_FROM, MISPLACED_IOU, SAME_BOX_IOU, TIGHT_
 from boxscore.core.types import Indices
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.model.classes import UNLABELLED
+from boxscore.qa.report.advice import ADVICE, INVALID_REFERENCE
 from boxscore.qa.report.findings import Finding, Findings
 from boxscore.qa.report.html.content import Gallery, Item, Shape
 from boxscore.qa.report.html.directions import change, place
@@ -53,7 +54,7 @@ class _Case(NamedTuple):
     def item(self, iou: float | None) -> Item:
         one = self.finding
         labels = list(dict.fromkeys(filter(None, (one.reference_label, one.candidate_label))))
-        details = [f"suspicion {figure(one.suspicion, digits=2)}"] * (one.suspicion is not None)
+        details = [] if one.suspicion is None else [f"suspicion {figure(one.suspicion, digits=2)}"]
         if one.iou is not None:
             bounds = MISPLACED_IOU, GOOD_FROM, TIGHT_IOU, SAME_BOX_IOU, iou or 0
             details.append(f"IoU {figure(one.iou, bounds, 2)}")
@@ -89,38 +90,21 @@ class _Case(NamedTuple):
             quoted(self.alignment.candidate.own_names.get(label or "", label))
             for label in (one.reference_label, one.candidate_label)
         )
-        here = place(box or goal, box_format, in_pixels, self.alignment.is_inclusive)
-        match one.kind:
-            case "missing":
-                of_class = f" of class {wanted}" * (self.alignment.classes != [UNLABELLED])
-                return self._hedged(f"draw a box{of_class}: {here}.")
-            case "extra":
-                return self._hedged(f"delete the box at {here}.")
-            case "wrong_label":
-                is_off = (one.iou or 0) < TIGHT_IOU
-                then = f" Then {change(box, goal, box_format, in_pixels)}." if is_off else ""
-                return self._hedged(f"change the class from {given} to {wanted}.{then}")
-            case "loose" | "misplaced":
-                return self._hedged(f"{change(box, goal, box_format, in_pixels)}.")
-            case "duplicate":
-                return f"The object has a box already. Delete the one at {here}."
-            case "conflict":
-                return f"One object is both {given} and {wanted}. Delete the box that is wrong."
-            case "invalid" if box:
-                return f"Redraw or delete this box, which has {one.cause}: {here}."
-            case "invalid":
-                return f"The reference's own box has {one.cause}: {here}. Mend the reference."
-            case "reference_duplicate":
-                return f"Delete from the reference its second box at {here}."
-            case "outside":
-                return f"Bring the box inside the picture{self._extent()}. It is at {here}."
-        return f"Check this box, whose size or shape is rare for {given}: {here}."
-
-    def _hedged(self, order: str) -> str:
-        if self.finding.suspicion is None:
-            return order[0].upper() + order[1:]
-        return f"If the model is right, {order}"
-
-    def _extent(self) -> str:
+        advice = INVALID_REFERENCE if one.kind == "invalid" and not box else ADVICE[one.kind]
+        is_in_place = one.kind == "wrong_label" and (one.iou or 0) >= TIGHT_IOU
+        needs_move = advice.shows_reference and box and not is_in_place
+        move = change(box, goal, box_format, in_pixels) if needs_move else ""
         width, height = self.size
-        return f" of {width:g} × {height:g} px" if self.in_pixels and width > 0 else ""
+        text = advice.instruction.format(
+            wanted=wanted,
+            given=given,
+            cause=one.cause,
+            place=place(box or goal, box_format, in_pixels, self.alignment.is_inclusive),
+            change=move[:1].upper() + move[1:],
+            of_class="" if self.alignment.classes == [UNLABELLED] else f" of class {wanted}",
+            then_change=f" Then {move}." if move else "",
+            of_size=f" of {width:g} × {height:g} px" if in_pixels and width > 0 else "",
+        )
+        if advice.trusts_reference and one.suspicion is not None:
+            return f"If the model is right, {text[0].lower()}{text[1:]}"
+        return text

@@ -34,7 +34,7 @@ def framing_of(card: Card, header: Header) -> Framing:
     if card.normalized or declared == shown:
         is_open = header.is_turned and (card.normalized or shown == stored)
         return Framing(shown, True, _TURNED if is_open else None)
-    turn = " after its EXIF turn" * (shown != stored)
+    turn = " after its EXIF turn" if shown != stored else ""
     lead = f"The picture is {_text(shown)}{turn}"
     if declared is None:
         ways = [Framing(shown, True, _TURNED if header.is_turned else None)]

@@ -3,9 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from boxscore.core.findings import Confusion
+from boxscore.core.results import Matching
 from boxscore.core.rules import Rule
 from boxscore.core.tally import RATES
+from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import counted
 from boxscore.qa.report.html.content import Lead, Summary, Table, Total
 from boxscore.qa.report.html.figures import figure
@@ -71,7 +75,7 @@ def comparison_summary(
         Table(
             "Classes",
             len(classes),
-            ["class", *header, *["AP"] * bool(ap)],
+            ["class", *header, *(["AP"] if ap else [])],
             [
                 [name, *cells(tally), *([figure(ap["classes"][name])] if ap else [])]
                 for name, tally in classes[:ROWS]
@@ -119,6 +123,15 @@ def comparison_summary(
     )
 
 
+def iou_histogram(matching: Matching) -> dict[str, list[int]]:
+    """Counts the IoUs of the "matches", and of the "others" among the pairs, in 20 equal bins."""
+    others = matching.finding_scores[matching.findings[:, 0] != FINDING_KINDS["loose"], 0]
+    pairs = {"matches": matching.match_ious, "others": others[~np.isnan(others)]}
+    return {
+        name: np.histogram(ious, np.arange(21) / 20)[0].tolist() for name, ious in pairs.items()
+    }
+
+
 def check_summary(
     report: Document, model: str | None, images_with_findings: int, workloads: Sequence[Workload]
 ) -> Summary:
@@ -142,7 +155,7 @@ def check_summary(
             Total("Boxes", f"{report['boxes']:,}", "in the set"),
             Total("Images", f"{report['images']:,}", f"{images_with_findings:,} with findings"),
         ],
-        tables=[annotators] * (len(rows) > 1),
+        tables=[annotators] if len(rows) > 1 else [],
         notes=report["notes"],
         terms={"suspicion": "a rank from 0 to 1 of how likely this is a mistake", **_IOU},
     )
@@ -222,8 +235,7 @@ def _verdict(
         lines.append(
             f"{one['rule']} {'holds' if one['passed'] else 'does not hold'}: "
             + f"it is {UNDEFINED if value is None else found}"
-            + f". That is {UNSETTLED}" * (one["rule"] in unsettled)
-            + "."
+            + (f". That is {UNSETTLED}." if one["rule"] in unsettled else ".")
         )
     failed, rules = sum(not one["passed"] for one in rulings), counted(len(rulings), "rule")
     if failed:
@@ -240,7 +252,7 @@ def _scorecards(cards: Sequence[Document], bounds: Sequence[float], basis: str =
     table = Table(
         f"Annotators{basis}", len(cards), header, rows, "worst first", (0, 6), "annotator"
     )
-    return [table] * (len(cards) > 1)
+    return [table] if len(cards) > 1 else []
 
 
 def _rates(tally: Document, bounds: Sequence[float]) -> list[str]:

@@ -37,7 +37,9 @@ def illustrate(
     causes: list[str | None] = []
     headers = [one if isinstance(one, str) else read_header(one) or "unreadable" for one in found]
     needs = [
-        len(card.items) * (isinstance(one, Header) and max(one.size) >= _WORTHWHILE * LONGEST_SIDE)
+        len(card.items)
+        if isinstance(one, Header) and max(one.size) >= _WORTHWHILE * LONGEST_SIDE
+        else 0
         for card, one in zip(cards, headers, strict=True)
     ]
     room, all_needs = PICTURE_BYTES, max(sum(needs), 1)
@@ -82,7 +84,8 @@ def _embed(card: Card, path: Path | str, header: Header | str, room: float) -> s
         )
     except (OSError, SyntaxError, ValueError):
         return _Absent("unreadable")
-    card.remarks += [warning] if warning else []
+    if warning:
+        card.remarks.append(warning)
     for _, item in zooms:
         item.is_blurred = room <= 0
         if room > 0 and (close_up := _close_up(picture, frame, item)):

@@ -15,6 +15,7 @@ from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.pooling.pool import NO_CLASS
 from boxscore.qa.scoring.consensus.linkage import LOWEST_LINK, link
+from boxscore.qa.scoring.self_overlaps import valid_boxes, without_classes
 
 PAIRS_AT_A_TIME = 1 << 18
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -46,13 +47,12 @@ def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> 
         np.bincount(picture, None, len(people)) * people, PAIRS_AT_A_TIME
     ):
         start, stop = picture.searchsorted([images[0], images[-1] + 1]).tolist()
-        boxes, _, label, crowd = side.labelled.take(slice(start, stop))
-        # A crowd passes for a class of its own, so that it meets only crowds.
-        image, kind = picture[start:stop] - np.int32(images[0]), crowd.astype(np.int32)
-        sent = LabelledBoxes(boxes, image, kind, np.zeros_like(crowd))
+        boxes = side.labelled.take(slice(start, stop))
+        label = boxes.label
+        sent = without_classes(boxes._replace(image=picture[start:stop] - np.int32(images[0])))
         chosen = slice(images[0], images[-1] + 1)
         edges = _overlaps(sent, pool.box_format, names[chosen], int(people[chosen].max()), match)
-        is_used = np.bincount(edges.rows, minlength=len(boxes)) > 0  # A valid box meets itself.
+        is_used = valid_boxes(edges, stop - start)
         invalid += int((~is_used).sum())
 
         rows, columns, scores = edges.take(np.flatnonzero(edges.rows < edges.columns))

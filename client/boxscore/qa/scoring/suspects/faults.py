@@ -9,6 +9,7 @@ from boxscore.core.types import Mask, Progress
 from boxscore.errors import TooLargeError
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
+from boxscore.qa.scoring.self_overlaps import valid_boxes, without_classes
 from boxscore.qa.scoring.suspects.suspects import Suspects
 
 PIXEL_AS_FRACTION = 0.002
@@ -19,13 +20,10 @@ def find_faults(
     alignment: Alignment, side: Side, match: Matcher, progress: Progress | None = None
 ) -> tuple[list[Suspects], Mask]:
     """The faults of one side, and which of its boxes are valid and repeat no other."""
-    # A crowd passes for a class of its own, so that it meets only crowds.
-    sent = side.labelled._replace(
-        label=side.crowd.astype(np.int32), crowd=np.zeros_like(side.crowd)
-    )
+    sent = without_classes(side.labelled)
     options = compare_options(alignment.box_format, SAME_BOX_IOU)
     edges = match.overlaps(options, sent, sent, alignment.images.name, progress)
-    is_sound = np.bincount(edges.rows, minlength=len(side)) > 0  # A valid box meets itself.
+    is_sound = valid_boxes(edges, len(side))
     faults = [Suspects("invalid", 1.0, np.flatnonzero(~is_sound))]
     faults.append(_outside(alignment, side, is_sound))
 

@@ -7,6 +7,7 @@ shows how often that is. So all kinds are on one scale, and the confidences need
 import numpy as np
 
 from boxscore.core.columns import take_present
+from boxscore.core.layouts import LAYOUTS
 from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, TIGHT_IOU, TOLERANCE, compare_options
 from boxscore.core.results import ABSENT, SparseScores
 from boxscore.core.runs import best_rows
@@ -49,7 +50,7 @@ def find_label_errors(
     hits = np.flatnonzero(agree & meet & is_judged[box])
     witness = take_present(hits, best_rows(box[hits], sureness[guess[hits]], len(boxes)), ABSENT)
     is_seen, matches = witness != ABSENT, edges.take(witness[witness != ABSENT])
-    is_spare = ~np.isnan(_log_sizes(guesses)) & ~guesses.crowd
+    is_spare = LAYOUTS[alignment.box_format].is_valid(guesses.coordinates) & ~guesses.crowd
     is_spare[guess[agree & meet]] = False
     real = _odds_of_a_box(guesses, sureness, matches.rows, is_spare)
     seen = _odds_of_a_witness(boxes, is_seen, is_judged, guesses)
@@ -106,7 +107,7 @@ def _sureness(guesses: Side) -> Floats:
 def _log_sizes(side: Side) -> Floats:
     """NaN for an invalid box."""
     sizes: Floats = np.add(*np.log(side.geometry.sides())) / 2
-    return np.where(np.isfinite(sizes), sizes, np.nan)
+    return sizes
 
 
 def _odds_of_a_box(guesses: Side, sureness: Floats, witnesses: Indices, is_spare: Mask) -> Floats:

@@ -7,7 +7,7 @@ function cornersOf(card, box) {
   if (!box.every((value) => value !== null && Math.abs(value) < data.farthest)) return null;
   const [scaleX, scaleY] = card.normalized ? card.frame : [1, 1];
   const scaled = box.map((value, at) => value * (at % 2 ? scaleY : scaleX));
-  if (box.length === 4) {
+  if (card.box_format === "xyxy") {
     const [left, top, right, bottom] = scaled;
     return [[left, top], [right, top], [right, bottom], [left, bottom]];
   }

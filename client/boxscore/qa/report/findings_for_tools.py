@@ -24,30 +24,20 @@ from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.images import ImageTable
 from boxscore.qa.model.tasks import CvatFrame, StudioTask
+from boxscore.qa.report.advice import ADVICE
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.rows import names_at
 
 _REMARK = "boxscore"
 """The name of the attribute that says what is wrong with a box in CVAT."""
 
-_FIXES = {
-    "missing": "Missing: draw this {ours}.",
-    "wrong_label": "Wrong class: change {theirs} to {ours}.",
-    "misplaced": "Misplaced: move the {theirs} box here.",
-    "loose": "Loose: fit the {theirs} box to this one.",
-}
-"""These propose the reference's box. The other kinds point at the candidate's."""
-_FAULTS = {
-    "extra": "Extra: delete this {theirs}.",
-    "duplicate": "Duplicate: delete this second {theirs} box.",
-    "invalid": "Invalid: this {theirs} box has {cause}. Redraw or delete it.",
-    "conflict": "Conflict: this {theirs} box repeats one of another class.",
-    "outside": "Outside: this {theirs} box goes beyond the picture.",
-    "outlier": "Outlier: check the size and shape of this {theirs} box.",
-}
+_WITH_REMARK = [kind for kind, advice in ADVICE.items() if advice.remark]
+"""The kinds of finding that a labeling tool can show."""
+_SHOWING_REFERENCE = [kind for kind, advice in ADVICE.items() if advice.shows_reference]
+"""The kinds for which the tool gets the reference's box. The others point at the candidate's."""
 
 
-def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
+def write_for_tool(findings: Findings, tool: str, path: Path) -> list[str]:
     """Returns notes on what was left out, and on how to import the file."""
     alignment = findings.alignment
     own = CvatFrame if tool == "cvat" else StudioTask
@@ -57,8 +47,8 @@ def write_proposals(findings: Findings, tool: str, path: Path) -> list[str]:
     if not is_for_tasks:  # An image that several annotators did comes once for each.
         _, first, picture = np.unique(alignment.images.number, True, True)
         images = first[picture[images]]
-    is_chosen = _is_one_of(_FIXES, keys.kind) | (
-        _is_one_of(_FAULTS, keys.kind) & (keys.candidate_label != ABSENT)
+    is_chosen = _is_one_of(_SHOWING_REFERENCE, keys.kind) | (
+        _is_one_of(_WITH_REMARK, keys.kind) & (keys.candidate_label != ABSENT)
     )
     rows = np.flatnonzero(is_chosen & (has_tasks[images] | ~is_for_tasks))
     rows = rows[stable_order(images[rows])]
@@ -118,7 +108,7 @@ def _proposals(findings: Findings) -> tuple[list[str], Floats, list[str]]:
     """The class, the box and the remark of each."""
     alignment = findings.alignment
     columns: dict[str, Any] = findings.columns()
-    is_fix = _is_one_of(_FIXES, columns["kind"].codes)
+    is_fix = _is_one_of(_SHOWING_REFERENCE, columns["kind"].codes)
     names = [alignment.candidate.own_names.get(name, name) for name in alignment.classes]
     ours, theirs = columns["reference_label"].codes, columns["candidate_label"].codes
     remarks = map(
@@ -145,7 +135,7 @@ def _remark(
     suspicion: str | None,
     annotator: str | None,
 ) -> str:
-    words = (_FIXES | _FAULTS)[kind].format(ours=ours or "", theirs=theirs or "", cause=cause)
+    words = str(ADVICE[kind].remark).format(wanted=ours or "", given=theirs or "", cause=cause)
     if suspicion:
         words += f" Suspicion: {suspicion}."
     if annotator:

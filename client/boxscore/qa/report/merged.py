@@ -1,0 +1,65 @@
+"""The result of `merge`: one set of annotations, and where its annotators differed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from boxscore.core.types import Progress, StrPath
+from boxscore.core.wording import counted
+from boxscore.hints.search import Hint
+from boxscore.output.files import check_output
+from boxscore.qa.alignment.matcher import Deferred
+from boxscore.qa.annotation_set import AnnotationSet
+from boxscore.qa.report.disputes import Disputes
+from boxscore.qa.report.ranking import Ranking
+from boxscore.qa.report.review import TOP
+from boxscore.qa.report.scorecards import Scorecard
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Merged:
+    annotations: AnnotationSet
+    """A box's confidence is the share of its image's annotators who drew it."""
+    disputes: Disputes
+    notes: Sequence[str]
+    _ranking: Deferred[Ranking]
+
+    @property
+    def annotators(self) -> list[Scorecard]:
+        """Each against the consensus of the others, worst first."""
+        return self._ranking.value.annotators
+
+    @property
+    def hints(self) -> list[Hint]:
+        """Conventions in which the worst annotators seem to differ from the others."""
+        return self._ranking.value.hints
+
+    def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
+        """Ready for JSON. `top` bounds the disputes."""
+        return {
+            "hints": [hint._asdict() for hint in self.hints],
+            "boxes": len(self.annotations),
+            "images": len(self.annotations.images),
+            "disputed": self.disputes.counts,
+            "lost": dict(self.annotations.unread),
+            "notes": list(self.notes),
+            "annotators": [one.as_dict() for one in self.annotators],
+            "disputes": [one._asdict() for one in self.disputes[:top]],
+        }
+
+    def write_csv(self, path: StrPath, *, progress: Progress | None = None) -> None:
+        """Writes every dispute as a row that is safe to open in a spreadsheet."""
+        check_output(path, "CSV", self.annotations.files)
+        self.disputes.write_csv(path, progress)
+
+    def write_html(
+        self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
+    ) -> None:
+        """Writes the disputes as one self-contained page, drawn on a folder of `images`."""
+        from boxscore.qa.report.html.page import write_page
+        from boxscore.qa.report.html.summaries import merge_summary
+
+        write_page(path, merge_summary(self.as_dict(0)), self.disputes.gallery(), images, progress)
+
+    def __repr__(self) -> str:
+        return f"<Merged: {counted(len(self.annotations), 'box')}, {self.disputes!r}>"
