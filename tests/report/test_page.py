@@ -48,7 +48,7 @@ def test_an_image_that_several_did_counts_once(show, local, tmp_path):
     page = show(local.compare(GOLD, TEAM, by="annotator"), tmp_path)
     assert page.locator("article").count() == 16
     assert page.inner_text("#status") == "69 findings on 8 images"
-    assert page.inner_text("#left-out").startswith("8 pictures left out (not found)")
+    assert page.inner_text("#left-out").startswith("8 thumbnails left out (not found)")
 
 
 def test_a_check_shows_its_most_suspect_image_first(show, local):
@@ -141,7 +141,7 @@ def test_a_long_page_prints_whole_too(show, local, program):
     page = show(
         local.compare(AnnotationSet.from_arrays(*scattered(30, 70), format="xyxy"), set_of([]))
     )
-    assert page.locator("#gallery.long").count() == 1
+    assert page.locator("#cards.long").count() == 1
     assert printed(page, program).count("Draw a box") == 2100
 
 

@@ -88,11 +88,11 @@ def test_tags_hide_neither_boxes_nor_each_other(show, local):
         (False, (400, 200), (300, 20, 380, 60), None),
         (False, (200, 100), (150, 10, 190, 30), "scaled to that size"),
         (False, (100, 100), (75, 10, 95, 30), "scaled to that size"),
-        (False, (200, 400), (300, 20, 380, 60), "fit only the picture's own size"),
+        (False, (200, 400), (300, 20, 380, 60), "fit only the file's own size"),
         (True, (200, 400), (140, 300, 180, 380), None),
         (True, (100, 200), (70, 150, 90, 190), "scaled to that size"),
         (True, (400, 200), (300, 20, 380, 60), "shown without the turn"),
-        (True, (400, 200), (140, 300, 180, 380), "fit only the picture's own size"),
+        (True, (400, 200), (140, 300, 180, 380), "fit only the file's own size"),
         (True, (0, 0), (140, 300, 180, 380), "turned by its EXIF tag"),
         (True, (0, 0), (300, 20, 380, 60), "fit only without it"),
     ],
@@ -151,7 +151,7 @@ def test_a_namesake_in_another_folder_is_not_the_picture(
     assert report.findings[0].reference_box[2] == (20 if is_found else 0.5)
     page = show(report, images)
     assert page.locator("article image").count() == is_found
-    assert ("No picture: not found" in page.inner_text("article")) != is_found
+    assert ("No thumbnail: not found" in page.inner_text("article")) != is_found
     assert (
         show(local.compare(*sets, ignore_folders=True), images).locator("article image").count()
         == 1
@@ -167,17 +167,17 @@ def test_a_blank_card_says_why(show, local, tmp_path, monkeypatch):
     )
     page = show(report, tmp_path)
     assert page.locator("figcaption").all_inner_texts() == [
-        "No picture: unreadable.",
-        "No picture: not found.",
+        "No thumbnail: unreadable.",
+        "No thumbnail: not found.",
     ]
     assert (
-        page.locator("figure [data-kind=missing] path").first.get_attribute("d")
+        page.locator("score_text [data-kind=missing] path").first.get_attribute("d")
         == "M0,0 500,0 500,1000 0,1000Z"
     )
-    assert "(unreadable): c. 1 picture left out (not found): d." in page.inner_text("#left-out")
+    assert "(unreadable): c. 1 thumbnail left out (not found): d." in page.inner_text("#left-out")
     assert "without --images" in show(report).locator("figcaption").first.inner_text()
-    monkeypatch.setattr(thumbnails, "PICTURE_BYTES", 10)
-    assert "2 pictures left out (past the page's 0 MiB" in show(report, tmp_path).inner_text(
+    monkeypatch.setattr(thumbnails, "THUMBNAIL_BYTES", 10)
+    assert "2 thumbnails left out (past the page's 0 MiB" in show(report, tmp_path).inner_text(
         "#left-out"
     )
 

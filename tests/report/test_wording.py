@@ -64,7 +64,7 @@ def test_fractions_are_worded_as_shares_of_the_picture(show, local):
         local.compare(ours, set_of([("a", "car", (0.15, 0.1, 0.3, 0.32))], normalized=True))
     )
     assert page.locator(".advice").all_inner_texts() == [
-        "Draw a box of class “dog”: left 50%, top 50%, right 62.5%, bottom 100% of the picture.",
+        "Draw a box of class “dog”: left 50%, top 50%, right 62.5%, bottom 100% of the image.",
         "Move the left edge 5% of the width left and the bottom edge 2% of the height up.",
     ]
 

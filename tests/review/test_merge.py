@@ -92,7 +92,7 @@ def test_only_those_who_did_an_image_vote_on_it(local):
     merged = local.merge(sets)
     assert rows_of(merged.annotations) == [(name, "car", BOX, 1) for name in "abc"]
     assert merged.notes == [
-        "Too few annotators for a vote did 2 images, whose boxes were kept as drawn."
+        "Too few annotators for a vote worked on 2 images, whose boxes were kept as drawn."
     ]
     assert [one.images for one in merged.annotators] == [1, 1, 1]
 

@@ -18,23 +18,28 @@ from boxscore.errors import (
 from boxscore.version import __version__
 
 COMMANDS = ["agree", "check", "compare", "convert", "inspect", "merge", "score", "serve"]
-# Status 1 is for a failed gate alone, though click and Python would use it for most of these.
+"""The names of the subcommands. Each is defined in the module of the same name."""
 BAD_INPUT, UNREACHABLE, CRASHED, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
+"""The exit statuses of errors. Status 1 is kept for a failed rule, though click and Python would
+use it for most of these."""
 
 
 class _Commands(click.Group):
-    """Each command is a module of its name, which loads only when that command is used."""
+    """The group of subcommands, which imports each one only when it is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Returns the names of all subcommands, without importing them."""
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Imports and returns the subcommand with this name, or None if there is none."""
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Runs the subcommand, and turns any error into a message and the right exit status."""
         try:
             super().invoke(ctx)
             sys.stdout.flush()  # So that a closed pipe shows here.
@@ -48,10 +53,12 @@ class _Commands(click.Group):
             sys.exit(INTERRUPTED)
         except (BoxScoreError, OSError, click.ClickException) as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
-            is_ours = isinstance(
+            is_bad_input = isinstance(
                 error, InvalidRequestError | MissingExtraError | AuthenticationError
             )
-            sys.exit(BAD_INPUT if is_ours or not isinstance(error, BoxScoreError) else UNREACHABLE)
+            sys.exit(
+                BAD_INPUT if is_bad_input or not isinstance(error, BoxScoreError) else UNREACHABLE
+            )
         except Exception as error:
             traceback.print_exc()
             cause = "ran out of memory" if isinstance(error, MemoryError) else "crashed"

@@ -1,4 +1,4 @@
-"""`boxscore agree`."""
+"""The command `boxscore agree`."""
 
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ from boxscore.qa.report import Agreement
 from boxscore.sdk.client import Client
 
 _HEADER = ("matched", "unmatched", "F1", "mean IoU")
+"""The titles of the columns that `_cells` fills."""
 
 
 @click.command(short_help="Measure how far annotators agree.")
@@ -39,12 +40,12 @@ def agree(
     paths: tuple[Path, ...],
     as_json: bool,
     top: int | None,
-    format: str | None,
+    file_format: str | None,
     min_f1: float | None,
     html: Path | None,
     **options: Any,
 ) -> None:
-    """Measure how far annotators agree, on the images that both of a pair did.
+    """Measure how far annotators agree, pair by pair, on the images that both annotated.
 
     Give a file or folder for each annotator, or one Label Studio export with all of them.
     --min-f1 applies to every pair that shares an image.
@@ -54,17 +55,18 @@ def agree(
       boxscore agree first.json second.xml third/
       boxscore agree label-studio.json --iou 0.7 --min-f1 0.8 --html agreement.html
     """
-    sets = read_all([(path, format) for path in paths], options)
+    sets = read_all([(path, file_format) for path in paths], options)
     check_outputs([("HTML", html)], sets, options)
     with progress_bar("Matching") as progress:
         agreement = client.agree(sets, progress=progress, **options)
     write_html(partial(agreement.write_html, min_f1=min_f1), html, options["images"])
     announce(html)
-    print_summary(agreement, partial(_print, agreement), as_json, top)
+    print_summary(agreement, partial(_print_summary, agreement), as_json, top)
     exit_if_failed(None if min_f1 is None else agreement.verdict(min_f1), min_f1)
 
 
-def _print(agreement: Agreement, printer: Printer, top: int) -> None:
+def _print_summary(agreement: Agreement, printer: Printer, top: int) -> None:
+    """Adds the agreement's summary to the printer, with at most `top` rows in each ranking."""
     printer.hints([hint.message for hint in agreement.hints])
     count, iou, worst = len(agreement.annotators), agreement.iou, agreement.ranking[0]
     step = "No disputes."
@@ -96,4 +98,5 @@ def _print(agreement: Agreement, printer: Printer, top: int) -> None:
 
 
 def _cells(tally: Tally) -> list[Cell]:
+    """Returns the matched boxes, unmatched boxes, F1 and mean IoU of a tally, as table cells."""
     return [tally.tp, tally.fp + tally.fn, tally.f1, tally.mean_iou]

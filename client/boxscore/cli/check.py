@@ -1,4 +1,4 @@
-"""`boxscore check`."""
+"""The command `boxscore check`."""
 
 from functools import partial
 from pathlib import Path
@@ -10,14 +10,19 @@ from boxscore.cli.annotation_options import (
     ANNOTATIONS,
     FILE_FORMAT,
     from_zero_to_one,
-    image_options,
     joining_options,
     read_all,
     summary_options,
+    unshared_image_options,
 )
 from boxscore.cli.connection import with_client
 from boxscore.cli.gate import exit_if_failed, print_verdict, require_option
-from boxscore.cli.outputs import check_files, file_options, where_to_look, write_files
+from boxscore.cli.outputs import (
+    check_review_outputs,
+    review_output_options,
+    where_to_look,
+    write_review_outputs,
+)
 from boxscore.cli.summary_output import Cell, Printer, print_summary, ranking_title
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.options import MIN_SUSPICION
@@ -30,10 +35,10 @@ from boxscore.sdk.client import Client
 @click.argument("path", metavar="SET", type=ANNOTATIONS)
 @click.option("--predictions", type=ANNOTATIONS, help="A model's output on the same images.")
 @require_option("duplicate<=0")
-@file_options
+@review_output_options
 @summary_options
-@click.option("--annotator", metavar="WHO", help="Only the work of this annotator.")
-@click.option("--predictions-format", type=FILE_FORMAT, help="The format of the predictions.")
+@click.option("--annotator", metavar="WHO", help="Check only the work of this annotator.")
+@click.option("--predictions-format", type=FILE_FORMAT, help="The file format of --predictions.")
 @click.option(
     "--predictions-annotator",
     metavar="WHO",
@@ -44,10 +49,10 @@ from boxscore.sdk.client import Client
     default=MIN_SUSPICION,
     callback=from_zero_to_one,
     show_default=True,
-    help="Leave out what the model suggests more weakly than this.",
+    help="Leave out the findings from --predictions whose suspicion, from 0 to 1, is lower.",
 )
 @joining_options
-@image_options
+@unshared_image_options
 @with_client
 def check(
     client: Client,
@@ -58,36 +63,44 @@ def check(
     html: Path | None,
     as_json: bool,
     top: int | None,
-    format: str | None,
+    file_format: str | None,
     annotator: str | None,
     predictions_format: str | None,
     predictions_annotator: str | None,
     **options: Any,
 ) -> None:
-    """Find what is wrong in SET, with no gold to compare it with.
+    """Find the likely mistakes in SET, without a reference to compare it with.
 
-    With --predictions, the likely label errors come too. The most suspect findings come first.
+    It finds invalid, repeated, out-of-image and oddly sized boxes. With --predictions it also
+    finds boxes that the model takes for missing, extra, misplaced or wrongly labelled. The most
+    suspect findings come first.
 
     \b
     Examples:
       boxscore check vendor/ --require "invalid<=0" --require "duplicate<=0"
       boxscore check train.json --predictions detections.json --findings review.csv
     """
-    paths = [(path, format), *([(predictions, predictions_format)] if predictions else [])]
+    paths = [(path, file_format), *([(predictions, predictions_format)] if predictions else [])]
     sets = read_all(paths, options)
-    check_files(findings, findings_as, html, sets, options)
+    check_review_outputs(findings, findings_as, html, sets, options)
     sets = [
         one if who is None else one.by(who)
         for one, who in zip(sets, (annotator, predictions_annotator), strict=False)
     ]
     with progress_bar("Checking") as progress:
         report = client.check(*sets, progress=progress, **options)
-    write_files(report, findings, findings_as, html, options["images"])
-    print_summary(report, partial(_print, report, where_to_look(findings, html)), as_json, top)
+    write_review_outputs(report, findings, findings_as, html, options["images"])
+    print_summary(
+        report, partial(_print_summary, report, where_to_look(findings, html)), as_json, top
+    )
     exit_if_failed(report.verdict)
 
 
-def _print(report: CheckReport, where: str, printer: Printer, top: int) -> None:
+def _print_summary(report: CheckReport, where: str, printer: Printer, top: int) -> None:
+    """Adds the check's summary to the printer, with at most `top` rows in each ranking.
+
+    `where` is the sentence that tells the user where to find all findings.
+    """
     findings, boxes = report.findings, report.alignment.candidate
     step = "No findings." if len(boxes) else "There is no box: check that this is the right file."
     if findings:
@@ -103,6 +116,7 @@ def _print(report: CheckReport, where: str, printer: Printer, top: int) -> None:
 
 
 def _row(finding: Finding) -> list[Cell]:
+    """Returns a finding's image, kind, box id, classes and suspicion, as table cells."""
     labels = dict.fromkeys(filter(None, (finding.candidate_label, finding.reference_label)))
     box = "" if finding.candidate_id is None else str(finding.candidate_id)
     return [finding.image, finding.kind, box, " or ".join(labels), finding.suspicion]

@@ -1,4 +1,4 @@
-"""`boxscore compare`."""
+"""The command `boxscore compare`."""
 
 from functools import partial
 from pathlib import Path
@@ -9,17 +9,22 @@ import click
 from boxscore.cli.annotation_options import (
     ANNOTATIONS,
     FILE_FORMAT,
-    image_options,
     iou_option,
     joining_options,
     min_f1_option,
     read_all,
     summary_options,
+    unshared_image_options,
 )
 from boxscore.cli.compare_summary import print_comparison
 from boxscore.cli.connection import with_client
 from boxscore.cli.gate import exit_if_failed, min_f1_rule, require_option
-from boxscore.cli.outputs import check_files, file_options, where_to_look, write_files
+from boxscore.cli.outputs import (
+    check_review_outputs,
+    review_output_options,
+    where_to_look,
+    write_review_outputs,
+)
 from boxscore.cli.summary_output import print_summary
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.rules import COMPARISON_NAMES, parse_rules
@@ -36,19 +41,24 @@ from boxscore.sdk.client import Client
     "--by", type=click.Choice(GROUPINGS), help="Score each of the candidate's annotators."
 )
 @click.option("--ap", is_flag=True, help="Add COCO's average precision and recall.")
-@file_options
+@review_output_options
 @summary_options
-@click.option("--reference-format", type=FILE_FORMAT, help="--format for the reference alone.")
-@click.option("--candidate-format", type=FILE_FORMAT, help="--format for the candidate alone.")
+@click.option("--reference-format", type=FILE_FORMAT, help="The reference's file format.")
+@click.option("--candidate-format", type=FILE_FORMAT, help="The candidate's file format.")
 @click.option(
     "--reference-annotator",
     metavar="WHO",
-    help='Whose boxes to take: a name or id, an e-mail, "ground-truth", "predictions" or "all".',
+    help="Whose boxes in the reference to use: a name, an id, an e-mail address, "
+    '"ground-truth", "predictions" or "all".',
 )
-@click.option("--candidate-annotator", metavar="WHO", help="The same for the candidate.")
+@click.option(
+    "--candidate-annotator",
+    metavar="WHO",
+    help="Whose boxes in the candidate to use, chosen as with --reference-annotator.",
+)
 @iou_option
 @joining_options
-@image_options
+@unshared_image_options
 @with_client
 def compare(
     client: Client,
@@ -59,7 +69,7 @@ def compare(
     html: Path | None,
     as_json: bool,
     top: int | None,
-    format: str | None,
+    file_format: str | None,
     reference_format: str | None,
     candidate_format: str | None,
     reference_annotator: str | None,
@@ -81,16 +91,26 @@ def compare(
           --reference-annotator all --candidate-annotator predictions
     """
     rules = [*require, *min_f1_rule(min_f1)]
-    parse_rules(rules, COMPARISON_NAMES)  # Before the files, which may take long to read.
-    paths = (reference, reference_format or format), (candidate, candidate_format or format)
-    ours, theirs = read_all(paths, options)
-    check_files(findings, findings_as, html, [ours, theirs], options)
-    ours = ours if reference_annotator is None else ours.by(reference_annotator)
-    theirs = theirs if candidate_annotator is None else theirs.by(candidate_annotator)
+    # The rules are checked before the files are read, which may take long.
+    parse_rules(rules, COMPARISON_NAMES)
+    paths = (
+        (reference, reference_format or file_format),
+        (candidate, candidate_format or file_format),
+    )
+    reference_set, candidate_set = read_all(paths, options)
+    check_review_outputs(findings, findings_as, html, [reference_set, candidate_set], options)
+    reference_set = (
+        reference_set if reference_annotator is None else reference_set.by(reference_annotator)
+    )
+    candidate_set = (
+        candidate_set if candidate_annotator is None else candidate_set.by(candidate_annotator)
+    )
     with progress_bar("Matching") as progress:
-        report = client.compare(ours, theirs, require=rules, progress=progress, **options)
+        report = client.compare(
+            reference_set, candidate_set, require=rules, progress=progress, **options
+        )
         report.totals  # noqa: B018 (with --ap, the matching is done on first use)
-    write_files(report, findings, findings_as, html, options["images"])
+    write_review_outputs(report, findings, findings_as, html, options["images"])
     summary = partial(print_comparison, report, where_to_look(findings, html))
     print_summary(report, summary, as_json, top)
     exit_if_failed(report.verdict, min_f1)

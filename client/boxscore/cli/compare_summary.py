@@ -1,4 +1,4 @@
-"""What `boxscore compare` prints."""
+"""Prints the summary of `boxscore compare`."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,14 @@ from boxscore.qa.report import Report
 from boxscore.qa.scoring.ap import AveragePrecision
 
 _NAMES = {"precision": "precision", "recall": "recall", "f1": "F1"}
+"""The title of each rate that has a confidence interval, by its key."""
 
 
 def print_comparison(report: Report, where: str, printer: Printer, top: int) -> None:
+    """Adds a comparison's summary to the printer, with at most `top` rows in each ranking.
+
+    `where` is the sentence that tells the user where to find all findings.
+    """
     alignment, is_team = report.alignment, len(report.annotators) > 1
     reference, candidate = alignment.distinct.reference, alignment.candidate
     printer.hints([hint.message for hint in report.hints])
@@ -42,7 +47,7 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
             ],
         )
     if confusions := report.confusions(min(top, 3)):
-        pairs = listed([f"{ours} as {theirs} ({boxes:,})" for ours, theirs, boxes in confusions])
+        pairs = listed([f"{true} as {given} ({boxes:,})" for true, given, boxes in confusions])
         printer.lines([f"Most confused: {pairs}"], joined=True)
     printer.table(
         [
@@ -55,6 +60,10 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
 
 
 def _next_step(report: Report, where: str) -> str:
+    """Returns the summary's headline, which tells the user what to do next.
+
+    `where` is the sentence that says where to find all findings.
+    """
     if report.totals.is_empty:
         return "No box was scored: check that these are the right files."
     if not report.findings:
@@ -69,6 +78,7 @@ def _next_step(report: Report, where: str) -> str:
 
 
 def _print_totals(report: Report, printer: Printer) -> None:
+    """Adds the table of totals by IoU threshold and box size, and the 95% intervals."""
     images = counted(len(report.alignment.distinct.images), "image")
     parts = {f"at IoU {report.iou:g}, on {images}": report.totals}
     parts |= {f"at IoU {iou:g}": one for iou, one in report.thresholds.items() if iou != report.iou}
@@ -85,6 +95,7 @@ def _print_totals(report: Report, printer: Printer) -> None:
 
 
 def _print_ap(ap: AveragePrecision, printer: Printer) -> None:
+    """Adds the table of COCO's twelve numbers, and the confidence that gives the best F1."""
     numbers: Sequence[Cell] = list(ap.as_dict().values())[:12]
     titles = "AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl"
     printer.table(titles, [numbers])

@@ -35,6 +35,7 @@ _OPTIONS = (
         help="Seconds to wait for each request. A large input takes many requests.",
     ),
 )
+"""The connection options that `with_client` adds to a command."""
 
 
 def with_client(command: Callable[..., None]) -> Callable[..., None]:

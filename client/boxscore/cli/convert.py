@@ -1,4 +1,4 @@
-"""`boxscore convert`."""
+"""The command `boxscore convert`."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ import click
 
 from boxscore.cli.annotation_options import ANNOTATIONS, joining_options, read_all, reading_options
 from boxscore.cli.outputs import announce
-from boxscore.cli.set_output import SET_OUTPUT, content_of, to_option
+from boxscore.cli.set_output import SET_OUTPUT, output_type, to_option
 from boxscore.cli.summary_output import print_json
 from boxscore.cli.terminal import progress_bar
 from boxscore.output.files import check_output
@@ -15,7 +15,7 @@ from boxscore.qa.conversion.convert import output_format
 from boxscore.qa.jobs.inputs import ONLY_FOR_READING
 
 
-@click.command(short_help="Write annotations in another format.")
+@click.command(short_help="Write annotations in another file format.")
 @click.argument("path", metavar="IN", type=ANNOTATIONS)
 @click.argument("output", metavar="OUT", type=SET_OUTPUT)
 @to_option
@@ -29,7 +29,7 @@ def convert(
     to: str | None,
     annotator: str | None,
     as_json: bool,
-    format: str | None,
+    file_format: str | None,
     **options: Any,
 ) -> None:
     """Write the annotations of IN to OUT, and say what that format could not hold.
@@ -39,9 +39,9 @@ def convert(
       boxscore convert delivery.zip boxes.parquet --image-size 640x480
       boxscore convert gold.json labels/ --to yolo
     """
-    # Before the files, which may take long to read.
-    check_output(output, content_of(output, to), [path])
-    [annotations] = read_all([(path, format)], options)
+    # The output is checked before the input is read, which may take long.
+    check_output(output, output_type(output, to), [path])
+    [annotations] = read_all([(path, file_format)], options)
     annotations = annotations if annotator is None else annotations.by(annotator)
     joining = {name: value for name, value in options.items() if name not in ONLY_FOR_READING}
     with progress_bar("Writing the set"):

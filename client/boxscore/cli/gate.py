@@ -1,4 +1,4 @@
-"""Rules on the command line, and the exit status that their verdict gives."""
+"""Takes rules from the command line, prints their verdict, and sets the exit status by it."""
 
 import sys
 from collections.abc import Callable, Collection
@@ -13,9 +13,11 @@ from boxscore.core.wording import LISTED, counted
 from boxscore.qa.report.meanings import UNDEFINED, UNSETTLED
 
 GATE_FAILED = 1
+"""The exit status of a command when one of its rules does not hold."""
 
 
 def require_option(example: str) -> Callable[[Command], Command]:
+    """Makes the option --require, with this rule as the example in its help."""
     return click.option(
         "--require",
         multiple=True,
@@ -25,12 +27,17 @@ def require_option(example: str) -> Callable[[Command], Command]:
 
 
 def min_f1_rule(minimum: float | None) -> list[str]:
+    """Returns a list with the rule that --min-f1 stands for, or an empty one if it is not given."""
     return [] if minimum is None else [f"f1>={minimum!r}"]
 
 
 def print_verdict(
     printer: Printer, verdict: Verdict | None, next_step: str, unsettled: Collection[str] = ()
 ) -> None:
+    """Adds the headline `next_step` to the printer, with the verdict and its rules if any.
+
+    The rules in `unsettled` get a warning that other images could reverse them.
+    """
     if verdict is None:
         printer.lines([next_step], "bold")
         return
@@ -51,7 +58,11 @@ def print_verdict(
 
 
 def exit_if_failed(verdict: Verdict | None, min_f1: float | None = None) -> None:
-    """Says why on stderr, which a log keeps even if the summary went to a file."""
+    """Exits with status 1 if a rule failed, and otherwise does nothing.
+
+    It names the failed rules on stderr, which a log keeps even if the summary went to a file. The
+    rule that came from `min_f1` is marked with that option.
+    """
     if verdict is None or verdict.passed:
         return
     failed = [one for one in verdict.rules if not one.passed]

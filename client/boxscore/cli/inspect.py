@@ -1,4 +1,4 @@
-"""`boxscore inspect`."""
+"""The command `boxscore inspect`."""
 
 from collections import Counter
 from functools import partial
@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from boxscore.cli.annotation_options import ANNOTATIONS, read_all, summary_options
-from boxscore.cli.summary_output import Printer, print_fitted, print_json, ranking_title
+from boxscore.cli.summary_output import Printer, print_json, print_to_fit_screen, ranking_title
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.wording import counted
 from boxscore.qa.annotation_set import AnnotationSet
@@ -19,12 +19,12 @@ from boxscore.qa.conversion.losses import count_extras
 @click.command(short_help="Show what is read from a set of annotations.")
 @click.argument("path", type=ANNOTATIONS)
 @summary_options
-@click.option("--annotator", metavar="WHO", help="Only the work of this annotator.")
+@click.option("--annotator", metavar="WHO", help="Show only the work of this annotator.")
 def inspect(
     path: Path,
     as_json: bool,
     top: int | None,
-    format: str | None,
+    file_format: str | None,
     annotator: str | None,
     **options: Any,
 ) -> None:
@@ -35,17 +35,20 @@ def inspect(
       boxscore inspect vendor/
       boxscore inspect export.json --annotator predictions --json
     """
-    (annotations,) = read_all([(path, format)], options)
+    (annotations,) = read_all([(path, file_format)], options)
     if annotator is not None:
         annotations = annotations.by(annotator)
     facts = _facts(annotations)
     if as_json:
         print_json(facts)
         return
-    print_fitted(partial(_print, annotations, facts), top)
+    print_to_fit_screen(partial(_print_summary, annotations, facts), top)
 
 
-def _print(annotations: AnnotationSet, facts: dict[str, Any], printer: Printer, top: int) -> None:
+def _print_summary(
+    annotations: AnnotationSet, facts: dict[str, Any], printer: Printer, top: int
+) -> None:
+    """Adds the tables of a set's `facts` to the printer, with at most `top` rows in a ranking."""
     contents = f"{counted(facts['boxes'], 'box')} on {counted(facts['images'], 'image')}"
     unit = "fractions of the image" if annotations.normalized else "pixels"
     printer.lines([f"{annotations.source} ({annotations.format}): {contents}, in {unit}"], "bold")
@@ -75,6 +78,7 @@ def _print(annotations: AnnotationSet, facts: dict[str, Any], printer: Printer, 
 
 
 def _facts(annotations: AnnotationSet) -> dict[str, Any]:
+    """Returns what `inspect` reports about a set, such as its counts and classes, for JSON."""
     attributes = annotations.dataset.boxes.attributes
     splits = [] if annotations.splits is None else annotations.splits.tolist()
     people = annotations.annotators
@@ -106,6 +110,7 @@ def _facts(annotations: AnnotationSet) -> dict[str, Any]:
 
 
 def _details(annotations: AnnotationSet) -> dict[str, int]:
+    """Counts a set's notable images and boxes, such as empty images, crowds and invalid boxes."""
     boxes, extras = annotations.dataset.boxes, count_extras(annotations.dataset)
     flags = {
         "images_without_boxes": np.bincount(annotations.image, None, len(annotations.images)) == 0,

@@ -1,4 +1,4 @@
-"""`boxscore merge`."""
+"""The command `boxscore merge`."""
 
 from functools import partial
 from pathlib import Path
@@ -16,8 +16,8 @@ from boxscore.cli.annotation_options import (
 )
 from boxscore.cli.connection import with_client
 from boxscore.cli.outputs import OUTPUT, announce, check_outputs, html_option, write_html
-from boxscore.cli.set_output import SET_OUTPUT, content_of, to_option
-from boxscore.cli.summary_output import Printer, print_fitted, print_json, ranking_title
+from boxscore.cli.set_output import SET_OUTPUT, output_type, to_option
+from boxscore.cli.summary_output import Printer, print_json, print_to_fit_screen, ranking_title
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.wording import counted
 from boxscore.qa.report.dispute_kinds import MERGE_MEANINGS
@@ -35,13 +35,16 @@ from boxscore.sdk.client import Client
 @click.option("--disputes", type=OUTPUT, help="Write every dispute to this CSV file.")
 @html_option
 @click.option(
-    "--min-votes", type=click.IntRange(1), metavar="N", help="Keep what N annotators drew."
+    "--min-votes",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Keep the objects that at least N annotators drew.",
 )
 @click.option(
     "--min-share",
     type=float,
     callback=from_zero_to_one,
-    help="Keep what this share of an image's annotators drew.",
+    help="Keep the objects that at least this share of an image's annotators drew, from 0 to 1.",
 )
 @summary_options
 @iou_option
@@ -56,7 +59,7 @@ def merge(
     html: Path | None,
     as_json: bool,
     top: int | None,
-    format: str | None,
+    file_format: str | None,
     **options: Any,
 ) -> None:
     """Make one set from the work of several annotators, and say who agrees least with the rest.
@@ -69,9 +72,9 @@ def merge(
       boxscore merge first.json second.xml third/ -o merged.json
       boxscore merge label-studio.json -o merged.json --min-votes 2
     """
-    sets = read_all([(path, format) for path in paths], options)
+    sets = read_all([(path, file_format) for path in paths], options)
     check_outputs(
-        [(content_of(output, to), output), ("CSV", disputes), ("HTML", html)], sets, options
+        [(output_type(output, to), output), ("CSV", disputes), ("HTML", html)], sets, options
     )
     with progress_bar("Merging") as progress:
         merged = client.merge(sets, progress=progress, **options)
@@ -87,10 +90,14 @@ def merge(
     if as_json:
         print_json(merged.as_dict(TOP if top is None else top) | {"lost": notes.lost})
     else:
-        print_fitted(partial(_print, merged, output, where), top)
+        print_to_fit_screen(partial(_print_summary, merged, output, where), top)
 
 
-def _print(merged: Merged, output: Path, where: str, printer: Printer, top: int) -> None:
+def _print_summary(merged: Merged, output: Path, where: str, printer: Printer, top: int) -> None:
+    """Adds the merge's summary to the printer, with at most `top` rows in each ranking.
+
+    `where` is the sentence that tells the user where to find all disputes.
+    """
     disputes, annotations = merged.disputes, merged.annotations
     step = f"Next: review {counted(len(disputes), 'dispute')}, most evenly split first. {where}"
     printer.hints([hint.message for hint in merged.hints])

@@ -1,4 +1,4 @@
-"""The files that the commands on annotations write."""
+"""Checks, writes and announces the output files of the commands on annotations."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from boxscore.cli.annotation_options import together
+from boxscore.cli.annotation_options import option_group
 from boxscore.cli.terminal import printable, progress_bar
 from boxscore.errors import InvalidRequestError
 from boxscore.output.files import check_output
@@ -15,31 +15,36 @@ from boxscore.qa.annotation_set import AnnotationSet
 from boxscore.qa.report.review import TOOLS, Review, findings_content
 
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+"""The click type of a file that a command writes."""
 
 html_option = click.option(
-    "--html", type=OUTPUT, help="Write a page to review in; --images adds the pictures."
+    "--html",
+    type=OUTPUT,
+    help="Write the result as an HTML page. With --images, the boxes are drawn on thumbnails.",
 )
 
-file_options = together(
+review_output_options = option_group(
     click.option(
         "--findings", type=OUTPUT, help="Write every finding to this .csv, .json or .parquet file."
     ),
     click.option(
         "--findings-as",
         type=click.Choice(list(TOOLS)),
-        help="Write them as boxes that this tool imports.",
+        help="Write --findings as boxes that this labeling tool imports.",
     ),
     html_option,
 )
+"""The options of `compare` and `check` that write the findings and the HTML page."""
 
 
-def check_files(
+def check_review_outputs(
     findings: Path | None,
     tool: str | None,
     html: Path | None,
     sets: Iterable[AnnotationSet],
     options: Mapping[str, Any],
 ) -> None:
+    """Checks the paths of --findings and --html. `tool` is the value of --findings-as."""
     if tool and not findings:
         raise InvalidRequestError("--findings-as needs a file to write: add --findings FILE")
     check_outputs(
@@ -52,7 +57,12 @@ def check_outputs(
     sets: Iterable[AnnotationSet],
     options: Mapping[str, Any],
 ) -> None:
-    """For before the matching, so that a slip costs little time and no file is written."""
+    """Checks the output paths.
+
+    Call it before matching, so that a mistyped path fails at once. Each output is its type of file,
+    such as "CSV", and its path or None. A path may not be given twice, nor replace a file that
+    `sets` or `options` were read from.
+    """
     paths = [(content, path) for content, path in outputs if path]
     resolved = [os.path.realpath(path) for _, path in paths]
     for twice in (path for _, path in paths if resolved.count(os.path.realpath(path)) > 1):
@@ -63,9 +73,13 @@ def check_outputs(
         check_output(path, content, inputs)
 
 
-def write_files(
+def write_review_outputs(
     report: Review, findings: Path | None, tool: str | None, html: Path | None, images: Path | None
 ) -> None:
+    """Writes the files of --findings and --html, if asked for, and names them on stderr.
+
+    `tool` is the value of --findings-as, and `images` is the folder of image files.
+    """
     notes = []
     if findings:
         with progress_bar("Writing the findings") as progress:
@@ -75,12 +89,14 @@ def write_files(
 
 
 def write_html(write: Callable[..., None], path: Path | None, images: Path | None) -> None:
+    """Calls a result's `write_html` with a progress bar, unless `path` is None."""
     if path:
         with progress_bar("Writing the page") as progress:
             write(path, images=images, progress=progress)
 
 
 def announce(*written: Path | None, notes: Iterable[str] = ()) -> None:
+    """Prints on stderr the paths that were written, skipping None, and then the notes."""
     for path in filter(None, written):
         click.echo(f"Wrote {printable(str(path))}", err=True)
     for note in notes:
@@ -88,6 +104,7 @@ def announce(*written: Path | None, notes: Iterable[str] = ()) -> None:
 
 
 def where_to_look(findings: Path | None, html: Path | None) -> str:
+    """Returns a sentence that names the file with all findings, or the options that write one."""
     if written := html or findings:
         return f"See {written}."
     return "--findings and --html write them out."

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from boxscore.core.types import Progress
 
 QUIET_SECONDS = 0.3
+"""How long the work must last before a progress bar appears."""
 
 
 def printable(text: str) -> str:
-    """The text with control characters spelled out, so that it cannot steer a terminal."""
+    """Returns the text with control characters escaped, so that it cannot steer a terminal."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
@@ -25,6 +26,7 @@ def progress_bar(description: str) -> Iterator[Progress]:
     latest: list[int | None] = [0, None]
 
     def draw() -> None:
+        """Redraws the bar until the work has finished. It runs in a thread of its own."""
         if not sys.stderr.isatty() or finished.wait(QUIET_SECONDS):
             return
         from rich import console, markup, progress
@@ -36,12 +38,13 @@ def progress_bar(description: str) -> Iterator[Progress]:
                 bar.update(task, completed=latest[0], total=latest[1])
 
     def advance(done: int, total: int) -> None:
+        """Records how much of the work is done, for the next redraw."""
         latest[:] = done, total
 
-    artist = threading.Thread(target=draw)
-    artist.start()
+    thread = threading.Thread(target=draw)
+    thread.start()
     try:
         yield advance
     finally:
         finished.set()
-        artist.join()
+        thread.join()

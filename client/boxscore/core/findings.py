@@ -1,4 +1,4 @@
-"""Sorts and describes the findings of a matching, for reports and replies alike."""
+"""Sorts, counts and describes findings, for reports and the service's replies alike."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.vocabulary import ALL_FINDING_KINDS, FINDING_KINDS, GRADES
 
 _KIND_NAMES, _GRADE_NAMES = [None, *ALL_FINDING_KINDS], [None, *GRADES]
+"""The name of each kind of finding and each grade, at the index of its number."""
 
 
 class FindingKeys(NamedTuple):

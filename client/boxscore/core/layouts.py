@@ -1,4 +1,4 @@
-"""What the coordinates of each box format mean."""
+"""Describes what the coordinates of each box format mean."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,16 @@ from boxscore.core.vocabulary import ROTATED
 
 
 class Layout(NamedTuple):
+    """The meaning of the numbers of a box in one box format, such as `xywh`."""
+
     coordinates: tuple[str, ...]
+    """The short name of each number of a box, in order."""
     has_sizes: bool = False
-    """The third and fourth coordinates are the width and height, not the far corner."""
+    """Whether the third and fourth numbers are the width and height, and not the far corner."""
     is_centred: bool = False
-    """The first two are the centre, not the top left corner."""
+    """Whether the first two numbers are the centre, and not the top left corner."""
     is_inclusive: bool = False
-    """The far corner is the last pixel inside the box."""
+    """Whether the far corner is the last pixel inside the box, as in Pascal VOC."""
     has_angle: bool = False
     """Whether a fifth coordinate gives the rotation, in counter-clockwise degrees."""
 
@@ -39,7 +42,7 @@ class Layout(NamedTuple):
 
     @np.errstate(invalid="ignore", over="ignore")
     def corners(self, boxes: Floats) -> Floats:
-        """The boxes as a new array of `xyxy`. A rotated box is taken before it is turned."""
+        """Converts N boxes to a new N×4 array of `xyxy`. A rotated box is taken before rotation."""
         corners = np.array(boxes[:, :4], np.float64, order="C")
         for axis in (0, 1):  # NumPy is several times as fast on one column as on two.
             low, high = corners[:, axis], corners[:, axis + 2]
@@ -53,7 +56,7 @@ class Layout(NamedTuple):
 
     @np.errstate(invalid="ignore", over="ignore")
     def faults(self, boxes: Floats) -> Array:
-        """What is wrong with each box, of boxes that are known to be invalid or to have no area."""
+        """Returns why each of N invalid boxes is invalid, in words such as "a negative width"."""
         boxes = boxes.astype(np.float64)
         low, high, end = boxes[:, :2], boxes[:, 2:4], self.is_inclusive
         # Any one order of the sum can round a slightly negative side to zero.
@@ -78,11 +81,13 @@ LAYOUTS = {
     "xyxy_inclusive": Layout(("x1", "y1", "x2", "y2"), is_inclusive=True),
     ROTATED: Layout(("cx", "cy", "w", "h", "r"), has_sizes=True, is_centred=True, has_angle=True),
 }
+"""The layout of each box format, by the format's name."""
 
 
 EDGES = ("left", "top", "right", "bottom")
+"""The names of a box's edges, in the order of `xyxy`."""
 
 
-def width_of(format: str) -> int:
-    """How many coordinates make a box."""
-    return len(LAYOUTS[format].coordinates)
+def width_of(box_format: str) -> int:
+    """Returns how many numbers make a box in this format: 4, or 5 if it has an angle."""
+    return len(LAYOUTS[box_format].coordinates)

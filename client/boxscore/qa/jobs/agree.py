@@ -1,4 +1,4 @@
-"""From the work of several annotators to an `Agreement`."""
+"""Runs `agree`, which compares every two annotators on the images that both annotated."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,15 +20,19 @@ from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.pooling.pool import pool, without_lacking_classes
 from boxscore.qa.jobs.inputs import Annotators, ReadingKeywords, join_options, load_teams
 from boxscore.qa.report.agreement import Agreement, AnnotatorPair, DisputedImage
-from boxscore.qa.report.html.dispute_items import box_keys, disagreements
+from boxscore.qa.report.html.dispute_items import box_keys, disagreement_items
 from boxscore.qa.report.notes import hints_on, notes_on_pool
 from boxscore.qa.report.ranking import rank_annotators
 from boxscore.qa.scoring.consensus.consensus import Consensus
 
 FEW_ANNOTATORS = 10
-"""With more, only pairs that share an image are listed, and only the worst get hints."""
+"""The largest team for which every pair is listed and searched for hints. A larger team lists only
+the pairs that share an image."""
 HINT_PAIRS, HINT_IMAGES = 10, 10
+"""In a large team, how many of the worst pairs are searched for hints, and how many images such a
+pair must share."""
 _BOXES_AT_A_TIME = 1 << 17
+"""About how many boxes are matched in one batch, which bounds the memory that it takes."""
 
 
 def agree(
@@ -39,15 +43,20 @@ def agree(
     match: Matcher,
     progress: Progress | None,
 ) -> Agreement:
+    """Reads several annotators' work, and measures how well each two of them agree.
+
+    `Client.agree` describes the arguments. `match` does the matching, in this process or in a
+    service.
+    """
     compare_options("xyxy", iou)  # Checked before any file is read.
     options = join_options(keywords)
-    work = pool(load_teams(annotators, predictions, keywords), options, match)
-    names, done_by = list(work.images.annotator.values), work.images.annotator.codes
-    # Every two annotators of an image, as places in `work.images.name`.
+    pooled = pool(load_teams(annotators, predictions, keywords), options, match)
+    names, done_by = list(pooled.images.annotator.values), pooled.images.annotator.codes
+    # Every two annotators of an image, as rows of `pooled.images`.
     places = np.arange(len(done_by))
-    later = work.images.number.searchsorted(work.images.number, "right") - places - 1
+    later = pooled.images.number.searchsorted(pooled.images.number, "right") - places - 1
     first, second = places.repeat(later), joined_ranges(places + 1, later)
-    parts, unmatched = zip(*_outcomes(work, first, second, iou, match, progress), strict=True)
+    parts, unmatched = zip(*_match_pairs(pooled, first, second, iou, match, progress), strict=True)
     tallies = Tallies(*map(np.concatenate, zip(*parts, strict=True)))
 
     keys, pair, images = np.unique(
@@ -60,47 +69,57 @@ def agree(
         AnnotatorPair(names[key >> 32], names[key & 0xFFFFFFFF], shared, tally)
         for key, shared, tally in totals
     ]
-    for at in _worth_hints(pairs, len(names)):
-        both = _paired(work, first[pair == at], second[pair == at])
+    for at in _pairs_worth_hints(pairs, len(names)):
+        both = _as_comparison(pooled, first[pair == at], second[pair == at])
         pairs[at] = pairs[at]._replace(hints=hints_on(both, both.matched(match, iou)))
     if len(names) <= FEW_ANNOTATORS:
         found = {one[:2]: one for one in pairs}
         pairs = [found.get(two, AnnotatorPair(*two)) for two in combinations(names, 2)]
 
-    consensus = Consensus(work, match)
+    consensus = Consensus(pooled, match)
     ranking = rank_annotators(consensus, iou, match, hinted=0).annotators
-    by_image = tallies.summed(work.images.number[first], len(work.distinct.images))
+    by_image = tallies.summed(pooled.images.number[first], len(pooled.distinct.images))
     counts, each = by_image.fp + by_image.fn, by_image.each()
     worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    disputes = [DisputedImage(work.distinct.images.name[at], each[at]) for at in worst.tolist()]
-    gallery = partial(disagreements, consensus, np.concatenate(unmatched), worst)
-    return Agreement(names, iou, pairs, disputes, notes_on_pool(work), ranking, by_image, gallery)
-
-
-def _paired(work: Alignment, first: Indices, second: Indices) -> Alignment:
-    """A crowd is an ordinary box here, or the first annotator's would excuse the second's boxes."""
-    both = work.on(second)
-    ours, theirs = (
-        replace(side, crowd=np.zeros_like(side.crowd))
-        for side in (work.candidate.on(first), both.candidate)
+    disputes = [DisputedImage(pooled.distinct.images.name[at], each[at]) for at in worst.tolist()]
+    review_items = partial(disagreement_items, consensus, np.concatenate(unmatched), worst)
+    return Agreement(
+        names, iou, pairs, disputes, notes_on_pool(pooled), ranking, by_image, review_items
     )
-    in_pixels = both.images.in_pixels & work.images.in_pixels[first]
+
+
+def _as_comparison(pooled: Alignment, first: Indices, second: Indices) -> Alignment:
+    """Sets up pairs of rows of the pool's images as a comparison, with `first` as the reference.
+
+    A crowd becomes an ordinary box, or the first annotator's crowd would excuse the second's boxes.
+    """
+    both = pooled.on(second)
+    reference, candidate = (
+        replace(side, crowd=np.zeros_like(side.crowd))
+        for side in (pooled.candidate.on(first), both.candidate)
+    )
+    in_pixels = both.images.in_pixels & pooled.images.in_pixels[first]
     images = replace(both.images, in_pixels=in_pixels)
-    return without_lacking_classes(replace(both, reference=ours, candidate=theirs, images=images))
+    return without_lacking_classes(
+        replace(both, reference=reference, candidate=candidate, images=images)
+    )
 
 
-def _outcomes(
-    work: Alignment,
+def _match_pairs(
+    pooled: Alignment,
     first: Indices,
     second: Indices,
     iou: float,
     match: Matcher,
     progress: Progress | None,
 ) -> Iterator[tuple[Tallies, Indices]]:
-    """Of some pairs at a time: their tallies, and the keys of their unmatched boxes."""
-    boxes = np.bincount(work.candidate.image, minlength=len(work.images))
+    """Matches the boxes of each row in `first` with those of its row in `second`, in batches.
+
+    For each batch it yields the tally of each pair, and the `box_keys` of the unmatched boxes.
+    """
+    boxes = np.bincount(pooled.candidate.image, minlength=len(pooled.images))
     for some in batches_by_cost(1 + boxes[first] + boxes[second], _BOXES_AT_A_TIME):
-        both = _paired(work, first[some], second[some])
+        both = _as_comparison(pooled, first[some], second[some])
         matching = both.matched(match, iou)
         sides = zip(
             (both.reference, both.candidate), (first, second), matching.unmatched(), strict=True
@@ -114,7 +133,11 @@ def _outcomes(
 
 
 def _mutual_tallies(alignment: Alignment, matching: Matching) -> Tallies:
-    """By image. Neither annotator is right, so the first's copies and invalid boxes count too."""
+    """Counts matched and unmatched boxes on each image, treating both sides alike.
+
+    Neither annotator is right, so the first one's repeated and invalid boxes count as unmatched
+    too.
+    """
     kinds, _, references, candidates = matching.findings.T
     is_invalid = (kinds == FINDING_KINDS["invalid"]) & (references != ABSENT)
     own = np.setdiff1d(references[is_invalid], references[is_invalid & (candidates != ABSENT)])
@@ -123,8 +146,9 @@ def _mutual_tallies(alignment: Alignment, matching: Matching) -> Tallies:
     return tallies._replace(fn=tallies.fn + np.bincount(images, minlength=len(tallies.fn)))
 
 
-def _worth_hints(pairs: list[AnnotatorPair], people: int) -> list[int]:
-    if people <= FEW_ANNOTATORS:
+def _pairs_worth_hints(pairs: list[AnnotatorPair], annotator_count: int) -> list[int]:
+    """Returns the indices of the pairs to search for hints: all, or a large team's worst."""
+    if annotator_count <= FEW_ANNOTATORS:
         return list(range(len(pairs)))
     ample = (
         at for at, one in enumerate(pairs) if one.images >= HINT_IMAGES and one.tally.f1 is not None

@@ -1,4 +1,4 @@
-"""From one annotation set, and perhaps a model's output, to a `CheckReport`."""
+"""Runs `check`, which finds the likely mistakes of one set, with or without a model's help."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -41,32 +41,39 @@ def check(
     match: Matcher,
     progress: Progress | None,
 ) -> CheckReport:
+    """Reads one set, and perhaps a model's predictions, and reports the set's likely mistakes.
+
+    `Client.check` describes the arguments. `match` finds the overlaps, in this process or in a
+    service.
+    """
     # These are checked before any file is read.
     rules = _rules(require, predictions is not None)
     number_between(0, 1, min_suspicion, "min_suspicion")
     options = replace(join_options(keywords), renames_reference=True)
-    ours, *model = (
+    checked, *model = (
         with_new_image_names(one, options.new_image_names)
         for one in load(
             [annotations] if predictions is None else [annotations, predictions], keywords
         )
     )
     if model:
-        alignment = align_with_model(ours, model[0], options, match)
+        alignment = align_with_model(checked, model[0], options, match)
     else:
-        alignment = align_alone(team_of(ours), options)
+        alignment = align_alone(team_of(checked), options)
     alignment.require_classes(rule.label for rule in rules)
 
-    boxes, guesses = alignment.candidate, alignment.reference
-    faults, is_sound = find_faults(alignment, boxes, match, progress)
-    suspects = [*faults, find_outliers(alignment, is_sound)]
-    # The set's own boxes follow the model's, as the boxes that speak against one.
+    boxes, predicted = alignment.candidate, alignment.reference
+    faults, is_usable = find_faults(alignment, boxes, match, progress)
+    suspects = [*faults, find_outliers(alignment, is_usable)]
+    # Evidence is numbered through the predictions first, and then through the set's own boxes.
     suspects = [
-        one._replace(others=np.where(one.others == ABSENT, ABSENT, one.others + len(guesses)))
+        one._replace(
+            evidence=np.where(one.evidence == ABSENT, ABSENT, one.evidence + len(predicted))
+        )
         for one in suspects
     ]
     if predictions is not None:
-        suspects += find_label_errors(alignment, is_sound, min_suspicion, match, progress)
+        suspects += find_label_errors(alignment, is_usable, min_suspicion, match, progress)
     used = np.flatnonzero(np.bincount(boxes.label)).tolist()
     similar = similar_names(alignment.classes[at] for at in used)
     notes = notes_on_spelling(similar) + _notes(alignment, predictions is not None)
@@ -84,6 +91,7 @@ def check(
 
 
 def _rules(require: str | Iterable[str], has_model: bool) -> list[Rule]:
+    """Parses the rules of a check, and refuses any that needs predictions if there are none."""
     rules = parse_rules(require, CHECK_MEANINGS)
     for rule in rules:
         if not has_model and rule.name not in FAULT_MEANINGS:
@@ -95,6 +103,7 @@ def _rules(require: str | Iterable[str], has_model: bool) -> list[Rule]:
 
 
 def _hints(alignment: Alignment, match: Matcher) -> list[Hint]:
+    """Looks for conventions in which the set and the predictions differ, if there are any."""
     if not len(alignment.reference):
         return []
     both = replace(alignment, reference=alignment.candidate, candidate=alignment.reference)
@@ -105,8 +114,12 @@ def _hints(alignment: Alignment, match: Matcher) -> list[Hint]:
 def _tabulate(
     alignment: Alignment, suspects: list[Suspects]
 ) -> tuple[Alignment, FindingTable, Floats]:
-    """Those of a comparison whose reference holds the boxes that speak against the set's."""
-    parts = [finding_rows(one.kind, one.others, one.boxes) for one in suspects]
+    """Turns the suspects into a table of findings, and returns it with each finding's suspicion.
+
+    The alignment that is returned first has the evidence against the set's boxes as its reference,
+    with one box for each finding that has any.
+    """
+    parts = [finding_rows(one.kind, one.evidence, one.boxes) for one in suspects]
     rows, scores = (
         np.concatenate(parts),
         np.full((sum(map(len, parts)), len(FINDING_METRICS)), np.nan),
@@ -118,12 +131,12 @@ def _tabulate(
         ]
     )
     boxes = alignment.candidate
-    witnesses = Side.concat(
+    evidence = Side.concat(
         [alignment.reference, replace(boxes, confidence=np.full(len(boxes), np.nan))]
     )
     cited = np.flatnonzero(rows[:, 2] != ABSENT)
-    cited = cited[stable_order(witnesses.image[rows[cited, 2]])]
-    reference = witnesses.take(rows[cited, 2])
+    cited = cited[stable_order(evidence.image[rows[cited, 2]])]
+    reference = evidence.take(rows[cited, 2])
     rows[cited, 2] = np.arange(len(cited))
     table = FindingTable(
         rows, scores, reference.labelled, boxes.labelled, alignment.box_format, alignment.classes
@@ -132,21 +145,24 @@ def _tabulate(
 
 
 def _notes(alignment: Alignment, has_model: bool) -> list[str]:
-    boxes, guesses = alignment.candidate, alignment.reference
+    """Returns sentences on what the check left out, assumed, or was not able to see."""
+    boxes, predicted = alignment.candidate, alignment.reference
     notes = [*boxes.notes(), *alignment.notes]
     if has_model:
-        notes += guesses.notes()
-        if are_percentages(guesses.confidence):
-            notes.append(f"The confidences of {guesses.source} were read as percentages.")
+        notes += predicted.notes()
+        if are_percentages(predicted.confidence):
+            notes.append(f"The confidences of {predicted.source} were read as percentages.")
         unseen = len(
             np.setdiff1d(
-                alignment.images.number[boxes.image], alignment.images.number[guesses.image]
+                alignment.images.number[boxes.image], alignment.images.number[predicted.image]
             )
         )
         if unseen:
-            notes.append(f"{guesses.source} has nothing on {counted(unseen, 'image')} with boxes.")
-        if strangers := alignment.images_not_in_candidate:
-            notes.append(f"{counted(strangers, 'image')} only in {guesses.source}.")
+            notes.append(
+                f"{predicted.source} has nothing on {counted(unseen, 'image')} with boxes."
+            )
+        if only_predicted := alignment.images_not_in_candidate:
+            notes.append(f"{counted(only_predicted, 'image')} only in {predicted.source}.")
     distinct = alignment.distinct
     if unsized := int((distinct.images.in_pixels & np.isnan(distinct.images.size[:, 0])).sum()):
         notes.append(

@@ -1,4 +1,4 @@
-"""From two annotation sets, or their paths, to a `Report`."""
+"""Runs `compare`, which judges a candidate set of annotations against a reference."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -18,8 +18,9 @@ from boxscore.qa.scoring.ap import average_precision
 from boxscore.qa.scoring.suspects.faults import count_faults
 
 GROUPINGS = ("annotator",)
-_SCORING = ("min_confidence", "inclusive", "unlisted_images", "common_images_only")
-"""The options that change what counts. The others say how to read a file."""
+"""The values that `by` accepts, to score parts of the candidate separately."""
+_SCORING_OPTIONS = ("min_confidence", "inclusive", "unlisted_images", "common_images_only")
+"""The options that change which boxes count, so that reports must share them to be combined."""
 
 
 def compare(
@@ -33,16 +34,21 @@ def compare(
     match: Matcher,
     progress: Progress | None,
 ) -> Report:
+    """Reads and aligns two sets, matches their boxes, and returns the report.
+
+    `Client.compare` describes the arguments. `match` does the matching, in this process or in a
+    service.
+    """
     # These are checked before any file is read.
     iou, rules = compare_options("xyxy", iou).iou, parse_rules(require, COMPARISON_NAMES)
     if by is not None:
         require_one_of(GROUPINGS, by, "by")
     joining = join_options(keywords)
-    ours, theirs = load([reference, candidate], keywords)
-    alignment = align(ours, theirs, joining, match, by_annotator=by is not None)
+    reference_set, candidate_set = load([reference, candidate], keywords)
+    alignment = align(reference_set, candidate_set, joining, match, by_annotator=by is not None)
     alignment.require_classes(rule.label for rule in rules)
     coco, outcomes = average_precision(alignment, iou, match) if ap else (None, None)
-    # A caller who asks for AP may want nothing else, and a detector's guesses are slow to match.
+    # A caller who asks for AP may want nothing else, and a detector's many boxes match slowly.
     matching = Deferred(partial(alignment.matched, iou=iou, progress=progress), match, now=not ap)
     return Report(
         alignment,
@@ -50,17 +56,18 @@ def compare(
         iou,
         coco,
         rules,
-        Deferred(partial(_at_thresholds, alignment, {iou: matching}), match),
+        Deferred(partial(_totals_by_threshold, alignment, {iou: matching}), match),
         Deferred(partial(count_faults, alignment), match),
         outcomes,
         {"iou": iou, "by": by, "ap": bool(ap)}
-        | {name: getattr(joining, name) for name in _SCORING},
+        | {name: getattr(joining, name) for name in _SCORING_OPTIONS},
     )
 
 
-def _at_thresholds(
+def _totals_by_threshold(
     alignment: Alignment, known: dict[float, Deferred[Matching]], match: Matcher
 ) -> dict[float, Totals]:
+    """Returns the totals at an IoU of 0.5, 0.75 and 0.9, reusing the matchings in `known`."""
     return {
         iou: Totals.of(known[iou].value if iou in known else alignment.matched(match, iou))
         for iou in (MATCH_IOU, TIGHT_IOU, SAME_BOX_IOU)

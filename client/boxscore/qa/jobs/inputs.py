@@ -1,4 +1,4 @@
-"""What callers pass to annotation QA: sets or their paths, and keywords on how to read them."""
+"""Loads what callers pass to annotation QA: sets or their paths, and options for reading them."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -22,13 +22,16 @@ from boxscore.qa.model.annotators import source_of, team_of
 from boxscore.qa.model.dataset import Annotator, Dataset
 
 Annotations: TypeAlias = AnnotationSet | StrPath
+"""One set of annotations, or the path to read it from."""
 Annotators: TypeAlias = Annotations | Iterable[Annotations] | Mapping[str, Annotations]
+"""Several annotators' work: one export of them all, a list of sets, or sets by annotator's name."""
 
 ONLY_FOR_READING = ("annotator_field", "box_format")
+"""The keywords that say how to parse a file, and play no part in aligning sets."""
 
 
 class ReadingKeywords(TypedDict, total=False):
-    """Options of every method on annotation sets."""
+    """The keyword options that every method on annotation sets takes. docs/joining.md has each."""
 
     classes: ClassNames | None
     first_class: int | None
@@ -44,13 +47,14 @@ class ReadingKeywords(TypedDict, total=False):
 
 
 class JoiningKeywords(ReadingKeywords, total=False):
-    """Options of `compare` and `check`."""
+    """The keyword options of `compare` and `check`, which add what to do with unshared images."""
 
     unlisted_images: Literal["ignore", "extra"] | None
     common_images_only: bool
 
 
 def join_options(keywords: ReadingKeywords) -> JoinOptions:
+    """Validates the keywords that say how to align sets, and returns them as one object."""
     others: Keywords = {
         name: value for name, value in keywords.items() if name not in ONLY_FOR_READING
     }
@@ -58,7 +62,10 @@ def join_options(keywords: ReadingKeywords) -> JoinOptions:
 
 
 def load(given: Iterable[Annotations], keywords: ReadingKeywords) -> list[Dataset]:
-    """Reads those that are paths."""
+    """Returns the dataset of each item, reading it first if it is a path.
+
+    Raises if a set has no boxes because everything in it was skipped.
+    """
     classes, field = keywords.get("classes"), keywords.get("annotator_field")
     sets, was_read = [], False
     for item in given:
@@ -83,7 +90,11 @@ def load(given: Iterable[Annotations], keywords: ReadingKeywords) -> list[Datase
 
 
 def load_teams(given: Annotators, predictions: bool, keywords: ReadingKeywords) -> list[Dataset]:
-    """Sets that all name their annotators, with no name twice. A plain file is one annotator."""
+    """Loads the inputs of `agree` or `merge`, and gives each annotator in them a unique name.
+
+    A file that names no annotator counts as one. Models count too if `predictions` is true. Raises
+    if there are fewer than two annotators in all.
+    """
     if isinstance(given, Mapping):
         named = zip(given, load(given.values(), keywords), strict=True)
         exports = [replace(one, source=str(name)) for name, one in named]

@@ -1,4 +1,4 @@
-"""From the work of several annotators to one set."""
+"""Runs `merge`, which makes one set from the work of several annotators."""
 
 from dataclasses import replace
 from functools import partial
@@ -33,6 +33,11 @@ def merge(
     match: Matcher,
     progress: Progress | None,
 ) -> Merged:
+    """Reads several annotators' work, votes on each object, and returns the merged set.
+
+    `Client.merge` describes the arguments. `match` finds the overlaps, in this process or in a
+    service.
+    """
     # These are checked before any file is read.
     compare_options("xyxy", iou)
     if min_votes is not None and not (isinstance(min_votes, Integral) and min_votes > 0):
@@ -46,7 +51,7 @@ def merge(
     boxes, labels = consensus.boxes(), consensus.labels()
     kept = np.flatnonzero(_is_kept(consensus, min_votes, min_share))
     kept = kept[np.argsort(boxes[kept, 0], kind="stable")]
-    kept = kept[stable_order(consensus.picture[kept])]
+    kept = kept[stable_order(consensus.image_number[kept])]
     ids = np.zeros(len(boxes), np.int64)
     ids[kept] = np.arange(1, len(kept) + 1)
     merged, notes = merged_dataset(consensus, kept, boxes[kept], labels[0][kept], options)
@@ -59,6 +64,10 @@ def merge(
 
 
 def _is_kept(consensus: Consensus, min_votes: int | None, min_share: float | None) -> Mask:
+    """Tells for each object whether enough annotators drew it to go into the merged set.
+
+    With neither minimum given, the consensus decides by its weighted vote.
+    """
     if min_votes is None and min_share is None:
         return consensus.is_real
     share = consensus.votes / consensus.voters
@@ -68,6 +77,7 @@ def _is_kept(consensus: Consensus, min_votes: int | None, min_share: float | Non
 
 
 def _notes(consensus: Consensus, min_votes: int) -> list[str]:
+    """Returns sentences on the boxes that were left out, and on images with too few annotators."""
     objects, people = consensus.objects, np.bincount(consensus.pool.images.number)
     fate = "kept as drawn" if min_votes == 1 else "dropped"
     facts = (
@@ -76,7 +86,7 @@ def _notes(consensus: Consensus, min_votes: int) -> list[str]:
         (
             int((people < max(2, min_votes)).sum()),
             "image",
-            f"Too few annotators for a vote did {{}}, whose boxes were {fate}.",
+            f"Too few annotators for a vote worked on {{}}, whose boxes were {fate}.",
         ),
     )
     return [text.format(counted(count, noun)) for count, noun, text in facts if count]

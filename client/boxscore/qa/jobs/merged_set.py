@@ -30,7 +30,7 @@ def merged_dataset(
 ) -> tuple[Dataset, list[str]]:
     """Makes a set of the `kept` objects with these boxes and labels, and notes on its classes."""
     pooled = consensus.pool
-    drawn = consensus.objects.boxes.take(consensus.first[kept])
+    drawn = consensus.objects.boxes.take(consensus.first_box[kept])
     in_pixels = pooled.images.in_pixels[drawn.image]
     if in_pixels.any() and not in_pixels.all():
         raise UnknownSizeError(
@@ -46,7 +46,7 @@ def merged_dataset(
         files=pooled.files,
         images=replace(_merged_images(pooled.images), size=distinct_sizes(pooled)),
         boxes=BoxTable(
-            image=consensus.picture[kept].astype(np.int32),
+            image=consensus.image_number[kept].astype(np.int32),
             label=encode_names(names, classes.names)[1][label],
             geometry=Geometry.of(boxes, pooled.box_format),
             ids=np.arange(1, len(kept) + 1),

@@ -1,4 +1,4 @@
-"""What annotation QA returns, and the files that are written from it."""
+"""The results of annotation QA, and the files that are written from them."""
 
 from boxscore.qa.report.agreement import Agreement
 from boxscore.qa.report.check_report import CheckReport

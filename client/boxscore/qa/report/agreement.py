@@ -1,4 +1,4 @@
-"""What `agree` returns."""
+"""The result of `agree`: how well each two annotators agree."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -13,23 +13,29 @@ from boxscore.qa.report.review import TOP
 from boxscore.qa.report.scorecards import Scorecard
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
-    from boxscore.qa.report.html.content import Gallery
+    from boxscore.qa.report.html.content import ReviewItems
 
-_NOTHING = Tally()
+_EMPTY_TALLY = Tally()
 
 
 class AnnotatorPair(NamedTuple):
-    """Two annotators, on the images that both did. `fn` counts the first's unmatched boxes."""
+    """The comparison of two annotators, on the images that both annotated."""
 
     first: str
+    """The name of the annotator who is taken as the reference."""
     second: str
+    """The name of the annotator who is taken as the candidate."""
     images: int = 0
-    tally: Tally = _NOTHING
+    """How many images both annotated."""
+    tally: Tally = _EMPTY_TALLY
+    """The counts of their boxes: `tp` matched, `fn` only the first's, and `fp` only the
+    second's."""
     hints: Sequence[Hint] = ()
+    """Conventions in which the two seem to differ, such as swapped classes."""
 
 
 class DisputedImage(NamedTuple):
-    """One image, summed over the pairs of annotators that did it."""
+    """An image on which annotators differ, with its counts summed over all pairs of them."""
 
     image: str
     tally: Tally
@@ -37,30 +43,39 @@ class DisputedImage(NamedTuple):
 
 @dataclass(frozen=True)
 class Agreement:
+    """How well several annotators agree: by pair, by image and by annotator."""
+
     annotators: Sequence[str]
+    """The names of all annotators."""
     iou: float
+    """The lowest IoU that counted as a match."""
     pairs: Sequence[AnnotatorPair]
+    """The comparison of each two annotators. A team of over ten lists only pairs that share an
+    image."""
     disputes: Sequence[DisputedImage]
     """The images with unmatched boxes, those with the most first."""
     notes: Sequence[str]
+    """Sentences on what was left out or assumed."""
     ranking: Sequence[Scorecard]
-    """Each annotator against the consensus of the others, worst first."""
+    """A scorecard of each annotator against the consensus of the others, worst first."""
     _image_tallies: Tallies = field(compare=False, repr=False)
-    _gallery: "Callable[[], Gallery]" = field(compare=False, repr=False)
+    """The counts on each distinct image, summed over all pairs of its annotators."""
+    _review_items: "Callable[[], ReviewItems]" = field(compare=False, repr=False)
+    """A function that builds the disputed objects for the HTML page, when one is written."""
 
     @property
     def overall(self) -> Tally:
-        """The sum over all pairs."""
-        return sum((pair.tally for pair in self.pairs), _NOTHING)
+        """The counts of matched and unmatched boxes, summed over all pairs."""
+        return sum((pair.tally for pair in self.pairs), _EMPTY_TALLY)
 
     @property
     def interval(self) -> Interval | None:
-        """The 95% interval of the overall F1."""
+        """The 95% confidence interval of the overall F1, or None if there is too little to tell."""
         return intervals_of(self._image_tallies)["f1"]
 
     @property
     def hints(self) -> list[Hint]:
-        """Those of all pairs."""
+        """The hints of all pairs, each reworded to name its two annotators."""
         return [
             Hint(kind, f"Taking {first} as the reference and {second} as the candidate: {message}")
             for first, second, *_, hints in self.pairs
@@ -68,7 +83,7 @@ class Agreement:
         ]
 
     def verdict(self, min_f1: float) -> Verdict:
-        """Whether every pair that shares an image reaches this F1."""
+        """Judges whether every pair of annotators that shares an image reaches this F1."""
         (rule,) = parse_rules(f"f1>={float(min_f1)!r}", RATES)
         return Verdict(
             [
@@ -86,7 +101,11 @@ class Agreement:
         min_f1: float | None = None,
         progress: Progress | None = None,
     ) -> None:
-        """Writes one self-contained page, on a folder of `images`, with `min_f1`'s verdict."""
+        """Writes the agreement and its disputes as one self-contained HTML page.
+
+        Boxes are drawn on the image files in the folder `images`, if it is given. With `min_f1`,
+        the page shows that verdict too.
+        """
         from boxscore.qa.report.html.page import write_page
         from boxscore.qa.report.html.summaries import agreement_summary
 
@@ -95,10 +114,10 @@ class Agreement:
             "verdict": None if min_f1 is None else self.verdict(min_f1).as_dict(),
         }
         summary = agreement_summary(facts, min_f1, len(self.disputes))
-        write_page(path, summary, self._gallery(), images, progress)
+        write_page(path, summary, self._review_items(), images, progress)
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
-        """Ready for JSON. `top` bounds the disputed images."""
+        """Returns the summary, ready for JSON, with at most `top` disputed images (None: all)."""
         overall = self.overall
         return {
             "hints": [

@@ -1,4 +1,4 @@
-"""What `check` returns."""
+"""The result of `check`: the likely mistakes of one set."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,42 +18,57 @@ from boxscore.qa.report.meanings import CHECK_MEANINGS
 from boxscore.qa.report.review import TOP, Review
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
-    from boxscore.qa.report.html.content import Gallery, Summary
+    from boxscore.qa.report.html.content import ReviewItems, Summary
 
 
 class SuspectImage(NamedTuple):
+    """An image of a checked set, with how suspect it is."""
+
     image: str
+    """The image's name."""
     suspicion: float
-    """That of its worst finding."""
+    """The highest suspicion among the image's findings, from 0 to 1, or 0 if it has none."""
     findings: int
+    """How many findings the image has."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CheckReport(Review):
-    """The outcome of checking one set. Its boxes are the findings' candidates."""
+    """The likely mistakes of one set.
+
+    In each finding the set's own box is the candidate. The reference is the evidence against it: a
+    prediction, or a box that it repeats.
+    """
 
     _finding_table: FindingTable
+    """The findings as arrays, with the boxes that they point to."""
     notes: Sequence[str]
+    """Sentences on what was left out or assumed."""
     similar_classes: Sequence[Sequence[str]]
     """Groups of class names that differ only in spelling."""
     _suspicion: Floats
+    """How likely each row of the table of findings is a real mistake, from 0 to 1."""
     _hints: Deferred[list[Hint]]
+    """The search for hints, which runs when they are first asked for."""
     _rules: Sequence[Rule]
+    """The rules that the verdict tests, such as "duplicate<=0"."""
     _has_model: bool
+    """Whether the check was given a model's predictions."""
 
     @property
     def _table(self) -> FindingTable:
+        """The findings as arrays, with the boxes that they point to."""
         return self._finding_table
 
     @cached_property
     def findings(self) -> Findings:
-        """The most suspect first."""
+        """Every likely mistake, the most suspect first."""
         return Findings(self.alignment, self._table, CHECK_MEANINGS, self._suspicion)
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        """None if there were no rules."""
-        return judge(self._rules, self._facts, empty_passes=False)
+        """Whether the set passed each of the rules, or None if there were no rules."""
+        return judge(self._rules, self._rule_values, empty_passes=False)
 
     @property
     def hints(self) -> list[Hint]:
@@ -61,19 +76,24 @@ class CheckReport(Review):
         return self._hints.value
 
     def worst_images(self, count: int | None = TOP) -> list[SuspectImage]:
-        """The most suspect first. None gives all images, the clean ones last."""
-        names, findings = self.alignment.distinct.images.name, self._findings_per_picture
-        ranked, suspicion = self._ranked(self.alignment.images.number)
+        """Returns up to `count` images with findings, the most suspect first.
+
+        With None it returns all images, the clean ones last.
+        """
+        names, findings = self.alignment.distinct.images.name, self._findings_per_image
+        ranked, suspicion = self._rank_groups(self.alignment.images.number)
         ranked = ranked if count is None else ranked[: min(count, np.count_nonzero(findings))]
         columns = (column.tolist() for column in (ranked, suspicion[ranked], findings[ranked]))
         return [SuspectImage(names[at], *rest) for at, *rest in zip(*columns, strict=True)]
 
     @cached_property
     def ranked_images(self) -> Indices:
-        ranked, _ = self._ranked(np.arange(len(self.alignment.images)))
+        """The rows of `alignment.images` that have findings, the most suspect first."""
+        ranked, _ = self._rank_groups(np.arange(len(self.alignment.images)))
         return ranked[: len(np.unique(self._keys.image))]
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
+        """Returns the summary, ready for JSON, with at most `top` worst images and findings."""
         return {
             "hints": [hint._asdict() for hint in self.hints],
             "verdict": None if self.verdict is None else self.verdict.as_dict(),
@@ -90,11 +110,12 @@ class CheckReport(Review):
     def __repr__(self) -> str:
         return f"<CheckReport {self.alignment.candidate.source}: {self.findings!r}>"
 
-    def _page(self) -> "tuple[Summary, Gallery]":
-        from boxscore.qa.report.html.finding_items import finding_gallery
+    def _page(self) -> "tuple[Summary, ReviewItems]":
+        """Builds what the HTML page shows: the summary at its top, and the findings to review."""
+        from boxscore.qa.report.html.finding_items import finding_items
         from boxscore.qa.report.html.summaries import check_summary
 
-        alignment, flagged = self.alignment, int(np.count_nonzero(self._findings_per_picture))
+        alignment, flagged = self.alignment, int(np.count_nonzero(self._findings_per_image))
         names, done_by = alignment.images.annotator
         counts = (
             np.bincount(done_by[images] + 1, minlength=len(names) + 1)[1:].tolist()
@@ -103,14 +124,18 @@ class CheckReport(Review):
         workloads = list(zip(names, *counts, strict=True))
         model = alignment.reference.source if self._has_model else None
         summary = check_summary(self.as_dict(0), model, flagged, workloads)
-        return summary, finding_gallery(self.findings, self.ranked_images, None)
+        return summary, finding_items(self.findings, self.ranked_images, None)
 
-    def _facts(self, name: str | None) -> RuleValues:
-        counts = count_kinds(self._table.kinds_of(name), CHECK_MEANINGS)
+    def _rule_values(self, class_name: str | None) -> RuleValues:
+        """Returns the counts of findings that rules test, for one class, or for all if None."""
+        counts = count_kinds(self._table.kinds_of(class_name), CHECK_MEANINGS)
         return RuleValues(counts, is_empty=not len(self.alignment.candidate))
 
-    def _ranked(self, groups: Indices) -> tuple[Indices, Floats]:
-        """All groups of images in order, and the suspicion of each."""
+    def _rank_groups(self, groups: Indices) -> tuple[Indices, Floats]:
+        """Returns the group numbers, most suspect first, and each group's highest suspicion.
+
+        `groups` gives the group of each row of `alignment.images`.
+        """
         group, count = groups[self._keys.image], int(groups.max(initial=-1)) + 1
         suspicion = np.append(self._suspicion, 0)[best_rows(group, self._suspicion, count)]
         return np.lexsort([-np.bincount(group, minlength=count), -suspicion]), suspicion

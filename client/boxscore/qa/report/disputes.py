@@ -1,4 +1,4 @@
-"""The objects on which annotators differ."""
+"""Lists the objects on which annotators differed in a merge."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -13,62 +13,74 @@ from boxscore.core.types import Floats, Indices, Progress, StrPath
 from boxscore.output.spreadsheet import Cells, write_spreadsheet
 from boxscore.output.texts import rounded_texts
 from boxscore.qa.report.dispute_kinds import MERGE_MEANINGS, DisputeKind, classify_disputes
-from boxscore.qa.report.html.content import Gallery
+from boxscore.qa.report.html.content import ReviewItems
 from boxscore.qa.report.html.dispute_items import DisputedObjects
 from boxscore.qa.report.rows import LazyRows, names_at
 from boxscore.qa.scoring.consensus.consensus import Consensus
 
 
 class Dispute(NamedTuple):
+    """One object that some annotators did not draw, or gave another class."""
+
     image: str
+    """The name of the object's image."""
     kind: str
+    """How they differ: "label", "overlooked" (kept, though some missed it) or "dropped"."""
     id: int | None
-    """Its id in the merged set, if it was kept."""
+    """The object's id in the merged set, or None if it was dropped."""
     label: str | None
+    """The class with the most votes, or None if nobody gave one."""
     box: Coordinates
+    """The average of the annotators' boxes, as `xyxy`, or as `cxcywhr` if any box is rotated."""
     votes: int
-    """How many drew it."""
+    """How many annotators drew the object."""
     voters: int
-    """How many did its image."""
+    """How many annotators worked on the object's image."""
     drawn_by: dict[str, str | None]
-    """The label that each of those who drew it gave."""
+    """The class that each annotator who drew the object gave it, by the annotator's name."""
 
     @property
     def labels(self) -> list[str]:
-        """The winner first."""
+        """Every class that the object was given, the one with the most votes first."""
         return list(dict.fromkeys(filter(None, [self.label, *self.drawn_by.values()])))
 
 
 class Disputes(LazyRows[Dispute]):
-    """The most evenly split first."""
+    """The list of a merge's disputes, the most evenly split vote first."""
 
     def __init__(
         self, consensus: Consensus, boxes: Floats, labels: tuple[Indices, Indices], ids: Indices
     ) -> None:
-        """`ids` is 0 for an object that was dropped."""
+        """Finds the disputed objects of a consensus.
+
+        Each array has a row for every object: its merged box, its class with the votes for that,
+        and its id in the merged set, which is 0 if it was dropped.
+        """
         self._consensus, self._boxes, self._ids = consensus, boxes, ids
-        self._label, backers = labels
-        against = consensus.dissent(self._label)
-        self._kind = classify_disputes(consensus, against, ids > 0)
-        self._lopsided = np.abs(
-            np.where(against, backers, consensus.votes) / consensus.voters - 0.5
+        self._label, winning_votes = labels
+        dissent = consensus.dissent(self._label)
+        self._kind = classify_disputes(consensus, dissent, ids > 0)
+        self._distance_from_tie = np.abs(
+            np.where(dissent, winning_votes, consensus.votes) / consensus.voters - 0.5
         )
         super().__init__(int((self._kind != DisputeKind.UNANIMOUS).sum()))
 
     @property
     def counts(self) -> dict[str, int]:
+        """The number of disputes of each kind."""
         counts = np.bincount(self._kind[self._rows], minlength=len(MERGE_MEANINGS)).tolist()
         return dict(zip(MERGE_MEANINGS, counts, strict=True))
 
     def write_csv(self, path: StrPath, progress: Progress | None) -> None:
+        """Writes each dispute as a row of a CSV file that is safe to open in a spreadsheet."""
         coordinates = LAYOUTS[self._consensus.pool.box_format].coordinates
         header = [*Dispute._fields[:4], *coordinates, *Dispute._fields[5:]]
         write_spreadsheet(path, header, map(self._cells, self._slices(progress)))
 
-    def gallery(self) -> Gallery:
-        """An image ranks as its most evenly split dispute does."""
+    def review_items(self) -> ReviewItems:
+        """Returns the disputes for the HTML page, with images ranked by their closest vote."""
         consensus, rows, ids = self._consensus, self._rows, self._ids
-        pictures, first = np.unique(consensus.picture[rows], return_index=True)
+        numbers, first = np.unique(consensus.image_number[rows], return_index=True)
         disputed = DisputedObjects(
             consensus,
             self._boxes,
@@ -79,19 +91,23 @@ class Disputes(LazyRows[Dispute]):
             ids > 0,
             ids,
         )
-        return disputed.gallery(pictures[first.argsort()], "--disputes FILE.csv writes them all.")
+        return disputed.review_items(
+            numbers[first.argsort()], "--disputes FILE.csv writes them all."
+        )
 
     def _order(self) -> Indices:
+        """Returns the disputed objects' indices: the closest vote first, then the most voters."""
         rows = np.flatnonzero(self._kind != DisputeKind.UNANIMOUS)
-        keys = -self._consensus.voters, self._lopsided.round(9)
+        keys = -self._consensus.voters, self._distance_from_tie.round(9)
         return rows[np.lexsort([key[rows] for key in keys])]
 
     def _build(self, rows: Indices) -> Iterator[Dispute]:
+        """Yields a `Dispute` for each of the objects with these indices."""
         consensus, kinds = self._consensus, list(MERGE_MEANINGS)
         pool, (drawn, group, *_) = consensus.pool, consensus.objects
         members, _ = rows_with(group, rows)
-        ballots = zip(
-            [pool.images.annotator.values[at] for at in consensus.person[members].tolist()],
+        given_labels = zip(
+            [pool.images.annotator.values[at] for at in consensus.annotator[members].tolist()],
             names_at(pool.classes, drawn.label[members]),
             strict=True,
         )
@@ -100,21 +116,22 @@ class Disputes(LazyRows[Dispute]):
         ):
             votes = int(consensus.votes[row])
             yield Dispute(
-                pool.images.name[drawn.image[consensus.first[row]]],
+                pool.images.name[drawn.image[consensus.first_box[row]]],
                 kinds[self._kind[row]],
                 int(self._ids[row]) or None,
                 label,
                 tuple(self._boxes[row].tolist()),
                 votes,
                 int(consensus.voters[row]),
-                dict(sorted(islice(ballots, votes))),
+                dict(sorted(islice(given_labels, votes))),
             )
 
     def _cells(self, rows: Indices) -> list[Cells]:
-        *names, _, votes, voters, ballots = zip(*self._build(rows), strict=True)
+        """Returns the CSV columns for the objects with these indices."""
+        *names, _, votes, voters, given_labels = zip(*self._build(rows), strict=True)
         drawn_by = [
             ", ".join(f"{name}: {label or 'no class'}" for name, label in one.items())
-            for one in ballots
+            for one in given_labels
         ]
         each = np.arange(len(rows))
         return [

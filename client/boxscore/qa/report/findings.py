@@ -1,4 +1,4 @@
-"""The mistakes that a comparison or a check found."""
+"""Lists the mistakes that a comparison or a check found."""
 
 import math
 from collections.abc import Mapping
@@ -27,47 +27,62 @@ class Finding(NamedTuple):
     """One mistake. A value that has no meaning for it is None."""
 
     image: str
+    """The name of the image that the mistake is on."""
     kind: str
+    """What is wrong, such as "missing", "extra", "wrong_label" or "loose"."""
     reference_label: str | None
+    """The class of the reference's box. In a check, that box is the evidence, such as a
+    prediction."""
     candidate_label: str | None
+    """The class of the candidate's box, which is the one that is judged."""
     reference_id: int | str | None
+    """The id of the reference's box in its file, or else its line or number."""
     candidate_id: int | str | None
+    """The id of the candidate's box in its file, or else its line or number."""
     reference_box: Coordinates | None
-    """In the report's `format`. A coordinate that was NaN is None."""
+    """The reference's coordinates, in the report's `format`. One that was NaN is None."""
     candidate_box: Coordinates | None
+    """The candidate's coordinates, in the report's `format`. One that was NaN is None."""
     confidence: float | None
-    """The candidate's, or in a check the model's."""
+    """The confidence of the candidate's box, or in a check that of the model's prediction."""
     iou: float | None
+    """The IoU of the two boxes. The next three fields hold their other scores."""
     giou: float | None
     diou: float | None
     ciou: float | None
     grade: str | None
+    """How well a loose or misplaced box fits, such as "poor" or "good"."""
     move: Coordinates | None
     """The pixels to add to the candidate's left, top, right and bottom to make it the reference."""
     cause: str | None = None
-    """What makes an `invalid` box so."""
+    """What is wrong with an invalid box, such as "a negative width"."""
     annotator: str | None = None
-    """Who did the image."""
+    """The name of the person who annotated the image in the candidate."""
     candidate_image: str | None = None
     """The candidate's own name for the image."""
     task: int | str | None = None
     """The candidate's task id in Label Studio, or its frame in CVAT."""
     suspicion: float | None = None
-    """In a check, from 0 to 1: how likely this is a mistake."""
+    """How likely a check's finding is a real mistake, from 0 to 1."""
 
     def as_dict(self) -> dict[str, Any]:
-        """Ready for JSON, which has no infinity."""
+        """Returns the fields, ready for JSON: boxes become lists, and an infinity becomes None."""
         return {name: _finite(value) for name, value in self._asdict().items()}
 
 
 def _finite(value: object) -> object:
+    """Returns a field's value for JSON, with a list for a tuple and None for an infinity."""
     if isinstance(value, tuple):
         return list(map(_finite, value))
     return None if isinstance(value, float) and math.isinf(value) else value
 
 
 class Findings(TableRows[Finding]):
-    """By suspicion if any, then image, then kind, then each side's label, coordinates and id."""
+    """The list of a report's findings.
+
+    It is sorted by suspicion in a check, and then by image, kind, and each side's class,
+    coordinates and id.
+    """
 
     _make = Finding._make
 
@@ -78,10 +93,14 @@ class Findings(TableRows[Finding]):
         meanings: Mapping[str, str] = MEANINGS,
         suspicion: Floats | None = None,
     ) -> None:
+        """Wraps a table of findings.
+
+        `suspicion` has a value for each, and is given only by a check.
+        """
         super().__init__(len(table.findings))
         self.alignment, self._table, self._suspicion = alignment, table, suspicion
         self.meanings = meanings
-        """Each kind that there can be, in words."""
+        """An explanation of each kind of finding that this list can hold, by the kind's name."""
 
     def __repr__(self) -> str:
         kinds = "".join(f", {count:,} {kind}" for kind, count in self.counts.items() if count)
@@ -89,7 +108,7 @@ class Findings(TableRows[Finding]):
 
     @property
     def counts(self) -> dict[str, int]:
-        """How many there are of each kind."""
+        """The number of findings of each kind."""
         kinds = self._table.findings[:, 0]
         return count_kinds(kinds if len(kinds) == len(self) else kinds[self._rows], self.meanings)
 
@@ -101,7 +120,11 @@ class Findings(TableRows[Finding]):
         image: str | None = None,
         annotator: str | None = None,
     ) -> Self:
-        """Those of one kind, with one label on either side, on one image, of one annotator."""
+        """Returns the findings that pass every given filter.
+
+        `label` may be on either side. Raises if a filter names a kind, class, image or annotator
+        that does not exist.
+        """
         keys, alignment = self.keys(), self.alignment
         keep = np.ones(len(self), bool)
         if kind is not None:
@@ -112,8 +135,8 @@ class Findings(TableRows[Finding]):
             keep &= keys.has_label(self._table.label_of(composed(label)))
         if image is not None:
             require_known(image, alignment.images.name, "scored image")
-            picture = alignment.images.number
-            keep &= picture[keys.image] == picture[alignment.images.name.index(image)]
+            number = alignment.images.number
+            keep &= number[keys.image] == number[alignment.images.name.index(image)]
         if annotator is not None:
             names, done_by = alignment.images.annotator
             require_known(annotator, names, "annotator")
@@ -121,21 +144,23 @@ class Findings(TableRows[Finding]):
         return self.take(keep)
 
     def keys(self) -> FindingKeys:
-        """The findings as numbers, in the same order."""
+        """Returns each finding's image, kind and classes as integer arrays, in the list's order."""
         return self._table.keys(self._rows)
 
     def _order(self) -> Indices:
+        """Returns the rows of the table of findings, in the order of the list."""
         rows, suspicion = self._table.order(), self._suspicion
         return rows if suspicion is None else rows[np.argsort(-suspicion[rows], kind="stable")]
 
     def _columns(self, rows: Indices) -> dict[str, Column]:
+        """Returns a column for each field of `Finding`, for these rows of the table of findings."""
         alignment, keys, suspicion = self.alignment, self._table.keys(rows), self._suspicion
         _, _, references, candidates = self._table.findings.take(rows, axis=0).T
-        ours, theirs = self._table.boxes(rows)
+        reference_boxes, candidate_boxes = self._table.boxes(rows)
         kind, *values = self._table.columns(
-            rows, ours, theirs, alignment.images.in_pixels[keys.image]
+            rows, reference_boxes, candidate_boxes, alignment.images.in_pixels[keys.image]
         )
-        model, guesses = (
+        model, predictions = (
             (alignment.candidate, candidates)
             if suspicion is None
             else (alignment.reference, references)
@@ -147,9 +172,9 @@ class Findings(TableRows[Finding]):
             Categorical(alignment.classes, keys.candidate_label),
             Categorical(alignment.reference.ids, references),
             Categorical(alignment.candidate.ids, candidates),
-            Tuples(ours, references != ABSENT),
-            Tuples(theirs, candidates != ABSENT),
-            take_present(model.confidence, guesses, np.nan),
+            Tuples(reference_boxes, references != ABSENT),
+            Tuples(candidate_boxes, candidates != ABSENT),
+            take_present(model.confidence, predictions, np.nan),
             *values,
             alignment.images.annotator.take(keys.image),
             alignment.images.candidate_name.take(keys.image),

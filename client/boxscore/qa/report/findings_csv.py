@@ -1,4 +1,4 @@
-"""Findings as a CSV file, with boxes and moves spread over columns."""
+"""Writes findings as a CSV file, with a column for each coordinate."""
 
 from collections.abc import Iterator
 
@@ -12,11 +12,12 @@ from boxscore.qa.report.findings import Finding, Findings
 
 
 def write_findings(
-    findings: Findings, format: str, path: StrPath, progress: Progress | None
+    findings: Findings, box_format: str, path: StrPath, progress: Progress | None
 ) -> None:
+    """Writes each finding as a CSV row. `box_format` decides the titles of the coordinates."""
     from boxscore.output.spreadsheet import write_spreadsheet  # Few commands need writers.
 
-    numbers = LAYOUTS[format].coordinates
+    numbers = LAYOUTS[box_format].coordinates
     parts = {"reference_box": numbers, "candidate_box": numbers, "move": EDGES}
     header = [
         name if part is None else f"{name.removesuffix('_box')}_{part}"
@@ -27,6 +28,7 @@ def write_findings(
 
 
 def _cells(columns: dict[str, Column]) -> Iterator[Categorical | list[str]]:
+    """Yields the CSV columns of a batch of findings, with a column for each coordinate."""
     for name, column in columns.items():
         if isinstance(column, Categorical):
             yield column

@@ -1,4 +1,4 @@
-"""Findings as boxes in the labeling tool, each with what is wrong in words."""
+"""Writes findings as boxes that a labeling tool imports, each with a remark on what is wrong."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -38,22 +38,25 @@ _SHOWING_REFERENCE = [kind for kind, advice in ADVICE.items() if advice.shows_re
 
 
 def write_for_tool(findings: Findings, tool: str, path: Path) -> list[str]:
-    """Returns notes on what was left out, and on how to import the file."""
+    """Writes the findings as a file for `tool`, which is "cvat" or "label-studio".
+
+    Returns notes on what was left out, and on how to import the file.
+    """
     alignment = findings.alignment
     own = CvatFrame if tool == "cvat" else StudioTask
     has_tasks = np.array([isinstance(task, own) for task in alignment.images.task], bool)
     is_for_tasks, keys = has_tasks.any(), findings.keys()
     images = keys.image
     if not is_for_tasks:  # An image that several annotators did comes once for each.
-        _, first, picture = np.unique(alignment.images.number, True, True)
-        images = first[picture[images]]
+        _, first, number = np.unique(alignment.images.number, True, True)
+        images = first[number[images]]
     is_chosen = _is_one_of(_SHOWING_REFERENCE, keys.kind) | (
         _is_one_of(_WITH_REMARK, keys.kind) & (keys.candidate_label != ABSENT)
     )
     rows = np.flatnonzero(is_chosen & (has_tasks[images] | ~is_for_tasks))
     rows = rows[stable_order(images[rows])]
     used, image = np.unique(images[rows], return_inverse=True)
-    labels, proposed, words = _proposals(findings.take(rows))
+    labels, shown, words = _boxes_to_show(findings.take(rows))
     (classes, label), count = encode_names(labels), len(rows)
     own_names = as_list(alignment.images.candidate_name.take(used))
     scored = alignment.images.take(used)
@@ -68,7 +71,7 @@ def write_for_tool(findings: Findings, tool: str, path: Path) -> list[str]:
         boxes=BoxTable(
             image=image,
             label=label,
-            geometry=_drawable(Geometry(coordinates=proposed, box_format=alignment.box_format)),
+            geometry=_drawable(Geometry(coordinates=shown, box_format=alignment.box_format)),
             ids=np.arange(count),
             confidence=np.full(count, np.nan),
             crowd=np.zeros(count, bool),
@@ -101,41 +104,48 @@ def write_for_tool(findings: Findings, tool: str, path: Path) -> list[str]:
 
 
 def _is_one_of(names: Iterable[str], kinds: Indices) -> Mask:
+    """Tells for each number in `kinds` whether it stands for one of the named kinds of finding."""
     return np.isin(kinds, [ALL_FINDING_KINDS[name] for name in names])
 
 
-def _proposals(findings: Findings) -> tuple[list[str], Floats, list[str]]:
-    """The class, the box and the remark of each."""
+def _boxes_to_show(findings: Findings) -> tuple[list[str], Floats, list[str]]:
+    """Returns the class, the coordinates and the remark of the box that shows each finding."""
     alignment = findings.alignment
     columns: dict[str, Any] = findings.columns()
-    is_fix = _is_one_of(_SHOWING_REFERENCE, columns["kind"].codes)
+    shows_reference = _is_one_of(_SHOWING_REFERENCE, columns["kind"].codes)
     names = [alignment.candidate.own_names.get(name, name) for name in alignment.classes]
-    ours, theirs = columns["reference_label"].codes, columns["candidate_label"].codes
+    wanted, given = columns["reference_label"].codes, columns["candidate_label"].codes
     remarks = map(
         cache(_remark),
         as_list(columns["kind"]),
-        names_at(names, ours),
-        names_at(names, theirs),
+        names_at(names, wanted),
+        names_at(names, given),
         as_list(columns["cause"]),
         [one if one is None else f"{one:.2f}" for one in as_list(columns["suspicion"])],
         as_list(columns["annotator"]) if alignment.has_team else repeat(None),
     )
     return (
-        as_list(Categorical(names, np.where(is_fix, ours, theirs))),
-        np.where(is_fix[:, None], columns["reference_box"].table, columns["candidate_box"].table),
+        as_list(Categorical(names, np.where(shows_reference, wanted, given))),
+        np.where(
+            shows_reference[:, None], columns["reference_box"].table, columns["candidate_box"].table
+        ),
         list(remarks),
     )
 
 
 def _remark(
     kind: str,
-    ours: str | None,
-    theirs: str | None,
+    wanted: str | None,
+    given: str | None,
     cause: str | None,
     suspicion: str | None,
     annotator: str | None,
 ) -> str:
-    words = str(ADVICE[kind].remark).format(wanted=ours or "", given=theirs or "", cause=cause)
+    """Words the advice for one finding.
+
+    `wanted` is the reference's class, `given` the candidate's.
+    """
+    words = str(ADVICE[kind].remark).format(wanted=wanted or "", given=given or "", cause=cause)
     if suspicion:
         words += f" Suspicion: {suspicion}."
     if annotator:

@@ -1,4 +1,4 @@
-"""Findings as a JSON list, one to a line."""
+"""Writes findings as a JSON list, one to a line."""
 
 import json
 
@@ -11,9 +11,11 @@ from boxscore.output.texts import name_texts, number_texts
 from boxscore.qa.report.findings import Finding, Findings
 
 _LINE = "\n{" + ", ".join(f'"{name}": %s' for name in Finding._fields) + "}"
+"""The template of one finding's JSON object, with %s for each field's value."""
 
 
 def write_json(findings: Findings, path: StrPath) -> None:
+    """Writes the findings as a JSON list of objects, in batches so that memory stays small."""
     with whole_file(path, "utf-8") as file:
         file.write("[")
         for at, columns in enumerate(findings.batches()):
@@ -23,6 +25,7 @@ def write_json(findings: Findings, path: StrPath) -> None:
 
 
 def _texts(column: Column) -> list[str]:
+    """Returns the JSON text of each value in a column. NaN and infinity become null."""
     if isinstance(column, Categorical):
         return name_texts(column, lambda one: str(one) if type(one) is int else json.dumps(one))
     if isinstance(column, Tuples):

@@ -1,4 +1,4 @@
-"""How far the rates could differ on another sample of the same work."""
+"""Estimates how far precision, recall and F1 could differ on another sample of the same work."""
 
 from typing import NamedTuple
 
@@ -7,28 +7,32 @@ import numpy as np
 from boxscore.core.tally import Tallies
 
 RESAMPLES, _AT_A_TIME = 1000, 100
+"""How many bootstrap samples are drawn in all, and how many in one batch."""
 
 
 class Interval(NamedTuple):
+    """The two ends of a confidence interval."""
+
     low: float
     high: float
 
 
 def intervals_of(images: Tallies) -> dict[str, Interval | None]:
-    """95% percentile intervals. Whole images are drawn, since an image's mistakes go together.
+    """Returns 95% bootstrap intervals of "precision", "recall" and "f1", from each image's counts.
 
-    One image shows no spread, and so gives None, as a rate of nothing does.
+    Whole images are drawn, since an image's mistakes go together. An interval is None if there is
+    only one image, or if its rate has nothing to count.
     """
     counts = np.column_stack(images[:3])
     if len(counts) < 2:
         return dict.fromkeys(("precision", "recall", "f1"))
-    # Images with equal counts are drawn as one kind. So their names and order play no part.
+    # Images with equal counts are drawn as one, so that their names and order play no part.
     base = int(counts.max()) + 1
     _, first, times = np.unique(counts @ [base**2, base, 1], True, return_counts=True)
-    random, kinds = np.random.default_rng(0), counts[first].astype(float)
+    random, distinct_counts = np.random.default_rng(0), counts[first].astype(float)
     tp, fp, fn = np.vstack(
         [
-            random.multinomial(len(counts), times / len(counts), _AT_A_TIME) @ kinds
+            random.multinomial(len(counts), times / len(counts), _AT_A_TIME) @ distinct_counts
             for _ in range(RESAMPLES // _AT_A_TIME)
         ]
     ).T

@@ -1,4 +1,4 @@
-"""The pairs of boxes that a comparison matched."""
+"""Lists the pairs of boxes that a comparison matched."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from boxscore.qa.report.rows import TableRows
 
 
 class Match(NamedTuple):
-    """Its fields mean what a finding's do."""
+    """A reference box and the candidate box that matches it. The fields are as in `Finding`."""
 
     image: str
     label: str
@@ -26,7 +26,7 @@ class Match(NamedTuple):
 
 
 class Matches(TableRows[Match]):
-    """By image, and then by the reference's id."""
+    """The list of a comparison's matches, sorted by image and then by the reference's id."""
 
     _make = Match._make
 
@@ -35,20 +35,26 @@ class Matches(TableRows[Match]):
         self._alignment, self._matching = alignment, matching
 
     def _order(self) -> Indices:
+        """Returns the rows of the matching's matches, in the order of the list."""
         return np.argsort(self._matching.matches[:, 0])
 
     def _columns(self, rows: Indices) -> dict[str, Column]:
+        """Returns a column for each field of `Match`, for these rows of the matching's matches."""
         alignment, (references, candidates) = self._alignment, self._matching.matches[rows].T
-        ours, theirs, every = alignment.reference, alignment.candidate, np.ones(len(rows), bool)
-        image = ours.image[references]
+        reference, candidate, every = (
+            alignment.reference,
+            alignment.candidate,
+            np.ones(len(rows), bool),
+        )
+        image = reference.image[references]
         return {
             "image": Categorical(alignment.images.name, image),
-            "label": Categorical(alignment.classes, ours.label[references]),
-            "reference_id": Categorical(ours.ids, references),
-            "candidate_id": Categorical(theirs.ids, candidates),
-            "reference_box": Tuples(ours.coordinates.take(references, axis=0), every),
-            "candidate_box": Tuples(theirs.coordinates.take(candidates, axis=0), every),
-            "confidence": theirs.confidence[candidates],
+            "label": Categorical(alignment.classes, reference.label[references]),
+            "reference_id": Categorical(reference.ids, references),
+            "candidate_id": Categorical(candidate.ids, candidates),
+            "reference_box": Tuples(reference.coordinates.take(references, axis=0), every),
+            "candidate_box": Tuples(candidate.coordinates.take(candidates, axis=0), every),
+            "confidence": candidate.confidence[candidates],
             "iou": self._matching.match_ious[rows],
             "annotator": alignment.images.annotator.take(image),
         }

@@ -1,7 +1,9 @@
-"""What each kind of finding and each undecided rule means, in words for a summary or a page."""
+"""Explains each kind of finding, and each rule without a clear result, for summaries and pages."""
 
 UNDEFINED = "undefined, as it has nothing to count"
+"""The words for a rule's value when there are no boxes to compute it from."""
 UNSETTLED = "within the 95% interval; more images would settle it"
+"""The words for a rule whose bound lies so near the value that other images could reverse it."""
 
 MEANINGS = {
     "missing": "in the reference only",
@@ -13,6 +15,7 @@ MEANINGS = {
     "invalid": "no area, or an impossible coordinate",
     "reference_duplicate": "the reference holds this box twice; it counts in nothing",
 }
+"""An explanation of each kind of finding in a comparison."""
 
 FAULT_MEANINGS = {
     "invalid": MEANINGS["invalid"],
@@ -21,9 +24,11 @@ FAULT_MEANINGS = {
     "outside": "more than a pixel beyond its image",
     "outlier": "a size or shape far from the rest of its class",
 }
+"""An explanation of each kind of finding that a check makes without a model's predictions."""
 CHECK_MEANINGS = FAULT_MEANINGS | {
     "missing": "the model sees an object that has no box",
     "extra": "the model sees nothing here",
     "wrong_label": "the model sees another class",
     "misplaced": "the model puts this object elsewhere",
 }
+"""An explanation of each kind of finding in a check, including those that need predictions."""

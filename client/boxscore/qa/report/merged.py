@@ -18,15 +18,20 @@ from boxscore.qa.report.scorecards import Scorecard
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Merged:
+    """One set made from several annotators' work, with their disputes and scorecards."""
+
     annotations: AnnotationSet
-    """A box's confidence is the share of its image's annotators who drew it."""
+    """The merged set. A box's confidence is the share of its image's annotators who drew it."""
     disputes: Disputes
+    """The objects that some annotators did not draw, or gave another class."""
     notes: Sequence[str]
+    """Sentences on what was left out or assumed."""
     _ranking: Deferred[Ranking]
+    """The scoring of each annotator against the others, which runs when first asked for."""
 
     @property
     def annotators(self) -> list[Scorecard]:
-        """Each against the consensus of the others, worst first."""
+        """A scorecard of each annotator against the consensus of the others, worst first."""
         return self._ranking.value.annotators
 
     @property
@@ -35,7 +40,7 @@ class Merged:
         return self._ranking.value.hints
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
-        """Ready for JSON. `top` bounds the disputes."""
+        """Returns the summary, ready for JSON, with at most `top` disputes, or all if None."""
         return {
             "hints": [hint._asdict() for hint in self.hints],
             "boxes": len(self.annotations),
@@ -55,11 +60,16 @@ class Merged:
     def write_html(
         self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
     ) -> None:
-        """Writes the disputes as one self-contained page, drawn on a folder of `images`."""
+        """Writes the disputes as one self-contained HTML page.
+
+        Boxes are drawn on the image files in the folder `images`, if it is given.
+        """
         from boxscore.qa.report.html.page import write_page
         from boxscore.qa.report.html.summaries import merge_summary
 
-        write_page(path, merge_summary(self.as_dict(0)), self.disputes.gallery(), images, progress)
+        write_page(
+            path, merge_summary(self.as_dict(0)), self.disputes.review_items(), images, progress
+        )
 
     def __repr__(self) -> str:
         return f"<Merged: {counted(len(self.annotations), 'box')}, {self.disputes!r}>"

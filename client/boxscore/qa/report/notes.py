@@ -1,4 +1,4 @@
-"""What a summary must say beside its numbers, so that nothing is dropped in silence."""
+"""Writes the notes and hints beside a summary's numbers, so that nothing is dropped in silence."""
 
 import re
 import unicodedata
@@ -12,14 +12,18 @@ from boxscore.core.wording import counted, itemized, listed
 from boxscore.hints.search import Hint, find_hints
 from boxscore.qa.alignment import Alignment, Side
 
-# Accents, spaces and punctuation, unless that stands between digits.
 _SPELLING = re.compile(r"[\u0300-\u036f]|(?<!\d)[\s_.,'/-]|[\s_.,'/-](?!\d)")
+"""The pattern of what two spellings of one name may differ in: accents, spaces and punctuation,
+unless that stands between digits."""
 
 
-def hints_on(alignment: Alignment, matching: Matching, lead: str = "") -> list[Hint]:
-    """`lead` says which set is which, where the user did not."""
+def hints_on(alignment: Alignment, matching: Matching, preface: str = "") -> list[Hint]:
+    """Looks for conventions in which the two sides differ, such as their box format.
+
+    `preface` starts each message, to say which set is which where the user did not choose that.
+    """
     hints = find_hints(alignment.table(matching), alignment.images.size, alignment.images.in_pixels)
-    prefix = f"{lead}: " if lead else ""
+    prefix = f"{preface}: " if preface else ""
     remedies = {"classes": " --rename-classes gives the candidate's classes new names."}
     return [Hint(kind, prefix + message + remedies.get(kind, "")) for kind, message in hints]
 
@@ -33,31 +37,34 @@ def notes_on_reference_faults(counts: Mapping[str, int]) -> list[str]:
 
 
 def notes_on_images(alignment: Alignment) -> list[str]:
-    ours, theirs = alignment.unshared_examples
+    """Returns notes on the images that only one side has, and on how they were scored."""
+    reference_example, candidate_example = alignment.unshared_examples
     notes = []
     if count := alignment.images_not_in_candidate:
-        fate = (
+        treatment = (
             "any boxes there count as missing" if alignment.scores_missing_images else "not scored"
         )
-        notes.append(_only_in(alignment.reference, count, ours, fate))
+        notes.append(_only_in(alignment.reference, count, reference_example, treatment))
     if count := alignment.images_not_in_reference:
-        fate = "any boxes there count as extra"
+        treatment = "any boxes there count as extra"
         if unscored := alignment.candidate_images_not_scored:
-            fate = (
+            treatment = (
                 "not scored"
                 if unscored >= count
-                else f"{unscored:,} are not scored, and on the others {fate}"
+                else f"{unscored:,} are not scored, and on the others {treatment}"
             )
-        notes.append(_only_in(alignment.candidate, count, theirs, fate))
+        notes.append(_only_in(alignment.candidate, count, candidate_example, treatment))
     return notes
 
 
-def _only_in(side: Side, count: int, example: str, fate: str) -> str:
+def _only_in(side: Side, count: int, example: str, treatment: str) -> str:
+    """Words the note on `count` images that only this side has. `treatment` says how they count."""
     which = example if count == 1 else f"such as {example}"
-    return f"{counted(count, 'image')} only in {side.source} ({which}): {fate}."
+    return f"{counted(count, 'image')} only in {side.source} ({which}): {treatment}."
 
 
 def notes_on_boxes(alignment: Alignment, matching: Matching) -> list[str]:
+    """Returns notes on a comparison's skipped and ignored boxes, odd classes and unknown sizes."""
     # A candidate's crowd box that is matched, ignored or a finding was taken as an ordinary box.
     crowds = alignment.candidate.crowd.copy()
     found = matching.findings[:, 3]
@@ -71,8 +78,8 @@ def notes_on_boxes(alignment: Alignment, matching: Matching) -> list[str]:
     ]
     own = {*reference.own_classes, *alignment.candidate.own_classes}
     alike = similar_names(alignment.classes if own else ())
-    twins = [names for names in alike if not own.isdisjoint(names)]
-    notes += notes_on_spelling(twins, "renames those of the candidate")
+    similar = [names for names in alike if not own.isdisjoint(names)]
+    notes += notes_on_spelling(similar, "renames those of the candidate")
     if reference.set_aside:
         notes.append(
             f"Set aside {counted(reference.set_aside, 'distractor')} of {reference.source}, and "
@@ -89,11 +96,12 @@ def notes_on_boxes(alignment: Alignment, matching: Matching) -> list[str]:
 
 
 def notes_on_pool(pool: Alignment) -> list[str]:
+    """Returns notes on how several annotators' sets were read, and on look-alike class names."""
     return [*pool.notes, *notes_on_spelling(similar_names(pool.classes))]
 
 
 def similar_names(names: Iterable[str]) -> list[list[str]]:
-    """The groups that differ only in case, spaces, punctuation, accents or a plural s."""
+    """Groups the names that differ only in case, spaces, punctuation, accents or a plural s."""
     groups = defaultdict(list)
     for name in names:
         plain = _SPELLING.sub("", unicodedata.normalize("NFKD", name).casefold())
@@ -102,10 +110,14 @@ def similar_names(names: Iterable[str]) -> list[list[str]]:
 
 
 def notes_on_spelling(groups: Sequence[Sequence[str]], remedy: str = "joins them") -> list[str]:
+    """Returns one note on the groups of look-alike class names, or none if there is no group.
+
+    `remedy` completes a sentence that starts with "--rename-classes".
+    """
     if not groups:
         return []
-    twins = listed([" and ".join(names) for names in groups])
+    similar = listed([" and ".join(names) for names in groups])
     return [
-        f"These count as different classes, though they differ only in spelling: {twins}. "
+        f"These count as different classes, though they differ only in spelling: {similar}. "
         f"--rename-classes {remedy}."
     ]

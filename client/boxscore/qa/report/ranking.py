@@ -1,4 +1,4 @@
-"""Who agrees least with the rest."""
+"""Ranks annotators by how well they agree with the rest of their team."""
 
 from typing import NamedTuple
 
@@ -11,10 +11,13 @@ from boxscore.qa.report.scorecards import Scorecard, scorecards
 from boxscore.qa.scoring.consensus.consensus import Consensus
 
 HINTED = 3
-"""Someone who follows another convention is among the worst, so only so many are looked at."""
+"""How many of the worst annotators are searched for hints. Someone who follows another convention
+is among the worst."""
 
 
 class Ranking(NamedTuple):
+    """The annotators' scorecards, worst first, and hints on conventions that the worst follow."""
+
     annotators: list[Scorecard]
     hints: list[Hint]
 
@@ -22,6 +25,10 @@ class Ranking(NamedTuple):
 def rank_annotators(
     consensus: Consensus, iou: float, match: Matcher, hinted: int = HINTED
 ) -> Ranking:
+    """Scores each annotator against the consensus of the others, matching boxes from this IoU.
+
+    At most `hinted` of the worst annotators are searched for hints.
+    """
     alignment = consensus.against_the_others()
     matching = alignment.matched(match, iou)
     cards = scorecards(alignment, alignment.table(matching), alignment.tallies(matching))
@@ -29,6 +36,6 @@ def rank_annotators(
     hints = []
     for card in cards[: min(hinted, len(cards) // 2)]:
         own = alignment.on(np.flatnonzero(done_by == list(names).index(card.name)))
-        lead = f"Taking the others as the reference and {card.name} as the candidate"
-        hints += hints_on(own, own.matched(match, iou), lead)
+        preface = f"Taking the others as the reference and {card.name} as the candidate"
+        hints += hints_on(own, own.matched(match, iou), preface)
     return Ranking(cards, hints)

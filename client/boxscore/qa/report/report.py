@@ -1,4 +1,4 @@
-"""What `compare` returns."""
+"""The result of `compare`: totals, findings, and views of them by class, image and annotator."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -41,7 +41,7 @@ from boxscore.qa.scoring.ap import (
 )
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
-    from boxscore.qa.report.html.content import Gallery, Summary
+    from boxscore.qa.report.html.content import ReviewItems, Summary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,22 +49,27 @@ class Report(Review):
     """The outcome of comparing two annotation sets."""
 
     _matching: Deferred[Matching]
+    """The engine's matching. If AP was asked for, it runs only when it is first needed."""
     iou: float
     """The lowest IoU that counted as a match."""
     ap: AveragePrecision | None
-    """COCO's numbers, if they were asked for."""
+    """COCO's average precision and recall, or None if they were not asked for."""
     rules: Sequence[Rule]
+    """The rules that the verdict tests, such as "recall>=0.95"."""
     _thresholds: Deferred[dict[float, Totals]]
+    """The totals at an IoU of 0.5, 0.75 and 0.9, computed when first needed."""
     _reference_faults: Deferred[dict[str, int]]
+    """The counts of the reference's own faulty boxes by kind, computed when first needed."""
     _outcomes: Outcomes | None
+    """How each detection fared in COCO's matching, kept so that `combine` can compute AP."""
     _settings: Mapping[str, object]
-    """What reports must agree in to be combined, by keyword."""
+    """The options that reports must share to be combined, by keyword."""
 
     @staticmethod
     def combine(
         reports: "Iterable[Report]", *, require: str | Iterable[str] | None = None
     ) -> "Report":
-        """The report of one comparison of everything, from reports on disjoint sets of images.
+        """Joins reports on separate images into the report that one comparison of all would give.
 
         Args:
             reports: One or more, made with the same settings.
@@ -108,48 +113,57 @@ class Report(Review):
 
     @property
     def matching(self) -> Matching:
+        """The engine's result as arrays, whose indices are rows of the alignment's two sides."""
         return self._matching.value
 
     @cached_property
     def totals(self) -> Tally:
+        """The counts of matched and unmatched boxes over all images, with their rates."""
         return Tally.of(self.matching)
 
     @property
     def tp(self) -> int:
+        """The number of true positives: pairs of a reference box and a candidate box that match."""
         return self.totals.tp
 
     @property
     def fp(self) -> int:
+        """The number of false positives: candidate boxes with no match."""
         return self.totals.fp
 
     @property
     def fn(self) -> int:
+        """The number of false negatives: reference boxes with no match."""
         return self.totals.fn
 
     @property
     def precision(self) -> float | None:
+        """The share of the candidate's boxes that match, or None if it has none."""
         return self.totals.precision
 
     @property
     def recall(self) -> float | None:
+        """The share of the reference's boxes that are matched, or None if it has none."""
         return self.totals.recall
 
     @property
     def f1(self) -> float | None:
+        """The harmonic mean of precision and recall, or None if neither side has a box."""
         return self.totals.f1
 
     @property
     def mean_iou(self) -> float | None:
+        """The mean IoU of the matches, or None if there are none."""
         return self.totals.mean_iou
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        """None if there were no rules."""
+        """Whether the comparison passed each of the rules, or None if there were no rules."""
         return judge(self.rules, self._table.facts, empty_passes=False)
 
     @property
     def unsettled_rules(self) -> list[str]:
-        """Those whose bound is within the 95% interval, so that other images could turn them."""
+        """The rules whose bound is inside the 95% interval, so other images could reverse them."""
         return [
             rule.text
             for rule in self.rules
@@ -160,10 +174,12 @@ class Report(Review):
 
     @cached_property
     def findings(self) -> Findings:
+        """Every mistake of the candidate, sorted by image and then by kind."""
         return Findings(self.alignment, self._table)
 
     @cached_property
     def matches(self) -> Matches:
+        """Every pair of boxes that matched, sorted by image."""
         return Matches(self.alignment, self.matching)
 
     @cached_property
@@ -173,7 +189,7 @@ class Report(Review):
 
     @cached_property
     def notes(self) -> list[str]:
-        """What was left out or taken for granted on the way."""
+        """Sentences on what was left out or assumed."""
         return [
             *notes_on_reference_faults(self._reference_faults.value),
             *notes_on_images(self.alignment),
@@ -183,18 +199,24 @@ class Report(Review):
 
     @cached_property
     def intervals(self) -> dict[str, Interval | None]:
-        """95% intervals of precision, recall and F1."""
-        return intervals_of(self._picture_tallies)
+        """The 95% confidence intervals of "precision", "recall" and "f1".
+
+        None means too little data.
+        """
+        return intervals_of(self._distinct_image_tallies)
 
     @cached_property
     def sizes(self) -> dict[str, Tally]:
-        """By the area of the reference's box, or for an `fp` of the candidate's."""
+        """The counts for "small", "medium" and "large" boxes, as COCO defines them.
+
+        The reference's box decides the size, except for a false positive.
+        """
         alignment = self.alignment
-        ours, theirs = (
+        reference_sizes, candidate_sizes = (
             size_classes(side.geometry, alignment.images.in_pixels[side.image])
             for side in (alignment.reference, alignment.candidate)
         )
-        tallies = Tallies.of(self.matching, ours, theirs, len(SIZES) + 1)
+        tallies = Tallies.of(self.matching, reference_sizes, candidate_sizes, len(SIZES) + 1)
         return dict(zip(SIZES, tallies.each(), strict=False))
 
     @property
@@ -204,43 +226,52 @@ class Report(Review):
 
     @cached_property
     def annotators(self) -> list[Scorecard]:
-        """Worst first. Empty if the candidate names none."""
+        """A scorecard for each annotator that the candidate names, worst first."""
         return scorecards(self.alignment, self._table, self._image_tallies)
 
     @cached_property
     def classes(self) -> dict[str, Tally]:
-        """By name. A wrong label is an `fn` of the true class and an `fp` of the given one."""
+        """The counts for each class, by name.
+
+        A wrong label is an `fn` of the true class and an `fp` of the given one.
+        """
         return dict(zip(self.alignment.classes, self._table.class_tallies().each(), strict=True))
 
     def worst_classes(self, count: int | None = TOP) -> dict[str, Tally]:
-        """The classes with the most unmatched boxes first."""
+        """Returns the counts of up to `count` classes, the most unmatched boxes first."""
         ranked = sorted(self.classes.items(), key=lambda item: -item[1].fp - item[1].fn)
         return dict(ranked[:count])
 
     def confusions(self, count: int | None = TOP) -> list[Confusion]:
-        """The most frequent wrong labels first."""
+        """Returns up to `count` pairs of classes that were mixed up, the most frequent first."""
         return self._table.confusions(count)
 
     def worst_images(self, count: int | None = TOP) -> list[ImageTally]:
-        """The images with the most findings. None gives all scored images, the clean ones last."""
-        names, findings = self.alignment.distinct.images.name, self._findings_per_picture
-        ranked = self._ranked(self.alignment.images.number)[:count]
+        """Returns up to `count` images with findings, those with the most first.
+
+        With None it returns all scored images, the clean ones last.
+        """
+        names, findings = self.alignment.distinct.images.name, self._findings_per_image
+        ranked = self._rank_groups(self.alignment.images.number)[:count]
         if count is None:
             ranked = np.append(ranked, np.flatnonzero(findings == 0))
         return [
-            ImageTally(names[at], int(findings[at]), self._picture_tallies.at(at))
+            ImageTally(names[at], int(findings[at]), self._distinct_image_tallies.at(at))
             for at in ranked.tolist()
         ]
 
     @cached_property
     def ranked_images(self) -> Indices:
-        return self._ranked(np.arange(len(self.alignment.images)))
+        """The rows of `alignment.images` that have findings, worst first."""
+        return self._rank_groups(np.arange(len(self.alignment.images)))
 
     @property
     def images_with_findings(self) -> int:
-        return int(np.count_nonzero(self._findings_per_picture))
+        """The number of distinct images that have at least one finding."""
+        return int(np.count_nonzero(self._findings_per_image))
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
+        """Returns the summary, ready for JSON, with at most `top` confusions and worst images."""
         alignment = self.alignment
         return {
             "hints": [hint._asdict() for hint in self.hints],
@@ -254,9 +285,9 @@ class Report(Review):
             "images_not_in_reference": alignment.images_not_in_reference,
             "candidate_images_not_scored": alignment.candidate_images_not_scored,
             "ignored": len(self.matching.ignored) + alignment.candidate.set_aside,
-            "reference": _describe(alignment.distinct.reference),
+            "reference": _side_summary(alignment.distinct.reference),
             "reference_faults": self._reference_faults.value,
-            "candidate": _describe(alignment.candidate),
+            "candidate": _side_summary(alignment.candidate),
             "notes": self.notes,
             "sizes": {name: tally.as_dict() for name, tally in self.sizes.items()},
             "thresholds": {str(iou): tally.as_dict() for iou, tally in self.thresholds.items()},
@@ -270,18 +301,23 @@ class Report(Review):
     def __repr__(self) -> str:
         return f"<Report tp={self.tp:,} fp={self.fp:,} fn={self.fn:,} findings={self.findings!r}>"
 
-    def _page(self) -> "tuple[Summary, Gallery]":
-        from boxscore.qa.report.html.finding_items import finding_gallery
+    def _page(self) -> "tuple[Summary, ReviewItems]":
+        """Builds what the HTML page shows: the summary at its top, and the findings to review."""
+        from boxscore.qa.report.html.finding_items import finding_items
         from boxscore.qa.report.html.summaries import comparison_summary, iou_histogram
 
         summary = comparison_summary(
             self.as_dict(0), self.confusions(None), self.rules, self.unsettled_rules
         )
         summary.histogram = iou_histogram(self.matching)
-        return summary, finding_gallery(self.findings, self.ranked_images, self.iou)
+        return summary, finding_items(self.findings, self.ranked_images, self.iou)
 
-    def _ranked(self, groups: Indices) -> Indices:
-        """Loose boxes and the reference's own duplicates only break ties."""
+    def _rank_groups(self, groups: Indices) -> Indices:
+        """Returns the numbers of the groups that have findings, those with the most first.
+
+        `groups` gives the group of each row of `alignment.images`. Loose boxes and the reference's
+        own duplicates only break ties.
+        """
         group, kind = groups[self._keys.image], self._keys.kind
         is_minor = (kind == FINDING_KINDS["loose"]) | (kind == FINDING_KINDS["reference_duplicate"])
         findings = np.bincount(group)
@@ -290,19 +326,23 @@ class Report(Review):
 
     @cached_property
     def _table(self) -> ComparisonTable:
+        """The findings and matches as arrays, with the boxes that they point to."""
         return self.alignment.table(self.matching)
 
     @cached_property
     def _image_tallies(self) -> Tallies:
+        """The counts on each row of `alignment.images`: one annotator's work on one image."""
         return self.alignment.tallies(self.matching)
 
     @cached_property
-    def _picture_tallies(self) -> Tallies:
+    def _distinct_image_tallies(self) -> Tallies:
+        """The counts on each distinct image, summed over its annotators."""
         alignment = self.alignment
         return self._image_tallies.summed(alignment.images.number, len(alignment.distinct.images))
 
 
-def _describe(side: Side) -> dict[str, Any]:
+def _side_summary(side: Side) -> dict[str, Any]:
+    """Returns one side's source, and counts of its used and dropped boxes, ready for JSON."""
     return {
         "source": side.source,
         "boxes": len(side),

@@ -1,4 +1,4 @@
-"""What the outcomes of a comparison and of a check have in common."""
+"""The base class of the results of `compare` and `check`, which both list findings."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -19,13 +19,19 @@ from boxscore.qa.report.findings_csv import write_findings
 from boxscore.qa.report.findings_json import write_json
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
-    from boxscore.qa.report.html.content import Gallery, Summary
+    from boxscore.qa.report.html.content import ReviewItems, Summary
 
 TOP = 10
+"""How many rows a ranking has by default."""
 TOOLS = {"label-studio": "JSON", "cvat": "XML"}
+"""The labeling tools that findings can be written for, with the type of file that each imports."""
 
 
 def findings_content(path: StrPath, tool: str | None) -> str:
+    """Returns the type of file, such as "CSV" or "XML", that findings are written as.
+
+    The labeling `tool` decides if there is one, and otherwise the path's extension.
+    """
     if tool is None:
         return {".json": "JSON", ".parquet": "Parquet"}.get(Path(path).suffix.lower(), "CSV")
     require_one_of(TOOLS, tool, "format")
@@ -34,33 +40,43 @@ def findings_content(path: StrPath, tool: str | None) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Review(ABC):
-    """Findings, views of them, and files. Each view is computed when first used."""
+    """A result that has findings, and can write them to files.
+
+    Each view is computed on first use.
+    """
 
     alignment: Alignment
+    """The boxes that were judged and those they were judged by, on one table of images."""
 
     @property
     @abstractmethod
-    def _table(self) -> FindingTable: ...
+    def _table(self) -> FindingTable:
+        """The findings as arrays, with the boxes that they point to."""
 
     @property
     @abstractmethod
-    def findings(self) -> Findings: ...
+    def findings(self) -> Findings:
+        """The list of all findings."""
 
     @property
     @abstractmethod
     def ranked_images(self) -> Indices:
-        """The indices in `alignment.images.name` of those with findings, worst first."""
+        """The rows of `alignment.images` that have findings, worst first."""
 
     @abstractmethod
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
-        """The summary, ready for JSON. `top` bounds the rankings."""
+        """Returns the summary, ready for JSON.
+
+        Each ranking has at most `top` rows, or all if None.
+        """
 
     @abstractmethod
-    def _page(self) -> "tuple[Summary, Gallery]": ...
+    def _page(self) -> "tuple[Summary, ReviewItems]":
+        """Builds what the HTML page shows: the summary at its top, and the findings to review."""
 
     @property
     def format(self) -> str:
-        """That of the findings' boxes: `xyxy`, or `cxcywhr` if any box is rotated."""
+        """The box format of the findings: `xyxy`, or `cxcywhr` if any box is rotated."""
         return self.alignment.box_format
 
     @property
@@ -76,10 +92,10 @@ class Review(ABC):
     def write_findings(
         self, path: StrPath, format: str | None = None, *, progress: Progress | None = None
     ) -> list[str]:
-        """Writes CSV, JSON or Parquet, as the extension says.
+        """Writes every finding as CSV, JSON or Parquet, as the path's extension says.
 
-        With "label-studio" or "cvat" as `format`, it writes boxes that the tool imports, and
-        returns notes on how.
+        With "label-studio" or "cvat" as `format`, it writes boxes that this tool imports, and
+        returns notes on how to import them.
         """
         content = findings_content(path, format)
         check_output(path, content, self.alignment.files)
@@ -99,7 +115,10 @@ class Review(ABC):
     def write_html(
         self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
     ) -> None:
-        """Writes one self-contained page. With a folder of `images`, boxes are drawn on them."""
+        """Writes the summary and the findings as one self-contained HTML page.
+
+        Boxes are drawn on the image files in the folder `images`, if it is given.
+        """
         from boxscore.qa.report.html.page import write_page
 
         write_page(path, *self._page(), images, progress)
@@ -111,11 +130,12 @@ class Review(ABC):
 
     @cached_property
     def _keys(self) -> FindingKeys:
-        """In no particular order, which counting does not need."""
+        """Each finding's image, kind and classes as arrays. They are unsorted, to count quickly."""
         return self._table.keys()
 
     @cached_property
-    def _findings_per_picture(self) -> Indices:
+    def _findings_per_image(self) -> Indices:
+        """The number of findings on each distinct image."""
         alignment = self.alignment
         return np.bincount(
             alignment.images.number[self._keys.image], None, len(alignment.distinct.images)

@@ -1,4 +1,4 @@
-"""Long lists that stay in columns until someone asks for a row."""
+"""Long lists that stay in arrays until someone asks for a row as a Python object."""
 
 import operator
 from abc import ABC, abstractmethod
@@ -15,10 +15,15 @@ from boxscore.output.arrow import as_arrow
 Row = TypeVar("Row")
 
 ROWS_AT_A_TIME = 1 << 12
+"""How many rows are turned into Python objects or text at once, which bounds the memory used."""
 
 
 class LazyRows(ABC, Generic[Row]):
-    """It acts as a `Sequence`, but is none: Polars would go through one row by row, and fail."""
+    """A read-only list whose items are built from arrays when they are asked for.
+
+    It acts as a `Sequence` but is not registered as one, or Polars would go through it row by row,
+    and fail.
+    """
 
     index, count = Sequence.index, Sequence.count
 
@@ -27,10 +32,11 @@ class LazyRows(ABC, Generic[Row]):
 
     @abstractmethod
     def _order(self) -> Indices:
-        """The rows of the columns, in the order of the list."""
+        """Returns the rows of the underlying arrays, in the order of the list."""
 
     @abstractmethod
-    def _build(self, rows: Indices) -> Iterator[Row]: ...
+    def _build(self, rows: Indices) -> Iterator[Row]:
+        """Yields the list's item for each of these rows of the underlying arrays."""
 
     def __len__(self) -> int:
         return self._count
@@ -59,14 +65,15 @@ class LazyRows(ABC, Generic[Row]):
     def __repr__(self) -> str:
         return f"<{len(self):,} {self._noun}>"
 
-    def take(self, places: slice | Indices | Mask) -> Self:
-        """Those that a slice, a mask or an array of positions chooses."""
+    def take(self, positions: slice | Indices | Mask) -> Self:
+        """Returns a list of the items that a slice, a mask or an array of positions chooses."""
         chosen = copy(self)
-        chosen._rows = self._rows[places]
+        chosen._rows = self._rows[positions]
         chosen._count = len(chosen._rows)
         return chosen
 
     def _slices(self, progress: Progress | None = None) -> Iterator[Indices]:
+        """Yields the rows of the underlying arrays in batches, in order, and reports progress."""
         for start in range(0, len(self), ROWS_AT_A_TIME):
             yield self._rows[start : start + ROWS_AT_A_TIME]
             if progress:
@@ -74,46 +81,52 @@ class LazyRows(ABC, Generic[Row]):
 
     @property
     def _noun(self) -> str:
+        """The word for the items in messages, such as "findings"."""
         return type(self).__name__.lower()
 
     @cached_property
     def _rows(self) -> Indices:
+        """The row of the underlying arrays for each item. They are sorted on first use."""
         return self._order()
 
 
 class TableRows(LazyRows[Row]):
-    """Rows that can also become a table, without a Python object for each."""
+    """A lazy list that can also become a table, without a Python object for each row."""
 
     _make: Callable[[Iterable[Any]], Row]
+    """The function that makes one item from the values of its fields."""
 
     @abstractmethod
     def _columns(self, rows: Indices) -> dict[str, Column]:
-        """One for each field of a row."""
+        """Returns a column for each field of an item, for these rows of the underlying arrays."""
 
     def columns(self) -> dict[str, Column]:
-        """One for each field of a row, in the order of the list."""
+        """Returns the whole list as a column for each field, by the field's name."""
         return self._columns(self._rows)
 
     def batches(self, progress: Progress | None = None) -> Iterator[dict[str, Column]]:
-        """The columns, some rows at a time."""
+        """Yields the list as columns by name, some thousands of rows at a time."""
         return map(self._columns, self._slices(progress))
 
     def to_arrow(self) -> Any:
-        """A `pyarrow.Table` with a column for each field."""
+        """Returns the list as a `pyarrow.Table`, with a column for each field."""
         return as_arrow(self.columns())
 
     def to_pandas(self) -> Any:
-        """A frame of Arrow types, in which a null leaves integers whole."""
+        """Returns the list as a pandas DataFrame of Arrow types, so that integers stay integers."""
         import pandas as pd
 
         return self.to_arrow().to_pandas(types_mapper=pd.ArrowDtype)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Exports the list through Arrow's stream interface, which Polars and DuckDB read."""
         return self.to_arrow().__arrow_c_stream__(requested_schema)
 
     def _build(self, rows: Indices) -> Iterator[Row]:
+        """Yields the list's item for each of these rows of the underlying arrays."""
         return map(self._make, zip(*map(as_list, self._columns(rows).values()), strict=True))
 
 
-def names_at(names: Sequence[str], places: Indices) -> list[str | None]:
-    return as_list(Categorical(names, places))
+def names_at(names: Sequence[str], indices: Indices) -> list[str | None]:
+    """Returns the name at each index, and None for a negative index."""
+    return as_list(Categorical(names, indices))

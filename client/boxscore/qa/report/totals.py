@@ -12,26 +12,35 @@ from boxscore.core.types import Floats
 
 
 class ImageTally(NamedTuple):
+    """One image's name, its number of findings, and its counts of matched and unmatched boxes."""
+
     image: str
     findings: int
     tally: Tally
 
     def as_dict(self) -> dict[str, Any]:
+        """Returns the name, the counts and the rates as one flat dict, ready for JSON."""
         return {"image": self.image, "findings": self.findings} | self.tally.as_dict()
 
 
 class Totals(NamedTuple):
-    """A tally with its IoUs, since a sum of sums would round differently than one sum."""
+    """The counts of a comparison, with the IoU of every match.
+
+    The IoUs are kept so that the mean IoU of combined reports does not depend on how the images
+    were divided.
+    """
 
     tally: Tally
     ious: Floats
 
     @staticmethod
     def of(matching: Matching) -> "Totals":
+        """Counts a matching's matched and unmatched boxes, and keeps the IoUs of its matches."""
         return Totals(Tally.of(matching), matching.match_ious)
 
     @staticmethod
     def sum(parts: "Sequence[Totals]") -> "Totals":
+        """Adds up the totals of comparisons on separate images."""
         ious = np.concatenate([part.ious for part in parts])
         ious.sort()
         tally = sum((part.tally for part in parts), Tally())

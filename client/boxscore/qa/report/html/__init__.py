@@ -1,1 +1,1 @@
-"""A report as one HTML page."""
+"""Writes a report as one HTML page."""

@@ -1,4 +1,4 @@
-"""Chooses the images that the page draws, and says what that leaves out."""
+"""Chooses the images that the page shows, builds their cards, and says what that leaves out."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -12,18 +12,29 @@ from boxscore.core.sorting import distinct, stable_order
 from boxscore.core.types import Indices
 from boxscore.core.wording import counted
 from boxscore.qa.alignment import Side
-from boxscore.qa.report.html.content import Card, Gallery
+from boxscore.qa.report.html.content import Card, ReviewItems
 
 IMAGES, WORST_OVERALL, PER_KIND, PER_CLASS = 300, 100, 10, 3
+"""The most cards on a page. Then, how many of those go to the worst images overall, to the worst
+for each kind of finding, and to the worst for each class."""
 ITEMS, ITEMS_PER_IMAGE = 15_000, 1000
+"""The most findings or disputes on a page, and on one card."""
 DIGITS = 6
-"""After the point, in coordinates, which may be fractions."""
+"""How many decimals coordinates keep on the page. They may be fractions of the image."""
 
 
-def choose_images(gallery: Gallery) -> Indices:
-    """The worst, and others so that filtering for a rare kind, annotator or class shows some."""
-    keys, ranked, done_by = gallery.keys, gallery.ranked, gallery.alignment.images.annotator.codes
-    rank = np.zeros(len(gallery.alignment.images), np.int64)
+def choose_images(review_items: ReviewItems) -> Indices:
+    """Returns the rows of the images that get a card, worst first.
+
+    They are the worst images, and enough others that a filter for a rare kind, annotator or class
+    shows some.
+    """
+    keys, ranked, done_by = (
+        review_items.keys,
+        review_items.ranked,
+        review_items.alignment.images.annotator.codes,
+    )
+    rank = np.zeros(len(review_items.alignment.images), np.int64)
     rank[ranked] = np.arange(len(ranked))
     ranks = rank[keys.image]
     labels = np.concatenate([keys.reference_label, keys.candidate_label])
@@ -39,17 +50,18 @@ def choose_images(gallery: Gallery) -> Indices:
 
 
 @np.errstate(over="ignore")
-def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
-    alignment, keys = gallery.alignment, gallery.keys
+def cards_of(review_items: ReviewItems, images: Indices) -> list[Card]:
+    """Builds a card for each of these rows of the images, within the page's limits on items."""
+    alignment, keys = review_items.alignment, review_items.keys
     order = stable_order(keys.image)
     rows, card = rows_with(keys.image[order], images)
     rows, counts = order[rows], np.bincount(card, minlength=len(images))
-    share = _fair_share(counts)
-    # Each kind in turn, so that a cut leaves some of every kind.
+    share = _items_per_card(counts)
+    # The kinds are interleaved, so that a card that is cut short still has some of every kind.
     by_kind = np.lexsort([keys.kind[rows], card])
-    turn = rank_in_run(card[by_kind].astype(np.int64) << 32 | keys.kind[rows][by_kind])
-    in_turn = by_kind[np.lexsort([turn, card[by_kind]])]
-    items = iter(gallery.describe(rows[np.sort(in_turn[rank_in_run(card) < share])]))
+    round_number = rank_in_run(card[by_kind].astype(np.int64) << 32 | keys.kind[rows][by_kind])
+    interleaved = by_kind[np.lexsort([round_number, card[by_kind]])]
+    items = iter(review_items.describe(rows[np.sort(interleaved[rank_in_run(card) < share])]))
 
     people = as_list(alignment.images.annotator.take(images))
     people = people if alignment.has_team else [None] * len(images)
@@ -61,9 +73,9 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
         images.tolist(), counts.tolist(), people, tasks, own_names, strict=True
     ):
         size = alignment.images.size[image]
-        cuts = {f"{gallery.noun}s": (min(count, share), count)}
+        cuts = {f"{review_items.noun}s": (min(count, share), count)}
         context = {}
-        for name in gallery.context:
+        for name in review_items.context:
             side: Side = getattr(alignment, name)
             own = _rows_of(side, image)
             cuts[f"{name} boxes"], own = (min(len(own), most_boxes), len(own)), own[:most_boxes]
@@ -77,8 +89,8 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
                 image=int(alignment.images.number[image]),
                 names=list(dict.fromkeys(filter(None, (own_name, alignment.images.name[image])))),
                 about=([person] if person else []) + ([] if task is None else [f"task {task}"]),
-                frame=None if np.isnan(size).any() else (float(size[0]), float(size[1])),
-                is_frame_declared=bool(alignment.images.declares_size[image]),
+                canvas=None if np.isnan(size).any() else (float(size[0]), float(size[1])),
+                is_size_declared=bool(alignment.images.declares_size[image]),
                 normalized=not alignment.images.in_pixels[image],
                 box_format=alignment.box_format,
                 count=count,
@@ -90,39 +102,51 @@ def cards_of(gallery: Gallery, images: Indices) -> list[Card]:
     return cards
 
 
-def omissions(gallery: Gallery, cards: Sequence[Card]) -> Iterator[str]:
-    """A count of what the cards hold, if that is not everything."""
-    keys, noun = gallery.keys, gallery.noun
+def omissions(review_items: ReviewItems, cards: Sequence[Card]) -> Iterator[str]:
+    """Yields sentences on the items that the cards lack, and where to find them, if any."""
+    keys, noun = review_items.keys, review_items.noun
     items = [item for card in cards for item in card.items]
     if len(items) == len(keys.kind):
         return
     held = len({card.image for card in cards})
-    images = counted(len(distinct(gallery.alignment.images.number[gallery.ranked])), "image")
+    images = counted(
+        len(distinct(review_items.alignment.images.number[review_items.ranked])), "image"
+    )
     yield (
         f"This page holds {len(items):,} of the {counted(len(keys.kind), noun)}, on {held:,} of "
         f"the {images} with any, chosen worst first."
     )
     labels = np.concatenate([keys.reference_label, keys.candidate_label])
-    classes = {gallery.alignment.classes[at] for at in distinct(labels[labels != ABSENT]).tolist()}
+    classes = {
+        review_items.alignment.classes[at] for at in distinct(labels[labels != ABSENT]).tolist()
+    }
     if absent := classes.difference(*(item.labels for item in items)):
         yield f"It has no example of {len(absent):,} of the {len(classes):,} classes with {noun}s."
-    yield gallery.complete_in
+    yield review_items.complete_in
 
 
 def _worst_of_each(groups: Indices, ranks: Indices, count: int) -> list[int]:
-    """Every group's best rank, then every group's second best, and so on."""
+    """Returns the `count` lowest ranks of each group, where rank 0 is the worst image.
+
+    Every group's lowest comes first, then every group's second, and so on. Rows whose group is
+    ABSENT are left out.
+    """
     packed = groups.astype(np.int64) << 32 | ranks
     groups, ranks = np.divmod(distinct(packed[groups != ABSENT]), 1 << 32)
-    turn = rank_in_run(groups)
-    ranks, turn = ranks[turn < count], turn[turn < count]
-    return [int(rank) for rank in ranks[np.lexsort([ranks, turn])]]
+    round_number = rank_in_run(groups)
+    ranks, round_number = ranks[round_number < count], round_number[round_number < count]
+    return [int(rank) for rank in ranks[np.lexsort([ranks, round_number])]]
 
 
-def _fair_share(counts: Indices) -> int:
-    """The most items that each image can have, with ITEMS in all."""
+def _items_per_card(counts: Indices) -> int:
+    """Returns the highest cap on a card's items that keeps the page within ITEMS in all.
+
+    `counts` says how many items each card would have without a cap.
+    """
     shares = np.arange(1, ITEMS_PER_IMAGE + 1)
     return int((np.minimum.outer(shares, counts).sum(axis=1) <= ITEMS).sum())
 
 
 def _rows_of(side: Side, image: int) -> Indices:
+    """Returns the rows of the side's boxes that are on one image."""
     return np.arange(*side.image.searchsorted(np.array([image, image + 1], np.int32)))

@@ -1,4 +1,4 @@
-"""Objects on which annotators differ, for a page: each with everyone's box of it."""
+"""Words the objects on which annotators differ for the page, each with everyone's box of it."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -17,60 +17,71 @@ from boxscore.core.wording import counted, listed
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.pooling.pool import distinct_sizes
 from boxscore.qa.report.dispute_kinds import AGREE_MEANINGS, classify_disputes
-from boxscore.qa.report.html.content import Gallery, Item, Shape
-from boxscore.qa.report.html.directions import place
-from boxscore.qa.report.html.figures import quoted
+from boxscore.qa.report.html.content import Item, ReviewItems, Shape
+from boxscore.qa.report.html.instructions import describe_box
+from boxscore.qa.report.html.wording import quoted
 from boxscore.qa.report.rows import names_at
 from boxscore.qa.scoring.consensus.consensus import Consensus
 
 
 @dataclass(frozen=True)
 class DisputedObjects:
+    """The disputed objects of `merge` or `agree`, with what the page needs to describe them."""
+
     consensus: Consensus
     boxes: Floats
+    """The average box of every object of the consensus, disputed or not."""
     label: Indices
-    """What the annotators, taken together, make of every object."""
+    """The class with the most votes for every object of the consensus."""
     objects: Indices
-    """Those in dispute, in the order to list them."""
+    """The indices of the disputed objects, in the order in which to list them."""
     kinds: Indices
-    """Of each of those, as places in `meanings`."""
+    """The `DisputeKind` of each disputed object."""
     meanings: Mapping[str, str]
+    """The name and the explanation of each kind, in the order of `DisputeKind`."""
     is_kept: Mask
+    """Whether enough annotators drew each object of the consensus for it to be taken as real."""
     ids: Indices | None = None
-    """In the merged set, if there is one."""
+    """Every object's id in the merged set, or 0 if it was dropped. None if nothing was merged."""
 
-    def gallery(self, ranked: Indices, complete_in: str) -> Gallery:
-        picture, label = self.consensus.picture[self.objects], self.label[self.objects]
+    def review_items(self, ranked: Indices, complete_in: str) -> ReviewItems:
+        """Returns the disputes for the page.
+
+        `ranked` has the numbers of the images, worst first, and `complete_in` tells the user where
+        to find the disputes that do not fit on the page.
+        """
+        number, label = self.consensus.image_number[self.objects], self.label[self.objects]
         counts = np.bincount(self.kinds, minlength=len(self.meanings)).tolist()
-        return Gallery(
-            self._pictures,
-            ranked[np.isin(ranked, picture)],
-            FindingKeys(picture, self.kinds, label, np.full(len(label), ABSENT)),
+        return ReviewItems(
+            self._by_distinct_image,
+            ranked[np.isin(ranked, number)],
+            FindingKeys(number, self.kinds, label, np.full(len(label), ABSENT)),
             lambda rows: list(map(self._item, self.objects[rows], self.kinds[rows])),
             "dispute",
             self.meanings,
             dict(zip(self.meanings, counts, strict=True)),
-            {"reference": self._together, "candidate": "an annotator's box"},
+            {"reference": self._consensus_name, "candidate": "an annotator's box"},
             ["reference"],
             complete_in,
         )
 
     @property
-    def _together(self) -> str:
+    def _consensus_name(self) -> str:
+        """What the page calls the box that is made from all annotators' boxes."""
         return "the annotators' average" if self.ids is None else "the merged box"
 
     @cached_property
-    def _pictures(self) -> Alignment:
-        """Each image once, with the objects that are kept as its reference."""
+    def _by_distinct_image(self) -> Alignment:
+        """An alignment that has each image once, with the kept objects as its reference."""
         consensus, pool = self.consensus, self.consensus.pool
         starts = pool.images.number.searchsorted(np.arange(len(pool.distinct.images)))
-        drawn = consensus.objects.boxes.take(consensus.first)
+        drawn = consensus.objects.boxes.take(consensus.first_box)
         # An annotator who drew nothing may not know the unit.
         in_pixels = pool.distinct.images.in_pixels.copy()
-        in_pixels[consensus.picture] = pool.images.in_pixels[drawn.image]
+        in_pixels[consensus.image_number] = pool.images.in_pixels[drawn.image]
         objects = replace(
             drawn,
-            image=consensus.picture.astype(np.int32),
+            image=consensus.image_number.astype(np.int32),
             label=self.label,
             geometry=replace(drawn.geometry, coordinates=self.boxes),
         )
@@ -85,58 +96,61 @@ class DisputedObjects:
         )
         return replace(pool.distinct, images=images, reference=objects.take(self.is_kept))
 
-    def _item(self, one: int, kind: int) -> Item:
+    def _item(self, index: int, kind: int) -> Item:
+        """Describes the object with this index: who drew it as what, and who did not."""
         consensus, pool = self.consensus, self.consensus.pool
         drawn, (people, done_by) = consensus.objects.boxes, pool.images.annotator
-        picture = consensus.picture[[one]]
-        members = slice(consensus.first[one], consensus.first[one] + consensus.votes[one])
-        ballots = sorted(
+        number = consensus.image_number[[index]]
+        members = slice(
+            consensus.first_box[index], consensus.first_box[index] + consensus.votes[index]
+        )
+        drawings = sorted(
             zip(
-                [people[at] for at in consensus.person[members].tolist()],
+                [people[at] for at in consensus.annotator[members].tolist()],
                 names_at(pool.classes, drawn.label[members]),
                 map(tuple, drawn.coordinates[members].tolist()),
                 strict=True,
             )
         )
-        (winner,) = names_at(pool.classes, self.label[[one]])
-        backers: dict[str | None, list[str]] = defaultdict(list, {winner: []})
-        for name, label, _ in ballots:
-            backers[label].append(name)
-        drawers = [name for name, _, _ in ballots]
-        voters = {people[at] for at in done_by[rows_with(pool.images.number, picture)[0]].tolist()}
+        (winner,) = names_at(pool.classes, self.label[[index]])
+        by_label: dict[str | None, list[str]] = defaultdict(list, {winner: []})
+        for name, label, _ in drawings:
+            by_label[label].append(name)
+        drawers = [name for name, _, _ in drawings]
+        voters = {people[at] for at in done_by[rows_with(pool.images.number, number)[0]].tolist()}
         others = sorted(voters.difference(drawers))
-        dissenters = [name for name, label, _ in ballots if label not in (winner, None)]
+        dissenters = [name for name, label, _ in drawings if label not in (winner, None)]
 
         sentences = [
-            f"Drawn as {quoted(label)} by {_named(who)}." for label, who in backers.items()
+            f"Drawn as {quoted(label)} by {_name_list(who)}." for label, who in by_label.items()
         ]
-        if len(backers) == 1:
-            sentences = [f"Drawn by {_named(drawers)}."]
+        if len(by_label) == 1:
+            sentences = [f"Drawn by {_name_list(drawers)}."]
         if others:
-            sentences.append(f"Not drawn by {_named(others)}.")
-        box = tuple(self.boxes[one].tolist())
+            sentences.append(f"Not drawn by {_name_list(others)}.")
+        box = tuple(self.boxes[index].tolist())
         details = [f"{len(drawers)} of {len(voters)} drew it"]
         if self.ids is not None:
-            details.append(f"merged box #{self.ids[one]}" if self.ids[one] else "not kept")
+            details.append(f"merged box #{self.ids[index]}" if self.ids[index] else "not kept")
         details.append(
-            place(
+            describe_box(
                 box,
                 pool.box_format,
-                bool(self._pictures.images.in_pixels[picture[0]]),
+                bool(self._by_distinct_image.images.in_pixels[number[0]]),
                 pool.is_inclusive,
             )
         )
         shapes = [
             Shape("candidate", f"{name}: {label or 'no class'}", own)
-            for name, label, own in ballots
+            for name, label, own in drawings
         ]
-        if self.is_kept[one]:
-            shapes.append(Shape("reference", self._together, box))
-        labels = list(filter(None, backers))
+        if self.is_kept[index]:
+            shapes.append(Shape("reference", self._consensus_name, box))
+        labels = list(filter(None, by_label))
         return Item(
             kind=list(self.meanings)[kind],
             labels=labels,
-            annotators=(dissenters + others if self.is_kept[one] else drawers) or drawers,
+            annotators=(dissenters + others if self.is_kept[index] else drawers) or drawers,
             title=" or ".join(labels),
             advice=" ".join(sentences),
             details=" · ".join(details),
@@ -144,18 +158,22 @@ class DisputedObjects:
         )
 
 
-def _named(people: list[str]) -> str:
-    """A bare number would read as a count."""
+def _name_list(people: list[str]) -> str:
+    """Lists annotators' names, with "#" before one in digits, which would read as a count."""
     return listed([f"#{name}" if name.isdecimal() else name for name in people])
 
 
 def box_keys(image: Indices, position: Indices) -> Indices:
-    """A number for each box of a pool, whatever order it is put in."""
+    """Returns an integer that identifies each box, from its image's row and its row as read."""
     return image.astype(np.int64) << 32 | position
 
 
-def disagreements(consensus: Consensus, unmatched: Indices, ranked: Indices) -> Gallery:
-    """The objects with a box that some other annotator left `unmatched`, as `box_keys`."""
+def disagreement_items(consensus: Consensus, unmatched: Indices, ranked: Indices) -> ReviewItems:
+    """Returns the items of the page of `agree`: the objects with a box that found no match.
+
+    `unmatched` has the `box_keys` of those boxes, and `ranked` has the numbers of the images, worst
+    first.
+    """
     (drawn, group, *_), label = consensus.objects, consensus.labels()[0]
     objects = distinct(group[np.isin(box_keys(drawn.image, drawn.position), unmatched)])
     is_kept = 2 * consensus.votes >= consensus.voters
@@ -163,10 +181,10 @@ def disagreements(consensus: Consensus, unmatched: Indices, ranked: Indices) -> 
     disputed = DisputedObjects(
         consensus, consensus.boxes(), label, objects, kinds, AGREE_MEANINGS, is_kept
     )
-    gallery = disputed.gallery(ranked, "--json --top N names the N most disputed images.")
+    review_items = disputed.review_items(ranked, "--json --top N names the N most disputed images.")
     unseen = consensus.objects.invalid + consensus.objects.repeats
     remark = (
         f"The numbers above also count {counted(unseen, 'invalid or repeated box')}, which "
         "`boxscore check` shows and this page does not."
     )
-    return gallery._replace(left_out=[remark] if unseen else [])
+    return review_items._replace(left_out=[remark] if unseen else [])

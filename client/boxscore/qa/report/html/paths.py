@@ -10,13 +10,18 @@ from itertools import chain
 from boxscore.qa.alignment import Alignment
 
 _ROOTED = re.compile(r"(?:[A-Za-z]:|\.\.|~\w*)?[/\\]|file:")
+"""The pattern of the start of a path that is absolute or leaves the current folder."""
 _SEPARATOR = re.compile(r"[/\\]")
 
 
 def path_remover(
     alignment: Alignment, sources: Iterable[str], sentences: str, shown: Collection[str]
 ) -> Callable[[str], str]:
-    """Shortens the paths of the inputs and of images, in the sentences and the `shown` names."""
+    """Makes a function that shortens the local paths in a text to their last distinctive parts.
+
+    It covers the inputs' paths in `sources`, the annotators' names, and the paths of files and
+    images that occur in the page's `sentences` or among its `shown` image names.
+    """
     inputs = {one for one in chain(sources, alignment.images.annotator.values) if _is_local(one)}
     for path in alignment.files:  # Such as the list of classes, which a note may name.
         if path.rpartition(os.sep)[2] in sentences:
@@ -31,8 +36,8 @@ def path_remover(
         alignment.unshared_examples,
     ):
         rooted = {name for name in names if name and _ROOTED.match(name)}
-        wanted = {_file(name) for name in rooted if name in shown or name in sentences}
-        for path, ending in _endings({one for one in rooted if _file(one) in wanted}).items():
+        wanted = {_file_name(name) for name in rooted if name in shown or name in sentences}
+        for path, ending in _endings({one for one in rooted if _file_name(one) in wanted}).items():
             short[path] = max(ending, short.get(path, ""), key=len)
     if not short:
         return str
@@ -42,18 +47,19 @@ def path_remover(
 
 
 def _is_local(source: str) -> bool:
-    """Whether it names a folder. It may end in an annotator's name, in brackets."""
+    """Tells whether a set's name is a path that reveals a folder. It may end in " [annotator]"."""
     forms = source, source.rpartition(" [")[0]
     is_path = _ROOTED.match(source) or any(map(os.path.exists, forms))
     return bool(is_path and (_SEPARATOR.search(source) or source in (".", "..")))
 
 
-def _file(path: str) -> str:
+def _file_name(path: str) -> str:
+    """Returns the last part of a path, with either kind of slash."""
     return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _endings(paths: Collection[str]) -> dict[str, str]:
-    """For each path, as few of its last parts as tell it from the others."""
+    """Maps each path to as few of its last parts as tell it from the other paths."""
     parts = {path: tuple(filter(None, _SEPARATOR.split(path))) for path in paths}
     uses = Counter(own[at:] for own in set(parts.values()) for at in range(len(own)))
     return {

@@ -1,4 +1,4 @@
-"""What stands at the top of each command's page. It is made of what `--json` prints."""
+"""Builds the summary at the top of each command's page, from what `--json` prints."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -11,16 +11,17 @@ from boxscore.core.rules import Rule
 from boxscore.core.tally import RATES
 from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import counted
-from boxscore.qa.report.html.content import Lead, Summary, Table, Total
-from boxscore.qa.report.html.figures import figure
+from boxscore.qa.report.html.content import Banner, Summary, Table, Total
+from boxscore.qa.report.html.wording import score_text
 from boxscore.qa.report.meanings import UNDEFINED, UNSETTLED
 
 Document: TypeAlias = Mapping[str, Any]
+"""A result or a part of one, as its `as_dict` returns it."""
 Workload: TypeAlias = tuple[str, int, int]
-"""An annotator's name, findings and boxes."""
+"""An annotator's name, their number of findings, and their number of boxes."""
 
 ROWS = 5000
-"""The most that a table has."""
+"""The most rows that a table on the page holds."""
 
 _RATES = {
     "f1": ("F1", "precision and recall in one number"),
@@ -28,13 +29,16 @@ _RATES = {
     "recall": ("Recall", "of the reference's boxes, the share that are matched"),
     "mean_iou": ("Mean IoU", "how closely the matches overlap"),
 }
+"""The title and the explanation of each rate, by its key in JSON."""
 _COUNTS = {
     "tp": ("Matched", "pairs of one class, close enough"),
     "fp": ("False", "the candidate's boxes with no match"),
     "fn": ("Missed", "the reference's boxes with no match"),
 }
+"""The title and the explanation of each count, by its key in JSON."""
 _RATE_HEADER = ["F1", "precision", "recall", "mean IoU"]
 _IOU = {"IoU": "the area that two boxes share, over the area that they cover: 0 to 1"}
+"""An entry for the page's glossary. The next two constants hold more."""
 _INTERVAL = {"95%": "the interval in which the number would likely fall on other such images"}
 _TEAM_RATES = {
     "precision": "of an annotator's boxes, the share that match the others'",
@@ -49,35 +53,45 @@ def comparison_summary(
     rules: Sequence[Rule],
     unsettled: Collection[str],
 ) -> Summary:
-    ours, theirs, ap = report["reference"], report["candidate"], report["ap"]
+    """Builds the top of the page of `compare`.
+
+    `unsettled` has the texts of the rules whose bound lies within the 95% interval.
+    """
+    reference, candidate, ap = report["reference"], report["candidate"], report["ap"]
     bounds = [rule.bound for rule in rules if rule.name in RATES]
     totals = [
         Total(
-            name, figure(report[key], bounds), meaning, _span(report["intervals"].get(key), bounds)
+            name,
+            score_text(report[key], bounds),
+            meaning,
+            _interval_text(report["intervals"].get(key), bounds),
         )
         for key, (name, meaning) in _RATES.items()
     ]
     totals += [Total(name, f"{report[key]:,}", meaning) for key, (name, meaning) in _COUNTS.items()]
     if ap:
-        totals.append(Total("AP", figure(ap["ap"]), "COCO's average precision, at IoU 0.5 to 0.95"))
+        totals.append(
+            Total("AP", score_text(ap["ap"]), "COCO's average precision, at IoU 0.5 to 0.95")
+        )
 
     def cells(tally: Document) -> list[str]:
-        return _rates(tally, bounds) + [f"{tally[key]:,}" for key in _COUNTS]
+        """Returns a tally's rates and counts as the cells of a table row."""
+        return _rate_cells(tally, bounds) + [f"{tally[key]:,}" for key in _COUNTS]
 
     header = [*_RATE_HEADER, "matched", "false", "missed"]
-    classes = sorted(report["classes"].items(), key=lambda item: _badness(item[1]))
+    classes = sorted(report["classes"].items(), key=lambda item: _worst_first(item[1]))
     parts = {f"IoU {iou}": tally for iou, tally in report["thresholds"].items()}
     parts |= {
         f"{size} boxes": one for size, one in report["sizes"].items() if one["f1"] is not None
     }
     tables = [
-        *_scorecards(report["annotators"], bounds),
+        *_annotator_table(report["annotators"], bounds),
         Table(
             "Classes",
             len(classes),
             ["class", *header, *(["AP"] if ap else [])],
             [
-                [name, *cells(tally), *([figure(ap["classes"][name])] if ap else [])]
+                [name, *cells(tally), *([score_text(ap["classes"][name])] if ap else [])]
                 for name, tally in classes[:ROWS]
             ],
             "lowest F1 first",
@@ -103,12 +117,12 @@ def comparison_summary(
     return Summary(
         title="Comparison",
         subject=(
-            f"The candidate {theirs['source']} ({counted(theirs['boxes'], 'box')}) against the "
-            f"reference {ours['source']} ({counted(ours['boxes'], 'box')}), on "
+            f"The candidate {candidate['source']} ({counted(candidate['boxes'], 'box')}) "
+            f"against the reference {reference['source']} ({counted(reference['boxes'], 'box')}), on "
             f"{counted(report['images'], 'image')} at IoU {report['iou']:g}."
         ),
-        sources=[ours["source"], theirs["source"]],
-        leads=_hints(report) + _verdict(report["verdict"], bounds, unsettled),
+        sources=[reference["source"], candidate["source"]],
+        banners=_hint_banners(report) + _verdict_banners(report["verdict"], bounds, unsettled),
         totals=totals,
         tables=tables,
         notes=report["notes"],
@@ -135,10 +149,10 @@ def iou_histogram(matching: Matching) -> dict[str, list[int]]:
 def check_summary(
     report: Document, model: str | None, images_with_findings: int, workloads: Sequence[Workload]
 ) -> Summary:
-    """`model` is the source of the predictions, if there were any."""
+    """Builds the top of the page of `check`. `model` names the predictions, if there were any."""
     source = report["source"]
     rows = [
-        [name, figure(findings / boxes if boxes else None), f"{findings:,}", f"{boxes:,}"]
+        [name, score_text(findings / boxes if boxes else None), f"{findings:,}", f"{boxes:,}"]
         for name, findings, boxes in sorted(workloads, key=lambda one: -one[1] / max(one[2], 1))
     ]
     header = ["annotator", "findings a box", "findings", "boxes"]
@@ -149,7 +163,7 @@ def check_summary(
         title="Check",
         subject=f"{source}, checked " + ("by itself." if model is None else f"against {model}."),
         sources=[source, model or source],
-        leads=_hints(report) + _verdict(report["verdict"]),
+        banners=_hint_banners(report) + _verdict_banners(report["verdict"]),
         totals=[
             Total("Findings", f"{sum(report['findings'].values()):,}", "likely mistakes"),
             Total("Boxes", f"{report['boxes']:,}", "in the set"),
@@ -162,12 +176,13 @@ def check_summary(
 
 
 def agreement_summary(agreement: Document, min_f1: float | None, disputed_images: int) -> Summary:
+    """Builds the top of the page of `agree`. `min_f1` is the F1 that each pair had to reach."""
     bounds = [] if min_f1 is None else [min_f1]
-    pairs = sorted(agreement["pairs"], key=_badness)
+    pairs = sorted(agreement["pairs"], key=_worst_first)
     rows = [
         [
             *(one["first"], one["second"], f"{one['images']:,}"),
-            *(figure(one["f1"], bounds), figure(one["mean_iou"])),
+            *(score_text(one["f1"], bounds), score_text(one["mean_iou"])),
             *(f"{one['tp']:,}", f"{one['fp'] + one['fn']:,}"),
         ]
         for one in pairs[:ROWS]
@@ -180,19 +195,19 @@ def agreement_summary(agreement: Document, min_f1: float | None, disputed_images
             "each pair on the images that both did."
         ),
         sources=[],
-        leads=_hints(agreement) + _verdict(agreement["verdict"], bounds),
+        banners=_hint_banners(agreement) + _verdict_banners(agreement["verdict"], bounds),
         totals=[
             Total(
                 "F1",
-                figure(agreement["f1"], bounds),
+                score_text(agreement["f1"], bounds),
                 "the share of boxes that match, over all pairs",
-                _span(agreement["interval"], bounds),
+                _interval_text(agreement["interval"], bounds),
             ),
-            Total("Mean IoU", figure(agreement["mean_iou"]), _RATES["mean_iou"][1]),
+            Total("Mean IoU", score_text(agreement["mean_iou"]), _RATES["mean_iou"][1]),
             Total("Disputed images", f"{disputed_images:,}", "with a box that has no match"),
         ],
         tables=[
-            *_scorecards(agreement["ranking"], bounds, " against the others"),
+            *_annotator_table(agreement["ranking"], bounds, " against the others"),
             Table("Pairs", len(pairs), header, rows, "lowest F1 first", (0, 1)),
         ],
         notes=agreement["notes"],
@@ -201,37 +216,43 @@ def agreement_summary(agreement: Document, min_f1: float | None, disputed_images
 
 
 def merge_summary(merged: Document) -> Summary:
+    """Builds the top of the page of `merge`."""
     disputed, people = merged["disputed"], counted(len(merged["annotators"]), "annotator")
     agreed = merged["boxes"] - disputed["label"] - disputed["overlooked"]
     return Summary(
         title="Merge",
         subject=f"The work of {people} on {counted(merged['images'], 'image')}, made one set.",
         sources=[],
-        leads=_hints(merged),
+        banners=_hint_banners(merged),
         totals=[
             Total("Boxes", f"{merged['boxes']:,}", "in the merged set"),
             Total("Unanimous", f"{agreed:,}", "drawn by all who did the image, as one class"),
             Total("Disputes", f"{sum(disputed.values()):,}", "objects on which they differ"),
         ],
-        tables=_scorecards(merged["annotators"], [], " against the others"),
+        tables=_annotator_table(merged["annotators"], [], " against the others"),
         notes=merged["notes"],
         terms=_IOU | _TEAM_RATES,
     )
 
 
-def _hints(outcome: Document) -> list[Lead]:
-    return [Lead("hint", "Check this first", [one["message"]]) for one in outcome["hints"]]
+def _hint_banners(outcome: Document) -> list[Banner]:
+    """Returns a banner for each of a result's hints."""
+    return [Banner("hint", "Check this first", [one["message"]]) for one in outcome["hints"]]
 
 
-def _verdict(
+def _verdict_banners(
     verdict: Document | None, bounds: Sequence[float] = (), unsettled: Collection[str] = ()
-) -> list[Lead]:
+) -> list[Banner]:
+    """Returns the banner that says which rules passed and failed, or none if there are no rules.
+
+    No value is rounded across one of the `bounds`. The rules in `unsettled` get a warning.
+    """
     if verdict is None:
         return []
     rulings, lines = sorted(verdict["rules"], key=lambda one: one["passed"]), []
     for one in rulings[:ROWS]:
         value = one["value"]
-        found = f"{value:,}" if isinstance(value, int) else figure(value, bounds)
+        found = f"{value:,}" if isinstance(value, int) else score_text(value, bounds)
         lines.append(
             f"{one['rule']} {'holds' if one['passed'] else 'does not hold'}: "
             + f"it is {UNDEFINED if value is None else found}"
@@ -239,13 +260,19 @@ def _verdict(
         )
     failed, rules = sum(not one["passed"] for one in rulings), counted(len(rulings), "rule")
     if failed:
-        return [Lead("failed", f"Failed {failed:,} of {rules}", lines)]
-    return [Lead("passed", f"Passed {rules}", lines)]
+        return [Banner("failed", f"Failed {failed:,} of {rules}", lines)]
+    return [Banner("passed", f"Passed {rules}", lines)]
 
 
-def _scorecards(cards: Sequence[Document], bounds: Sequence[float], basis: str = "") -> list[Table]:
+def _annotator_table(
+    cards: Sequence[Document], bounds: Sequence[float], basis: str = ""
+) -> list[Table]:
+    """Returns a list with the table of annotators' scorecards, or an empty one if under two.
+
+    `basis` ends the table's title. No rate is rounded across one of the `bounds`.
+    """
     rows = [
-        [one["name"], *_rates(one, bounds), f"{one['images']:,}", one["typical"] or ""]
+        [one["name"], *_rate_cells(one, bounds), f"{one['images']:,}", one["typical"] or ""]
         for one in cards[:ROWS]
     ]
     header = ["annotator", *_RATE_HEADER, "images", "typical mistake"]
@@ -255,13 +282,16 @@ def _scorecards(cards: Sequence[Document], bounds: Sequence[float], basis: str =
     return [table] if len(cards) > 1 else []
 
 
-def _rates(tally: Document, bounds: Sequence[float]) -> list[str]:
-    return [figure(tally[key], bounds) for key in _RATES]
+def _rate_cells(tally: Document, bounds: Sequence[float]) -> list[str]:
+    """Writes a tally's F1, precision, recall and mean IoU, rounding none across the `bounds`."""
+    return [score_text(tally[key], bounds) for key in _RATES]
 
 
-def _span(interval: Sequence[float] | None, bounds: Sequence[float]) -> str | None:
-    return " to ".join(figure(end, bounds) for end in interval) if interval else None
+def _interval_text(interval: Sequence[float] | None, bounds: Sequence[float]) -> str | None:
+    """Writes an interval as in "0.812 to 0.874", rounding neither end across the `bounds`."""
+    return " to ".join(score_text(end, bounds) for end in interval) if interval else None
 
 
-def _badness(tally: Document) -> tuple[object, ...]:
+def _worst_first(tally: Document) -> tuple[object, ...]:
+    """Returns the key that sorts tallies by rising F1, with an undefined F1 last."""
     return tally["f1"] is None, tally["f1"], -tally["fp"] - tally["fn"]

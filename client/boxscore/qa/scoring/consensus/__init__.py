@@ -1,1 +1,1 @@
-"""From the boxes of several annotators to the objects that they mean."""
+"""Groups several annotators' boxes into objects, and finds one box and one class for each."""

@@ -1,4 +1,4 @@
-"""Average linkage, in which no group gets two boxes of one annotator."""
+"""Clusters boxes by average linkage, so that no group gets two boxes of one annotator."""
 
 import numpy as np
 
@@ -7,24 +7,26 @@ from boxscore.core.runs import best_rows
 from boxscore.core.types import Indices
 
 LOWEST_LINK = 0.3
-"""The mean IoU from which two groups of boxes are one object."""
+"""The lowest mean IoU at which two groups of boxes are joined as one object."""
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
+"""A factor whose multiples have evenly scattered fractions, which are used to break ties."""
 
 
-def link(edges: SparseScores, seat: Indices) -> Indices:
-    """The first box of each box's group. `seat` numbers the annotators of an image from 0.
+def link(overlaps: SparseScores, annotator: Indices) -> Indices:
+    """Clusters boxes into objects, and returns for each box the index of its group's first box.
 
-    Each round joins every two groups that are each other's best choice. That ends as joining the
-    best two, one pair at a time, would.
+    `overlaps` has the IoU of each overlapping pair once. `annotator` says who drew each box,
+    counting from 0 within its image. Each round joins every two groups that are each other's best
+    choice, which gives the same result as joining the best pair one at a time.
     """
-    count = len(seat)
+    count = len(annotator)
     leader, size = np.arange(count), np.ones(count)
-    seats = np.zeros((int(seat.max(initial=0)) // 64 + 1, count), np.int64)
-    seats[seat // 64, leader] = 1 << seat % 64
-    first, second, total = edges
+    members = np.zeros((int(annotator.max(initial=0)) // 64 + 1, count), np.int64)
+    members[annotator // 64, leader] = 1 << annotator % 64
+    first, second, total = overlaps
     while len(first):
         mean = total / (size[first] * size[second])
-        is_free = ~np.any([word[first] & word[second] for word in seats], axis=0)
+        is_free = ~np.any([word[first] & word[second] for word in members], axis=0)
         close = np.flatnonzero(is_free & (mean >= LOWEST_LINK))
         ends = np.column_stack([first[close], second[close]]).ravel()
         # Without a nudge, equal boxes would all choose the same one, and join one in a round.
@@ -35,7 +37,7 @@ def link(edges: SparseScores, seat: Indices) -> Indices:
         ]
         kept, gone = first[mutual], second[mutual]
         size[kept] += size[gone]
-        seats[:, kept] |= seats[:, gone]
+        members[:, kept] |= members[:, gone]
         successor = np.arange(count)
         successor[gone] = kept
         leader = successor[leader]

@@ -1,4 +1,4 @@
-"""Groups the boxes of a pool into objects, each with at most one box from an annotator."""
+"""Groups several annotators' boxes into objects, each with at most one box from an annotator."""
 
 from typing import NamedTuple
 
@@ -18,47 +18,57 @@ from boxscore.qa.scoring.consensus.linkage import LOWEST_LINK, link
 from boxscore.qa.scoring.self_overlaps import valid_boxes, without_classes
 
 PAIRS_AT_A_TIME = 1 << 18
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+"""About how many pairs of boxes are handled in one batch, which bounds the memory used."""
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Objects(NamedTuple):
+    """Several annotators' boxes, grouped by the object that they show."""
+
     boxes: Side
-    """Sorted by object. Objects are sorted by image."""
+    """The valid boxes, sorted by object. The objects are sorted by image."""
     object: Indices
-    """Of each box."""
-    seating: Indices
-    """The pool's images, with those of one picture in an order that no name decides."""
+    """The index of each box's object."""
+    image_order: Indices
+    """The rows of the pool's images, sorted by image, and within one image in an order that does
+    not depend on the annotators' names."""
     invalid: int
+    """How many boxes were left out as invalid."""
     repeats: int
-    """The boxes that were left out as an annotator's second on one object."""
+    """How many boxes were left out for repeating another box of the same annotator."""
 
 
 def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> Objects:
-    order, seating = _canonical_orders(pool)
+    """Groups the boxes of all annotators in `pool` into objects, by how much they overlap.
+
+    Invalid and repeated boxes are left out and counted. The order of the inputs does not affect the
+    result.
+    """
+    order, image_order = _canonical_orders(pool)
     side = pool.candidate.take(order)
-    picture, seat = (
+    number, annotator = (
         pool.images.number[side.image].astype(np.int32),
         rank_in_run(pool.images.number)[side.image],
     )
     people = np.bincount(pool.images.number)
     names = [pool.images.name[at] for at in (people.cumsum() - people).tolist()]
     leaders, invalid, repeats = [], 0, 0
-    for images in batches_by_cost(
-        np.bincount(picture, None, len(people)) * people, PAIRS_AT_A_TIME
-    ):
-        start, stop = picture.searchsorted([images[0], images[-1] + 1]).tolist()
+    for images in batches_by_cost(np.bincount(number, None, len(people)) * people, PAIRS_AT_A_TIME):
+        start, stop = number.searchsorted([images[0], images[-1] + 1]).tolist()
         boxes = side.labelled.take(slice(start, stop))
         label = boxes.label
-        sent = without_classes(boxes._replace(image=picture[start:stop] - np.int32(images[0])))
+        sent = without_classes(boxes._replace(image=number[start:stop] - np.int32(images[0])))
         chosen = slice(images[0], images[-1] + 1)
-        edges = _overlaps(sent, pool.box_format, names[chosen], int(people[chosen].max()), match)
-        is_used = valid_boxes(edges, stop - start)
+        overlaps = _find_overlaps(
+            sent, pool.box_format, names[chosen], int(people[chosen].max()), match
+        )
+        is_used = valid_boxes(overlaps, stop - start)
         invalid += int((~is_used).sum())
 
-        rows, columns, scores = edges.take(np.flatnonzero(edges.rows < edges.columns))
-        seats, agree = seat[start:stop], label[rows] == label[columns]
+        rows, columns, scores = overlaps.take(np.flatnonzero(overlaps.rows < overlaps.columns))
+        drawn_by, agree = annotator[start:stop], label[rows] == label[columns]
         # One person who passes behind another is no second box on the same object.
-        is_second = (seats[rows] == seats[columns]) & ~side.on_different_tracks(
+        is_second = (drawn_by[rows] == drawn_by[columns]) & ~side.on_different_tracks(
             start + rows, start + columns
         )
         again = np.unique(columns[is_second & agree & (scores >= SAME_BOX_IOU - TOLERANCE)])
@@ -67,8 +77,10 @@ def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> 
         agree |= np.minimum(label[rows], label[columns]) == NO_CLASS
         scores = np.where(agree, scores, scores * (LOWEST_LINK / MATCH_IOU))
         is_live = is_used[rows] & is_used[columns]
-        edges = SparseScores(rows, columns, scores).take(is_live)
-        leader = _healed(link(edges, seats), edges, seats, is_second[is_live])
+        overlaps = SparseScores(rows, columns, scores).take(is_live)
+        leader = _rejoin_split_objects(
+            link(overlaps, drawn_by), overlaps, drawn_by, is_second[is_live]
+        )
         leaders.append(np.where(is_used, start + leader, -1))
         if progress:
             progress(stop, len(side))
@@ -76,20 +88,25 @@ def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> 
     order = stable_order(leader)[invalid + repeats :]
     is_leader = leader == np.arange(len(leader))
     return Objects(
-        side.take(order), is_leader.cumsum()[leader[order]] - 1, seating, invalid, repeats
+        side.take(order), is_leader.cumsum()[leader[order]] - 1, image_order, invalid, repeats
     )
 
 
-def _overlaps(
-    boxes: LabelledBoxes, box_format: str, image_names: list[str], people: int, match: Matcher
+def _find_overlaps(
+    boxes: LabelledBoxes,
+    box_format: str,
+    image_names: list[str],
+    annotator_count: int,
+    match: Matcher,
 ) -> SparseScores:
-    """Finds every pair of boxes that overlap, on images that up to so many people annotated.
+    """Finds every pair among `boxes` that overlaps, on images with up to so many annotators.
 
-    Each box meets a box of each annotator, so a busy image has more pairs than one request may.
+    Each box overlaps a box of every annotator, so a busy image has more pairs than one request may
+    hold, and the search is made in parts.
     """
     options, step = (
         compare_options(box_format, MISPLACED_IOU),
-        max(4 * PAIRS_AT_A_TIME // people, 1),
+        max(4 * PAIRS_AT_A_TIME // annotator_count, 1),
     )
     parts = [
         match.overlaps(options, boxes, boxes.take(slice(at, at + step)), image_names).shifted(at, 0)
@@ -98,42 +115,52 @@ def _overlaps(
     return SparseScores.concatenate(parts)
 
 
-def _healed(leader: Indices, edges: SparseScores, seat: Indices, is_second: Mask) -> Indices:
-    """One who draws an object twice splits the others' boxes of it into two groups.
+def _rejoin_split_objects(
+    leader: Indices, overlaps: SparseScores, annotator: Indices, is_second: Mask
+) -> Indices:
+    """Mends the objects that fell into two groups because someone drew them twice.
 
-    Where fewer than half drew two, their second boxes are left alone, and the rest linked again.
+    `leader` is the first box of each box's group, and the mended version is returned. `is_second`
+    marks the overlapping pairs that one annotator drew. Where fewer than half of the annotators
+    drew two boxes, their second boxes are set apart, and the rest are linked again.
     """
-    rows, columns, scores = edges
+    rows, columns, scores = overlaps
     size = np.bincount(leader)[leader]
     twice = is_second & (scores >= MATCH_IOU)
-    rows, columns, _ = edges.take(np.flatnonzero(twice & (size[rows] > 1) & (size[columns] > 1)))
+    rows, columns, _ = overlaps.take(np.flatnonzero(twice & (size[rows] > 1) & (size[columns] > 1)))
     # The box in the smaller group is the second.
     swap = (size[rows] - size[columns]) * len(leader) + leader[columns] - leader[rows] < 0
     first, second = np.where(swap, [columns, rows], [rows, columns])
     _, pair, both = np.unique(leader[first] << 32 | leader[second], False, True, True)
-    is_slip = 2 * both[pair] < size[first] + size[second] - both[pair]
-    if not is_slip.any():
+    is_mistake = 2 * both[pair] < size[first] + size[second] - both[pair]
+    if not is_mistake.any():
         return leader
-    is_open = np.isin(leader, leader[np.append(first[is_slip], second[is_slip])])
-    joins = is_open.copy()
-    joins[second[is_slip]] = False
-    again = link(edges.take(np.flatnonzero(joins[edges.rows] & joins[edges.columns])), seat)
-    return np.where(is_open, again, leader)
+    is_relinked = np.isin(leader, leader[np.append(first[is_mistake], second[is_mistake])])
+    joins = is_relinked.copy()
+    joins[second[is_mistake]] = False
+    again = link(
+        overlaps.take(np.flatnonzero(joins[overlaps.rows] & joins[overlaps.columns])), annotator
+    )
+    return np.where(is_relinked, again, leader)
 
 
 def _canonical_orders(pool: Alignment) -> tuple[Indices, Indices]:
-    """Of the boxes and the images: by picture, then a hash of what was drawn, to break ties."""
+    """Returns an order of the pool's boxes, and one of its images, that ignore names and files.
+
+    Both go by image, and then by a hash of what was drawn.
+    """
     side, (people, done_by) = pool.candidate, pool.images.annotator
-    picture, person = pool.images.number[side.image], done_by[side.image]
-    own = _hashed(picture, side.label, side.crowd, *side.coordinates.view(np.uint64).T)
+    number, person = pool.images.number[side.image], done_by[side.image]
+    own = _hashed(number, side.label, side.crowd, *side.coordinates.view(np.uint64).T)
     work = np.zeros(len(people), np.uint64)
     np.add.at(work, person, own)
     order = np.argsort(own + work[person])
-    return order[stable_order(picture[order])], np.lexsort([work[done_by], pool.images.number])
+    return order[stable_order(number[order])], np.lexsort([work[done_by], pool.images.number])
 
 
 def _hashed(*columns: Array) -> Array:
+    """Mixes integer columns of equal length into one 64-bit hash for each row."""
     hashes = np.ones(len(columns[0]), np.uint64)
     for column in columns:
-        hashes = (hashes ^ hashes >> np.uint64(29) ^ column.astype(np.uint64)) * _MULTIPLIER
+        hashes = (hashes ^ hashes >> np.uint64(29) ^ column.astype(np.uint64)) * _HASH_FACTOR
     return hashes

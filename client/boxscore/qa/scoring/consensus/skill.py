@@ -8,37 +8,54 @@ from boxscore.core.types import Floats, Indices
 from boxscore.qa.scoring.consensus.fusion import medians
 
 ROUNDS = 2
-"""More would let the best annotators, who pull the consensus, confirm themselves."""
-ORDINARY_BOXES = 5
-"""Everyone starts as if they had drawn so many boxes like the average annotator."""
+"""How often the weights are estimated anew. More rounds would let the best annotators, who pull the
+consensus towards them, confirm themselves."""
+PRIOR_BOXES = 5
+"""How many boxes of average quality each annotator is credited with before their own count."""
 FINEST_ERROR, LARGEST_MARGIN = 0.01, 0.1
-"""In sides. The first keeps a weight finite, and the second a wild box from passing for a habit."""
+"""Bounds as fractions of a box's side. The first keeps a weight finite, and the second keeps one
+wild box from passing for a habitual margin."""
 
 _OUTWARDS = np.array([[-1], [-1], [1], [1]])
+"""The sign of a move away from a box's centre, for its left, top, right and bottom edge."""
 
 
 class Skills(NamedTuple):
+    """How precisely each annotator draws, and their boxes without their habitual margins."""
+
     weights: Floats
-    """For each annotator, the inverse variance of their edges. The average one's is 1."""
+    """The inverse variance of each annotator's edges, scaled so that an average annotator has 1."""
     edges: Floats
-    """Each box without the margin that its annotator usually leaves."""
+    """The 4×N or 5×N edges of all boxes, less the margin that each one's annotator usually
+    leaves."""
 
 
-def learn_skills(drawn: Floats, group: Indices, person: Indices, people: int) -> Skills:
+def learn_skills(drawn: Floats, group: Indices, annotator: Indices, annotator_count: int) -> Skills:
+    """Estimates each annotator's precision and habitual margin from the objects that they share.
+
+    `drawn` has the 4×N or 5×N edges of all boxes. `group` gives each box's object, and `annotator`
+    who drew it.
+    """
     size = np.bincount(group)
-    tells = size[group] > 2  # Of two boxes, neither shows which is off.
-    evidence = np.bincount(person, tells, people) + ORDINARY_BOXES
+    # If an object has only two boxes, neither shows which one is off.
+    is_informative = size[group] > 2
+    evidence = np.bincount(annotator, is_informative, annotator_count) + PRIOR_BOXES
 
-    def usual(values: Floats) -> Floats:
-        return np.asarray(np.bincount(person, values * tells, people) / evidence)
+    def mean_by_annotator(values: Floats) -> Floats:
+        """Averages a value of each box by annotator, shrunk towards 0 for those with few boxes."""
+        return np.asarray(
+            np.bincount(annotator, values * is_informative, annotator_count) / evidence
+        )
 
-    weights, edges = np.ones(people), drawn.copy()
-    for _ in range(ROUNDS if tells.any() else 0):
-        consensus = medians(edges[:4], weights[person], group).take(group, axis=1)
+    weights, edges = np.ones(annotator_count), drawn.copy()
+    for _ in range(ROUNDS if is_informative.any() else 0):
+        consensus = medians(edges[:4], weights[annotator], group).take(group, axis=1)
         sides = np.tile(consensus[2:] - consensus[:2], (2, 1)).clip(1e-12) * _OUTWARDS
         margins = ((drawn[:4] - consensus) / sides).clip(-LARGEST_MARGIN, LARGEST_MARGIN)
-        edges[:4] = drawn[:4] - usual(margins.mean(axis=0))[person] * sides
+        edges[:4] = drawn[:4] - mean_by_annotator(margins.mean(axis=0))[annotator] * sides
         # Errors count against those of others on the same object, as some objects are harder.
         errors = np.log(np.abs((edges[:4] - consensus) / sides).sum(axis=0) / 2 + FINEST_ERROR)
-        weights = np.exp(-2 * usual(errors - (np.bincount(group, errors) / size)[group]))
+        weights = np.exp(
+            -2 * mean_by_annotator(errors - (np.bincount(group, errors) / size)[group])
+        )
     return Skills(weights, edges)

@@ -1,4 +1,4 @@
-"""What is wrong with a set whatever its pictures show."""
+"""Finds the faults that need no reference: invalid, repeated and out-of-image boxes."""
 
 import numpy as np
 
@@ -13,53 +13,60 @@ from boxscore.qa.scoring.self_overlaps import valid_boxes, without_classes
 from boxscore.qa.scoring.suspects.suspects import Suspects
 
 PIXEL_AS_FRACTION = 0.002
-"""What passes for a pixel where an image's size is unknown."""
+"""The fraction of an image's side that stands in for one pixel where its size is unknown."""
 
 
 def find_faults(
     alignment: Alignment, side: Side, match: Matcher, progress: Progress | None = None
 ) -> tuple[list[Suspects], Mask]:
-    """The faults of one side, and which of its boxes are valid and repeat no other."""
+    """Finds the invalid, out-of-image, duplicate and conflicting boxes of one side.
+
+    Returns the suspects of each kind, and a mask of the boxes that are valid and repeat no earlier
+    one.
+    """
     sent = without_classes(side.labelled)
     options = compare_options(alignment.box_format, SAME_BOX_IOU)
-    edges = match.overlaps(options, sent, sent, alignment.images.name, progress)
-    is_sound = valid_boxes(edges, len(side))
-    faults = [Suspects("invalid", 1.0, np.flatnonzero(~is_sound))]
-    faults.append(_outside(alignment, side, is_sound))
+    overlaps = match.overlaps(options, sent, sent, alignment.images.name, progress)
+    is_usable = valid_boxes(overlaps, len(side))
+    faults = [Suspects("invalid", 1.0, np.flatnonzero(~is_usable))]
+    faults.append(_find_outside(alignment, side, is_usable))
 
-    edges = edges.take(np.flatnonzero(edges.rows != edges.columns))
-    edges = edges.take(side.position[edges.rows] > side.position[edges.columns])
-    edges = edges.take(~_pass_each_other(alignment, side, edges))
-    agree = side.label[edges.rows] == side.label[edges.columns]
-    best = best_rows(edges.rows, edges.scores + agree, len(side))
-    is_sound[best >= 0] = False
+    overlaps = overlaps.take(np.flatnonzero(overlaps.rows != overlaps.columns))
+    overlaps = overlaps.take(side.position[overlaps.rows] > side.position[overlaps.columns])
+    overlaps = overlaps.take(~_are_crossing_tracks(alignment, side, overlaps))
+    agree = side.label[overlaps.rows] == side.label[overlaps.columns]
+    best = best_rows(overlaps.rows, overlaps.scores + agree, len(side))
+    is_usable[best >= 0] = False
     best = best[best >= 0]
     for kind, chosen in (("duplicate", best[agree[best]]), ("conflict", best[~agree[best]])):
-        later, earlier, ious = edges.take(chosen)
+        later, earlier, ious = overlaps.take(chosen)
         faults.append(Suspects(kind, ious, later, earlier, ious))
-    return faults, is_sound
+    return faults, is_usable
 
 
-def _pass_each_other(alignment: Alignment, side: Side, edges: SparseScores) -> Mask:
+def _are_crossing_tracks(alignment: Alignment, side: Side, overlaps: SparseScores) -> Mask:
     """Tells for each pair of near-equal boxes whether it is of two tracks that only cross there.
 
     Two tracks that coincide on most frames of the shorter one are one object, tracked twice.
     """
-    differ = side.on_different_tracks(edges.rows, edges.columns)
+    differ = side.on_different_tracks(overlaps.rows, overlaps.columns)
     if side.track is None or not differ.any():
         return differ
     sequence = alignment.images.sequence
     video = sequence.codes[side.image] if sequence else 0
     keys = (video, alignment.images.annotator.codes[side.image], side.track.codes)
     track = np.unique(np.broadcast_arrays(*keys), axis=1, return_inverse=True)[1].ravel()
-    first, second = np.sort([track[edges.rows], track[edges.columns]], axis=0)
+    first, second = np.sort([track[overlaps.rows], track[overlaps.columns]], axis=0)
     _, pair, shared = np.unique(first << 32 | second, return_inverse=True, return_counts=True)
     lengths = np.bincount(track)
     return np.asarray(differ & (2 * shared[pair] <= np.minimum(lengths[first], lengths[second])))
 
 
 def count_faults(alignment: Alignment, match: Matcher) -> dict[str, int]:
-    """Those of the reference, by kind."""
+    """Counts the reference's invalid, repeated and out-of-image boxes, by kind.
+
+    If too many boxes lie on each other to be searched, it returns {"pile": 1}.
+    """
     try:
         faults, _ = find_faults(alignment.distinct, alignment.distinct.reference, match)
     except TooLargeError:  # The comparison holds, however many pairs a pile of boxes makes.
@@ -68,15 +75,19 @@ def count_faults(alignment: Alignment, match: Matcher) -> dict[str, int]:
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def _outside(alignment: Alignment, side: Side, is_valid: Mask) -> Suspects:
-    """The more of a box lies outside, the less can be put down to an object that the edge cuts."""
+def _find_outside(alignment: Alignment, side: Side, is_valid: Mask) -> Suspects:
+    """Finds the valid boxes that extend more than a pixel beyond their image.
+
+    The suspicion is the share of the box that lies outside, since a small share may be an object
+    that the edge cuts off.
+    """
     ends = np.where(alignment.images.in_pixels[:, None], alignment.images.size, 1)
-    slack = np.where(alignment.images.in_pixels, 1, PIXEL_AS_FRACTION)[side.image] + TOLERANCE
+    allowance = np.where(alignment.images.in_pixels, 1, PIXEL_AS_FRACTION)[side.image] + TOLERANCE
     is_outside, inside = np.zeros(len(side), bool), np.ones(len(side))
     bounds = side.geometry.bounds().T
     for end, low, high in zip(ends.T, bounds[:2], bounds[2:], strict=True):
         beyond = np.fmax(-low, 0), np.fmax(high - end[side.image], 0)
-        is_outside |= np.maximum(*beyond) > slack
+        is_outside |= np.maximum(*beyond) > allowance
         inside *= np.fmax(1 - (beyond[0] + beyond[1]) / np.fmax(high - low, TOLERANCE), 0)
     rows = np.flatnonzero(is_outside & is_valid)
     return Suspects("outside", 1 - inside[rows], rows)

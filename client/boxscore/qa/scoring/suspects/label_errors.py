@@ -1,6 +1,6 @@
-"""What a model's output suggests is wrong in a set.
+"""Finds the likely label errors of a set, from where a model's predictions disagree with it.
 
-A disagreement is suspect as far as the model is usually right in cases like it, and the set itself
+A disagreement is suspect as far as the model is usually right in similar cases, and the set itself
 shows how often that is. So all kinds are on one scale, and the confidences need no calibration.
 """
 
@@ -15,129 +15,169 @@ from boxscore.core.types import Floats, Indices, Mask, Progress
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.model.columns import are_percentages
-from boxscore.qa.scoring.suspects.odds import among_the_others, chances, log_odds, logits
+from boxscore.qa.scoring.suspects.odds import fit_log_odds, group_log_odds, logits, sigmoid
 from boxscore.qa.scoring.suspects.suspects import Suspects
 
 ERROR_ODDS = 1 / 19
-"""That a box has a mistake, before the model is heard."""
-USUALLY = 0.9
-"""The first guess at how often the model sees a box, and is right where it gives no confidence."""
-UNLIKELY = -1
-"""A prediction with lower log odds of being real explains no box that it happens to touch."""
+"""The prior odds that a box has a mistake, before the predictions are considered."""
+PRIOR_ACCURACY = 0.9
+"""The prior probability that the model detects a box. It also stands in for a missing
+confidence."""
+LEAST_LOG_ODDS = -1
+"""The log odds of being a real object that a prediction must exceed to dispute a box."""
 FEWEST_MATCHES = 10
-"""Fewer do not show how closely the model usually fits."""
+"""How many matches it takes to learn how closely the model's boxes usually fit."""
 
 
 def find_label_errors(
     alignment: Alignment,
-    is_sound: Mask,
+    is_usable: Mask,
     min_suspicion: float,
     match: Matcher,
     progress: Progress | None,
 ) -> list[Suspects]:
-    """Each box and each prediction is in at most one."""
-    boxes, guesses = alignment.candidate, alignment.reference
-    ours, theirs = (
-        one.labelled._replace(label=np.zeros_like(one.label)) for one in (boxes, guesses)
+    """Finds the missing, extra, wrongly labelled and misplaced boxes that a model points to.
+
+    The set is the alignment's candidate, and the predictions are its reference. Only the boxes that
+    `is_usable` marks are judged. Each box and each prediction is in at most one finding.
+    """
+    boxes, predictions = alignment.candidate, alignment.reference
+    unlabelled_boxes, unlabelled_predictions = (
+        one.labelled._replace(label=np.zeros_like(one.label)) for one in (boxes, predictions)
     )
     options = compare_options(alignment.box_format, MISPLACED_IOU)
-    edges = match.overlaps(options, ours, theirs, alignment.images.name, progress)
-    guess, box, iou = edges
-    agree, meet = guesses.label[guess] == boxes.label[box], iou >= MATCH_IOU - TOLERANCE
-    is_judged, sureness = is_sound & ~boxes.crowd, _sureness(guesses)
+    overlaps = match.overlaps(
+        options, unlabelled_boxes, unlabelled_predictions, alignment.images.name, progress
+    )
+    prediction, box, iou = overlaps
+    agree, meet = predictions.label[prediction] == boxes.label[box], iou >= MATCH_IOU - TOLERANCE
+    is_judged, logit = is_usable & ~boxes.crowd, _confidence_logits(predictions)
 
-    # A box's witness is the surest prediction that matches it. The others that do are repeats.
+    # A box's best match is the most confident prediction on it. Any others there are repeats.
     hits = np.flatnonzero(agree & meet & is_judged[box])
-    witness = take_present(hits, best_rows(box[hits], sureness[guess[hits]], len(boxes)), ABSENT)
-    is_seen, matches = witness != ABSENT, edges.take(witness[witness != ABSENT])
-    is_spare = LAYOUTS[alignment.box_format].is_valid(guesses.coordinates) & ~guesses.crowd
-    is_spare[guess[agree & meet]] = False
-    real = _odds_of_a_box(guesses, sureness, matches.rows, is_spare)
-    seen = _odds_of_a_witness(boxes, is_seen, is_judged, guesses)
+    best_match = take_present(
+        hits, best_rows(box[hits], logit[prediction[hits]], len(boxes)), ABSENT
+    )
+    is_detected, matches = best_match != ABSENT, overlaps.take(best_match[best_match != ABSENT])
+    is_unmatched = (
+        LAYOUTS[alignment.box_format].is_valid(predictions.coordinates) & ~predictions.crowd
+    )
+    is_unmatched[prediction[agree & meet]] = False
+    real = _odds_of_annotation(predictions, logit, matches.rows, is_unmatched)
+    seen = _odds_of_detection(boxes, is_detected, is_judged, predictions)
 
-    # A spare prediction disputes a box on which the model has no surer word.
+    # An unmatched prediction disputes a box unless a more confident prediction matches that box.
     support = np.full(len(boxes), -np.inf)
-    support[matches.columns] = sureness[matches.rows]
-    disputes = is_spare[guess] & is_judged[box] & (agree | meet) & (sureness[guess] > support[box])
-    disputes &= real[guess] > UNLIKELY
-    pairs = _one_each(edges.take(disputes), real, len(boxes))
-    is_moved = guesses.label[pairs.rows] == boxes.label[pairs.columns]
+    support[matches.columns] = logit[matches.rows]
+    disputes = (
+        is_unmatched[prediction]
+        & is_judged[box]
+        & (agree | meet)
+        & (logit[prediction] > support[box])
+    )
+    disputes &= real[prediction] > LEAST_LOG_ODDS
+    pairs = _one_to_one(overlaps.take(disputes), real, len(boxes))
+    is_moved = predictions.label[pairs.rows] == boxes.label[pairs.columns]
     moved, relabelled = pairs.take(is_moved), pairs.take(~is_moved)
-    # A confusion that comes often is the model's own.
+    # Two classes that are often confused point to a weakness of the model, and not of the set.
     confusion = (
-        guesses.label[relabelled.rows].astype(np.int64) << 32 | boxes.label[relabelled.columns]
+        predictions.label[relabelled.rows].astype(np.int64) << 32 | boxes.label[relabelled.columns]
     )
     _, confusion, times = np.unique(confusion, False, True, True)
 
-    is_spare[pairs.rows] = is_spare[guess[(iou >= TIGHT_IOU) & is_judged[box]]] = False
+    is_unmatched[pairs.rows] = is_unmatched[prediction[(iou >= TIGHT_IOU) & is_judged[box]]] = False
     is_judged[pairs.columns] = False
-    missing, extra = np.flatnonzero(is_spare), np.flatnonzero(is_judged & ~is_seen)
-    off = _odds_of_a_shift(matches.scores, real[matches.rows], _log_sizes(boxes)[matches.columns])
+    missing, extra = np.flatnonzero(is_unmatched), np.flatnonzero(is_judged & ~is_detected)
+    off = _odds_of_misplacement(
+        matches.scores, real[matches.rows], _log_sizes(boxes)[matches.columns]
+    )
     is_loose = (matches.scores < TIGHT_IOU - TOLERANCE) & is_judged[matches.columns]
     found = [
-        Suspects("missing", _suspicion(real[missing]), others=missing),
+        Suspects("missing", _suspicion(real[missing]), evidence=missing),
         Suspects("extra", _suspicion(seen[extra]), extra),
-        _of_pairs("wrong_label", real[relabelled.rows] - np.log(times[confusion]), relabelled),
-        _of_pairs("misplaced", real[moved.rows], moved),
-        _of_pairs("misplaced", off[is_loose], matches.take(is_loose)),
+        _pair_suspects("wrong_label", real[relabelled.rows] - np.log(times[confusion]), relabelled),
+        _pair_suspects("misplaced", real[moved.rows], moved),
+        _pair_suspects("misplaced", off[is_loose], matches.take(is_loose)),
     ]
     return [one.at_least(min_suspicion - TOLERANCE) for one in found]
 
 
-def _suspicion(evidence: Floats) -> Floats:
-    """From the log odds that the model is right."""
-    return chances(evidence + np.log(ERROR_ODDS))
+def _suspicion(log_odds: Floats) -> Floats:
+    """Converts the log odds that the model is right into the probability that the set is wrong."""
+    return sigmoid(log_odds + np.log(ERROR_ODDS))
 
 
-def _of_pairs(kind: str, evidence: Floats, pairs: SparseScores) -> Suspects:
-    return Suspects(kind, _suspicion(evidence), pairs.columns, pairs.rows, pairs.scores)
+def _pair_suspects(kind: str, log_odds: Floats, pairs: SparseScores) -> Suspects:
+    """Makes suspects of one kind from pairs of a prediction (row) and the box (column) it disputes.
+
+    `log_odds` says for each pair how likely the model is right.
+    """
+    return Suspects(kind, _suspicion(log_odds), pairs.columns, pairs.rows, pairs.scores)
 
 
-def _sureness(guesses: Side) -> Floats:
-    """The confidences as log odds, whether they run to 1 or to 100."""
-    confidence = guesses.confidence
+def _confidence_logits(predictions: Side) -> Floats:
+    """Returns the confidences as log odds, whether they run to 1, to 100 or further."""
+    confidence = predictions.confidence
     if are_percentages(confidence):
         confidence = confidence / 100
     elif 20 * (confidence > 1.001).sum() > len(confidence):
         confidence = confidence / np.nanmax(confidence)  # Scores on a scale of their own.
-    return logits(np.nan_to_num(confidence, nan=USUALLY).clip(0.001, 0.999))
+    return logits(np.nan_to_num(confidence, nan=PRIOR_ACCURACY).clip(0.001, 0.999))
 
 
 @np.errstate(invalid="ignore", divide="ignore")
 def _log_sizes(side: Side) -> Floats:
-    """NaN for an invalid box."""
+    """Returns the log of the square root of each box's area.
+
+    It is meaningless for an invalid box.
+    """
     sizes: Floats = np.add(*np.log(side.geometry.sides())) / 2
     return sizes
 
 
-def _odds_of_a_box(guesses: Side, sureness: Floats, witnesses: Indices, is_spare: Mask) -> Floats:
-    """The log odds that a prediction like each has a box."""
-    has_box = np.bincount(witnesses, minlength=len(guesses)) > 0
-    cases = np.flatnonzero(has_box | is_spare)
-    holds, label = has_box[cases], guesses.label[cases]
-    _, flock = np.unique(guesses.image[cases].astype(np.int64) << 32 | label, return_inverse=True)
-    rates = (among_the_others(holds, group) for group in (label, flock))
-    odds = np.zeros(len(guesses))
-    odds[cases] = log_odds(
-        holds, sureness[cases], sureness[cases], _log_sizes(guesses)[cases], *rates
+def _odds_of_annotation(
+    predictions: Side, logit: Floats, matched: Indices, is_unmatched: Mask
+) -> Floats:
+    """Estimates for each prediction the log odds that the set has a box for one like it.
+
+    It learns from the rows in `matched` and those that `is_unmatched` marks, by confidence
+    (`logit`), size, class and image. Other rows get 0.
+    """
+    has_box = np.bincount(matched, minlength=len(predictions)) > 0
+    cases = np.flatnonzero(has_box | is_unmatched)
+    outcome, label = has_box[cases], predictions.label[cases]
+    _, image_and_class = np.unique(
+        predictions.image[cases].astype(np.int64) << 32 | label, return_inverse=True
+    )
+    rates = (group_log_odds(outcome, group) for group in (label, image_and_class))
+    odds = np.zeros(len(predictions))
+    odds[cases] = fit_log_odds(
+        outcome, logit[cases], logit[cases], _log_sizes(predictions)[cases], *rates
     )
     return odds
 
 
-def _odds_of_a_witness(boxes: Side, is_seen: Mask, is_judged: Mask, guesses: Side) -> Floats:
-    """The log odds that the model sees a box like each."""
+def _odds_of_detection(
+    boxes: Side, is_detected: Mask, is_judged: Mask, predictions: Side
+) -> Floats:
+    """Estimates for each box the log odds that the model detects one like it.
+
+    It learns from the boxes that `is_judged` marks, by size, class, and whether the image has any
+    prediction. Other boxes get 0.
+    """
     cases = np.flatnonzero(is_judged)
-    holds, is_blank = is_seen[cases], ~np.isin(boxes.image[cases], guesses.image)
-    features = _log_sizes(boxes)[cases], among_the_others(holds, boxes.label[cases]), 2.0 * is_blank
+    outcome, is_blank = is_detected[cases], ~np.isin(boxes.image[cases], predictions.image)
+    features = _log_sizes(boxes)[cases], group_log_odds(outcome, boxes.label[cases]), 2.0 * is_blank
     odds = np.zeros(len(boxes))
-    odds[cases] = log_odds(holds, logits(np.array(USUALLY)), *features)
+    odds[cases] = fit_log_odds(outcome, logits(np.array(PRIOR_ACCURACY)), *features)
     return odds
 
 
-def _odds_of_a_shift(ious: Floats, *features: Floats) -> Floats:
-    """The log odds of each match's IoU from a slip, which gives any, against the model's own fit.
+def _odds_of_misplacement(ious: Floats, *features: Floats) -> Floats:
+    """Returns for each match the log odds that its IoU comes from a misplaced box, not model noise.
 
-    The log of what a match lacks of 1 is taken to follow Student's t with four degrees.
+    A misplaced box is taken to give any IoU equally often. For the model's noise, log(1 − IoU) is
+    taken to follow Student's t with four degrees of freedom, around a linear fit to the `features`.
     """
     if len(ious) < FEWEST_MATCHES:
         return np.full(len(ious), -np.inf)
@@ -148,9 +188,13 @@ def _odds_of_a_shift(ious: Floats, *features: Floats) -> Floats:
     return np.asarray(-np.log(density))
 
 
-def _one_each(edges: SparseScores, odds: Floats, boxes: int) -> SparseScores:
-    """Each prediction's nearest box, and of those each box's likeliest prediction."""
-    best = best_rows(edges.rows, edges.scores, len(odds))
-    edges = edges.take(best[best >= 0])
-    best = best_rows(edges.columns, odds[edges.rows], boxes)
-    return edges.take(best[best >= 0])
+def _one_to_one(overlaps: SparseScores, odds: Floats, box_count: int) -> SparseScores:
+    """Reduces pairs of a prediction (row) and a box (column), so that each is in at most one.
+
+    Each prediction keeps the box that it overlaps most, and then each box keeps the prediction with
+    the highest `odds`.
+    """
+    best = best_rows(overlaps.rows, overlaps.scores, len(odds))
+    overlaps = overlaps.take(best[best >= 0])
+    best = best_rows(overlaps.columns, odds[overlaps.rows], box_count)
+    return overlaps.take(best[best >= 0])

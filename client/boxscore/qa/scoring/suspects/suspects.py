@@ -1,4 +1,4 @@
-"""Findings of a check, before they become a report."""
+"""The findings of a check, as arrays, before they become a report."""
 
 from typing import NamedTuple
 
@@ -9,17 +9,22 @@ from boxscore.core.types import Floats, Indices
 
 
 class Suspects(NamedTuple):
-    """Those of one kind. Each field has a value for each, or one for all."""
+    """A check's findings of one kind. Each field is an array, or one value that holds for all."""
 
     kind: str
+    """The name of the kind of finding, such as "duplicate"."""
     suspicion: Floats | float
+    """How likely each finding is a real mistake, from 0 to 1."""
     boxes: Indices | int = ABSENT
-    """Rows of the set."""
-    others: Indices | int = ABSENT
-    """The boxes that speak against them: rows of the set, or of the model's output."""
+    """The row of each suspect box in the set, or ABSENT if the mistake is a missing box."""
+    evidence: Indices | int = ABSENT
+    """The row of the box that shows each mistake, or ABSENT. It is an earlier box of the set for a
+    repeat, and otherwise a prediction."""
     ious: Floats | float = np.nan
+    """The IoU of each suspect box with its evidence, or NaN."""
 
     def at_least(self, suspicion: float) -> "Suspects":
+        """Returns the findings whose suspicion is at least this."""
         keep = self.suspicion >= suspicion
         return Suspects(
             self.kind, *(np.broadcast_to(one, np.shape(keep))[keep] for one in self[1:])

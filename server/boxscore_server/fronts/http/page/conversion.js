@@ -11,7 +11,7 @@ const keepNumbers = document.getElementById("keep-numbers");
 
 let last = {};
 
-/** `current()` gives the entry, and `replace(entry)` takes the next. */
+/** Sets up the choice of box format. `current()` gives the entry, and `replace` takes the next. */
 export function offerFormats(current, replace) {
   for (const [format, { names }] of Object.entries(FORMATS)) {
     select.append(new Option(`${format}: ${names.join(", ")}`, format));
@@ -29,6 +29,7 @@ export function offerFormats(current, replace) {
   });
 }
 
+/** Shows an entry's box format, with a hint or a remark on its last conversion. */
 export function showFormat(entry) {
   const remark = entry === last.entry && last.remark;
   const text = remark || (entry.format === ROTATED ? ROTATED_HINT : HINT);
@@ -38,7 +39,7 @@ export function showFormat(entry) {
   keepNumbers.hidden = !remark;
 }
 
-/** The `entry` in another format, and a `remark` on what became of its boxes. */
+/** Returns the `entry` in another box format, and a `remark` on what became of its boxes. */
 export function converted(original, format) {
   if (format === original.format) return { entry: original };
   const boxes = bySide((side) => convertedBox(original[side], original.format, format));
@@ -50,6 +51,7 @@ export function converted(original, format) {
   };
 }
 
+/** Returns one box's `texts` in another box format, and the `loss` in words if it changed. */
 function convertedBox(given, from, to) {
   let shape = shapeOf(given, from);
   if (!shape) return { texts: padded(given, to), loss: "was no box, so it kept its numbers" };
@@ -63,4 +65,5 @@ function convertedBox(given, from, to) {
   return isKept("width") && isKept("height") ? { texts } : { texts, loss: "had to be rounded" };
 }
 
+/** Cuts a box's texts, or pads them with "0", to as many as the box format has. */
 const padded = (texts, format) => FORMATS[format].names.map((_, index) => texts[index] ?? "0");

@@ -8,15 +8,18 @@ const field = document.getElementById("field").content.firstElementChild;
 const fieldsetOf = (side) => document.getElementById(`${side}-fields`);
 const inputsOf = (side) => [...fieldsetOf(side).elements];
 
-/** `change(texts)` takes the side's new box, and `rest()` follows the last of a run of them. */
-export function editByTyping(side, change, rest) {
+/**
+ * Lets the user type or paste one side's coordinates. `change(texts)` takes each new box, and
+ * `onEditEnd()` is called after the last change of an edit.
+ */
+export function editByTyping(side, change, onEditEnd) {
   const fieldset = fieldsetOf(side);
   const texts = () => inputsOf(side).map((input) => input.value);
   function enter(box) {
     change(box);
-    rest();
+    onEditEnd();
   }
-  function spread(event, text) {
+  function fillFromList(event, text) {
     const listed = text.split(/[\s,;()[\]]+/).filter((word) => !Number.isNaN(numberIn(word)));
     if (listed.length !== texts().length) return;
     event.preventDefault();
@@ -25,8 +28,8 @@ export function editByTyping(side, change, rest) {
 
   fieldset.addEventListener("input", () => enter(texts()));
   // Phones paste from their keyboards with no paste event.
-  fieldset.addEventListener("beforeinput", (event) => spread(event, event.data ?? ""));
-  fieldset.addEventListener("change", (event) => spread(event, event.target.value));
+  fieldset.addEventListener("beforeinput", (event) => fillFromList(event, event.data ?? ""));
+  fieldset.addEventListener("change", (event) => fillFromList(event, event.target.value));
   fieldset.addEventListener("keydown", (event) => {
     const value = numberIn(event.target.value);
     if (!NUDGES[event.key] || Number.isNaN(value)) return;
@@ -35,13 +38,14 @@ export function editByTyping(side, change, rest) {
     event.target.value = (value + NUDGES[event.key] / 10 ** decimals).toFixed(decimals);
     change(texts());
   });
-  fieldset.addEventListener("keyup", (event) => NUDGES[event.key] && rest());
+  fieldset.addEventListener("keyup", (event) => NUDGES[event.key] && onEditEnd());
 }
 
+/** Shows an entry's boxes in the text fields, with as many fields as its box format needs. */
 export function showCoordinates(entry) {
   const { names } = FORMATS[entry.format];
   for (const side in SIDES) {
-    for (const spare of inputsOf(side).slice(names.length)) spare.parentElement.remove();
+    for (const extra of inputsOf(side).slice(names.length)) extra.parentElement.remove();
     while (inputsOf(side).length < names.length) fieldsetOf(side).append(field.cloneNode(true));
     inputsOf(side).forEach((input, index) => {
       input.previousElementSibling.textContent = names[index];
@@ -51,7 +55,7 @@ export function showCoordinates(entry) {
   }
 }
 
-/** The first field that holds no number, as `{side, index, cause}`. The service judges the rest. */
+/** Returns the first field that holds no number, as `{side, index, cause}`, if there is one. */
 export function unreadable(entry) {
   const { names } = FORMATS[entry.format];
   for (const side in SIDES) {
@@ -65,7 +69,7 @@ export function unreadable(entry) {
   return undefined;
 }
 
-/** Marks the field at `index`, or with none the whole side. */
+/** Marks the field at `index` as invalid, or the whole side if there is none, and says why. */
 export function markFault({ side: faulty, index } = {}, sentence = "") {
   document.getElementById("cause").textContent = sentence;
   for (const side in SIDES) {

@@ -1,6 +1,6 @@
 // The box formats, and the way between a box's text and its shape.
 
-// Beyond any valid box, and short of what overflows SVG's floats in the narrowest view.
+/** The largest value that is drawn: beyond any valid box, but short of overflowing SVG's floats. */
 const FARTHEST = 1e16;
 
 // Along one axis: how two coordinates give a centre and a size, and back.
@@ -24,17 +24,17 @@ export const FORMATS = {
   [ROTATED]: { ...CENTRED, names: ["centre x", "centre y", "width", "height", "degrees"] },
 };
 
-/** An object with `make(side)` for each side. */
+/** Returns an object that holds `make(side)` for each side. */
 export const bySide = (make) =>
   Object.fromEntries(Object.keys(SIDES).map((side) => [side, make(side)]));
 
-/** NaN for anything but a finite decimal. `Number` alone reads "" as 0. */
+/** Parses a finite decimal, and gives NaN for anything else. `Number` alone reads "" as 0. */
 export function numberIn(text) {
   const plain = text.trim().replace("−", "-");
   return /^[-+\d.e]+$/i.test(plain) && Number.isFinite(+plain) ? +plain : NaN;
 }
 
-/** Null for a box that cannot be drawn. */
+/** Converts the texts of a box's fields to a shape, or to null if it cannot be drawn. */
 export function shapeOf(texts, format) {
   const [a, b, c, d, angle = 0] = texts.map(numberIn);
   const [[x, width], [y, height]] = [FORMATS[format].read(a, c), FORMATS[format].read(b, d)];
@@ -42,14 +42,14 @@ export function shapeOf(texts, format) {
   return isDrawable ? { x, y, width, height, angle } : null;
 }
 
-/** `sources` are the numbers that the shape was worked out from. */
+/** Converts a shape to the texts of its fields, rounded to suit the `sources` it came from. */
 export function textsOf({ x, y, width, height, angle }, format, sources) {
   const { write, names } = FORMATS[format];
   const [[a, c], [b, d]] = [write(x, width), write(y, height)];
   return [a, b, c, d, angle].slice(0, names.length).map((value) => tidy(value, sources));
 }
 
-/** Sums and halves of `sources` need one more decimal than they have. The rest is binary noise. */
+/** Writes a value with one more decimal than any of its `sources`, dropping binary noise. */
 export function tidy(value, sources) {
   const decimals = sources.map((source) => {
     const [digits, exponent] = Math.abs(source).toExponential().split("e");

@@ -39,6 +39,6 @@ export function resized(shape, [du, dv], [u, v], step) {
   return { ...shape, x: shape.x + shift[0], y: shape.y + shift[1], width, height };
 }
 
-export function turned(shape, degrees) {
+export function rotated(shape, degrees) {
   return { ...shape, angle: shape.angle + Math.round(degrees) };
 }

@@ -12,7 +12,7 @@ import { LiveScores } from "./service.js";
 import { offerSnippets, showSnippets } from "./snippets.js";
 import { fitStage, keepInSight, showShapes, view } from "./stage.js";
 
-// Typed boxes that fill less of the stage get a closer view.
+/** The stage zooms in on typed boxes that fill less than this share of it. */
 const LEAST_SHARE = 0.5;
 
 const signIn = document.getElementById("sign-in");
@@ -22,6 +22,7 @@ let entry;
 
 const shapesIn = (boxes) => bySide((side) => shapeOf(boxes[side], boxes.format));
 
+/** Makes this the current entry, updates every part of the page, and asks for its scores. */
 function show(next) {
   entry = next;
   showFormat(entry);
@@ -38,11 +39,13 @@ function load(next) {
   fitStage(variants);
 }
 
-function rest(leastShare) {
+/** Keeps the boxes in sight, and saves them in the page's URL, once an edit is over. */
+function onEditEnd(leastShare) {
   keepInSight(leastShare);
   saveInLink(entry);
 }
 
+/** Asks the service for the current entry's scores, or shows which field holds no number. */
 function score() {
   const { format } = entry;
   const [rows, fault] = [chooseRows(format === ROTATED), unreadable(entry)];
@@ -54,6 +57,7 @@ function score() {
   else showBusy(true);
 }
 
+/** Shows the service's reply, or the fault of a box, or why the request failed. */
 function showOutcome({ reply, fault, status, failure = "", isCurrent }) {
   const sentence = fault && `${SIDES[fault.side]} ${fault.cause}.`;
   showResults(reply, sentence);
@@ -70,6 +74,7 @@ function showOutcome({ reply, fault, status, failure = "", isCurrent }) {
   signIn.hidden = !asksForToken;
 }
 
+/** Returns the function that writes each new shape of a dragged box into the entry. */
 function beginGesture(side) {
   const sources = [...entry[side].map(numberIn), view.step];
   return (shape) => {
@@ -79,17 +84,17 @@ function beginGesture(side) {
 }
 
 for (const side in SIDES) {
-  editByTyping(side, (texts) => show({ ...entry, [side]: texts }), () => rest(LEAST_SHARE));
+  editByTyping(side, (texts) => show({ ...entry, [side]: texts }), () => onEditEnd(LEAST_SHARE));
 }
-editOnStage(beginGesture, rest);
+editOnStage(beginGesture, onEditEnd);
 offerFormats(() => entry, (next) => {
   show(next);
-  rest();
+  onEditEnd();
 });
 offerPresets((preset) => {
   const keepsFormat = preset.format !== ROTATED && entry.format !== ROTATED;
   load(keepsFormat ? converted(preset, entry.format).entry : preset);
-  rest();
+  onEditEnd();
 });
 offerSnippets();
 document.getElementById("fit").addEventListener("click", () => fitStage());

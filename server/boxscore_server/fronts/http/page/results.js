@@ -1,9 +1,9 @@
 // The table of scores and losses, and the grade.
 
 const SPEAK_AFTER_MS = 400;
-// Where the grades change, and a perfect score. The service lets a score fall short by the slack.
+// Where the grades change, and a perfect score. The service lets a score fall short by the tolerance.
 const BOUNDS = [0.5, 0.9, 1];
-const SLACK = 1e-9;
+const TOLERANCE = 1e-9;
 
 const results = document.getElementById("results");
 const grade = document.getElementById("grade");
@@ -44,7 +44,7 @@ export function showResults(reply, fault = "") {
 /** A score that only rounds up to a bound says so, or it would contradict its grade. */
 function writtenScore(value) {
   const text = written(value);
-  return BOUNDS.includes(+text) && value < +text - SLACK ? `<${text}` : text;
+  return BOUNDS.includes(+text) && value < +text - TOLERANCE ? `<${text}` : text;
 }
 
 function written(value) {

@@ -1,4 +1,4 @@
-// Keeps the service's answer up with the boxes.
+// Asks the service for new scores whenever the boxes change.
 
 export const SCORE_URL = new URL("v1/score", document.baseURI).href;
 
@@ -39,10 +39,11 @@ export class LiveScores {
       if (isCurrent || (this.#newest && !outcome.fault)) this.#report({ ...outcome, isCurrent });
     }
     this.#isSending = false;
-    if (outcome?.mayPass) this.#retry = setTimeout(() => this.ask(this.#newest), RETRY_MS);
+    if (outcome?.isTemporary) this.#retry = setTimeout(() => this.ask(this.#newest), RETRY_MS);
   }
 }
 
+/** Sends one request, and returns its outcome in the form that `LiveScores` reports. */
 async function post(request, token) {
   const headers = { "Content-Type": "application/json" };
   if (token) headers.Authorization = `Bearer ${token}`;
@@ -53,10 +54,11 @@ async function post(request, token) {
     if (response.ok) return { reply: await response.json() };
     return await refusal(response, token);
   } catch {
-    return { failure: "The service is not answering. Trying again…", mayPass: true };
+    return { failure: "The service is not answering. Trying again…", isTemporary: true };
   }
 }
 
+/** Turns an HTTP error into an outcome: the fault of a box, or a failure in words. */
 async function refusal(response, token) {
   const { status } = response;
   if (status === 401) {
@@ -67,7 +69,7 @@ async function refusal(response, token) {
   const cause = error?.message ?? `HTTP ${status}`;
   // The message starts with the box's place in the request, as in "pred[0]".
   if (error?.side) return { fault: { side: error.side, cause: cause.replace(/^\S+ /, "") } };
-  const mayPass = status >= 500 || status === 429;
-  const failure = `The service gave no scores: ${cause}.${mayPass ? " Trying again…" : ""}`;
-  return { status, failure, mayPass };
+  const isTemporary = status >= 500 || status === 429;
+  const failure = `The service gave no scores: ${cause}.${isTemporary ? " Trying again…" : ""}`;
+  return { status, failure, isTemporary };
 }

@@ -10,23 +10,26 @@ const DIGIT_WIDTH = 2.2;
 
 const stage = document.getElementById("stage");
 
+/** The part of the plane that the stage shows. */
 export let view = new View([{ x: 50, y: 50, width: 100, height: 100, angle: 0 }]);
-/** Each side's shape, or null. */
+/** The shape of each side, or null for a box that cannot be drawn. */
 export let shapes = {};
 
-/** How far off a pointer may be, in pixels. */
-export const reach = () => parseFloat(getComputedStyle(stage).getPropertyValue("--reach"));
+/** Returns how many pixels a pointer may be from a handle and still grab it. */
+export const grabRadius = () => parseFloat(getComputedStyle(stage).getPropertyValue("--grab-radius"));
 
 const visible = () => Object.values(shapes).filter(Boolean);
 
 addEventListener("resize", draw);
 
+/** Draws these shapes of the two sides. With `isRotated`, they get a knob for rotating. */
 export function showShapes(next, isRotated) {
   shapes = next;
   stage.parentElement.classList.toggle("rotated", isRotated);
   draw();
 }
 
+/** Zooms the stage to show these shapes, or by default the ones on it. */
 export function fitStage(to = visible()) {
   if (to.length) view = new View(to);
   draw();
@@ -55,10 +58,10 @@ function draw() {
 function drawBox(side, shape) {
   const box = document.getElementById(side);
   place(box, { ...shape, angle: shape.angle % 360 });
-  box.classList.toggle("small", isSmall(view.project(shapes[side], stage.clientWidth), reach()));
+  box.classList.toggle("small", isSmall(view.project(shapes[side], stage.clientWidth), grabRadius()));
 }
 
-/** At the box's highest or lowest edge or corner. */
+/** Places a side's name at its box's highest or lowest edge or corner. */
 function drawName(side, shape, isAbove) {
   const tag = document.getElementById(`${side}-tag`);
   const [, top, , bottom] = enclosure([shape]);
@@ -68,6 +71,7 @@ function drawName(side, shape, isAbove) {
   tag.classList.toggle("above", isAbove);
 }
 
+/** Draws what the scores measure: the intersection, the enclosing box and the centres' distance. */
 function drawPair(pred, target) {
   const [left, top, right, bottom] = enclosure([pred, target]);
   trace("intersection", `M${corners(pred)}Z`);
@@ -89,6 +93,7 @@ function drawGrid() {
   document.getElementById("rows").replaceChildren(...rows.filter(({ at }) => at > 9).map(label));
 }
 
+/** Returns the position and the text of each grid line, along an axis that begins at `start`. */
 function ticks(start, length) {
   const { spacing, width } = view;
   const first = Math.ceil(start / spacing);
@@ -98,18 +103,21 @@ function ticks(start, length) {
     .filter(({ at }) => at < length);
 }
 
+/** Returns the element that labels one grid line. */
 function label({ at, text }) {
   const element = Object.assign(document.createElement("span"), { textContent: text });
   place(element, { at });
   return element;
 }
 
+/** Positions an element by setting each measure as a CSS variable. */
 function place(element, measures) {
   for (const [name, value] of Object.entries(measures)) {
     element.style.setProperty(`--${name}`, value + (name === "angle" ? "deg" : "cqw"));
   }
 }
 
+/** Sets the path data of the SVG element with this id. */
 function trace(id, path) {
   document.getElementById(id).setAttribute("d", path);
 }

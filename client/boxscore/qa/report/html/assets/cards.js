@@ -1,16 +1,21 @@
 // A card for each image. All are in the page from the start, so that finding and printing see them.
 
+/** Returns the elements of an item's text: its kind, title, advice and details. */
 function wordsOf({ kind, title, advice, details }) {
   return [
-    html("b", {}, spoken(kind)),
+    html("b", {}, kindName(kind)),
     title && html("bdi", {}, `: ${title}`),
     html("span", { class: "advice" }, advice),
     html("small", {}, details),
   ];
 }
 
+/** Returns a paragraph for each of a card's warnings. */
 const remarksOf = (card) => card.remarks.map((remark) => html("p", { class: "remark" }, remark));
 
+/**
+ * Builds an item's row in its card's list, and stores it as `item.row`. A click opens the viewer.
+ */
 function rowOf(item) {
   const { card, number, close_up: closeUp } = item;
   const inset = closeUp && scene(item.window, "Close view", closeUpOf(item), shapesOf(card, item.shapes));
@@ -27,6 +32,7 @@ function rowOf(item) {
   return (item.row = html("li", { "data-kind": item.kind }, item.link));
 }
 
+/** Builds a card's element, with its thumbnail and its list, and stores it as `card.article`. */
 function articleOf(card) {
   const [name, alias] = new Set(card.names);
   card.view = wholeView(card);
@@ -38,13 +44,13 @@ function articleOf(card) {
     "article",
     { class: "card" },
     html("header", {}, html("div", {}, html("h3", {}, name), html("small", {}, about, card.tally)), enlarge),
-    html("figure", {}, scene(card.view, name, pictureOf(card), card.layer), card.blank && html("figcaption", {}, card.blank)),
+    html("figure", {}, scene(card.view, name, thumbnailOf(card), card.layer), card.why_no_thumbnail && html("figcaption", {}, card.why_no_thumbnail)),
     remarksOf(card),
     html("ol", {}, card.items.map(rowOf)),
   ));
 }
 
-// Lists and draws only these of the card's items.
+/** Lists and draws only these of the card's items. A card with none is hidden. */
 function showItems(card, items) {
   card.article.hidden = !items.length;
   if (!items.length || items.length === card.shown?.length && items.every((item, at) => item === card.shown[at])) return;

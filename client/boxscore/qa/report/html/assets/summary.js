@@ -1,5 +1,6 @@
-// What stands above the images.
+// Builds the summary above the cards.
 
+/** Returns an SVG bar chart of the IoUs, with the other pairs stacked on the matches. */
 function histogram({ matches, others }) {
   const [left, width, top, floor] = [14, 300, 16, 140];
   const step = width / matches.length;
@@ -32,18 +33,20 @@ function histogram({ matches, others }) {
   );
 }
 
+/** Returns the panel that holds the histogram, with its title and legend. */
 function histogramPanel(counts) {
   const key = (name, text) => html("span", { class: `swatch ${name}` }, text);
   const legend = html("p", { class: "legend" }, key("matches", "matches"), key("others", "other pairs"));
   return html("section", { class: "card", id: "histogram" }, html("h2", {}, "IoU of paired boxes"), histogram(counts), legend);
 }
 
-function showSummary({ title, subject, leads, totals, notes, tables, terms, histogram }) {
+/** Fills in the page's title, banners, totals, notes, tables and glossary. */
+function showSummary({ title, subject, banners, totals, notes, tables, terms, histogram }) {
   byId("title").textContent = title;
   byId("subject").textContent = subject;
-  for (const { style, title, lines } of leads) {
+  for (const { style, title, lines } of banners) {
     const list = html("ul", {}, lines.map((line) => html("li", {}, line)));
-    byId("leads").append(html("section", { class: `card lead ${style}` }, html("h2", {}, title), list));
+    byId("banners").append(html("section", { class: `card banner ${style}` }, html("h2", {}, title), list));
   }
   for (const { name, value, meaning, interval } of totals) {
     const below = [interval && `95%: ${interval}`, meaning].map((text) => text && html("dd", {}, text));

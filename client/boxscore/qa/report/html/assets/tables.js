@@ -1,7 +1,11 @@
-// Tables that sort, and that say how long they are.
+// Builds the summary's sortable tables.
 
+/** Parses a cell's text as a number, ignoring commas. A dash gives NaN. */
 const numberIn = (cell) => Number(cell.replaceAll(",", ""));
 
+/**
+ * Returns the panel of one table, with its number of rows. A click on a column's title sorts it.
+ */
 function tablePanel({ title, count, header, rows, order, text_columns: texts, filter }) {
   const styleOf = (column) => (texts.includes(column) ? { class: "text" } : {});
   const linked = (name) => (filter ? button({ class: "link" }, () => jumpTo({ [filter]: name }), name) : name);

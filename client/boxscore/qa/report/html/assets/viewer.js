@@ -1,37 +1,41 @@
-// One item at a time, close up.
+// The viewer: a dialog that shows one item at a time, close up.
 
 const viewer = byId("viewer");
-const look = { item: null, whole: false, bare: false };
+/** The open item, whether its `whole` image is shown, and whether that is `bare` of boxes. */
+const viewing = { item: null, whole: false, bare: false };
 
+/** Redraws the viewer's image, boxes and buttons for the open item. */
 function drawViewer() {
-  const { item, item: { card }, whole, bare } = look;
+  const { item, item: { card }, whole, bare } = viewing;
   const view = whole || !item.window ? card.view : item.window;
   const paths = shapesOf(card, item.shapes);
-  // In the whole picture a small box is a dot, which its tag points out.
+  // In the whole image a small box is a dot, which its tag points out.
   const [pointer] = view === card.view ? tagsFor([outlinesOf(card, item.shapes)], [String(item.number)], view) : [];
   const boxes = !bare && [contextOf(card, [item]), svg("g", { "data-kind": item.kind }, pointer, paths)];
-  byId("viewer-stage").replaceChildren(scene(view, card.names[0], pictureOf(card), view === item.window && closeUpOf(item), boxes));
+  byId("viewer-stage").replaceChildren(scene(view, card.names[0], thumbnailOf(card), view === item.window && closeUpOf(item), boxes));
   byId("viewer-shapes").replaceChildren(...item.shapes.map((shape, at) => shapeButton(shape, paths[at])));
-  for (const name of ["whole", "bare"]) setPressed(byId(name), look[name]);
+  for (const name of ["whole", "bare"]) setPressed(byId(name), viewing[name]);
 }
 
+/** Returns a button with a box's caption, which highlights its path when pressed. */
 function shapeButton({ side, name }, path) {
   const singleOut = ({ currentTarget }) => setPressed(currentTarget, path.classList.toggle("active"));
   return button({ class: `swatch ${side}`, "aria-pressed": false }, singleOut, name);
 }
 
+/** Shows an item in the viewer, and records that in the URL. */
 function openViewer(item) {
-  Object.assign(look, viewer.open ? {} : { whole: false, bare: false }, { item });
+  Object.assign(viewing, viewer.open ? {} : { whole: false, bare: false }, { item });
   const { card } = item;
-  const doubts = [
-    card.blank,
+  const caveats = [
+    card.why_no_thumbnail,
     !item.window && "This box cannot be drawn.",
     item.is_blurred && "The page had no room for a sharp view of this one.",
   ];
   byId("viewer-image").textContent = [card.names[0], ...card.about].join(" · ");
   byId("viewer-text").replaceChildren(
     html("p", { "data-kind": item.kind }, html("span", { class: "badge" }, String(item.number)), " ", wordsOf(item)),
-    ...remarksOf({ remarks: [...doubts.filter(Boolean), ...card.remarks] }),
+    ...remarksOf({ remarks: [...caveats.filter(Boolean), ...card.remarks] }),
   );
   byId("position").textContent = `${commas(shown.indexOf(item) + 1)} of ${commas(shown.length)}`;
   drawViewer();
@@ -39,29 +43,32 @@ function openViewer(item) {
   if (!viewer.open) viewer.showModal();
 }
 
-// Goes to the next or the previous item: in the viewer if it is open, and else in the lists.
+/** Goes to the next (1) or previous (−1) item: in the viewer if it is open, or else in the list. */
 function step(by) {
   const isInSight = ({ card }) => {
     const { top, bottom } = card.article.getBoundingClientRect();
     return bottom > 0 && top < innerHeight;
   };
-  const current = viewer.open ? look.item : shown.find((item) => item.link === document.activeElement && isInSight(item));
+  const current = viewer.open ? viewing.item : shown.find((item) => item.link === document.activeElement && isInSight(item));
   const nearest = () => shown.find(({ card }) => card.article.contains(document.activeElement) && isInSight({ card })) ?? shown.find(isInSight);
   const item = current ? shown[shown.indexOf(current) + by] : (nearest() ?? shown[0]);
   if (item) viewer.open ? openViewer(item) : focusOn(item);
 }
 
+/** Moves the keyboard's focus to an item's row, and scrolls it into sight. */
 function focusOn({ link, card }) {
   link.focus({ preventScroll: true });
   card.article.scrollIntoView({ block: "nearest" });
   link.scrollIntoView({ block: "nearest" });
 }
 
+/** Switches the viewer's "whole" or "bare" setting, and redraws it. */
 function toggle(name) {
-  look[name] = !look[name];
+  viewing[name] = !viewing[name];
   drawViewer();
 }
 
+/** Connects the viewer's buttons, and returns the focus to the item's row when it closes. */
 function setUpViewer() {
   byId("previous").onclick = () => step(-1);
   byId("next").onclick = () => step(1);
@@ -70,6 +77,6 @@ function setUpViewer() {
   viewer.onclose = () => {
     if (viewer.open) return;
     remember({ at: "" });
-    focusOn(look.item);
+    focusOn(viewing.item);
   };
 }
