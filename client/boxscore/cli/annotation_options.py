@@ -47,6 +47,7 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]
     """Combines click options into one decorator, which adds them in the order given."""
 
     def decorate(command: Command) -> Command:
+        """Adds the options to a command."""
         for option in reversed(options):
             command = option(command)
         return command

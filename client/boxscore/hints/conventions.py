@@ -56,8 +56,8 @@ def explanations(sample: Sample, unit: str) -> Iterator[Explanation]:
     )
 
     boxes, scale, _ = _best_fit(sample, _fit_scale, sample.candidate * sample.sizes)
-    frame = "{:.3g}×{:.3g}".format(*1 / scale).replace("1e+03", "1000")
-    message = f"The candidate's coordinates treat every image as about {frame}"
+    assumed_size = "{:.3g}×{:.3g}".format(*1 / scale).replace("1e+03", "1000")
+    message = f"The candidate's coordinates treat every image as about {assumed_size}"
     yield Explanation("scale", message, boxes)
 
     boxes, scale, shift = _best_fit(sample, _fit_scale_and_shift, sample.candidate)
@@ -131,12 +131,14 @@ def _best_fit(sample: Sample, fit: Fit, boxes: Floats) -> tuple[Floats, Floats, 
     """
     scales, shifts = fit(sample.reference, boxes)
     costs = sample.errors(boxes * scales + shifts) + _OTHER_LABEL_COST * (1 - sample.is_same_label)
-    guesses = [
+    estimates = [
         (scales[at], shifts[at]) for at in even_sample(sample.closest_pairs(costs), _GUESSES)
     ]
     # Among boxes of one size no single pair stands out, but the averages still correspond.
-    guesses.append(fit(*sample.averages))
-    scale, shift = min(guesses, key=lambda guess: mean_error(sample, boxes * guess[0] + guess[1]))
+    estimates.append(fit(*sample.averages))
+    scale, shift = min(
+        estimates, key=lambda estimate: mean_error(sample, boxes * estimate[0] + estimate[1])
+    )
     for _ in range(2):
         errors = sample.errors(boxes * scale + shift)
         closest = sample.closest_pairs(errors)

@@ -29,8 +29,8 @@ FEW_ANNOTATORS = 10
 """The largest team for which every pair is listed and searched for hints. A larger team lists only
 the pairs that share an image."""
 HINT_PAIRS, HINT_IMAGES = 10, 10
-"""In a large team, how many of the worst pairs are searched for hints, and how many images such a
-pair must share."""
+"""How many of a large team's worst pairs are searched for hints, and how many images such a pair
+must share."""
 _BOXES_AT_A_TIME = 1 << 17
 """About how many boxes are matched in one batch, which bounds the memory that it takes."""
 

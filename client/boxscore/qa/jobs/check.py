@@ -107,8 +107,8 @@ def _hints(alignment: Alignment, match: Matcher) -> list[Hint]:
     if not len(alignment.reference):
         return []
     both = replace(alignment, reference=alignment.candidate, candidate=alignment.reference)
-    lead = "Taking the set as the reference and the predictions as the candidate"
-    return hints_on(both, both.matched(match, MATCH_IOU), lead)
+    preface = "Taking the set as the reference and the predictions as the candidate"
+    return hints_on(both, both.matched(match, MATCH_IOU), preface)
 
 
 def _tabulate(

@@ -31,7 +31,7 @@ ONLY_FOR_READING = ("annotator_field", "box_format")
 
 
 class ReadingKeywords(TypedDict, total=False):
-    """The keyword options that every method on annotation sets takes. docs/joining.md has each."""
+    """The keyword options that every method on annotation sets takes."""
 
     classes: ClassNames | None
     first_class: int | None

@@ -28,7 +28,11 @@ from boxscore.qa.scoring.consensus.consensus import Consensus
 def merged_dataset(
     consensus: Consensus, kept: Indices, boxes: Floats, label: Indices, options: JoinOptions
 ) -> tuple[Dataset, list[str]]:
-    """Makes a set of the `kept` objects with these boxes and labels, and notes on its classes."""
+    """Makes the merged set, and returns it with notes on how its classes were numbered.
+
+    `kept` has the indices of the objects to include, and `boxes` and `label` have a row for each of
+    those. Raises if some images are in pixels and others in fractions.
+    """
     pooled = consensus.pool
     drawn = consensus.objects.boxes.take(consensus.first_box[kept])
     in_pixels = pooled.images.in_pixels[drawn.image]
@@ -64,6 +68,7 @@ def _merged_images(images: ScoredImages) -> ImageTable:
     number, count = images.number, int(images.number[-1]) + 1
 
     def first_known(column: Categorical) -> Categorical:
+        """Returns each distinct image's first value in the column that is not missing."""
         return column.take(best_rows(number, column.codes >= 0, count))
 
     merged = images.take(is_first(number))
@@ -94,7 +99,7 @@ def _shared_ids(images: ScoredImages, count: int) -> Array | None:
 
 
 def count_unmerged(teams: Sequence[Dataset], consensus: Consensus) -> dict[str, int]:
-    """Counts what the inputs held that a merged set does not: all but boxes, classes and images."""
+    """Counts by kind what the inputs held and a merged set lacks, such as tracks."""
     of_boxes = (
         {
             what: count

@@ -26,7 +26,7 @@ _HABITS = {
     "invalid": ("leaves invalid boxes", 1),
     "loose": ("draws loose boxes", 1 - TIGHT_IOU),
 }
-"""For each kind of finding, the habit that it shows and about how much IoU one finding costs."""
+"""The habit that each kind of finding shows, and about how much IoU one such finding costs."""
 _BIASES = (("small", "large"), ("far left", "far right"), ("high", "low"))
 """The words for a negative and a positive error in size, in x and in y."""
 

@@ -96,7 +96,7 @@ def describe_change(box: Coordinates, goal: Coordinates, box_format: str, in_pix
 
 def _rotated_instructions(old: list[float], new: list[float]) -> list[str]:
     """Lists in words the move, resizing and rotation that change one `cxcywhr` box into another."""
-    # A quarter turn with the sides swapped is the same box, so no turn is over 45°.
+    # A box rotated by 90° with its sides swapped is the same box, so no rotation exceeds 45°.
     quarters = round((new[4] - old[4]) / 90)
     rotation, sides = new[4] - old[4] - 90 * quarters, new[2:4][:: -1 if quarters % 2 else 1]
     unit = _Unit.for_sides(new[2:4], True)

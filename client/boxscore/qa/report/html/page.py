@@ -69,8 +69,8 @@ def write_page(
         "cards": msgspec.to_builtins(cards),
         "left_out": [*omissions(review_items, cards), *review_items.left_out, *absences],
     }
-    banners = (line for lead in summary.banners for line in lead.lines)
-    sentences = "\n".join([summary.subject, *banners, *summary.notes, *document["left_out"]])
+    banner_lines = (line for banner in summary.banners for line in banner.lines)
+    sentences = "\n".join([summary.subject, *banner_lines, *summary.notes, *document["left_out"]])
     names = {name for card in cards for name in card.names}
     remove_paths = path_remover(alignment, document.pop("sources"), sentences, names)
     text, sentence = (_cleaner(remove_paths, most) for most in (LONGEST_TEXT, LONGEST_SENTENCE))

@@ -118,8 +118,8 @@ def comparison_summary(
         title="Comparison",
         subject=(
             f"The candidate {candidate['source']} ({counted(candidate['boxes'], 'box')}) "
-            f"against the reference {reference['source']} ({counted(reference['boxes'], 'box')}), on "
-            f"{counted(report['images'], 'image')} at IoU {report['iou']:g}."
+            f"against the reference {reference['source']} ({counted(reference['boxes'], 'box')}), "
+            f"on {counted(report['images'], 'image')} at IoU {report['iou']:g}."
         ),
         sources=[reference["source"], candidate["source"]],
         banners=_hint_banners(report) + _verdict_banners(report["verdict"], bounds, unsettled),

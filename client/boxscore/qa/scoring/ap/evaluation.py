@@ -68,9 +68,10 @@ class Outcomes(NamedTuple):
     """
 
     hit: greedy.Settings
-    """For each detection, the bit mask of the settings in which it is a true positive."""
+    """Each detection's bit mask of the settings in which it is a true positive. A setting is one
+    IoU threshold with one range of sizes."""
     counts: greedy.Settings
-    """For each detection, the bit mask of the settings in which it is not ignored."""
+    """Each detection's bit mask of the settings in which it is not ignored."""
     rank: Indices
     """Each detection's rank by confidence in its image and class, from 0 and capped at 100."""
     meets_id_zero: bool

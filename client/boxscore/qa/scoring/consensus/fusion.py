@@ -35,7 +35,7 @@ class ObjectAxes(NamedTuple):
         """
         if self.angles is None:
             return np.ascontiguousarray(boxes.T)
-        # A box is the same after a quarter turn with its sides swapped.
+        # A box rotated by 90° with its sides swapped is the same box.
         quarters, angle = np.divmod(boxes[:, 4] - self.angles[group] + 45, 90)
         half = np.where(quarters % 2, boxes.T[3:1:-1], boxes.T[2:4]) / 2
         centre = np.array(rotate_points(boxes.T[:2], -self.angles[group]))

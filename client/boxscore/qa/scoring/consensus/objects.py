@@ -66,16 +66,16 @@ def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> 
         invalid += int((~is_used).sum())
 
         rows, columns, scores = overlaps.take(np.flatnonzero(overlaps.rows < overlaps.columns))
-        drawn_by, agree = annotator[start:stop], label[rows] == label[columns]
+        drawn_by, is_same_class = annotator[start:stop], label[rows] == label[columns]
         # One person who passes behind another is no second box on the same object.
         is_second = (drawn_by[rows] == drawn_by[columns]) & ~side.on_different_tracks(
             start + rows, start + columns
         )
-        again = np.unique(columns[is_second & agree & (scores >= SAME_BOX_IOU - TOLERANCE)])
+        again = np.unique(columns[is_second & is_same_class & (scores >= SAME_BOX_IOU - TOLERANCE)])
         is_used[again], repeats = False, repeats + len(again)
         # Boxes of two classes must overlap as a match does, or a rider would join the horse.
-        agree |= np.minimum(label[rows], label[columns]) == NO_CLASS
-        scores = np.where(agree, scores, scores * (LOWEST_LINK / MATCH_IOU))
+        is_same_class |= np.minimum(label[rows], label[columns]) == NO_CLASS
+        scores = np.where(is_same_class, scores, scores * (LOWEST_LINK / MATCH_IOU))
         is_live = is_used[rows] & is_used[columns]
         overlaps = SparseScores(rows, columns, scores).take(is_live)
         leader = _rejoin_split_objects(

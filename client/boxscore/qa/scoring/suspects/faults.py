@@ -34,11 +34,14 @@ def find_faults(
     overlaps = overlaps.take(np.flatnonzero(overlaps.rows != overlaps.columns))
     overlaps = overlaps.take(side.position[overlaps.rows] > side.position[overlaps.columns])
     overlaps = overlaps.take(~_are_crossing_tracks(alignment, side, overlaps))
-    agree = side.label[overlaps.rows] == side.label[overlaps.columns]
-    best = best_rows(overlaps.rows, overlaps.scores + agree, len(side))
+    is_same_class = side.label[overlaps.rows] == side.label[overlaps.columns]
+    best = best_rows(overlaps.rows, overlaps.scores + is_same_class, len(side))
     is_usable[best >= 0] = False
     best = best[best >= 0]
-    for kind, chosen in (("duplicate", best[agree[best]]), ("conflict", best[~agree[best]])):
+    for kind, chosen in (
+        ("duplicate", best[is_same_class[best]]),
+        ("conflict", best[~is_same_class[best]]),
+    ):
         later, earlier, ious = overlaps.take(chosen)
         faults.append(Suspects(kind, ious, later, earlier, ious))
     return faults, is_usable

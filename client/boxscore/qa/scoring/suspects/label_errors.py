@@ -50,11 +50,14 @@ def find_label_errors(
         options, unlabelled_boxes, unlabelled_predictions, alignment.images.name, progress
     )
     prediction, box, iou = overlaps
-    agree, meet = predictions.label[prediction] == boxes.label[box], iou >= MATCH_IOU - TOLERANCE
+    is_same_class, is_close = (
+        predictions.label[prediction] == boxes.label[box],
+        iou >= MATCH_IOU - TOLERANCE,
+    )
     is_judged, logit = is_usable & ~boxes.crowd, _confidence_logits(predictions)
 
     # A box's best match is the most confident prediction on it. Any others there are repeats.
-    hits = np.flatnonzero(agree & meet & is_judged[box])
+    hits = np.flatnonzero(is_same_class & is_close & is_judged[box])
     best_match = take_present(
         hits, best_rows(box[hits], logit[prediction[hits]], len(boxes)), ABSENT
     )
@@ -62,9 +65,9 @@ def find_label_errors(
     is_unmatched = (
         LAYOUTS[alignment.box_format].is_valid(predictions.coordinates) & ~predictions.crowd
     )
-    is_unmatched[prediction[agree & meet]] = False
-    real = _odds_of_annotation(predictions, logit, matches.rows, is_unmatched)
-    seen = _odds_of_detection(boxes, is_detected, is_judged, predictions)
+    is_unmatched[prediction[is_same_class & is_close]] = False
+    annotation_odds = _odds_of_annotation(predictions, logit, matches.rows, is_unmatched)
+    detection_odds = _odds_of_detection(boxes, is_detected, is_judged, predictions)
 
     # An unmatched prediction disputes a box unless a more confident prediction matches that box.
     support = np.full(len(boxes), -np.inf)
@@ -72,11 +75,11 @@ def find_label_errors(
     disputes = (
         is_unmatched[prediction]
         & is_judged[box]
-        & (agree | meet)
+        & (is_same_class | is_close)
         & (logit[prediction] > support[box])
     )
-    disputes &= real[prediction] > LEAST_LOG_ODDS
-    pairs = _one_to_one(overlaps.take(disputes), real, len(boxes))
+    disputes &= annotation_odds[prediction] > LEAST_LOG_ODDS
+    pairs = _one_to_one(overlaps.take(disputes), annotation_odds, len(boxes))
     is_moved = predictions.label[pairs.rows] == boxes.label[pairs.columns]
     moved, relabelled = pairs.take(is_moved), pairs.take(~is_moved)
     # Two classes that are often confused point to a weakness of the model, and not of the set.
@@ -88,16 +91,18 @@ def find_label_errors(
     is_unmatched[pairs.rows] = is_unmatched[prediction[(iou >= TIGHT_IOU) & is_judged[box]]] = False
     is_judged[pairs.columns] = False
     missing, extra = np.flatnonzero(is_unmatched), np.flatnonzero(is_judged & ~is_detected)
-    off = _odds_of_misplacement(
-        matches.scores, real[matches.rows], _log_sizes(boxes)[matches.columns]
+    misplacement_odds = _odds_of_misplacement(
+        matches.scores, annotation_odds[matches.rows], _log_sizes(boxes)[matches.columns]
     )
     is_loose = (matches.scores < TIGHT_IOU - TOLERANCE) & is_judged[matches.columns]
     found = [
-        Suspects("missing", _suspicion(real[missing]), evidence=missing),
-        Suspects("extra", _suspicion(seen[extra]), extra),
-        _pair_suspects("wrong_label", real[relabelled.rows] - np.log(times[confusion]), relabelled),
-        _pair_suspects("misplaced", real[moved.rows], moved),
-        _pair_suspects("misplaced", off[is_loose], matches.take(is_loose)),
+        Suspects("missing", _suspicion(annotation_odds[missing]), evidence=missing),
+        Suspects("extra", _suspicion(detection_odds[extra]), extra),
+        _pair_suspects(
+            "wrong_label", annotation_odds[relabelled.rows] - np.log(times[confusion]), relabelled
+        ),
+        _pair_suspects("misplaced", annotation_odds[moved.rows], moved),
+        _pair_suspects("misplaced", misplacement_odds[is_loose], matches.take(is_loose)),
     ]
     return [one.at_least(min_suspicion - TOLERANCE) for one in found]
 
