@@ -171,7 +171,7 @@ def test_a_blank_card_says_why(show, local, tmp_path, monkeypatch):
         "No thumbnail: not found.",
     ]
     assert (
-        page.locator("score_text [data-kind=missing] path").first.get_attribute("d")
+        page.locator("figure [data-kind=missing] path").first.get_attribute("d")
         == "M0,0 500,0 500,1000 0,1000Z"
     )
     assert "(unreadable): c. 1 thumbnail left out (not found): d." in page.inner_text("#left-out")

@@ -15,7 +15,8 @@ const KNOB_GAP = 2.5;
  * Tells whether a box is too small to carry handles. They then stand off from it on a larger
  * outline, and show only while it has the focus.
  */
-export const isSmall = ({ width, height }, grabRadius) => Math.min(width, height) < LEAST_OUTLINE * grabRadius;
+export const isSmall = ({ width, height }, grabRadius) =>
+  Math.min(width, height) < LEAST_OUTLINE * grabRadius;
 
 /**
  * Returns the best grip at `point`, if any.
@@ -35,7 +36,7 @@ function gripsOf({ shape, name, isFocused, hasKnob }, [x, y], grabRadius) {
   const halves = [shape.width / 2, shape.height / 2];
   const outline = halves.map((half) => Math.max(half, (LEAST_OUTLINE * grabRadius) / 2));
   const beyond = along.map((at, axis) => Math.abs(at) - outline[axis]);
-  const edges = along.map((at, axis) => (beyond[axis] > -reach / 2 ? Math.sign(at) : 0));
+  const edges = along.map((at, axis) => (beyond[axis] > -grabRadius / 2 ? Math.sign(at) : 0));
   const grips = [];
 
   if (x >= name.left && x <= name.right && y >= name.top && y <= name.bottom) {
@@ -43,13 +44,17 @@ function gripsOf({ shape, name, isFocused, hasKnob }, [x, y], grabRadius) {
   }
   if (!edges.some(Boolean)) {
     const gaps = along.map((at, axis) => Math.max(Math.abs(at) - halves[axis], 0));
-    if (isSmall(shape, grabRadius)) grips.push({ rank: SMALL_BODY, cost: Math.hypot(...gaps), offset });
+    if (isSmall(shape, grabRadius)) {
+      grips.push({ rank: SMALL_BODY, cost: Math.hypot(...gaps), offset });
+    }
     return [...grips, { rank: BODY, cost: shape.width * shape.height, offset }];
   }
   if (isSmall(shape, grabRadius) && !isFocused) return grips;
 
   const toKnob = Math.hypot(along[0] - outline[0] - KNOB_GAP * grabRadius, along[1]);
-  if (hasKnob && toKnob <= 1.25 * grabRadius) grips.push({ rank: KNOB, cost: toKnob, rotates: true });
+  if (hasKnob && toKnob <= 1.25 * grabRadius) {
+    grips.push({ rank: KNOB, cost: toKnob, rotates: true });
+  }
   if (Math.max(...beyond) <= grabRadius) {
     const cost = Math.hypot(...beyond.filter((_, axis) => edges[axis]));
     grips.push({ rank: edges.every(Boolean) ? CORNER : EDGE, cost, offset, edges });

@@ -16,7 +16,8 @@ export let view = new View([{ x: 50, y: 50, width: 100, height: 100, angle: 0 }]
 export let shapes = {};
 
 /** Returns how many pixels a pointer may be from a handle and still grab it. */
-export const grabRadius = () => parseFloat(getComputedStyle(stage).getPropertyValue("--grab-radius"));
+export const grabRadius = () =>
+  parseFloat(getComputedStyle(stage).getPropertyValue("--grab-radius"));
 
 const visible = () => Object.values(shapes).filter(Boolean);
 
@@ -58,7 +59,8 @@ function draw() {
 function drawBox(side, shape) {
   const box = document.getElementById(side);
   place(box, { ...shape, angle: shape.angle % 360 });
-  box.classList.toggle("small", isSmall(view.project(shapes[side], stage.clientWidth), grabRadius()));
+  const onScreen = view.project(shapes[side], stage.clientWidth);
+  box.classList.toggle("small", isSmall(onScreen, grabRadius()));
 }
 
 /** Places a side's name at its box's highest or lowest edge or corner. */
