@@ -1,4 +1,4 @@
-"""Findings in words: what is wrong, and what to draw or change."""
+"""Words findings for the page: what is wrong, and what to draw or change."""
 
 from typing import NamedTuple
 
@@ -6,31 +6,39 @@ from boxscore.core.options import GOOD_FROM, MISPLACED_IOU, SAME_BOX_IOU, TIGHT_
 from boxscore.core.types import Indices
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.model.classes import UNLABELLED
+from boxscore.qa.report.advice import ADVICE, INVALID_REFERENCE
 from boxscore.qa.report.findings import Finding, Findings
-from boxscore.qa.report.html.content import Gallery, Item, Shape
-from boxscore.qa.report.html.directions import change, place
-from boxscore.qa.report.html.figures import figure, quoted
+from boxscore.qa.report.html.content import Item, ReviewItems, Shape
+from boxscore.qa.report.html.instructions import describe_box, describe_change
+from boxscore.qa.report.html.wording import quoted, score_text
 
-_COMPARED = {"reference": "reference", "candidate": "candidate"}
-_CHECKED = {"reference": "the model's box, or the first of two", "candidate": "the set's box"}
+_COMPARISON_LEGEND = {"reference": "reference", "candidate": "candidate"}
+"""What each line style stands for on the page of a comparison."""
+_CHECK_LEGEND = {"reference": "the model's box, or the first of two", "candidate": "the set's box"}
+"""What each line style stands for on the page of a check."""
 
 
-def finding_gallery(findings: Findings, ranked: Indices, iou: float | None) -> Gallery:
-    """`iou` is the threshold of a comparison, and None for a check."""
+def finding_items(findings: Findings, ranked: Indices, iou: float | None) -> ReviewItems:
+    """Returns the findings as items for the page.
+
+    `ranked` has the rows of the images with findings, worst first. `iou` is the threshold of a
+    comparison, and None for a check.
+    """
     alignment, keys = findings.alignment, findings.keys()
 
     def describe(rows: Indices) -> list[Item]:
+        """Words the findings at these positions of the list."""
         images = keys.image[rows]
         columns = (
             alignment.images.in_pixels[images].tolist(),
             alignment.images.size[images].tolist(),
         )
         return [
-            _Case(one, in_pixels, size, alignment).item(iou)
+            _FindingInImage(one, in_pixels, size, alignment).item(iou)
             for one, in_pixels, size in zip(findings.take(rows), *columns, strict=True)
         ]
 
-    return Gallery(
+    return ReviewItems(
         alignment,
         ranked,
         keys,
@@ -38,25 +46,32 @@ def finding_gallery(findings: Findings, ranked: Indices, iou: float | None) -> G
         "finding",
         findings.meanings,
         findings.counts,
-        _CHECKED if iou is None else _COMPARED,
-        ["candidate"] if iou is None else list(_COMPARED),
+        _CHECK_LEGEND if iou is None else _COMPARISON_LEGEND,
+        ["candidate"] if iou is None else list(_COMPARISON_LEGEND),
         "--findings FILE.csv writes them all.",
     )
 
 
-class _Case(NamedTuple):
+class _FindingInImage(NamedTuple):
+    """One finding, with what is needed about its image to word it."""
+
     finding: Finding
     in_pixels: bool
+    """Whether the image's boxes are in pixels, and not in fractions."""
     size: list[float]
+    """The image's width and height in pixels, or NaN if they are unknown."""
     alignment: Alignment
 
     def item(self, iou: float | None) -> Item:
+        """Returns the finding as the page shows it. `iou` is the threshold, or None for a check."""
         one = self.finding
         labels = list(dict.fromkeys(filter(None, (one.reference_label, one.candidate_label))))
-        details = [f"suspicion {figure(one.suspicion, digits=2)}"] * (one.suspicion is not None)
+        details = (
+            [] if one.suspicion is None else [f"suspicion {score_text(one.suspicion, digits=2)}"]
+        )
         if one.iou is not None:
             bounds = MISPLACED_IOU, GOOD_FROM, TIGHT_IOU, SAME_BOX_IOU, iou or 0
-            details.append(f"IoU {figure(one.iou, bounds, 2)}")
+            details.append(f"IoU {score_text(one.iou, bounds, 2)}")
         if one.confidence is not None:
             details.append(f"confidence {one.confidence:.3g}")
         shapes = self._shapes()
@@ -71,56 +86,48 @@ class _Case(NamedTuple):
         )
 
     def _shapes(self) -> list[Shape]:
+        """Returns the finding's one or two boxes to draw, each with a caption that gives its id."""
         one, shapes = self.finding, []
         if one.suspicion is None:
-            ours, theirs = "reference", "candidate"
+            reference_noun, candidate_noun = "reference", "candidate"
         else:
-            ours, theirs = "box" if one.kind in ("duplicate", "conflict") else "prediction", "box"
+            reference_noun, candidate_noun = (
+                "box" if one.kind in ("duplicate", "conflict") else "prediction",
+                "box",
+            )
         if one.candidate_box:
-            shapes.append(Shape("candidate", f"{theirs} #{one.candidate_id}", one.candidate_box))
+            shapes.append(
+                Shape("candidate", f"{candidate_noun} #{one.candidate_id}", one.candidate_box)
+            )
         if one.reference_box:
-            shapes.append(Shape("reference", f"{ours} #{one.reference_id}", one.reference_box))
+            shapes.append(
+                Shape("reference", f"{reference_noun} #{one.reference_id}", one.reference_box)
+            )
         return shapes
 
     def _advice(self) -> str:
+        """Returns the sentences that tell the annotator how to mend the finding."""
         one, in_pixels, box_format = self.finding, self.in_pixels, self.alignment.box_format
         box, goal = one.candidate_box or (), one.reference_box or ()
         wanted, given = (
             quoted(self.alignment.candidate.own_names.get(label or "", label))
             for label in (one.reference_label, one.candidate_label)
         )
-        here = place(box or goal, box_format, in_pixels, self.alignment.is_inclusive)
-        match one.kind:
-            case "missing":
-                of_class = f" of class {wanted}" * (self.alignment.classes != [UNLABELLED])
-                return self._hedged(f"draw a box{of_class}: {here}.")
-            case "extra":
-                return self._hedged(f"delete the box at {here}.")
-            case "wrong_label":
-                is_off = (one.iou or 0) < TIGHT_IOU
-                then = f" Then {change(box, goal, box_format, in_pixels)}." if is_off else ""
-                return self._hedged(f"change the class from {given} to {wanted}.{then}")
-            case "loose" | "misplaced":
-                return self._hedged(f"{change(box, goal, box_format, in_pixels)}.")
-            case "duplicate":
-                return f"The object has a box already. Delete the one at {here}."
-            case "conflict":
-                return f"One object is both {given} and {wanted}. Delete the box that is wrong."
-            case "invalid" if box:
-                return f"Redraw or delete this box, which has {one.cause}: {here}."
-            case "invalid":
-                return f"The reference's own box has {one.cause}: {here}. Mend the reference."
-            case "reference_duplicate":
-                return f"Delete from the reference its second box at {here}."
-            case "outside":
-                return f"Bring the box inside the picture{self._extent()}. It is at {here}."
-        return f"Check this box, whose size or shape is rare for {given}: {here}."
-
-    def _hedged(self, order: str) -> str:
-        if self.finding.suspicion is None:
-            return order[0].upper() + order[1:]
-        return f"If the model is right, {order}"
-
-    def _extent(self) -> str:
+        advice = INVALID_REFERENCE if one.kind == "invalid" and not box else ADVICE[one.kind]
+        is_in_place = one.kind == "wrong_label" and (one.iou or 0) >= TIGHT_IOU
+        needs_move = advice.shows_reference and box and not is_in_place
+        move = describe_change(box, goal, box_format, in_pixels) if needs_move else ""
         width, height = self.size
-        return f" of {width:g} × {height:g} px" if self.in_pixels and width > 0 else ""
+        text = advice.instruction.format(
+            wanted=wanted,
+            given=given,
+            cause=one.cause,
+            place=describe_box(box or goal, box_format, in_pixels, self.alignment.is_inclusive),
+            change=move[:1].upper() + move[1:],
+            of_class="" if self.alignment.classes == [UNLABELLED] else f" of class {wanted}",
+            then_change=f" Then {move}." if move else "",
+            of_size=f" of {width:g} × {height:g} px" if in_pixels and width > 0 else "",
+        )
+        if advice.trusts_reference and one.suspicion is not None:
+            return f"If the model is right, {text[0].lower()}{text[1:]}"
+        return text
