@@ -83,7 +83,7 @@ def test_tags_hide_neither_boxes_nor_each_other(show, local):
 
 
 @pytest.mark.parametrize(
-    ("is_turned", "size", "box", "remark"),
+    ("has_exif_rotation", "size", "box", "remark"),
     [
         (False, (400, 200), (300, 20, 380, 60), None),
         (False, (200, 100), (150, 10, 190, 30), "scaled to that size"),
@@ -98,13 +98,13 @@ def test_tags_hide_neither_boxes_nor_each_other(show, local):
     ],
 )
 def test_a_declared_size_that_is_not_the_pictures(
-    show, local, save, tmp_path, is_turned, size, box, remark
+    show, local, save, tmp_path, has_exif_rotation, size, box, remark
 ):
     photo(
         tmp_path / "a.jpg",
         (400, 200),
         (300, 20, 380, 60),
-        **{"exif": QUARTER_TURN} if is_turned else {},
+        **{"exif": QUARTER_TURN} if has_exif_rotation else {},
     )
     page = show(local.compare(declared(save, size, box), set_of([])), tmp_path)
     remarks = page.locator("article .remark").all_inner_texts()

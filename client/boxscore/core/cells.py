@@ -23,7 +23,9 @@ def wrap_fragile_names(names: Sequence[str]) -> list[str]:
     """Puts apostrophes around the names of a column that `read_names` would otherwise change."""
     are_floats = _are_whole_floats(names)
     return [
-        f"'{name}'" if are_floats or name != name.strip() or _WRAPPED.fullmatch(name) else name
+        f"'{name}'"
+        if (are_floats and name) or name != name.strip() or _WRAPPED.fullmatch(name)
+        else name
         for name in names
     ]
 

@@ -9,7 +9,7 @@ from boxscore.core.cells import guard_formula
 from boxscore.core.columns import Categorical
 from boxscore.core.types import StrPath
 from boxscore.output.files import whole_file
-from boxscore.output.texts import name_texts
+from boxscore.output.texts import categorical_texts
 
 Cells = Categorical | list[str]
 """One column of a batch: categorical values to be escaped, or numbers that are already text."""
@@ -30,7 +30,8 @@ def write_spreadsheet(
         file.write(delimiter.join(map(cell, header)) + "\r\n")
         for batch in batches:
             texts = (
-                name_texts(one, cell) if isinstance(one, Categorical) else one for one in batch
+                categorical_texts(one, cell) if isinstance(one, Categorical) else one
+                for one in batch
             )
             file.write("\r\n".join([*map(delimiter.join, zip(*texts, strict=True)), ""]))
 

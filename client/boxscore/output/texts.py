@@ -13,7 +13,7 @@ _PLAIN_FROM, _PLAIN_UNDER = 1e-4, 1e11
 """The range of magnitudes in which neither Python nor msgspec writes an exponent."""
 
 
-def name_texts(column: Categorical, spell: Callable[[Any], str]) -> list[str]:
+def categorical_texts(column: Categorical, spell: Callable[[Any], str]) -> list[str]:
     """Returns each row's text, calling `spell` once for each distinct value.
 
     For rows with no value, `spell` is called with None.

@@ -58,11 +58,12 @@ class ArrowTable:
     def names(self, key: str) -> tuple[list[str], Indices]:
         """Returns a column's values as text, mostly distinct, and each row's index among them."""
         if key not in self._names:
-            self._names[key] = self._encode_names(key)
+            texts, rows = self._encode_texts(key)
+            self._names[key] = list(map(str.strip, texts)), rows
         return self._names[key]
 
-    def _encode_names(self, key: str) -> tuple[list[str], Indices]:
-        """Computes `names` without the cache. Null and NaN become "", and 1.0 becomes "1"."""
+    def _encode_texts(self, key: str) -> tuple[list[str], Indices]:
+        """Returns `names` with their spaces. Null and NaN become "", and 1.0 becomes "1"."""
         column = self._column(key)
         if pa.types.is_floating(column.type):
             column = pc.if_else(pc.is_nan(column), None, column)
@@ -73,13 +74,13 @@ class ArrowTable:
             texts = coded.dictionary.cast(pa.large_string()).fill_null("").to_pylist()
         except (pa.ArrowException, UnicodeDecodeError) as error:
             raise AnnotationError(f"{self.source}, column {self.title(key)}: {error}") from None
-        return list(map(str.strip, texts)), np.asarray(coded.indices)
+        return texts, np.asarray(coded.indices)
 
     def values(self, key: str) -> tuple[list[object], Indices]:
         """Returns a column's distinct numbers, flags or texts, and each row's index among them."""
         column = self._column(key)
         if not (_is_number(column.type) or pa.types.is_boolean(column.type)):
-            texts, rows = self.names(key)
+            texts, rows = self._encode_texts(key)
             return list(texts), rows
         if not (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
             column = column.cast(pa.float64(), safe=False)
@@ -89,7 +90,7 @@ class ArrowTable:
 
     def first_text(self, key: str) -> str:
         """Returns the text of a column's cell in the first row."""
-        return replace(self, table=self.table.slice(0, 1))._encode_names(key)[0][0]
+        return replace(self, table=self.table.slice(0, 1))._encode_texts(key)[0][0].strip()
 
     def integers(self, key: str, rows: Mask) -> Array | None:
         """Returns a column's chosen rows as int64, or None unless all are integers that fit."""

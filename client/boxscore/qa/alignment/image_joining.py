@@ -101,6 +101,8 @@ def _are_unlisted_scored(
     `joined` and `unlisted` are indices into the candidate's distinct images, which are `offered`.
     """
     example, choice = offered.values[unlisted[0]], options.unlisted_images
+    if not len(candidate) and not (choice or options.common_images_only or candidate.is_share):
+        return False  # A model that found nothing leaves empty files, whose names do not matter.
     if not len(joined) and (len(reference.images) or choice != "extra"):
         own = f"has {reference.images.name[0]!r}" if len(reference.images) else "has no images"
         raise NoCommonImageError(

@@ -10,6 +10,7 @@ import numpy as np
 from boxscore.core.types import Mask
 from boxscore.errors import AnnotationError, ImageIdError, NoCommonImageError, UnknownSizeError
 from boxscore.qa.alignment.evidence import DECISIVE, find_overlaps, mostly_overlap
+from boxscore.qa.alignment.images.videos import names_by_video
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.alignment.placement import Placement
@@ -98,6 +99,11 @@ def _with_best_frame_names(
         for description, names in (list_names(own, sets[1 - at]) if list_names else {}).items():
             renamed = [own.with_images(name=names) if one == at else sets[one] for one in (0, 1)]
             choices.append((renamed, [f"{own.source} was read with {description}."]))
+    reference, candidate = sets
+    is_only_numbered = reference.ambiguities.frame_names or candidate.ambiguities.frame_names
+    if not is_only_numbered and (by_video := names_by_video(reference.images, candidate.images)):
+        note = f"The frames of {candidate.source} were joined by their video and their number."
+        choices.append(([reference, candidate.with_images(name=by_video)], [note]))
     shared_only = replace(options, common_images_only=True)
 
     def total_iou(choice: tuple[Sequence[Dataset], list[str]]) -> float:

@@ -30,11 +30,15 @@ def standardize(dataset: Dataset, options: JoinOptions) -> Standardized:
     notes = placement.all_notes()
     named = name_own_classes(dataset, options, notes)
     notes += replace(side, skipped={}).notes()
+    dropped = {
+        "polygon": _count_polygons(dataset, side),
+        "box under the minimum confidence": side.below_confidence,
+    }
     standard = replace(
         named,
         images=scored_images(placement),
         boxes=replace(side, label=named.boxes.label.take(side.position)),
-        unread=add_counts([dataset.unread, {"polygon": _count_polygons(dataset, side)}]),
+        unread=add_counts([dataset.unread, dropped]),
         notes=notes,
     )
     return Standardized(standard, placement.in_pixels)

@@ -24,7 +24,6 @@ from boxscore.qa.formats.label_studio import writer as label_studio
 from boxscore.qa.formats.voc import writer as voc
 from boxscore.qa.formats.yolo import writer as yolo
 from boxscore.qa.model.annotators import EVERYONE, work_of
-from boxscore.qa.model.attributes import integer_or_text
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.images import ImageTable
@@ -43,8 +42,6 @@ WRITTEN_FORMATS = tuple(WRITERS)
 
 _BY_SUFFIX = {".json": "coco", ".xml": "cvat", ".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
 """The file format that an output's extension implies if the user names none."""
-_LARGEST_CLASS_NUMBER = 4095
-"""The largest class name in digits that is taken for the class's number."""
 
 
 class WriteNotes(list[str]):
@@ -90,12 +87,6 @@ def _prepared(dataset: Dataset, options: JoinOptions) -> tuple[Dataset, Mask]:
         dataset = work_of(dataset, EVERYONE if len(authors) > 1 else authors[0].name)
     standard, in_pixels = standardize(dataset, options)
     declared = standard.classes
-    if (
-        declared.ids is None
-        and dataset.ambiguities.is_untyped
-        and all(map(_is_class_number, declared.names))
-    ):
-        declared = replace(declared, ids=list(map(int, declared.names)), id_kind="number")
     # A results list has no place for names, so its numbers must stay whatever list is given.
     used = {declared.names[at] for at in distinct(standard.boxes.label).tolist()}
     classes, _ = number_classes([declared], used, options if dataset.has_image_names else None)
@@ -103,12 +94,6 @@ def _prepared(dataset: Dataset, options: JoinOptions) -> tuple[Dataset, Mask]:
     standard = standard.with_boxes(label=label)
     names = _file_names(standard.images, options.image_files)
     return replace(standard.with_images(name=names), classes=classes), in_pixels
-
-
-def _is_class_number(name: str) -> bool:
-    """Tells whether a class's name is a small whole number with no leading zero, such as "7"."""
-    number = integer_or_text(name)
-    return isinstance(number, int) and number <= _LARGEST_CLASS_NUMBER
 
 
 def _file_names(images: ImageTable, files: ImageFiles | None) -> list[str]:

@@ -13,7 +13,7 @@ from boxscore.core.layouts import width_of
 from boxscore.core.types import Array, Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
 from boxscore.errors import AnnotationError
-from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, attribute_columns
+from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, attribute_columns, track_id_of
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import (
@@ -222,9 +222,8 @@ def _name(value: object) -> str:
 
 def _track_id(value: object) -> int | str | None:
     """Returns a track id as an integer if it is a whole number. Trackers give −1 for none."""
-    if isinstance(value, int | float) and float(value).is_integer():
-        return None if value == -1 else int(value)
-    return _name(value)
+    is_whole = isinstance(value, int | float) and float(value).is_integer()
+    return track_id_of(value if is_whole else _name(value))
 
 
 def _frame_number(value: object) -> int:

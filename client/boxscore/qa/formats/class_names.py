@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
@@ -29,6 +29,8 @@ class ClassFile:
     """The name of each class, by its number."""
     keypoint_values: int = 0
     """How many values follow the box in a pose row, if the file has a `kpt_shape`."""
+    split_paths: dict[str, list[str]] = field(default_factory=dict)
+    """The paths of the images for "train", "val" and "test", if the file is YAML."""
 
 
 def read_class_file(path: Path) -> ClassFile:
@@ -48,7 +50,7 @@ def read_class_file(path: Path) -> ClassFile:
 
 
 def _read_yaml(text: str, path: Path) -> ClassFile:
-    """Reads `names` and `kpt_shape` from the text of an Ultralytics data set's YAML file."""
+    """Reads the classes, `kpt_shape` and the splits from the text of Ultralytics' YAML file."""
     import yaml
 
     try:
@@ -70,7 +72,12 @@ def _read_yaml(text: str, path: Path) -> ClassFile:
     if not isinstance(shape, list) or len(shape) > 2 or not all(map(_is_whole_number, shape)):
         raise AnnotationError(f"{path}: kpt_shape is not two numbers, such as [17, 3]")
     numbered = {int(number): name.strip() for number, name in names.items()}
-    return ClassFile(path, numbered, math.prod(map(int, shape)))
+    splits = {split: settings.get(split, []) for split in ("train", "val", "test")}
+    paths = {
+        split: [path for path in (one if isinstance(one, list) else [one]) if isinstance(path, str)]
+        for split, one in splits.items()
+    }
+    return ClassFile(path, numbered, math.prod(map(int, shape)), paths)
 
 
 def _is_whole_number(text: object) -> bool:

@@ -82,7 +82,10 @@ def _format_of_folder(folder: Source) -> str | None:
         """Returns the start of each of the first few named files, by name."""
         return {name: folder.at(name).head for name in islice(names, _SAMPLE_FILES)}
 
-    texts = heads(folder.label_files())
+    names = folder.label_files()
+    texts = heads(names)
+    if not any(texts.values()):
+        texts |= heads(name for name in names if folder.at(name).head)
     by_text = Counter(text_format(head, name) for name, head in texts.items() if head)
     found = [name for name in ("yolo", "dota", "mot") if by_text[name]]
     # YOLO writes an empty file for an image with no objects.

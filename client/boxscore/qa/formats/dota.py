@@ -15,7 +15,7 @@ from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text
 from boxscore.parsing.numbers import parse_numbers
 from boxscore.qa.formats.source import Source
-from boxscore.qa.formats.text_detection import DOTA_HEADER, DOTA_RESULTS
+from boxscore.qa.formats.text_detection import DOTA_HEADER, results_class
 from boxscore.qa.formats.voc.reader import note_on_difficult
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import Classes
@@ -50,17 +50,18 @@ def read(source: Source) -> Dataset:
     """Reads a folder of label files or of results files, or one such file."""
     files = source.label_files()
     rows, unread = _Rows(), Counter[str]()
-    result_classes = []
+    result_classes, label_files = [], 0
     contents = (one for batch in source.batches(files) for one in batch.items())
     for file, (name, data) in enumerate(contents):
         path = f"{source.root}/{name}"
         lines = decode_text(data, path).splitlines()
-        if results := DOTA_RESULTS.search(name):
-            result_classes.append(results[1])
-            _add_results(lines, results[1], file, path, rows)
+        if label_of_file := results_class(next(filter(str.strip, lines), ""), name):
+            result_classes.append(label_of_file)
+            _add_results(lines, label_of_file, file, path, rows)
         else:
+            label_files += bool(lines)
             _add_labels(lines, name.rpartition(".")[0] or name, file, path, rows, unread)
-    if 0 < len(result_classes) < len(files) or len(set(result_classes)) < len(result_classes):
+    if (result_classes and label_files) or len(set(result_classes)) < len(result_classes):
         raise AnnotationError(
             f"{source}: holds more than one set of labels or results; give the folder of one"
         )

@@ -4,6 +4,7 @@ import math
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -50,6 +51,26 @@ class _File(msgspec.Struct, gc=False, rename="camel"):
     image_height: float | None = None
 
 
+class _UsualShape(_Shape, forbid_unknown_fields=True):
+    """A shape that holds nothing but what is read, or what follows from its points."""
+
+    direction: Any = None
+    mask: None = None
+    kie_linking: tuple[()] = ()
+
+
+class _UsualFile(_File):
+    """A file in which no key of a shape needs to be counted as unread."""
+
+    shapes: list[_UsualShape] | None = None  # type: ignore[assignment]
+
+
+class _ShapeKeys(msgspec.Struct):
+    """A file's shapes with all their keys."""
+
+    shapes: list[dict[str, Any]] | None = None
+
+
 def read(source: Source) -> Dataset:
     """Reads a folder of JSON files, or one of them. Shapes other than rectangles are skipped."""
     names: list[str] = []
@@ -58,11 +79,11 @@ def read(source: Source) -> Dataset:
     corners: list[float] = []
     numbers: list[float] = []
     records: dict[bytes, int] = {b"{}": 0}
-    skipped: Counter[str] = Counter()
+    skipped, unread = Counter[str](), Counter[str]()
     for batch in source.batches(source.files(".json")):
         for name, data in batch.items():
             place, data = f"{source.root}/{name}", without_bom(data)
-            file = _File() if is_array(data) else decode(data, _File, place)
+            file = _File() if is_array(data) else _decode_file(data, place, unread)
             if file.shapes is None:
                 skipped['JSON file without "shapes"'] += 1
                 continue
@@ -85,7 +106,7 @@ def read(source: Source) -> Dataset:
     classes, label = encode_names(labels)
     points = np.array(corners, float).reshape(-1, 4, 2)
     geometry = Geometry.around_quadrilaterals(points)
-    unread = Counter(quadrilateral=count_non_rectangles(points, geometry))
+    unread["quadrilateral"] = count_non_rectangles(points, geometry)
     attributes = [msgspec.json.decode(one).items() for one in records]
     return Dataset(
         source=str(source),
@@ -110,6 +131,16 @@ def read(source: Source) -> Dataset:
         skipped=dict(skipped),
         unread=dict(+unread),
     )
+
+
+def _decode_file(data: bytes, place: str, unread: Counter[str]) -> _File:
+    """Decodes one file, and counts the values of its shapes that boxscore does not know."""
+    with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return msgspec.json.decode(data, type=_UsualFile)
+    file, known = decode(data, _File, place), (*_Shape.__struct_fields__, "direction", "mask")
+    for shape in decode(data, _ShapeKeys, place).shapes or ():
+        unread.update(key for key, value in shape.items() if value and key not in known)
+    return file
 
 
 def _record_of(shape: _Shape, records: dict[bytes, int]) -> int:

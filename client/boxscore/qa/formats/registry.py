@@ -42,7 +42,8 @@ ANNOTATION_SUFFIXES = (
 
 _SIDE_FILE = re.compile(
     r"(?:readme.*|licen[cs]e|requirements|classes|class_?names|labels|label_?map|label_?list"
-    r"|predefined_classes|(?:pedestrian|car|all|cls_comb_\w+)_summary"
+    r"|predefined_classes|imageset|autosplit_(?:train|val|test)"
+    r"|(?:pedestrian|car|all|cls_comb_\w+)_summary"
     r"|(?:train|val|valid|validation|test|trainval|default)(?:-dev)?(?:20\d\d)?)\.txt"
     r"|(?:dataset_infos?|notes)\.json|(?:pedestrian|car|all|cls_comb_\w+)_detailed\.csv",
     re.IGNORECASE,

@@ -10,9 +10,9 @@ from boxscore.qa.formats.csv.header import is_box_header, retinanet_header
 
 DOTA_HEADER = re.compile(r"\s*(?:imagesource|gsd|acquisition dates)\s*:", re.IGNORECASE)
 """Matches a line of metadata with which a DOTA label file may start."""
-DOTA_RESULTS = re.compile(r"(?:^|/)(?:Task[12]|comp\d_det_[a-z]+)_([^/]+)\.txt$", re.IGNORECASE)
-"""The name of a file of one class's detections, as DOTA and Pascal VOC have them submitted."""
 
+_RESULTS_FILE = re.compile(r"(?:Task[12]|comp\d_(?:[\da-f-]+_)?det_[a-z]+)_(.+)", re.IGNORECASE)
+"""Matches the stem of a results file for DOTA or Pascal VOC. Group 1 is the class."""
 _SAMPLE_ROWS = 12
 """How many of a file's first rows are examined."""
 _LONGEST_LINE = 1 << 14
@@ -20,6 +20,10 @@ _LONGEST_LINE = 1 << 14
 _NUMBER = r"[-+]?\.?\d[\d.,]*(?:[eE][-+]?\d+)?"
 _YOLO_ROW = re.compile(r"\d+(?:\.0*(?:e\+0\d)?)?(?:[ \t]+[-+\d.][-+\d.,eE]*)+\s*$")
 _DOTA_ROW = re.compile(rf"(?:{_NUMBER}[ \t]+){{8}}[^\s\d.+-]|(?:[-+\d.eE]+, *){{8}}[^\s\d.+-]")
+_RESULTS_ROW = re.compile(rf"(?!{_NUMBER}\s)\S+(?:[ \t]+{_NUMBER}){{9}}\s*$")
+"""Matches an image's name that is not a number, a score, and four corners."""
+_FRACTIONS_ROW = re.compile(r"\d+(?:[ \t]+-?[01]?(?:\.\d+(?:e-\d+)?|(?<=\d))(?!\S)){4}")
+"""Matches the start of a YOLO row: a class number and four fractions."""
 
 
 def text_format(head: str, name: str) -> str | None:
@@ -27,7 +31,7 @@ def text_format(head: str, name: str) -> str | None:
 
     The first rows vote, so that a title or one bad row does not hide the format.
     """
-    if DOTA_HEADER.match(head) or DOTA_RESULTS.search(name):
+    if DOTA_HEADER.match(head) or results_class(head, name):
         return "dota"
     is_mot_name = name.rpartition("/")[2] in ("gt.txt", "det.txt")
     lines = list(filter(None, map(str.strip, head.splitlines())))[:_SAMPLE_ROWS]
@@ -37,6 +41,19 @@ def text_format(head: str, name: str) -> str | None:
             return file_format
     # The reader of MOT says what is wrong with the rows.
     return "mot" if is_mot_name and re.match(r'"?\d+"?[,;\t]', head) else None
+
+
+def results_class(head: str, name: str) -> str | None:
+    """Returns the class whose detections a DOTA results file holds, or None for any other file.
+
+    The name alone does not tell, since an image too can be called "task1_001".
+    """
+    row = head[:_LONGEST_LINE].lstrip().partition("\n")[0]
+    stem = name.rpartition("/")[2].removesuffix(".txt")
+    if named := _RESULTS_FILE.fullmatch(stem):
+        is_label = DOTA_HEADER.match(row) or _DOTA_ROW.match(row) or _FRACTIONS_ROW.match(row)
+        return None if is_label else named[1]
+    return stem if _RESULTS_ROW.match(row) else None
 
 
 def has_box_header(head: str) -> bool:

@@ -104,7 +104,7 @@ def count_unmerged(teams: Sequence[Dataset], consensus: Consensus) -> dict[str, 
         {
             what: count
             for what, count in count_extras(team).items()
-            if what in ("tracks", "area") or what.startswith("attributes.")
+            if what in ("tracks", "area", "confidence") or what.startswith("attributes.")
         }
         for team in teams
     )

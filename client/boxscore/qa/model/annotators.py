@@ -8,6 +8,7 @@ import numpy as np
 from boxscore.core.columns import Categorical
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
+from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Annotator, Dataset
 
 EVERYONE = "all"
@@ -92,4 +93,7 @@ def _keep_only(dataset: Dataset, chosen: list[Annotator]) -> Dataset:
         boxes=replace(boxes, image=done.searchsorted(boxes.image).astype(np.int32)),
         annotators=[replace(one, images=done.searchsorted(one.images)) for one in chosen],
         skipped=dict(skipped),
+        unread=add_counts(
+            [dataset.unread, {"box of another annotator": len(dataset) - len(boxes)}]
+        ),
     )

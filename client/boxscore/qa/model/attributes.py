@@ -68,9 +68,16 @@ def integer_or_text(text: str) -> int | str:
     return int(text) if is_plain else text
 
 
+def track_id_of(value: object) -> int | str | None:
+    """Reads a track id from a number or text. Tools write −1 or "" for a box in no track."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return value if isinstance(value, int | str) and value not in ("", "-1", -1) else None
+
+
 def track_id_of_text(value: object) -> int | str | None:
-    """Reads a track id from a file that holds text. "7" is 7, and −1 or "" is None: no track."""
-    return None if value in ("", "-1", -1) else integer_or_text(str(value))
+    """Reads a track id from a file that holds only text, in which "7" is the number 7."""
+    return track_id_of(integer_or_text(str(value)))
 
 
 def as_text(value: object) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from boxscore.core.columns import Categorical, Column, Tuples
 from boxscore.core.types import StrPath
 from boxscore.output.files import whole_file
-from boxscore.output.texts import name_texts, number_texts
+from boxscore.output.texts import categorical_texts, number_texts
 from boxscore.qa.report.findings import Finding, Findings
 
 _LINE = "\n{" + ", ".join(f'"{name}": %s' for name in Finding._fields) + "}"
@@ -27,7 +27,9 @@ def write_json(findings: Findings, path: StrPath) -> None:
 def _texts(column: Column) -> list[str]:
     """Returns the JSON text of each value in a column. NaN and infinity become null."""
     if isinstance(column, Categorical):
-        return name_texts(column, lambda one: str(one) if type(one) is int else json.dumps(one))
+        return categorical_texts(
+            column, lambda one: str(one) if type(one) is int else json.dumps(one)
+        )
     if isinstance(column, Tuples):
         table, is_present = column
         lists = map(", ".join, zip(*map(_texts, table[is_present].T), strict=True))

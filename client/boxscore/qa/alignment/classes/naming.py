@@ -14,13 +14,15 @@ from boxscore.qa.alignment.evidence import find_overlaps
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.alignment.placement import Placement
-from boxscore.qa.model.attributes import as_text
+from boxscore.qa.model.attributes import as_text, integer_or_text
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import used_names
 from boxscore.qa.model.dataset import Dataset
 
 _SAMPLE_IMAGES = 1000
 """The most images whose boxes vote on what class numbers mean."""
+_LARGEST_CLASS_NUMBER = 4095
+"""The largest class name in digits that is taken for the class's number."""
 _RENAME = "--rename-classes FILE, a CSV with the columns from and to (rename_classes= in Python)"
 
 
@@ -78,14 +80,29 @@ def name_own_classes(dataset: Dataset, options: JoinOptions, notes: list[str]) -
 def _renamed(dataset: Dataset, names: Sequence[str]) -> Dataset:
     """Returns the set with a new name for each of its classes, which keep their numbers."""
     old = dataset.classes
-    pairs = zip(names, old.names, strict=True)
+    # A class that is renamed to another one of the list takes that one's number and parent.
+    kept = {name: at for at, name in reversed(list(enumerate(names))) if old.names[at] == name}
+    origins = [kept.get(name, at) for at, name in enumerate(names)]
     classes = replace(
         old,
         names=names,
+        ids=None if old.ids is None else [old.ids[at] for at in origins],
         has_names=old.has_names or not all(map(str.isdecimal, names)),
-        parents={new: old.parents[name] for new, name in pairs if name in old.parents},
+        parents={
+            name: old.parents[old.names[at]]
+            for name, at in zip(names, origins, strict=True)
+            if old.names[at] in old.parents
+        },
     )
+    if old.ids is None and dataset.ambiguities.is_untyped and all(map(_is_class_number, names)):
+        classes = replace(classes, ids=list(map(int, names)), id_kind="number")
     return replace(dataset, classes=classes)
+
+
+def _is_class_number(name: str) -> bool:
+    """Tells whether a class's name is a small whole number with no leading zero, such as "7"."""
+    number = integer_or_text(name)
+    return isinstance(number, int) and number <= _LARGEST_CLASS_NUMBER
 
 
 def _without_classes(dataset: Dataset) -> Dataset:

@@ -29,12 +29,12 @@ _WHY_NOT_FOUND = {
 """The reason to give the user for each negative result of `join_leniently`."""
 
 
-class Header(NamedTuple):
+class ImageHeader(NamedTuple):
     """The size and orientation that an image file's header states."""
 
     stored_size: tuple[int, int]
     """The width and height in pixels as stored, before any EXIF rotation."""
-    is_turned: bool
+    has_exif_rotation: bool
     """Whether an EXIF tag rotates or mirrors the image."""
     size: tuple[int, int]
     """The width and height in pixels after any EXIF rotation, as annotation tools show them."""
@@ -45,7 +45,7 @@ class ImageFiles:
 
     def __init__(self, folder: StrPath, ignore_folders: bool) -> None:
         self.folder, self._ignore_folders = folder, ignore_folders
-        self._headers: dict[Path, Header | None] = {}
+        self._headers: dict[Path, ImageHeader | None] = {}
 
     @cached_property
     def files(self) -> list[str]:
@@ -100,7 +100,7 @@ def _split_of(folders: Sequence[str]) -> str:
     return next((split[1].lower() for split in splits), "")
 
 
-def read_header(path: Path) -> Header | None:
+def read_header(path: Path) -> ImageHeader | None:
     """Reads an image file's size and orientation without decoding it. Returns None on failure."""
     from PIL import Image
 
@@ -119,12 +119,12 @@ def read_header(path: Path) -> Header | None:
             width, height = stored = image.size
             if image.format == "TIFF":  # Pillow has rotated it already.
                 orientation = image.getexif().get(_EXIF_ORIENTATION)
-                return Header(stored, orientation in range(2, 9), stored)
+                return ImageHeader(stored, orientation in range(2, 9), stored)
             # Asking a PNG that has shown no EXIF so far would decode all its pixels.
             orientation = image.getexif().get(_EXIF_ORIENTATION) if "exif" in image.info else None
     except (OSError, ValueError, SyntaxError, IndexError, TypeError, struct.error):
         return None
-    return Header(
+    return ImageHeader(
         stored,
         orientation in range(2, 9),
         (height, width) if orientation in range(5, 9) else stored,

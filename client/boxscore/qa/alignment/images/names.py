@@ -13,6 +13,7 @@ from boxscore.core.columns import encode_names
 from boxscore.core.types import Indices
 from boxscore.errors import AnnotationError
 from boxscore.qa.alignment.images.name_parts import NameParts, simplifications
+from boxscore.qa.formats.splits import split_named
 from boxscore.qa.model.advice import RENAME_IMAGES
 
 AMBIGUOUS = -2
@@ -164,15 +165,23 @@ def _group_by_base_name(names: NameParts, base_names: Collection[str]) -> dict[s
 
 @lru_cache(1024)
 def distinguishing_folders(path: str) -> tuple[str, ...]:
-    """Splits a path into its folders, without generic ones such as "images" and "labels"."""
-    return tuple(part for part in path.split("/") if not _LAYOUT_FOLDER.fullmatch(part))
+    """Splits a path into its folders, without generic ones such as "images" and "labels".
+
+    A split gets one spelling, so that "valid" and "Validation" are both "val".
+    """
+    parts = (part for part in path.split("/") if not _LAYOUT_FOLDER.fullmatch(part))
+    return tuple((part.isalpha() and split_named(part)) or part for part in parts)
 
 
 @lru_cache(1024)
 def _folders_conflict(one: str, other: str) -> bool:
     """Tells whether neither of two folder paths ends with the other, ignoring generic folders."""
     ends = (reversed(distinguishing_folders(path)) for path in (one, other))
-    return any(left != right for left, right in zip(*ends, strict=False))
+    # The folder "val" fits "val2017", though "val2014" does not.
+    return any(
+        left != right and left != split_named(right) and right != split_named(left)
+        for left, right in zip(*ends, strict=False)
+    )
 
 
 def _pair_by_path(

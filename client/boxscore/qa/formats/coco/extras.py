@@ -14,7 +14,7 @@ from boxscore.qa.formats.coco.annotations import Collector, as_number
 from boxscore.qa.formats.coco.document import Document
 from boxscore.qa.formats.frames import cvat_frame_number
 from boxscore.qa.formats.splits import split_named
-from boxscore.qa.model.attributes import attribute_columns
+from boxscore.qa.model.attributes import attribute_columns, track_id_of
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.columns import encode_values, map_values, unless_empty
 from boxscore.qa.model.images import ImageTable
@@ -25,23 +25,28 @@ def with_box_extras(boxes: BoxTable, collector: Collector, unread: Counter[str])
 
     CVAT also keeps a box's clockwise rotation, its confidence and its track among the attributes.
     """
-    tracks = [collector.kept("track_id"), collector.kept("instance_id")]
+    tracks = {key: collector.kept(key) for key in ("track_id", "instance_id")}
     if kept := collector.kept("attributes"):
         values, codes = kept
         records = [dict(one) if isinstance(one, dict) else {} for one in values]
         is_unreadable = np.array([bool(one) and not isinstance(one, dict) for one in values])
         unread["attributes"] += int(is_unreadable[codes].sum())
         rotation, score = (_pop_numbers(records, key)[codes] for key in ("rotation", "score"))
-        tracks.insert(0, Categorical([one.pop("track_id", None) for one in records], codes))
+        of_cvat = Categorical([one.pop("track_id", None) for one in records], codes)
+        tracks = {"attributes.track_id": of_cvat, **tracks}
         boxes = replace(
             boxes,
             geometry=boxes.geometry.rotated_clockwise(np.nan_to_num(rotation)),
             confidence=np.where(np.isnan(boxes.confidence), score, boxes.confidence),
             attributes=attribute_columns([one.items() for one in records], codes, unread),
         )
-    columns = (unless_empty(map_values(one, _track_id)) for one in tracks if one)
-    first_with_ids = next(filter(None, columns), None)
-    return replace(boxes, track=first_with_ids)
+    for key, column in tracks.items():
+        ids = unless_empty(column and map_values(column, track_id_of))
+        if ids and boxes.track:
+            unread[key] += ids.count_present()
+        elif ids:
+            boxes = replace(boxes, track=ids)
+    return boxes
 
 
 def image_names(document: Document) -> list[str | int | None]:
@@ -68,7 +73,7 @@ def with_image_extras(
     """Adds each image's video, frame, split and attributes, taking their keys from the document."""
     video = _take_image_key(document, (int, str), "video_id")
     if video:
-        names = _video_names(document)
+        names = _video_names(document, unread)
         video = map_values(video, lambda id: None if id is None else names.get(id, str(id)))
 
     frame = _take_image_key(document, int, "frame_id", "frame_index")
@@ -79,7 +84,9 @@ def with_image_extras(
 
     split = _take_image_key(document, str, "split")
     if split:
-        split = map_values(split, lambda word: word and split_named(word))
+        given = sum(map(bool, split.values))
+        split = map_values(split, lambda word: split_named(word) if word else None)
+        unread["images.split"] += given - split.count_present()
 
     attributes = _take_image_key(document, dict, "attributes")
     records = [(one or {}).items() for one in attributes.values] if attributes else []
@@ -121,10 +128,12 @@ def _take_image_key(
     return None
 
 
-def _video_names(document: Document) -> dict[object, str]:
+def _video_names(document: Document, unread: Counter[str]) -> dict[object, str]:
     """Takes the list of videos from the document, and returns each one's name by its id."""
     videos = msgspec.json.decode(document.rest.pop("videos", b"[]"))
     entries = [one for one in videos if isinstance(one, dict)] if isinstance(videos, list) else []
+    keys = (key for one in entries for key, value in one.items() if value)
+    unread.update(f"videos.{key}" for key in keys if key not in ("id", "name", "file_name"))
     return {
         one["id"]: str(one.get("name") or one.get("file_name") or one["id"])
         for one in entries
@@ -144,10 +153,3 @@ def _pop_numbers(records: list[dict[str, Any]], key: str) -> Floats:
     for at in np.flatnonzero(~np.isnan(numbers)).tolist():
         del records[at][key]
     return numbers
-
-
-def _track_id(value: object) -> int | str | None:
-    """Reads a track id. Tools write −1 for a box that is in no track."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return value if isinstance(value, int | str) and value not in (-1, "") else None

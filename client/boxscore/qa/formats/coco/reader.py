@@ -56,7 +56,7 @@ def read(source: Source) -> Dataset:
         images=images,
         boxes=boxes,
         classes=classes,
-        has_image_names=any(names),
+        has_image_names=any(names) or not len(images),
         lists_images=bool(document.images),
         skipped=add_counts([{"annotation without a bbox": int((~columns.has_box).sum())}]),
         notes=_note_on_shared_names(classes),

@@ -85,12 +85,13 @@ def from_table(
     labels = read_labels(table, header, has_box)
     if "" in labels.texts and any(labels.texts):
         notes.append(f"Boxes with an empty class were given the class {UNLABELLED!r}.")
-    if header.unused and not is_open_images:
-        titles = ", ".join(map(table.title, header.unused))
+    unread: Counter[str] = Counter()
+    attributes = _attributes(table, header, has_box, unread)
+    titles = ", ".join(title for title in map(table.title, header.unused) if title in attributes)
+    if titles and not is_open_images:
         notes.append(
             f"Columns that were not used for scoring, and are kept as attributes: {titles}."
         )
-    unread: Counter[str] = Counter()
     is_labelled = table.filled(labels.key) if labels.key and not has_box.all() else has_box
     skipped = {
         "row with a class but no box": int((is_labelled & ~has_box).sum()),
@@ -109,7 +110,7 @@ def from_table(
             crowd=crowd[has_box],
             track=_tracks(table, track_key, has_box),
             annotator=people.codes[has_box] if people else None,
-            attributes=_attributes(table, header, has_box, unread),
+            attributes=attributes,
         ),
         classes=labels.classes,
         normalized=is_open_images and bool((geometry.coordinates > 2).sum() <= 2 * len(geometry)),

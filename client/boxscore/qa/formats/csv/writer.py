@@ -59,6 +59,8 @@ def _columns(dataset: Dataset) -> dict[str, Categorical | Floats]:
     }
     if classes.has_labels:
         columns["label" if classes.has_names else "class_id"] = Categorical([*classes.names], label)
+    if classes.has_names and classes.id_kind in ("position", "number") and classes.positions:
+        columns["class_id"] = Categorical(np.array(classes.positions), label)
     columns |= dict(zip(_TITLES[boxes.geometry.box_format], coordinates.T, strict=True))
     columns |= {
         "id": Categorical(boxes.ids, rows),

@@ -12,6 +12,7 @@ import numpy as np
 from boxscore.core.columns import Categorical, as_list, encode_names
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Indices
+from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
 from boxscore.qa.formats.cvat.tracks import Tracks
@@ -29,7 +30,7 @@ from boxscore.qa.model.tasks import CvatFrame
 BUILT_IN = ("occluded", "z_order", "source", "group_id", "keyframe")
 """The attributes that CVAT writes on the <box> element itself, in the order of a record."""
 
-_PARSED_TAGS = ("annotations", "image", "labels", "meta", "track")
+_PARSED_TAGS = ("annotations", "image", "labels", "meta", "tag", "track")
 
 _ImageTag = tuple[str, str, str | None]
 """CVAT's number for an image or a frame as text, its subset, and the id of its task."""
@@ -69,7 +70,14 @@ def read(source: Source) -> Dataset:
         images.append((str(number), video.subset, video.task_id))
     dataset = build(order)
     if len(tracks):
-        dataset = dataset.with_boxes(track=tracks.ids().take(order))
+        # An attribute called track_id was read as the track, but here the <track> decides.
+        own_ids = {"original_track_id": dataset.boxes.track} if dataset.boxes.track else {}
+        attributes = dataset.boxes.attributes | own_ids
+        dataset = dataset.with_boxes(track=tracks.ids().take(order), attributes=attributes)
+    if tracks.deleted_frames:
+        frames_left_out = counted(tracks.deleted_frames, "frame")
+        note = f"Left out {frames_left_out} that every track skips, as it does a deleted frame."
+        dataset = replace(dataset, notes=[note])
     return _with_image_columns(dataset, images, videos, are_frames=True)
 
 
@@ -98,6 +106,8 @@ def _parse(source: Source) -> _Export:
                 input_types.setdefault(one.findtext("name", ""), one.findtext("input_type", ""))
         elif tag == "meta":
             videos = videos_of(element, source)
+        elif tag == "tag" and element.get("frame") is not None:
+            found.skipped[tag] += 1  # The tags of an <image> are counted with its other shapes.
         elif tag == "track":
             for box in tracks.add(element, videos, found.skipped):
                 _add_box(box, element, found)
@@ -234,6 +244,8 @@ def _attributes_of(input_types: dict[str, str], record: Record) -> dict[str, obj
         convert = {"checkbox": flag_or_text, "number": _number_or_text}.get(
             input_types.get(name or "", ""), str
         )
+        if name in BUILT_IN and attributes[name]:
+            attributes[f"cvat_{name}"] = attributes[name]  # The user's own takes over the name.
         attributes[name or "attribute"] = convert(text or "")
     return attributes
 

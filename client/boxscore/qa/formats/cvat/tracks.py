@@ -56,6 +56,8 @@ class Tracks:
         self._gaps: dict[Video, list[_Gap]] = defaultdict(list)
         self._steps = 0
         self._has_filled_frames = False
+        self.deleted_frames = 0
+        """How many frames `frames` has left out."""
 
     def __len__(self) -> int:
         return len(self._frame_of_box)
@@ -122,7 +124,8 @@ class Tracks:
         gaps = self._gaps[video]
         # CVAT writes a track on every frame except deleted ones, on which nothing else is drawn.
         # Any other gap means that the file holds only keyframes.
-        is_filled = self._has_filled_frames or 2 * len(gaps) < self._steps
+        missing = sum((gap.after - gap.before) // video.step - 1 for gap in gaps)
+        is_filled = self._has_filled_frames or missing < self._steps
         is_kept = np.ones(len(numbers), bool)
         for track, before, after in {gap[1:]: gap for gap in gaps}.values():
             has_others = drawn_on.searchsorted(after) > drawn_on.searchsorted(before, "right")
@@ -132,4 +135,5 @@ class Tracks:
                     f"and {after}; export the task from CVAT, which fills those in"
                 )
             is_kept[numbers.searchsorted(before, "right") : numbers.searchsorted(after)] = False
+        self.deleted_frames += int((~is_kept).sum())
         return numbers[is_kept]

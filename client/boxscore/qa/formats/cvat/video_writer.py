@@ -15,6 +15,7 @@ from boxscore.core.columns import Categorical, as_list
 from boxscore.core.runs import is_first
 from boxscore.core.sorting import distinct
 from boxscore.core.types import Array, Indices, Mask
+from boxscore.core.wording import counted
 from boxscore.output.files import whole_file
 from boxscore.qa.formats.cvat.elements import (
     CLOSING,
@@ -130,7 +131,9 @@ def write_videos(dataset: Dataset, videos: Videos, attributes: Attributes, path:
         cvat_frame_number(name) != number for name, number in zip(images.name, numbers, strict=True)
     )
     kept = ["sequences", "frames", *attribute_keys(video_attributes, "images.")]
-    return Written(kept, lost={"image names": renamed})
+    added = sum(map(len, videos.frames)) - len(images)
+    note = f"A task has no gaps, so the file also has {counted(added, 'frame')} with no boxes."
+    return Written(kept, [note] if added else [], {"image names": renamed})
 
 
 def _sort_boxes(boxes: BoxTable, videos: Videos) -> _SortedBoxes:

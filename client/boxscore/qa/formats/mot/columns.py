@@ -11,6 +11,8 @@ import numpy as np
 
 from boxscore.core.types import Floats, Indices, Mask
 
+_PEDESTRIAN = 1
+"""The number of the only class that MOTChallenge evaluates."""
 _DISTRACTORS = (2, 7, 8, 12)
 """MOTChallenge's classes for a person on a vehicle, a static person, a distractor, a reflection."""
 _NON_MOTORISED_VEHICLE = 6
@@ -25,39 +27,71 @@ class Columns(NamedTuple):
     confidence: Floats
     """A tracker's confidence, or NaN."""
     class_number: Indices
-    """The number of the row's class, or −1 if the file has no classes."""
+    """The number in the column of classes, or −1 if the file has no such column."""
     visibility: Floats | None
     """The share of the object that can be seen, or NaN."""
     is_flagged_off: Mask
     """Whether ground truth marks the row as one not to score."""
     is_truth: bool
     """Whether the file is ground truth, and not a tracker's output."""
-    unread_rows: int
-    """How many rows have values in further columns, such as world coordinates."""
+    has_further_values: Mask
+    """Whether each row has values in further columns, such as world coordinates."""
 
 
 def interpret(table: Floats, is_named_as_truth: bool) -> Columns:
     """Interprets the seventh and later columns of a table that has a row for each box."""
     count, width = table.shape
-    seventh = table[:, 6] if width > 6 else np.full(count, -1.0)
-    is_truth = bool(np.isin(seventh, (-1, 0, 1)).all()) and (is_named_as_truth or width == 9)
-    eighth, rest = table[:, 7] if width > 7 else np.full(count, -1.0), table[:, 8:]
+    seventh, eighth, ninth = (
+        table[:, at] if width > at else np.full(count, -1.0) for at in (6, 7, 8)
+    )
+    rest = table[:, 8:]
     # World coordinates are seldom whole, and the two after the first are not small.
     is_class = ((np.abs(eighth) < 2**31) & (eighth == eighth.round())).all()
     is_class &= width < 10 or bool(((rest >= -1) & (rest <= 2)).all())
-    # TrackEval takes a tracker's 0, like its −1, for the one class that is evaluated.
-    has_classes = is_class and eighth.max(initial=-1) >= (0 if is_named_as_truth else 1)
-    ninth = rest[:, 0] if is_class and width > 8 else np.full(count, -1.0)
-    has_visibility = bool((ninth <= 1).all() and (rest[:, 1:] == -1).all() and (ninth >= 0).any())
-    unread = table[:, 9 if has_visibility else 8 if is_class else 7 :]
+    may_be_visibility = (
+        is_class and (ninth <= 1).all() and (ninth >= 0).any() and (rest[:, 1:] == -1).all()
+    )
+    has_only_flags = np.isin(seventh, (-1, 0, 1)).all()
+    # A tracker's confidences can be all 0 or all 1, but they are hardly a mix of just those two.
+    is_truth = is_named_as_truth or bool(
+        has_only_flags
+        and (seventh == 1).any()
+        and ((seventh == 0).any() or (width == 9 and (ninth >= 0).any()))
+    )
+    # Some trackers write the index of a detection where ground truth has the visibility.
+    has_visibility = may_be_visibility and (is_truth or (ninth % 1 != 0).any())
+    has_confidence = not (is_truth and has_only_flags) and (seventh != -1).any()
+    further = table[:, 9 if has_visibility else 8 if is_class else 7 :]
     return Columns(
-        confidence=np.where(is_truth or (seventh == -1).all(), np.nan, seventh),
-        class_number=eighth.astype(np.int64) if has_classes else np.full(count, -1),
+        confidence=np.where(has_confidence, seventh, np.nan),
+        class_number=eighth.astype(np.int64) if is_class else np.full(count, -1),
         visibility=np.where(ninth >= 0, ninth, np.nan) if has_visibility else None,
         is_flagged_off=(seventh == 0) & is_truth,
         is_truth=is_truth,
-        unread_rows=int((unread != -1).any(axis=1).sum()),
+        has_further_values=np.asarray((further != -1).any(axis=1)),
     )
+
+
+def with_shared_classes(files: list[Columns]) -> list[Columns]:
+    """Decides for all files of a set together whether their boxes have classes.
+
+    TrackEval takes 0, like −1, for the one class that it evaluates, so a set with no higher number
+    has no classes. In any other set, a file without classes holds that class, which is number 1.
+    """
+    if any((one.class_number >= _PEDESTRIAN).any() for one in files):
+        return [
+            one
+            if (one.class_number >= 0).any()
+            else one._replace(class_number=np.full_like(one.class_number, _PEDESTRIAN))
+            for one in files
+        ]
+    return [
+        one._replace(
+            class_number=np.full_like(one.class_number, -1),
+            has_further_values=one.has_further_values | (one.class_number == 0),
+        )
+        for one in files
+    ]
 
 
 def find_distractors(columns: Columns, sequence: str) -> Mask:

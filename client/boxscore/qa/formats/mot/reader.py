@@ -9,12 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core.columns import Categorical
-from boxscore.core.types import Indices
+from boxscore.core.types import Floats, Indices
+from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
 from boxscore.parsing.files import decode_text, is_file, read_bytes
+from boxscore.parsing.table import column_key
 from boxscore.qa.formats.class_names import read_class_file
 from boxscore.qa.formats.frames import MAX_FRAMES
-from boxscore.qa.formats.mot.columns import find_distractors, interpret
+from boxscore.qa.formats.mot.columns import (
+    Columns,
+    find_distractors,
+    interpret,
+    with_shared_classes,
+)
 from boxscore.qa.formats.mot.frame_names import frame_names, mot_frame_name
 from boxscore.qa.formats.mot.rows import read_rows
 from boxscore.qa.formats.source import Source
@@ -29,6 +36,18 @@ from boxscore.qa.model.images import ImageTable
 
 _OWN_FILE = re.compile(r"(?:(?:^|/)(?:gt|det))?(?:^|/)(?:gt|det)\.txt$|\.\w+$", re.IGNORECASE)
 """Matches the end of a path that is not the sequence's name, such as "/gt/gt.txt"."""
+_TRUTH_FILE = re.compile(r"(?:^|/)(?:gt/[^/]*|gt(?![a-z])[^/]*)$", re.IGNORECASE)
+"""Matches the path of ground truth, such as "gt_val_half.txt" or any file in a folder "gt"."""
+
+
+class _Rows(NamedTuple):
+    """The rows of one video's file."""
+
+    table: Floats
+    """All numbers, with a row for each box."""
+    lines: Indices
+    """The line of each row in the file."""
+    columns: Columns
 
 
 class _SequenceInfo(NamedTuple):
@@ -53,8 +72,19 @@ def read(source: Source) -> Dataset:
     folders = [_OWN_FILE.sub("", name) if source.is_folder else "" for name in files]
     short = [folder.rpartition("/")[2] for folder in folders]
     prefixes = short if len(set(short)) == len(short) else folders
-    parts = [_read_video(source, *one) for one in zip(files, prefixes, strict=True)]
+    tables = [_read_rows(source, name) for name in files]
+    shared = with_shared_classes([one.columns for one in tables])
+    parts = [
+        _as_video(source, name, prefix, rows._replace(columns=columns))
+        for name, prefix, rows, columns in zip(files, prefixes, tables, shared, strict=True)
+    ]
     dataset = concatenate(parts, str(source))
+    given_a_class = [
+        name
+        for name, rows, columns in zip(files, tables, shared, strict=True)
+        if (columns.class_number > rows.columns.class_number).any()
+    ]
+    note = f"These files have no classes, and were given class 1: {listed(given_a_class)}."
     has_lengths = all(one.ambiguities.unlisted_frames == "refused" for one in parts)
     ambiguities = Ambiguities(
         frame_names=frame_names,
@@ -62,11 +92,12 @@ def read(source: Source) -> Dataset:
         is_untyped=True,
     )
     skipped = add_counts([dataset.skipped, {"text file beside gt.txt": len(texts) - len(files)}])
-    return replace(dataset, ambiguities=ambiguities, skipped=skipped)
+    notes = [*dataset.notes, note] if given_a_class else dataset.notes
+    return replace(dataset, ambiguities=ambiguities, skipped=skipped, notes=notes)
 
 
-def _read_video(source: Source, name: str, prefix: str) -> Dataset:
-    """Reads the file `name` of the source. The names of its frames start with `prefix`."""
+def _read_rows(source: Source, name: str) -> _Rows:
+    """Reads the file `name` of the source, and checks its frame numbers."""
     path = source.root / name
     table, lines = read_rows(source.at(name) if source.is_folder else source)
     frame = table[:, 0]
@@ -76,16 +107,23 @@ def _read_video(source: Source, name: str, prefix: str) -> Dataset:
     ):
         if is_bad.any():
             raise AnnotationError(f"{path}, line {lines[is_bad.argmax()]}: {cause}")
+    return _Rows(table, lines, interpret(table, bool(_TRUTH_FILE.search(path.as_posix()))))
+
+
+def _as_video(source: Source, name: str, prefix: str, rows: _Rows) -> Dataset:
+    """Makes a set of the rows of the file `name`. The names of its frames start with `prefix`."""
+    path, (table, lines, columns) = source.root / name, rows
+    frame = table[:, 0]
     info = _read_sequence_info(path, source)
     own_folder = _OWN_FILE.sub("", path.absolute().as_posix()).rpartition("/")[2]
     sequence = prefix or own_folder.removesuffix(".zip")
     first = int(frame.min(initial=1))
     frames = range(first, max(min(info.length, MAX_FRAMES), int(frame.max(initial=0))) + 1)
 
-    is_named_as_truth = path.name.lower().startswith("gt") or path.parent.name == "gt"
-    columns = interpret(table, is_named_as_truth)
     classes, label = _classes(columns.class_number, path.with_name("labels.txt"), source)
-    is_distractor = find_distractors(columns, f"{sequence} {info.name}") & (classes.ids is None)
+    # The classes of a labels.txt are the user's own, unless it lists those of MOTChallenge.
+    is_challenge = classes.ids is None or "staticperson" in map(column_key, classes.names)
+    is_distractor = find_distractors(columns, f"{sequence} {info.name}") & is_challenge
     visibility = None if columns.visibility is None else encode_numbers(columns.visibility)
     boxes = BoxTable(
         image=(frame - first).astype(np.int32),
@@ -108,7 +146,7 @@ def _read_video(source: Source, name: str, prefix: str) -> Dataset:
         classes=classes,
         ambiguities=Ambiguities(unlisted_frames="refused" if info.length else "extra"),
         skipped={"box flagged to be ignored": int(is_ignored.sum())},
-        unread={"further columns": columns.unread_rows},
+        unread={"further columns": int(columns.has_further_values.sum())},
     )
 
 

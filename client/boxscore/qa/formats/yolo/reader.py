@@ -1,5 +1,6 @@
 """Reads YOLO label files into a `Dataset`."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -75,7 +76,7 @@ def read(source: Source) -> Dataset:
     refuse(
         is_far_out & (is_far_out.sum() > len(number) / 2),
         "most coordinates are far over 1, but YOLO's are fractions of the image; divide them by "
-        "its width and height, or save the pixels as CSV",
+        "its width and height, or save the pixels as CSV. For DOTA's rows, pass --format dota",
     )
     refuse(
         (shapes.confidence < 0) | (shapes.confidence > 1) | _implausible_track_ids(rows, track_ids),
@@ -85,6 +86,10 @@ def read(source: Source) -> Dataset:
     )
 
     notes = list(shapes.notes)
+    if shared := [name for name, uses in Counter(names.values()).items() if uses > 1]:
+        notes.append(
+            f"Several class numbers share a name, and so count as one class: {listed(shared)}."
+        )
     is_tracked = not np.isnan(track_ids).all()
     alternatives = []
     if other_reading:

@@ -8,7 +8,7 @@ import numpy as np
 
 from boxscore.core.layouts import width_of
 from boxscore.core.types import Floats
-from boxscore.qa.alignment.images.files import Header
+from boxscore.qa.alignment.images.files import ImageHeader
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.report.html.content import Card, Size
 
@@ -35,7 +35,7 @@ class Placement(NamedTuple):
     """A sentence for the user, if the boxes might not sit on their objects this way."""
 
 
-def place_image(card: Card, header: Header) -> Placement:
+def place_image(card: Card, header: ImageHeader) -> Placement:
     """Chooses the size and rotation of an image file that leave the fewest boxes outside it.
 
     `header` gives the file's own size and EXIF rotation. The size that the annotations declare wins
@@ -46,12 +46,12 @@ def place_image(card: Card, header: Header) -> Placement:
         # That size was read from this very file, and so confirms nothing.
         declared = None
     if card.normalized or declared == shown:
-        is_uncertain = header.is_turned and (card.normalized or shown == stored)
+        is_uncertain = header.has_exif_rotation and (card.normalized or shown == stored)
         return Placement(shown, True, _EXIF_WARNING if is_uncertain else None)
     exif_phrase = " after its EXIF turn" if shown != stored else ""
     preface = f"The image file is {_size_text(shown)}{exif_phrase}"
     if declared is None:
-        options = [Placement(shown, True, _EXIF_WARNING if header.is_turned else None)]
+        options = [Placement(shown, True, _EXIF_WARNING if header.has_exif_rotation else None)]
         misfit = (
             f"{preface}, and many boxes lie beyond it. It may not be the one that was annotated."
         )

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 
 from boxscore.core.types import Progress
 from boxscore.parsing.files import open_bytes
-from boxscore.qa.alignment.images.files import Header, read_header
+from boxscore.qa.alignment.images.files import ImageHeader, read_header
 from boxscore.qa.report.html.canvas import LEAST_MARGIN, place_image, set_windows
 from boxscore.qa.report.html.content import Card, CloseUp, Item, Size
 
@@ -49,7 +49,7 @@ def embed_thumbnails(
     ]
     needs = [
         len(card.items)
-        if isinstance(one, Header) and max(one.size) >= _LEAST_GAIN * LONGEST_SIDE
+        if isinstance(one, ImageHeader) and max(one.size) >= _LEAST_GAIN * LONGEST_SIDE
         else 0
         for card, one in zip(cards, headers, strict=True)
     ]
@@ -75,7 +75,7 @@ def embed_thumbnails(
 
 
 def _embed(
-    card: Card, path: Path | str, header: Header | str, bytes_left: float
+    card: Card, path: Path | str, header: ImageHeader | str, bytes_left: float
 ) -> str | _NoThumbnail:
     """Returns one card's thumbnail as a data URL, or the reason why there is none.
 
@@ -101,7 +101,7 @@ def _embed(
     zooms = sorted((one for one in zooms if one[0] >= _LEAST_GAIN * whole), key=lambda one: -one[0])
     try:
         bitmap = _decoded(
-            Path(path), zooms[0][0] if zooms else whole, follows_exif and header.is_turned
+            Path(path), zooms[0][0] if zooms else whole, follows_exif and header.has_exif_rotation
         )
     except (OSError, SyntaxError, ValueError):
         return _NoThumbnail("unreadable")
