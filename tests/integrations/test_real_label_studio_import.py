@@ -54,3 +54,20 @@ def test_findings_land_on_their_task(api, project, local, save, tmp_path):  # no
         ["Missing: draw this person."],
         ["Wrong class: change car to bus."],
     ]
+
+
+def test_attributes_come_back_from_their_controls(project, tmp_path):
+    controls = """<Choices name="colour" toName="image" perRegion="true">
+      <Choice value="red"/><Choice value="blue"/></Choices>
+      <Number name="doors" toName="image" perRegion="true"/></View>"""
+    attributes = {"colour": ["red", None], "doors": [None, 3]}
+    AnnotationSet.from_arrays(
+        ["street.jpg"] * 2,
+        ["car", "bus"],
+        [[80, 60, 240, 180], [400, 60, 640, 240]],
+        format="xyxy",
+        sizes={"street.jpg": (800, 600)},
+        attributes=attributes,
+    ).write(tmp_path / "set.json", "label-studio")
+    found = read(project(CONFIG.replace("</View>", controls))(tmp_path / "set.json"))
+    assert {name: values.tolist() for name, values in found.attributes.items()} == attributes

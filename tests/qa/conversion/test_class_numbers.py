@@ -95,3 +95,20 @@ def test_a_table_s_numbers_beside_its_names(save, tmp_path):
         save("a.csv", "image,label,class_id,x1,y1,x2,y2\na,car,2,0,0,4,4\na,bus,0,4,4,8,8")
     )
     assert in_yolo(table, tmp_path / "out", image_size="8x8") == (["bus", "1", "car"], ["2", "0"])
+
+
+def test_a_class_that_is_renamed_to_another_takes_its_number(save, tmp_path):
+    annotations = read(save("a.json", coco({"person": 1, "bike": 5})))
+    renamed = in_coco(annotations, tmp_path / "b.json", rename_classes={"person": "bike"})
+    assert renamed == {"bike": 5}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
+def test_yolo_s_numbers_survive_a_table(yolo, tmp_path, name):
+    read(yolo("a")).write(tmp_path / name, image_size="320x200")
+    assert in_yolo(read(tmp_path / name), tmp_path / "b") == (["person", "1", "bike"], ["0", "2"])
+
+
+def test_a_merge_of_mot_files_keeps_their_numbers(local, save, tmp_path):
+    files = [save(f"{one}/gt.txt", "1,1,9,9,30,60,1,3,1\n1,2,90,9,30,60,1,10,1\n") for one in "ab"]
+    assert in_coco(local.merge(files).annotations, tmp_path / "a.json") == {"3": 3, "10": 10}

@@ -140,3 +140,34 @@ def test_mot_becomes_a_video_that_counts_from_zero(local, save, tmp_path):
     video = read(tmp_path / "a.xml")
     assert (video.frames[video.image].tolist(), video.tracks.tolist()) == ([0, 1, 3], [1] * 3)
     assert is_perfect(local.compare(run, video), 3)
+
+
+def two_tasks(first, second):
+    places = {"gate": 0, "yard": 300}
+    return export(
+        project(task(first), task(second, 2)),
+        track(range(4), 0, 'task_id="1"', places[first]),
+        track(range(4, 8), 1, 'task_id="2"', places[second]),
+    )
+
+
+def test_frames_join_by_their_video_whatever_the_order_of_the_tasks(local, save):
+    whole = save("a.xml", two_tasks("gate", "yard"))
+    assert is_perfect(local.compare(whole, save("b.xml", two_tasks("yard", "gate"))), 8)
+    alone = save("c.xml", export(task("yard"), track(range(4), x=300)))
+    assert is_perfect(local.compare(alone, whole), 4)
+    assert is_perfect(local.compare(whole, alone, common_images_only=True), 4)
+
+
+def test_a_long_gap_between_keyframes_is_not_taken_for_deleted_frames(save):
+    keyframes = track([0, 1, 2, 3, 4, 20]).replace('keyframe="0"', 'keyframe="1"')
+    with pytest.raises(AnnotationError, match="no boxes between the frames 4 and 20"):
+        read(save("a.xml", export(task(size=30), keyframes)))
+
+
+def test_attributes_named_like_cvat_s_own_lose_nothing(save):
+    own = '><attribute name="source">lidar</attribute><attribute name="track_id">17</attribute>'
+    text = export(task(size=1), track([0]).replace("/>", f"{own}</box>"), '<tag frame="0"/>')
+    found = read(save("a.xml", text))
+    kept = [found.attributes[name][0] for name in ("source", "cvat_source", "original_track_id")]
+    assert (kept, found.tracks.tolist(), found.skipped) == (["lidar", "auto", 17], [0], {"tag": 1})

@@ -160,3 +160,49 @@ def test_real_tracks(corpus, remote):
     assert report.tp + report.fn == 19870 + 1156
     video = corpus / "jaad/video_0001.xml"
     assert len(remote.merge([video, video]).annotations) == 1077
+
+
+@pytest.mark.parametrize(
+    ("name", "endings", "confidences"),
+    [
+        ("video.txt", ["1,-1,-1,-1", "0,-1,-1,-1"], None),
+        ("gt_half.txt", ["0.5,1,1", "0,1,1"], [0.5]),
+        ("video.txt", ["0,1,-1", "0,1,-1"], [0, 0]),
+        ("video.txt", ["1,1,-1", "1,1,-1"], [1, 1]),
+        ("gtr.txt", ["0,-1,-1,-1", "0,-1,-1,-1"], [0, 0]),
+    ],
+)
+def test_the_seventh_column_is_a_flag_only_in_ground_truth(save, name, endings, confidences):
+    found = read(save(name, rows([1], endings[0]) + rows([1], endings[1], 2, 200)))
+    assert found.confidence.tolist() == pytest.approx(confidences or [float("nan")], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "classes"),
+    [
+        ("1,1,1", "1,-1,-1,-1", {"1": 2}),
+        ("1,0,1", "1,2,1", {"0": 1, "2": 1}),
+        ("1,0,0,0", "1,-1,-1,-1", {"object": 2}),
+    ],
+)
+def test_the_videos_of_a_folder_share_their_classes(save, first, second, classes):
+    save("gt/a.txt", rows([1], first))
+    assert read(save("gt/b.txt", rows([1], second)).parent).class_counts == classes
+
+
+def test_the_index_of_a_detection_is_no_visibility(save):
+    found = read(save("run.txt", rows([1, 2], "0.9,0,0")))
+    assert (dict(found.attributes), found.unread) == ({}, {"further columns": 2})
+
+
+@pytest.mark.parametrize(("seventh", "extra"), [("static person", 0), ("forklift", 1)])
+def test_a_list_of_names_has_distractors_only_if_it_is_the_benchmark_s(local, save, seventh, extra):
+    save("gt/labels.txt", "\n".join([*"abcdef", seventh]))
+    truth = save("gt/gt.txt", rows([1]) + rows([1], "0,7,1", 2, 200))
+    run = save("run.txt", rows([1], TRACKED) + rows([1], TRACKED, 2, 200))
+    assert counts(local.compare(truth, run)) == (1, extra, 0)
+
+
+def test_a_tracker_that_found_nothing_missed_everything(local, save):
+    truth = save("gt/a/gt/gt.txt", rows([1, 2])).parents[2]
+    assert counts(local.compare(truth, save("run/a.txt", "").parent)) == (0, 0, 2)
