@@ -46,3 +46,9 @@ def test_a_table_keeps_spaces_and_makes_up_no_text(tmp_path, name):
     ).write(tmp_path / name)
     found = read(tmp_path / name).attributes
     assert {key: values[0] for key, values in found.items()} == {"spaced": " x "}
+
+
+@pytest.mark.parametrize("mask", [[[1, 2, 3, 4, 5, 6]], {"counts": "a"}, "text"])
+def test_a_mask_is_counted_after_many_empty_ones(save, mask):
+    annotations = [BOX | {"segmentation": one} for one in [[]] * 20_000 + [mask, None, []]]
+    assert read(save("a.json", COCO | {"annotations": annotations})).unread == {"segmentation": 1}

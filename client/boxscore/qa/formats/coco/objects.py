@@ -1,6 +1,7 @@
 """Decodes COCO's lists of objects quickly, without overlooking the keys that tools add."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -19,6 +20,8 @@ MAX_EXTRA_KEYS = 32
 
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `([\w .:-]{1,64})` - at `\$\[\d+\]`")
 """Matches msgspec's error for an unexpected key. Group 1 is the key."""
+_KEY_OF_ERROR = re.compile(r" - at `\$\[\d+\]\.([\w .:-]+)[^`]*`$")
+"""Matches the end of msgspec's error for a value of another type. Group 1 is its key."""
 _EMPTY = (b"null", b'""', b"[]", b"{}", b"[ ]", b"{ }")
 """The JSON texts that count as no value."""
 _ANY_OBJECTS = msgspec.json.Decoder(list[dict[str, Raw]])
@@ -41,10 +44,10 @@ class ExtraKey(NamedTuple):
 
     def count_present(self) -> int:
         """Counts the values that say something, and so not null, "", [] or {}."""
+        if self.lengths.min(initial=sys.maxsize) > len(b"null"):
+            return len(self.lengths)
         is_short = (self.lengths > 1) & (self.lengths <= len(b"null"))
         present = int(np.count_nonzero(self.lengths))
-        if not is_short.any():
-            return present
         short = b"".join(self.values() if is_short.all() else compress(self.values(), is_short))
         return present - sum(short.count(empty) for empty in _EMPTY if empty[:1] in short)
 
@@ -56,13 +59,16 @@ class ExtraKey(NamedTuple):
 class ObjectDecoder:
     """Decodes JSON lists of objects into structs, and keeps the JSON of every other key.
 
-    It learns the extra keys as it meets them, so a file that has none pays nothing for them.
+    It learns the extra keys as it meets them, so a file that has none pays nothing for them. A
+    key that has only held [] so far, as `segmentation` often does, costs little more.
     """
 
     def __init__(self, *structs: type[Struct]) -> None:
         """Takes the structs to try in order, which must all declare the same keys."""
         self._structs = structs
         self._extra_keys: tuple[str, ...] = ()
+        self._filled_keys: tuple[str, ...] = ()
+        """The extra keys that have had a value other than []."""
         self.surplus: Counter[str] = Counter()
         """How many objects had each key that was not decoded at all."""
 
@@ -72,8 +78,12 @@ class ObjectDecoder:
         Raises ValueError unless `array` is a whole list of objects that fit the last struct.
         """
         try:
-            rows = _decoder(self._structs[skip], self._extra_keys).decode(array)
+            rows = _decoder(self._structs[skip], self._extra_keys, self._filled_keys).decode(array)
         except msgspec.ValidationError as error:
+            found = _KEY_OF_ERROR.search(str(error))
+            if found and found[1] in self._extra_keys and found[1] not in self._filled_keys:
+                self._filled_keys += (found[1],)
+                return self.decode(array, skip)
             if "unknown field" not in str(error):
                 if skip + 1 == len(self._structs):
                     raise
@@ -83,7 +93,7 @@ class ObjectDecoder:
                 self._extra_keys += (found[1],)
                 return self.decode(array, skip)
             return self.decode(self._without_surplus(array), skip)
-        return rows, {key: _extra(rows, at) for at, key in enumerate(self._extra_keys)}
+        return rows, {key: _extra(rows, self._extra_keys.index(key)) for key in self._filled_keys}
 
     def _without_surplus(self, array: bytes | Raw) -> bytes:
         """Removes and counts the keys that are past the limit, or cannot be a struct's."""
@@ -99,12 +109,17 @@ class ObjectDecoder:
 
 
 @lru_cache(maxsize=128)
-def _decoder(struct: type[Struct], extra_keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
+def _decoder(
+    struct: type[Struct], extra_keys: tuple[str, ...], filled_keys: tuple[str, ...]
+) -> msgspec.json.Decoder[Any]:
     """Makes a decoder of lists of the struct, with a field added for each extra key."""
     names = {f"extra_{at}": key for at, key in enumerate(extra_keys)}
     extended: Any = msgspec.defstruct(
         struct.__name__,
-        [(name, Raw, Raw()) for name in names],
+        [
+            (name, Raw, Raw()) if key in filled_keys else (name, tuple[()], ())
+            for name, key in names.items()
+        ],
         bases=(struct,),
         rename=names,
         forbid_unknown_fields=True,
