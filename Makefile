@@ -39,7 +39,7 @@ derived: $(VENV)/dev.installed ## Derive the gradients from the formulas
 
 # This uses the machine's own Python, whose torch was chosen to suit its driver.
 gpu-check: ## Test and time the GPU kernels; needs CUDA and pip install ".[dev]" torchvision
-	BOXSCORE_TEST_DEVICE=cuda $(PYTHON) -m pytest --timeout=900 tests/scores tests/gpu tests/training
+	BOXSCORE_TEST_DEVICE=cuda $(PYTHON) -m pytest --timeout=900 tests/geometry tests/engine/gpu tests/torch
 	$(PYTHON) -m benchmarks.gpu
 
 include $(wildcard */*.mk)

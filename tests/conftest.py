@@ -6,10 +6,12 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
+import grpc
 import pytest
 from hypothesis import settings
 
 from boxscore import AsyncClient, Client
+from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
 from tests.browsers import chromium
 from tests.servers import Server
 
@@ -105,6 +107,17 @@ def local():
 def remote(server):
     with Client(server.address) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def channel(server):
+    with grpc.insecure_channel(server.address, [("grpc.max_receive_message_length", -1)]) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def stub(channel):
+    return BoxScoreServiceStub(channel)
 
 
 class Awaited:

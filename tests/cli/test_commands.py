@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from boxscore.qa import alignment, formats, model
-from tests.compare.scenes import PLANTED_IN_SAMPLE, SAMPLE, run, write_coco
+from tests.qa.scenes import PLANTED_IN_SAMPLE, SAMPLE, run, write_coco
 
 GOLD, VENDOR = SAMPLE / "gold.json", SAMPLE / "vendor"
 

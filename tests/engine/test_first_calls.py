@@ -37,5 +37,5 @@ def race():
 
 
 def test_first_calls_that_meet():
-    script = "from tests.service.test_first_calls import race; race()"
+    script = "from tests.engine.test_first_calls import race; race()"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)

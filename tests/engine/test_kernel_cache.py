@@ -38,7 +38,7 @@ def start_and_score():
 
 
 def test_a_warm_start_and_its_requests_need_no_compiler_and_no_torch(server):
-    script = "from tests.service.test_kernel_cache import start_and_score; start_and_score()"
+    script = "from tests.engine.test_kernel_cache import start_and_score; start_and_score()"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 

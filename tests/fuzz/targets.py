@@ -81,7 +81,7 @@ def readers(data):
 def readers_seeds():
     for format in datasets.WRITERS:
         datasets.write(datasets.make_reference(1), format, Path(FOLDER.name, format))
-    exports = Path(__file__).parents[1] / "annotations/exports"
+    exports = Path(__file__).parents[1] / "qa/formats/exports"
     shutil.make_archive(f"{FOLDER.name}/voc", "zip", exports / "voc")
     read(exports / "coco.json").write(f"{FOLDER.name}/boxes.parquet")
     Path(FOLDER.name, "mot.txt").write_text("1,1,912.5,484,97,109,1,1,0.8\n2,2,1,2,3,4,0,7,1\n")

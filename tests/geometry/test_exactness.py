@@ -9,7 +9,7 @@ import pytest
 from boxscore import InvalidBoxError
 from boxscore.core.vocabulary import LOSSES, METRICS
 from tests import boxes
-from tests.scores import exact
+from tests.geometry import exact
 
 
 def bound(metric, dtype=np.float64):

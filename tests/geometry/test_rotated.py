@@ -5,7 +5,7 @@ from shapely import affinity
 
 from boxscore import InvalidRequestError
 from tests import boxes
-from tests.scores import exact
+from tests.geometry import exact
 
 METRICS = ["iou", "ioa", "ios", "probiou"]
 

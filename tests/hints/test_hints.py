@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from boxscore import AnnotationSet
-from tests.compare.scenes import jittered, scattered
+from tests.qa.scenes import jittered, scattered
 
 IMAGES, LABELS, BOXES = scattered()
 

@@ -11,7 +11,7 @@ import pytest
 
 from boxscore import Client, InvalidRequestError
 from boxscore.qa.report import findings_csv
-from tests.compare.scenes import SAMPLE, run
+from tests.qa.scenes import SAMPLE, run
 
 COMMAND = [sys.executable, "-m", "boxscore", "compare", SAMPLE / "gold.json"]
 

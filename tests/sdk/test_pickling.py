@@ -12,7 +12,7 @@ from boxscore import AsyncClient, Client, DeadlineExceededError
 from tests.conftest import Awaited
 from tests.servers import ROOT, Server
 
-SAMPLE, EXPORTS = ROOT / "examples/sample", ROOT / "tests/annotations/exports"
+SAMPLE, EXPORTS = ROOT / "examples/sample", ROOT / "tests/qa/formats/exports"
 BOXES = [0, 0, 8, 6], [0, 0, 16, 12]
 
 

@@ -9,7 +9,7 @@ import torch
 
 from boxscore.torch import box_loss, box_scores, pairwise_scores
 from tests import boxes
-from tests.training.cases import CASES, crossed, leaves
+from tests.torch.cases import CASES, crossed, leaves
 
 every_case = pytest.mark.parametrize(("format", "name"), CASES)
 

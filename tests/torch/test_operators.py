@@ -10,7 +10,7 @@ from boxscore import InvalidRequestError
 from boxscore.torch import box_loss, box_scores, pairwise_scores
 from boxscore_server.engine import operators
 from tests import boxes
-from tests.training.cases import CASES, crossed, leaves
+from tests.torch.cases import CASES, crossed, leaves
 
 
 @pytest.mark.parametrize(("format", "name"), CASES)

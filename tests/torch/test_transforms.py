@@ -11,7 +11,7 @@ from torch.func import grad, hessian, jacfwd, jacrev, jvp, vmap
 from boxscore.torch import box_loss, box_scores, pairwise_scores
 from boxscore_server.engine import operators
 from tests import boxes
-from tests.training.cases import crossed
+from tests.torch.cases import crossed
 
 FUNCTIONS = {
     "loss": partial(box_loss, loss="ciou", format="xyxy"),

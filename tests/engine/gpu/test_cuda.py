@@ -85,7 +85,7 @@ def check_through_the_driver():
 
 
 def test_launches_reach_the_driver_whole(driver):
-    script = "from tests.gpu.test_cuda import check_through_the_driver as check; check()"
+    script = "from tests.engine.gpu.test_cuda import check_through_the_driver as check; check()"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=os.environ | driver, check=True)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.page.playground import Playground
+from tests.fronts.page.playground import Playground
 
 
 @pytest.fixture

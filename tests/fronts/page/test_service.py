@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.page.playground import PHONE
+from tests.fronts.page.playground import PHONE
 from tests.servers import Server
 
 TOKEN = "open-sesame"

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.playground import PHONE
+from tests.fronts.page.playground import PHONE
 
 PRED, TARGET = [56, 42, 146, 108], [32, 24, 128, 96]
 

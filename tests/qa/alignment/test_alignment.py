@@ -7,7 +7,7 @@ from PIL import Image
 from boxscore import read
 from boxscore.errors import AnnotationError
 from boxscore.qa.annotation_set import AnnotationSet
-from tests.annotations.joining import align
+from tests.qa.joining import align
 
 
 def one_box_each(*images, label="car", box=(0, 0, 1, 1), **options):

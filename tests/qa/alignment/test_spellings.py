@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.compare import spellings as ways
+from tests.qa.alignment import spellings as ways
 
 NAMES = ["gate.jpg", "IMG 1 (2).jpg", "0007.jpg", "v1.2-é.jpg", "0003.jpg", "0001.jpg"]
 NUMBERED = ["0002.jpg", "0003.jpg", "0001.jpg", "0004.jpg"]

@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 from PIL import Image
 
-from tests.compare import spellings as ways
-from tests.compare.scenes import run
+from tests.qa.alignment import spellings as ways
+from tests.qa.scenes import run
 
 TRUTH, _ = ways.scenes(0, ["a.jpg", "b.jpg", "c.jpg"])
 ALL = [15, 0, 0]

@@ -172,7 +172,7 @@ def test_others_read_it(tmp_path):
 
 @pytest.mark.parametrize("format", ["coco", "csv", "parquet"])
 def test_a_results_list_still_fits_its_data_set(local, tmp_path, format):
-    exports = ROOT / "tests/annotations/exports"
+    exports = ROOT / "tests/qa/formats/exports"
     results = read(exports / "coco-results.json")
     results.write(tmp_path / "out", format)
     assert local.compare(exports / "coco.json", tmp_path / "out", iou=0.9999).f1 == 1

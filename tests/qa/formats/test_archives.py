@@ -11,7 +11,7 @@ from boxscore.errors import AnnotationError, InvalidRequestError
 from boxscore.parsing import archives
 from boxscore.parsing.files import open_bytes
 
-SAMPLE = Path(__file__).parents[2] / "examples/sample"
+SAMPLE = Path(__file__).parents[3] / "examples/sample"
 EXPORTS = Path(__file__).with_name("exports")
 ROW = "0 .5 .5 .2 .2\n"
 

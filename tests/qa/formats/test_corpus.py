@@ -5,7 +5,7 @@ import pytest
 
 from boxscore import read
 from boxscore.errors import AnnotationError
-from tests.annotations.joining import align
+from tests.qa.joining import align
 
 
 def in_order(side):

@@ -2,7 +2,7 @@ import pytest
 
 from boxscore import read
 from boxscore.errors import AnnotationError
-from tests.annotations.joining import align
+from tests.qa.joining import align
 
 HEADER = "image,label,xmin,ymin,xmax,ymax"
 

@@ -7,7 +7,7 @@ import pytest
 
 from boxscore import read
 from boxscore.qa.formats.registry import FILE_FORMATS
-from tests.annotations.joining import align
+from tests.qa.joining import align
 
 FOLDER = Path(__file__).with_name("exports")
 EXPORTS = {

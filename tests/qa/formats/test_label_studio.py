@@ -3,7 +3,7 @@ import pytest
 
 from boxscore import read
 from boxscore.errors import AnnotationError
-from tests.annotations.joining import align
+from tests.qa.joining import align
 
 
 def box(id, label="car", **value):

@@ -6,7 +6,7 @@ from boxscore import read
 from boxscore.errors import AnnotationError
 from boxscore.parsing import files
 from boxscore.qa.formats import source
-from tests.annotations.joining import align
+from tests.qa.joining import align
 
 
 @pytest.mark.parametrize("format", datasets.WRITERS)

@@ -3,7 +3,7 @@ import pytest
 
 from boxscore import read
 from boxscore.errors import AnnotationError
-from tests.annotations.joining import align
+from tests.qa.joining import align
 
 UPRIGHT = "0 .25 .25 .75 .25 .75 .5 .25 .5"
 DIAMOND = "0 .5 .25 .75 .5 .5 .75 .25 .5"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from boxscore import Client, InvalidRequestError, TooLargeError
-from tests.compare.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
+from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
 
 GOLD, VENDOR = SAMPLE / "gold.json", SAMPLE / "vendor"
 BOX = (0, 0, 10, 10)

@@ -3,7 +3,7 @@ import pytest
 
 from boxscore import AnnotationError, TooLargeError, read
 from boxscore.core import limits
-from tests.compare.scenes import run, set_of
+from tests.qa.scenes import run, set_of
 
 BOX, ELSEWHERE = (0, 0, 10, 10), (50, 50, 60, 60)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from boxscore import AnnotationError, AnnotationSet, read
-from tests.compare.scenes import SAMPLE, jittered, run, scattered, set_of
+from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of
 
 GOLD, TEAM = SAMPLE / "gold.json", SAMPLE / "team.csv"
 BOX = (0, 0, 10, 10)

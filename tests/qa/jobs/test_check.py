@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.spoiling import ERRORS, ranking_precision, spoil
 from boxscore import AnnotationSet, InvalidRequestError, read
-from tests.compare.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
+from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
 
 VENDOR, PREDICTIONS = SAMPLE / "vendor", SAMPLE / "predictions.json"
 BOX = (10, 10, 110, 110)

@@ -7,7 +7,7 @@ import pytest
 
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
-from tests.compare.scenes import run, set_of
+from tests.qa.scenes import run, set_of
 
 REFERENCE = [
     {"label": "car", "box": [0, 0, 10, 10]},

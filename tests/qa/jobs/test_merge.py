@@ -10,7 +10,7 @@ from boxscore import AnnotationSet, InvalidRequestError, read
 from boxscore.core.results import SparseScores
 from boxscore.qa.scoring.consensus import consensus, objects
 from boxscore.qa.scoring.consensus.linkage import LOWEST_LINK, link
-from tests.compare.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
+from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
 
 TEAM = SAMPLE / "team.csv"
 BOX, ELSEWHERE = (0.1, 0, 10.3, 10), (50, 50, 60, 60)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boxscore.core.vocabulary import FINDING_KINDS
-from tests.compare.scenes import set_of
+from tests.qa.scenes import set_of
 
 IMAGES = ["a", "b", "c"]
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from boxscore import read
-from tests.compare.scenes import run
+from tests.qa.scenes import run
 
 COCO = "coco-val100/instances_val2014"
 CELLS = "roboflow-cells/_annotations.coco.json"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from boxscore import AnnotationError, AnnotationSet, AsyncClient, Finding, InvalidRequestError
-from tests.compare.scenes import PLANTED_IN_SAMPLE, SAMPLE, jittered, scattered, set_of
+from tests.qa.scenes import PLANTED_IN_SAMPLE, SAMPLE, jittered, scattered, set_of
 
 PATHS = SAMPLE / "gold.json", SAMPLE / "vendor"
 

@@ -9,7 +9,7 @@ from pycocotools.cocoeval import COCOeval
 
 from benchmarks import datasets
 from boxscore import AnnotationError
-from tests.compare.scenes import SAMPLE, run, set_of
+from tests.qa.scenes import SAMPLE, run, set_of
 
 
 def by_pycocotools(document, results):

@@ -1,5 +1,5 @@
 from tests.browsers import firefox
-from tests.compare.scenes import SAMPLE
+from tests.qa.scenes import SAMPLE
 
 
 def test_reviewing_in_firefox(local, html, program):

@@ -9,7 +9,7 @@ import pytest
 
 from boxscore import AnnotationSet
 from boxscore.qa.report.html import cards
-from tests.compare.scenes import SAMPLE, jittered, run, scattered, set_of
+from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of
 
 GOLD, VENDOR, TEAM = SAMPLE / "gold.json", SAMPLE / "vendor", SAMPLE / "team.csv"
 

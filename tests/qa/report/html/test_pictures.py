@@ -10,7 +10,7 @@ from PIL import Image
 
 from boxscore import AnnotationSet
 from boxscore.qa.report.html import thumbnails
-from tests.compare.scenes import set_of
+from tests.qa.scenes import set_of
 
 QUARTER_TURN = Image.Exif()
 QUARTER_TURN[0x0112] = 6

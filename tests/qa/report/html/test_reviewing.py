@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.compare.scenes import PLANTED_IN_SAMPLE, SAMPLE, set_of
+from tests.qa.scenes import PLANTED_IN_SAMPLE, SAMPLE, set_of
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pickle
 
 from boxscore import Client
-from tests.compare.scenes import SAMPLE, run, set_of
+from tests.qa.scenes import SAMPLE, run, set_of
 
 TEAM = SAMPLE / "team.csv"
 CAR, FAR = (0, 0, 100, 100), (500, 0, 600, 100)

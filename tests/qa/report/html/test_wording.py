@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from tests.compare.scenes import set_of
+from tests.qa.scenes import set_of
 
 BOX = 100, 100, 200, 150
 TILTED = 100, 100, 80, 20, 30
