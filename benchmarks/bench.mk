@@ -14,5 +14,5 @@ $(BENCH_VENV)/.bench-installed: pyproject.toml benchmarks/requirements.txt bench
 	touch $@
 
 .PHONY: sweep
-sweep: $(VENV)/dev.installed ## Time every feature through every interface; ROWS="JSON lists" narrows it
+sweep: $(VENV)/dev.installed ## Check that every feature scales, through every interface; ROWS="JSON lists" narrows it
 	$(BIN)/python -m benchmarks.sweep $(ROWS)

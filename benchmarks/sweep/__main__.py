@@ -1,7 +1,11 @@
-"""Prints the table. The process is left untuned, as a user's would be."""
+"""Prints the table, and fails if a row misses its goal.
+
+The process is left untuned, as a user's would be.
+"""
 
 import argparse
 import asyncio
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -43,8 +47,9 @@ def groups(stack: ExitStack) -> list[tuple[str, Iterator[Row]]]:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.sweep")
     parser.add_argument("words", nargs="*", help="pick the rows whose name holds one of these")
-    parser.add_argument("--most", type=int, choices=SIZES, default=SIZES[-1], help="items")
+    parser.add_argument("--most", type=int, choices=SIZES[1:], default=SIZES[-1], help="items")
     arguments = parser.parse_args()
+    timings = []
     with ExitStack() as stack:
         print(HEADER)
         for interface, rows in groups(stack):
@@ -52,7 +57,12 @@ def main() -> None:
                 name = f"{interface}: {row.name}"
                 if any(word in name for word in arguments.words or [""]):
                     chosen = Row(name, row.prepare, min(row.most, arguments.most))
-                    print(chosen.timed(), flush=True)
+                    timings.append(chosen.timed())
+                    print(timings[-1].line(), flush=True)
+    if not timings:
+        parser.error(f"no row's name holds any of {arguments.words}")
+    if missed := [timing.name for timing in timings if timing.is_missed]:
+        sys.exit(f"These rows slow down too much as their input grows: {'; '.join(missed)}")
 
 
 if __name__ == "__main__":
