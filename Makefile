@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TOO_OLD := boxscore needs Python 3.11 or newer: name one, as in make PYTHON=python3.13
 
 .DEFAULT_GOAL := help
-.PHONY: help serve test lint stubs derived gpu-check
+.PHONY: help serve test test-fast lint stubs derived gpu-check
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
@@ -21,8 +21,14 @@ $(foreach extra,local cpu-server server dev,$(VENV)/$(extra).installed): $(VENV)
 serve: $(VENV)/$(if $(shell command -v nvidia-smi),server,cpu-server).installed ## Install and run the service; ARGS="--port 1234" adds flags
 	$(BIN)/boxscore serve $(ARGS)
 
-test: $(VENV)/dev.installed ## Install and run the tests; ARGS go to pytest
-	$(BIN)/pytest $(ARGS)
+# Each file stays whole on one worker, so that its tests share their servers and browsers.
+PYTEST := $(BIN)/pytest --numprocesses=auto --dist=loadfile --no-loadscope-reorder
+
+test: $(VENV)/dev.installed ## Install and run all the tests; ARGS go to pytest
+	$(PYTEST) $(ARGS)
+
+test-fast: $(VENV)/dev.installed ## Run the tests that need no server, browser or other program
+	$(PYTEST) --fast $(ARGS)
 
 lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and the .proto
 	$(BIN)/ruff check

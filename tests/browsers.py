@@ -9,9 +9,12 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.servers import eventually
+
+# The default of 5 s is too short on a busy machine. Playwright's other waits also last 30 s.
+expect.set_options(timeout=30_000)
 
 FIREFOX_PREFERENCES = {
     "app.normandy.enabled": False,
@@ -37,7 +40,8 @@ FIREFOX_PREFERENCES = {
 @contextmanager
 def chromium(program):
     """Playwright holds this thread's event loop, so leave the block before another module runs."""
-    path = program("chromium")
+    # Full Chromium builds a window and its address bar for each tab, which doubles a test's time.
+    path = program("chromium-headless-shell")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking"]
         with playwright.chromium.launch(executable_path=path, args=flags) as browser:

@@ -3,8 +3,10 @@ import inspect
 import json
 import os
 import shutil
+import socket
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import grpc
 import pytest
@@ -12,6 +14,7 @@ from hypothesis import settings
 
 from boxscore import AsyncClient, Client
 from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
+from tests import compiled, tiers
 from tests.browsers import chromium
 from tests.servers import Server
 
@@ -23,7 +26,7 @@ settings.load_profile("seeded")
 def pytest_runtest_makereport():
     """In CI a skip is a failure, unless its reason names a word of BOXSCORE_MAY_SKIP."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and os.environ.get("CI") and not tiers.is_left_out(report):
         reason = report.longrepr[-1]
         if not any(word in reason for word in os.environ.get("BOXSCORE_MAY_SKIP", "").split()):
             report.outcome, report.longrepr = "failed", f"{reason}, and CI allows no such skip"
@@ -40,7 +43,12 @@ def corpus():
 @pytest.fixture(scope="session")
 def program():
     """Finds a program that a test needs."""
-    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+    def find(name):
+        tiers.leave_out_of_the_fast_tier()
+        return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+    return find
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +60,10 @@ def browser(program):
 @pytest.fixture(scope="session")
 def gpu(program):
     """The card that BOXSCORE_TEST_DEVICE names, or else the GPU's kernels built for the CPU."""
-    return os.environ.get("BOXSCORE_TEST_DEVICE") or (program("c++") and "torch-cpu")
+    with pytest.MonkeyPatch.context() as patch:
+        caching = SimpleNamespace(run=compiled.run_compiler)
+        patch.setattr("boxscore_server.engine.gpu.host.subprocess", caching)
+        yield os.environ.get("BOXSCORE_TEST_DEVICE") or (program("c++") and "torch-cpu")
 
 
 @pytest.fixture
@@ -95,6 +106,14 @@ def faulty(tmp_path):
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def dead_address():
+    """An address that refuses connections. Its port stays bound, so no other server can take it."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{unused.getsockname()[1]}"
 
 
 @pytest.fixture(scope="session")

@@ -15,15 +15,18 @@ from pathlib import Path
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.tiers import leave_out_of_the_fast_tier
+
 ROOT = Path(__file__).parent.parent
 
 
 def eventually(check, seconds=20):
     """The first true value of `check()`."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (value := check()):
         assert time.monotonic() < deadline, f"not true within {seconds} s"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(pause * 1.1, 0.2)  # Checks cost CPU time that other tests could use.
     return value
 
 
@@ -31,6 +34,7 @@ class Server:
     """`boxscore serve` on free ports. `module` may name a stand-in that takes the same flags."""
 
     def __init__(self, *flags, module="boxscore", env=None, ssl=None, files=None):
+        leave_out_of_the_fast_tier()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._ssl = ssl
         defaults = ["--port=0", "--http-port=0", "--device=cpu", "--notice-seconds=0"]

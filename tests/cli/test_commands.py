@@ -1,6 +1,5 @@
 import json
 import re
-import socket
 
 import pytest
 
@@ -100,11 +99,8 @@ def test_an_input_is_never_overwritten(tmp_path):
     assert path.read_bytes() == before
 
 
-def test_no_service_is_status_3():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{unused.getsockname()[1]}"
-        assert run("compare", GOLD, VENDOR, "--server", address, "--timeout=1").exit_code == 3
+def test_no_service_is_status_3(dead_address):
+    assert run("compare", GOLD, VENDOR, "--server", dead_address, "--timeout=1").exit_code == 3
 
 
 def test_options_settle_what_would_be_a_guess(tmp_path):

@@ -4,11 +4,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.servers import ROOT
 
 STEP = re.compile(r"^```sh\n(.*?)^```\n```text\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_guide_prints_what_it_shows_and_each_summary_fits_a_screen(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     guide = (ROOT / "docs/guide.md").read_text()

@@ -9,7 +9,6 @@ import pytest
 from click.testing import CliRunner
 
 from boxscore.cli import main
-from tests.servers import Server
 
 ONE_PAIR = ["--format=xyxy", "--pred=0,0,8,6", "--target=0,0,16,12"]
 HEADER = "pred_x1,pred_y1,pred_x2,pred_y2,target_x1,target_y1,target_x2,target_y2\n"
@@ -99,12 +98,10 @@ def test_bad_input_exits_2_with_the_cause(arguments, given, message):
     assert message in result.stderr
 
 
-def test_an_unreachable_service_exits_3():
-    with Server() as gone:
-        pass
-    result = score(*ONE_PAIR, "--server", gone.address, "--timeout=0.5")
+def test_an_unreachable_service_exits_3(dead_address):
+    result = score(*ONE_PAIR, "--server", dead_address, "--timeout=2")
     assert result.exit_code == 3
-    assert f"cannot reach boxscore at {gone.address}" in result.stderr
+    assert f"cannot reach boxscore at {dead_address}" in result.stderr
 
 
 @pytest.mark.parametrize("command", [main, *main.commands.values()], ids=lambda each: each.name)

@@ -11,6 +11,7 @@ from tests.servers import ROOT, Server, eventually
 
 
 @pytest.mark.parametrize("file", ["Dockerfile", "deploy/Dockerfile"])
+@pytest.mark.slow
 def test_hadolint_accepts_the_dockerfile(file):
     subprocess.run([Path(sys.executable).with_name("hadolint"), ROOT / file], check=True)
 

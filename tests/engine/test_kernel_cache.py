@@ -6,6 +6,7 @@ import sys
 from itertools import product
 
 import numpy as np
+import pytest
 from numba.core import event
 
 from boxscore.core.jobs import MatrixJob, ScoreJob
@@ -52,6 +53,7 @@ def score_a_pair(cache, *launcher):
     return done.stderr
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_heals(tmp_path):
     assert score_a_pair(tmp_path) == ""
     damages = [
@@ -67,6 +69,7 @@ def test_a_damaged_cache_heals(tmp_path):
     assert score_a_pair(tmp_path) == ""
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_grow_only_costs_time(tmp_path):
     # preexec_fn would run gRPC's fork handlers, which now and then abort the child.
     assert "cannot be written" in score_a_pair(tmp_path, "prlimit", "--fsize=2000")

@@ -171,6 +171,7 @@ def test_the_longest_chain_of_conflicts_is_far_within_the_limit(shift, monkeypat
     assert outcome(reference, candidate) == ((len(starts), 0, 0), [])
 
 
+@pytest.mark.slow
 def test_a_chain_in_which_each_box_meets_a_hundred_is_solved():
     starts = np.arange(limits.IMAGE_BOXES) / 10
     reference, candidate = (side(*np.c_[starts + by, starts + by + 15]) for by in (0, 2))

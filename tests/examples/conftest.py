@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.servers import ROOT
+from tests.tiers import leave_out_of_the_fast_tier
 
 
 @pytest.fixture(scope="session")
@@ -12,6 +13,7 @@ def script():
     """Runs one of the repository's scripts, as a user would."""
 
     def run(path, *arguments):
+        leave_out_of_the_fast_tier()
         return subprocess.run(
             [sys.executable, ROOT / path, *map(str, arguments)],
             capture_output=True,

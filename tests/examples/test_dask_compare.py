@@ -13,10 +13,12 @@ from click.testing import CliRunner
 from benchmarks import cluster
 from boxscore import Client, InvalidRequestError
 from examples.dask_compare import compare_folders, local_cluster, main
+from tests.tiers import leave_out_of_the_fast_tier
 
 
 @pytest.fixture(scope="module")
 def dask():
+    leave_out_of_the_fast_tier()
     with local_cluster(2) as running, distributed.Client(running) as client:
         yield client
 

@@ -55,11 +55,9 @@ threading.Thread(target=late).start()
     assert printed_by(script) == b"[None, None]\n"
 
 
-def test_a_cancelled_call_does_not_keep_the_process_alive():
-    with Server() as gone:
-        pass
+def test_a_cancelled_call_does_not_keep_the_process_alive(dead_address):
     script = f"""
-client = boxscore.AsyncClient({gone.address!r})
+client = boxscore.AsyncClient({dead_address!r})
 call = client.score(traffic.UNIT, traffic.UNIT, format="xyxy", timeout=1000)
 try:
     asyncio.run(asyncio.wait_for(call, 0.2))

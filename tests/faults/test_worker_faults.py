@@ -32,8 +32,10 @@ def test_a_cpu_worker_that_raises(faulty):
 
 @either_worker
 def test_a_worker_that_hangs(faulty, worker):
-    server = faulty("--stall-seconds=1", worker=worker)
-    with Client(server.address, timeout=0.3) as client:
+    server = faulty("--stall-seconds=4", worker=worker)
+    # The timeout ends before the stall is noticed, and lets a call reach a busy machine's worker.
+    with Client(server.address, timeout=2) as client:
+        client.info(timeout=30)
         server.misbehave("hang on large")
         with pytest.raises(DeadlineExceededError):
             client.score(traffic.marked(20_000)[0], traffic.UNIT, format="xyxy")

@@ -1,6 +1,7 @@
 """Every score in rational arithmetic, or to 120 digits, written the plain way."""
 
 from fractions import Fraction
+from functools import cache
 
 import mpmath
 
@@ -28,6 +29,11 @@ def corners(box, format):
 
 
 def scores(pred, target, format, nwd_scale=12.8):
+    return _scores(tuple(map(float, pred)), tuple(map(float, target)), format, nwd_scale)
+
+
+@cache  # The CPU's and the GPU's kernels are tested on the same boxes.
+def _scores(pred, target, format, nwd_scale):
     (x1, y1, x2, y2), (X1, Y1, X2, Y2) = corners(pred, format), corners(target, format)
     w, h, W, H = x2 - x1, y2 - y1, X2 - X1, Y2 - Y1
     dx, dy = (x1 + x2 - X1 - X2) / 2, (y1 + y2 - Y1 - Y2) / 2

@@ -117,6 +117,7 @@ print(*result.gradients["iou"][0])
 """
 
 
+@pytest.mark.slow
 def test_compile_and_run_without_torch(tmp_path):
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, "-c", WITHOUT_TORCH], env=cold)

@@ -8,12 +8,14 @@ import requests
 from tests.integrations.label_studio import CONFIG, DATA, FLAWED, TRUTH, region, running
 from tests.integrations.receivers import FLAWED_COLUMNS, SECRET, receiving
 from tests.servers import eventually
+from tests.tiers import leave_out_of_the_fast_tier
 
 pytestmark = pytest.mark.timeout(600)
 
 
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
+    leave_out_of_the_fast_tier()
     if "BOXSCORE_LABEL_STUDIO" not in os.environ:
         pytest.skip("BOXSCORE_LABEL_STUDIO names no label-studio program")
     with running(os.environ["BOXSCORE_LABEL_STUDIO"], tmp_path_factory.mktemp("studio")) as api:

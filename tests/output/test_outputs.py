@@ -84,8 +84,10 @@ def test_a_crash_is_status_4(monkeypatch, error):
 
 def test_ctrl_c_is_status_130(tmp_path):
     os.mkfifo(fifo := tmp_path / "slow.csv")
-    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen([*COMMAND, fifo], preexec_fn=restore) as process, fifo.open("w"):
+    # A background job inherits an ignored SIGINT. Restoring it in preexec_fn would run gRPC's fork
+    # handlers, which now and then abort the child.
+    command = ["env", "--default-signal=INT", *COMMAND, fifo]
+    with subprocess.Popen(command) as process, fifo.open("w"):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
 

@@ -30,8 +30,9 @@ def test_the_client_works_on_the_oldest_versions_that_it_declares(server, tmp_pa
         return done
 
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    run(sys.executable, "-m", "venv", "venv")
-    run("venv/bin/pip", "install", ROOT, *(each.replace(">=", "==") for each in declared))
+    run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    install = [sys.executable, "-m", "pip", "--python=venv/bin/python", "install", "--no-compile"]
+    run(*install, ROOT, *(each.replace(">=", "==") for each in declared))
     assert not {"torch", "numba"} & {path.name for path in tmp_path.glob("venv/lib/*/*/*")}
     for asset in ("fronts/http/page/index.html", "engine/gpu/kernels/service.cu"):
         assert list(tmp_path.glob(f"venv/lib/*/*/boxscore_server/{asset}"))

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from boxscore.core.vocabulary import BOX_FORMATS, LOSSES
 from boxscore_server.geometry.box_formats import GEOMETRIES
 from boxscore_server.geometry.metrics import FORMULAS
@@ -16,6 +18,7 @@ def test_the_committed_stubs_are_what_the_proto_generates(tmp_path):
         assert committed.read_text() == stub.read_text(), "run `make stubs`"
 
 
+@pytest.mark.slow
 def test_the_committed_gradients_are_what_autograd_derives(tmp_path):
     subprocess.run([sys.executable, ROOT / "server/derive.py", tmp_path / "fresh.py"], check=True)
     committed = ROOT / "server/boxscore_server/geometry/derived.py"

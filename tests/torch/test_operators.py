@@ -121,6 +121,7 @@ def test_torch_s_own_checks_of_an_operator(device, name):
     torch.library.opcheck(getattr(operators, name), (*sides, "xyxy", "giou", False, 12.8))
 
 
+@pytest.mark.slow
 def test_compiles_as_one_graph_for_any_size(device):
     def loss(pred, target):
         cost = pairwise_scores(pred, target, "giou", format="xyxy").mean()

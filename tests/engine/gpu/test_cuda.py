@@ -1,15 +1,18 @@
 """What can be run of the path to a card without one: NVRTC itself, and the driver's bindings."""
 
 import ctypes
+import inspect
 import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import torch
+from cuda.bindings import nvrtc
 
 from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
 from boxscore_server.engine.cpu.worker import CpuWorker
@@ -20,6 +23,7 @@ from boxscore_server.engine.gpu.source import Arguments, service_source, trainin
 from boxscore_server.engine.gpu.worker import GpuWorker
 from boxscore_server.engine.worker import DeviceError
 from boxscore_server.geometry.steps import Scoring
+from tests.compiled import cached
 from tests.servers import ROOT, Server, eventually
 
 STREAM = 0x7F00_0000_1230
@@ -34,12 +38,18 @@ def every_source():
                 yield training_source(Scoring(format, name, True, is_loss)), ("scores", "gradients")
 
 
+def machine_code(source, architecture):
+    compiler = nvrtc.nvrtcVersion(), inspect.getsource(inspect.getmodule(compile_for))
+    return cached(partial(compile_for, source, architecture), compiler, source, architecture)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", ["sm_75", "sm_86", "sm_90", "sm_120"])
 def test_every_kernel_compiles(architecture):
     sources, kernels = zip(*every_source(), strict=True)
     same_layout = f"static_assert(sizeof(Arguments) == {ctypes.sizeof(Arguments)});"
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        codes = pool.map(lambda source: compile_for(source + same_layout, architecture), sources)
+        codes = pool.map(lambda source: machine_code(source + same_layout, architecture), sources)
         for code, names in zip(codes, kernels, strict=True):
             assert all(f".text.{name}\0".encode() in code for name in names)
 
