@@ -68,7 +68,7 @@ def pytest_report_teststatus(report):
     return ("left out", "", "LEFT OUT") if is_left_out(report) else None
 
 
-@pytest.hookimpl(optionalhook=True)
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
     """Adds two workers to the full tier, where some tests spend most of their time waiting."""
     return min(available_cores() + (0 if config.option.fast else 2), 8)

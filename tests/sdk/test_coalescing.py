@@ -94,6 +94,7 @@ def test_threads_share_requests(faulty):
 def test_a_call_outlives_the_deadline_of_the_stream_that_an_earlier_one_opened(faulty, monkeypatch):
     monkeypatch.setattr(streams, "OPEN_SECONDS", 60)
     monkeypatch.setattr(streams, "BUSY_SECONDS", math.inf)
+    monkeypatch.setattr(streams, "DEADLINE_SECONDS", 4)  # Both calls must start before it.
     server = faulty()
     with Client(server.address) as client, ThreadPoolExecutor(1) as pool:
         client.score(UNIT, UNIT, format="xyxy")
