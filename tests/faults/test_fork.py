@@ -29,6 +29,7 @@ inherited = make()
 process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
 process.start()
 process.join(60)
+assert process.exitcode == 0, process.exitcode
 use(inherited)
 """
 

@@ -42,8 +42,11 @@ class Replicas:
         first use, so that a client that has not been used survives a fork.
         """
         global _grpc_process
-        _grpc_process = _grpc_process or os.getpid()
-        if _grpc_process != os.getpid():
+        if not _grpc_process:
+            _grpc_process = os.getpid()
+            # gRPC's fork handlers can crash a child that never uses gRPC, such as a data loader's.
+            os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+        elif _grpc_process != os.getpid():
             raise BoxScoreError(
                 "this process was forked after its parent used gRPC, which does not survive "
                 'that; start processes with "spawn", or call the service only after the fork'
