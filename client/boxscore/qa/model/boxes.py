@@ -29,6 +29,8 @@ class BoxTable(Table):
     """Whether each box marks a region to ignore, such as a group, and not one object."""
     distractor: Mask | None = optional(False)
     """Whether each box is one of MOTChallenge's distractors, which excuse one box on them."""
+    is_optional: Mask | None = optional(False)
+    """Whether each box need not be found, as COCO's `"ignore": 1` says."""
     area: Floats | None = optional(np.nan)
     """COCO's `area` of each box, which may be that of a mask, or NaN."""
     track: Categorical | None = optional()
