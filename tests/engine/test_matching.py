@@ -8,8 +8,8 @@ from scipy.optimize import linear_sum_assignment
 
 from boxscore import TooLargeError
 from boxscore.core import limits
+from boxscore.core.criteria import compare_options
 from boxscore.core.jobs import CompareJob, LabelledBoxes
-from boxscore.core.options import compare_options
 from boxscore.core.results import SparseScores
 from boxscore.core.tally import Tally
 from boxscore.core.vocabulary import FINDING_KINDS

@@ -184,3 +184,38 @@ def test_overlaps_through_the_stubs(stub):
         with pytest.raises(grpc.RpcError, match=f"{field} needs unpacked"):
             stub.FindOverlaps(pb.FindOverlapsRequest(request=request))
         request.ClearField(field)
+
+
+def test_attributes_are_compared_and_gated(compare):
+    red, blue = (
+        CAR | {"attributes": {"colour": one, "lit": lit}}
+        for one, lit in (("red", "1"), ("blue", "true"))
+    )
+    reply = compare([red], [blue], "attributes.colour>=1", "attributes.lit>=1", "attributes.age>=1")
+    [finding] = reply["findings"]
+    assert [finding[key] for key in ("attribute", "reference_value", "candidate_value")] == [
+        "colour",
+        "red",
+        "blue",
+    ]
+    assert finding["candidate"]["attributes"]["colour"] == "blue"
+    assert (reply["tp"], reply["attributes"]["colour"]["accuracy"]) == (1, 0)
+    assert [one["passed"] for one in reply["verdict"]["rules"]] == [False, True, True]
+    assert compare([red], [blue], attributes=["none"])["findings"] == []
+    assert "did you mean 'colour'" in compare([red], [blue], "attributes.color>=1")
+    lacking = compare([red], [CAR], "attributes.colour>=1")
+    assert (lacking["verdict"]["passed"], lacking["hints"][0]["kind"]) == (False, "attributes")
+
+
+def test_a_request_takes_the_criteria_of_a_spec(compare):
+    region, tiny = {"label": "sky", "box": [100, 0, 90, 90]}, CAR | {"box": [50, 0, 3, 3]}
+    drawn = [CAR | {"box": [0, 0, 20, 18]}, CAR | {"box": [110, 0, 20, 20]}, tiny]
+    spec = {"min_size": 4, "ignore_classes": ["sky"], "allowed_classes": ["car", "sky"]}
+    reply = compare([CAR, region], drawn, "small.recall>=1", "large.recall>=1", **spec)
+    assert (reply["findings"], reply["verdict"]["passed"]) == ([], True)
+    for stricter in ({"edge_tolerance": 1}, {"per_class": {"car": {"iou": 0.95}}}):
+        assert len(compare([CAR, region], drawn, **spec, **stricter)["findings"]) == 1
+    assert "did you mean 'sky'" in compare([CAR, region], drawn, ignore_classes=["Sky"])
+    assert "min_size of the class 'car' is -1" in compare(
+        [], [], per_class={"car": {"min_size": -1}}
+    )

@@ -10,8 +10,9 @@ import numpy as np
 
 from benchmarks import datasets
 from boxscore import BoxScoreError, Client, read
+from boxscore.core.criteria import compare_options
 from boxscore.core.jobs import CompareJob, LabelledBoxes, MatrixJob, OverlapJob, ScoreJob
-from boxscore.core.options import compare_options, matrix_options, score_options
+from boxscore.core.options import matrix_options, score_options
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import compare, matrix, overlaps, score
 from boxscore_server.engine.engine import Engine

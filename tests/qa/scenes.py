@@ -19,6 +19,7 @@ PLANTED_IN_SAMPLE = {
     "loose": 4,
     "invalid": 1,
     "reference_duplicate": 0,
+    "wrong_attribute": 0,
 }
 
 

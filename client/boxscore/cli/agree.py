@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from boxscore.cli.annotation_options import (
-    iou_option,
     joining_options,
     min_f1_option,
     read_all,
@@ -17,9 +16,11 @@ from boxscore.cli.annotation_options import (
 from boxscore.cli.connection import with_client
 from boxscore.cli.gate import exit_if_failed
 from boxscore.cli.outputs import announce, check_outputs, html_option, write_html
+from boxscore.cli.spec_options import matching_options, spec_option
 from boxscore.cli.summary_output import Cell, Printer, print_summary, ranking_title
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.tally import Tally
+from boxscore.qa.jobs.inputs import AgreeKeywords
 from boxscore.qa.report import Agreement
 from boxscore.sdk.client import Client
 
@@ -32,8 +33,9 @@ _HEADER = ("matched", "unmatched", "F1", "mean IoU")
 @min_f1_option
 @html_option
 @summary_options
-@iou_option
+@matching_options
 @joining_options
+@spec_option(AgreeKeywords)
 @with_client
 def agree(
     client: Client,

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from boxscore.cli.terminal import progress_bar
-from boxscore.core.options import MATCH_IOU, MIN_MATCH_IOU, number_between
+from boxscore.core.options import number_between
 from boxscore.core.vocabulary import BOX_FORMATS
 from boxscore.parsing.files import is_file, is_folder
 from boxscore.qa.alignment import UNLISTED_IMAGES
@@ -55,7 +55,7 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]
     return decorate
 
 
-def _range_check(
+def range_check(
     low: float,
 ) -> Callable[[click.Context, click.Parameter, float | None], float | None]:
     """Makes a click callback that refuses a number outside `low` to 1, and lets None through."""
@@ -65,7 +65,7 @@ def _range_check(
     )
 
 
-from_zero_to_one = _range_check(0)
+from_zero_to_one = range_check(0)
 """A click callback that refuses a number outside 0 to 1."""
 
 reading_options = option_group(
@@ -110,14 +110,6 @@ team_arguments = option_group(
     click.option("--predictions", is_flag=True, help="Count an export's models as annotators too."),
 )
 """The inputs of `agree` and `merge`: the annotators' paths, and whether models count too."""
-
-iou_option = click.option(
-    "--iou",
-    default=MATCH_IOU,
-    callback=_range_check(MIN_MATCH_IOU),
-    show_default=True,
-    help="The lowest IoU at which two boxes match.",
-)
 
 min_f1_option = click.option(
     "--min-f1",

@@ -23,10 +23,12 @@ from boxscore.cli.outputs import (
     where_to_look,
     write_review_outputs,
 )
+from boxscore.cli.spec_options import allowed_classes_option, criteria_options, spec_option
 from boxscore.cli.summary_output import Cell, Printer, print_summary, ranking_title
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.options import MIN_SUSPICION
 from boxscore.core.wording import counted
+from boxscore.qa.jobs.inputs import CheckKeywords
 from boxscore.qa.report import CheckReport, Finding
 from boxscore.sdk.client import Client
 
@@ -51,8 +53,11 @@ from boxscore.sdk.client import Client
     show_default=True,
     help="Leave out the findings from --predictions whose suspicion, from 0 to 1, is lower.",
 )
+@allowed_classes_option
+@criteria_options
 @joining_options
 @unshared_image_options
+@spec_option(CheckKeywords)
 @with_client
 def check(
     client: Client,

@@ -9,7 +9,6 @@ import click
 from boxscore.cli.annotation_options import (
     ANNOTATIONS,
     FILE_FORMAT,
-    iou_option,
     joining_options,
     min_f1_option,
     read_all,
@@ -25,10 +24,11 @@ from boxscore.cli.outputs import (
     where_to_look,
     write_review_outputs,
 )
+from boxscore.cli.spec_options import matching_options, spec_option
 from boxscore.cli.summary_output import print_summary
 from boxscore.cli.terminal import progress_bar
-from boxscore.core.rules import COMPARISON_NAMES, parse_rules
-from boxscore.qa.jobs.compare import GROUPINGS
+from boxscore.qa.jobs.compare import GROUPINGS, comparison_rules
+from boxscore.qa.jobs.inputs import CompareKeywords
 from boxscore.sdk.client import Client
 
 
@@ -56,9 +56,10 @@ from boxscore.sdk.client import Client
     metavar="WHO",
     help="Whose boxes in the candidate to use, chosen as with --reference-annotator.",
 )
-@iou_option
+@matching_options
 @joining_options
 @unshared_image_options
+@spec_option(CompareKeywords)
 @with_client
 def compare(
     client: Client,
@@ -86,13 +87,14 @@ def compare(
     Examples:
       boxscore compare gold.json vendor/ --findings fix.csv --html report.html
       boxscore compare gold.json team.csv --by annotator --require "recall>=0.95"
+      boxscore compare gold.xml delivery.xml --spec spec.toml
       boxscore compare gold.json detections.json --ap --json
       boxscore compare export.json export.json \\
           --reference-annotator all --candidate-annotator predictions
     """
     rules = [*require, *min_f1_rule(min_f1)]
     # The rules are checked before the files are read, which may take long.
-    parse_rules(rules, COMPARISON_NAMES)
+    comparison_rules(rules, options["ap"])
     paths = (
         (reference, reference_format or file_format),
         (candidate, candidate_format or file_format),

@@ -20,7 +20,7 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
     alignment, is_team = report.alignment, len(report.annotators) > 1
     reference, candidate = alignment.distinct.reference, alignment.candidate
     printer.hints([hint.message for hint in report.hints])
-    print_verdict(printer, report.verdict, _next_step(report, where), report.unsettled_rules)
+    print_verdict(printer, report.verdict, _next_step(report, where), report.unsettled)
     printer.lines(
         [
             f"Reference: {reference.source}, {counted(len(reference), 'box')}",
@@ -31,6 +31,7 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
     _print_totals(report, printer)
     if report.ap:
         _print_ap(report.ap, printer)
+    printer.attributes(report.attributes, top)
     printer.counts("finding", report.counts, report.findings.meanings)
     if is_team:
         printer.scorecards(report.annotators, top)
@@ -80,7 +81,8 @@ def _next_step(report: Report, where: str) -> str:
 def _print_totals(report: Report, printer: Printer) -> None:
     """Adds the table of totals by IoU threshold and box size, and the 95% intervals."""
     images = counted(len(report.alignment.distinct.images), "image")
-    parts = {f"at IoU {report.iou:g}, on {images}": report.totals}
+    terms = f"at IoU {report.iou:g}" if report.criteria.is_plain else "by the spec"
+    parts = {f"{terms}, on {images}": report.totals}
     parts |= {f"at IoU {iou:g}": one for iou, one in report.thresholds.items() if iou != report.iou}
     if len(sizes := {name: one for name, one in report.sizes.items() if not one.is_empty}) > 1:
         parts |= {f"{name} boxes": one for name, one in sizes.items()}

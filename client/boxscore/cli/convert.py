@@ -8,11 +8,12 @@ import click
 from boxscore.cli.annotation_options import ANNOTATIONS, joining_options, read_all, reading_options
 from boxscore.cli.outputs import announce
 from boxscore.cli.set_output import SET_OUTPUT, output_type, to_option
+from boxscore.cli.spec_options import spec_option
 from boxscore.cli.summary_output import print_json
 from boxscore.cli.terminal import progress_bar
 from boxscore.output.files import check_output
 from boxscore.qa.conversion.convert import output_format
-from boxscore.qa.jobs.inputs import ONLY_FOR_READING
+from boxscore.qa.jobs.inputs import ONLY_FOR_READING, ReadingKeywords
 
 
 @click.command(short_help="Write annotations in another file format.")
@@ -23,6 +24,7 @@ from boxscore.qa.jobs.inputs import ONLY_FOR_READING
 @click.option("--json", "as_json", is_flag=True, help="Write the summary as JSON.")
 @reading_options
 @joining_options
+@spec_option(ReadingKeywords)
 def convert(
     path: Path,
     output: Path,

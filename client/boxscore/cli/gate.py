@@ -1,7 +1,7 @@
 """Takes rules from the command line, prints their verdict, and sets the exit status by it."""
 
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 
 import click
 
@@ -10,7 +10,8 @@ from boxscore.cli.summary_output import Cell, Printer
 from boxscore.cli.terminal import printable
 from boxscore.core.rules import Verdict
 from boxscore.core.wording import LISTED, counted
-from boxscore.qa.report.meanings import UNDEFINED, UNSETTLED
+from boxscore.qa.report.meanings import UNDEFINED
+from boxscore.qa.report.uncertainty import UnsettledRule
 
 GATE_FAILED = 1
 """The exit status of a command when one of its rules does not hold."""
@@ -32,7 +33,10 @@ def min_f1_rule(minimum: float | None) -> list[str]:
 
 
 def print_verdict(
-    printer: Printer, verdict: Verdict | None, next_step: str, unsettled: Collection[str] = ()
+    printer: Printer,
+    verdict: Verdict | None,
+    next_step: str,
+    unsettled: Iterable[UnsettledRule] = (),
 ) -> None:
     """Adds the headline `next_step` to the printer, with the verdict and its rules if any.
 
@@ -45,12 +49,12 @@ def print_verdict(
     rules = counted(len(verdict.rules), "rule")
     outcome = f"FAILED {failed} of {rules}." if failed else f"PASSED {rules}."
     printer.lines([f"{outcome} {next_step}"], "bold red" if failed else "bold green")
+    warnings = {one.rule: f", but {one.warning}" for one in unsettled}
     rows: list[list[Cell]] = [
         [
             rule,
             value,
-            ("passed" if passed else "FAILED")
-            + (f", but {UNSETTLED}" if rule in unsettled else ""),
+            ("passed" if passed else "FAILED") + warnings.get(rule, ""),
         ]
         for rule, value, passed in sorted(verdict.rules, key=lambda one: one.passed)
     ]

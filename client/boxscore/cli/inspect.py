@@ -9,17 +9,20 @@ import click
 import numpy as np
 
 from boxscore.cli.annotation_options import ANNOTATIONS, read_all, summary_options
+from boxscore.cli.spec_options import spec_option
 from boxscore.cli.summary_output import Printer, print_json, print_to_fit_screen, ranking_title
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.wording import counted
 from boxscore.qa.annotation_set import AnnotationSet
 from boxscore.qa.conversion.losses import count_extras
+from boxscore.qa.jobs.inputs import ReadingKeywords
 
 
 @click.command(short_help="Show what is read from a set of annotations.")
 @click.argument("path", type=ANNOTATIONS)
 @summary_options
 @click.option("--annotator", metavar="WHO", help="Show only the work of this annotator.")
+@spec_option(ReadingKeywords)
 def inspect(
     path: Path,
     as_json: bool,

@@ -8,7 +8,6 @@ import click
 
 from boxscore.cli.annotation_options import (
     from_zero_to_one,
-    iou_option,
     joining_options,
     read_all,
     summary_options,
@@ -17,9 +16,11 @@ from boxscore.cli.annotation_options import (
 from boxscore.cli.connection import with_client
 from boxscore.cli.outputs import OUTPUT, announce, check_outputs, html_option, write_html
 from boxscore.cli.set_output import SET_OUTPUT, output_type, to_option
+from boxscore.cli.spec_options import matching_options, spec_option
 from boxscore.cli.summary_output import Printer, print_json, print_to_fit_screen, ranking_title
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.wording import counted
+from boxscore.qa.jobs.inputs import MergeKeywords
 from boxscore.qa.report.dispute_kinds import MERGE_MEANINGS
 from boxscore.qa.report.merged import Merged
 from boxscore.qa.report.review import TOP
@@ -47,8 +48,9 @@ from boxscore.sdk.client import Client
     help="Keep the objects that at least this share of an image's annotators drew, from 0 to 1.",
 )
 @summary_options
-@iou_option
+@matching_options
 @joining_options
+@spec_option(MergeKeywords)
 @with_client
 def merge(
     client: Client,

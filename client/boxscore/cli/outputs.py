@@ -68,7 +68,10 @@ def check_outputs(
     for twice in (path for _, path in paths if resolved.count(os.path.realpath(path)) > 1):
         raise InvalidRequestError(f"{twice} would be overwritten; name another output file")
     named = (options[name] for name in ("classes", "rename_images", "rename_classes"))
-    inputs = [*(path for one in sets for path in one.files), *filter(None, named)]
+    inputs: list[str | Path] = [
+        *(path for one in sets for path in one.files),
+        *(one for one in named if isinstance(one, Path)),
+    ]
     for content, path in paths:
         check_output(path, content, inputs)
 

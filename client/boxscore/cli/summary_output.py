@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from boxscore.cli.terminal import printable
+from boxscore.core.attributes import AttributeScore
 from boxscore.core.tally import Tally
 from boxscore.qa.report.review import TOP
 from boxscore.qa.report.scorecards import Scorecard
@@ -20,6 +21,8 @@ SCREEN_LINES, SCREEN_COLUMNS = 34, 120
 """The size of the terminal, in characters, that a summary is meant to fit."""
 FEWEST_ROWS, MOST_HINTS, MOST_NOTES = 3, 3, 8
 """The fewest rows that a ranking is cut to, and the most hints and notes that are printed."""
+MOST_ATTRIBUTES = 3
+"""The most attributes whose accuracy is printed beside each annotator."""
 _UNLIMITED_WIDTH = 1000
 """The width that is assumed when the output is no terminal, so that no line is wrapped."""
 
@@ -122,12 +125,48 @@ class Printer:
         rows = [(kind, count, meanings[kind]) for kind, count in counts.items() if count]
         self.table([title, "count", ""], rows)
 
+    def attributes(self, scores: Mapping[str, AttributeScore], top: int) -> None:
+        """Adds a table of the `top` least accurate attributes, each with its commonest mistake."""
+        ranked = sorted(scores.items(), key=lambda item: (not item[1].compared, item[1].accuracy))
+        self.table(
+            [
+                ranking_title("attribute", top, len(scores)),
+                "compared",
+                "agreed",
+                "accuracy",
+                "most confused",
+            ],
+            [
+                [
+                    name,
+                    one.compared,
+                    one.agreed,
+                    one.accuracy,
+                    "".join(map(str, one.confusions[:1])),
+                ]
+                for name, one in ranked[:top]
+            ],
+        )
+
     def scorecards(self, cards: Sequence[Scorecard], top: int, title: str = "annotator") -> None:
         """Adds a table of the first `top` annotators, with their rates and typical mistakes."""
+        names = list(cards[0].attributes)[:MOST_ATTRIBUTES] if cards else []
         self.table(
-            [ranking_title(title, top, len(cards)), "images", *TALLY_HEADER[3:], "typical mistake"],
             [
-                [one.name, one.images, *tally_cells(one.tally)[3:], one.typical or ""]
+                ranking_title(title, top, len(cards)),
+                "images",
+                *TALLY_HEADER[3:],
+                *map(printable, names),
+                "typical mistake",
+            ],
+            [
+                [
+                    one.name,
+                    one.images,
+                    *tally_cells(one.tally)[3:],
+                    *(one.attributes[name].accuracy for name in names),
+                    one.typical or "",
+                ]
                 for one in cards[:top]
             ],
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
+from types import NoneType
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -52,6 +53,29 @@ def encode_names(values: Sequence[Name], known: Iterable[Name] = ()) -> tuple[li
     return list(index), np.fromiter(map(index.__getitem__, values), np.int32, len(values))
 
 
+def encode_values(values: Sequence[Any]) -> Categorical:
+    """Makes a categorical column. None is no value, and True, 1 and 1.0 stay three values."""
+    if len({bool, int, float}.intersection(map(type, values))) < 2:
+        distinct, codes = encode_names(values, [None])
+        return Categorical(distinct[1:], codes - 1)
+    typed, codes = encode_names(
+        list(zip(map(type, values), values, strict=True)), [(NoneType, None)]
+    )
+    return Categorical([value for _, value in typed[1:]], codes - 1)
+
+
+def concat_categoricals(parts: list[Categorical | None], lengths: list[int]) -> Categorical:
+    """Joins categorical columns, storing a shared value once. None stands for empty rows."""
+    filled = [
+        part or Categorical([], np.full(length, ABSENT, np.int32))
+        for part, length in zip(parts, lengths, strict=True)
+    ]
+    values, new_codes = encode_values([value for part in filled for value in part.values])
+    by_part = np.split(new_codes, np.cumsum([len(part.values) for part in filled])[:-1])
+    codes = map(take_present, by_part, (part.codes for part in filled), [ABSENT] * len(filled))
+    return Categorical(values, np.concatenate(list(codes)))
+
+
 def as_list(column: Column) -> list[Any]:
     """Returns a column's values as Python objects, with None for a row that has no value."""
     if isinstance(column, Tuples):
@@ -72,6 +96,12 @@ def take_present(column: Array, rows: Indices, absent: object) -> Array:
     values = column.take(rows, axis=0)
     values[rows == ABSENT] = absent
     return values
+
+
+def take_optional(column: Categorical | None, rows: Indices) -> Categorical:
+    """Returns a column's values at `rows`. An ABSENT row, or no column, gives no value."""
+    values, codes = column or ([], rows[:0])
+    return Categorical(values, take_present(codes, rows, ABSENT))
 
 
 def without_nan(values: Floats) -> list[float | None]:

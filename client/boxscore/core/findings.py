@@ -1,18 +1,24 @@
 """Sorts, counts and describes findings, for reports and the service's replies alike."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.columns import Categorical, Column, Coordinates, Tuples, as_list, take_present
+from boxscore.core.columns import (
+    Categorical,
+    Column,
+    Coordinates,
+    Tuples,
+    as_list,
+    take_optional,
+    take_present,
+)
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.layouts import LAYOUTS
-from boxscore.core.results import ABSENT, Matching
-from boxscore.core.rules import RuleValues
-from boxscore.core.tally import Tallies, Tally
+from boxscore.core.results import ABSENT
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.vocabulary import ALL_FINDING_KINDS, FINDING_KINDS, GRADES
 
@@ -67,6 +73,10 @@ class FindingValues(NamedTuple):
     """What to add to each candidate's left, top, right and bottom to make it its reference."""
     cause: list[str | None]
     """What is wrong with each invalid box, such as "a negative width"."""
+    attribute: list[str | None]
+    """The name of each wrong attribute. The next two fields hold its two values."""
+    reference_value: list[str | None]
+    candidate_value: list[str | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +95,8 @@ class FindingTable:
     """The box format of both sides, such as "xyxy"."""
     classes: Sequence[str]
     """The name of each class, at the index of its number."""
+    details: Mapping[str, Categorical] = field(default_factory=dict, kw_only=True)
+    """Columns that only some kinds of finding have, such as "attribute", with F rows each."""
 
     def keys(self, rows: Indices | slice = slice(None)) -> FindingKeys:
         """Returns the image, the kind and both classes of the findings in `rows`, or of all."""
@@ -146,6 +158,7 @@ class FindingTable:
             *take_present(self.candidate.boxes, candidates, 0).T,
             references,
             candidates,
+            tied,
         ]
         rows[is_tied] = tied[np.lexsort(columns[::-1])]
         return rows
@@ -180,7 +193,7 @@ class FindingTable:
         )
 
     def values(self, rows: Indices) -> FindingValues:
-        """Returns the kind, scores, grade, move and cause of the findings in `rows`, as lists."""
+        """Returns the kind, scores and other values of the findings in `rows`, as lists."""
         return FindingValues._make(map(as_list, self.columns(rows, *self.boxes(rows))))
 
     def columns(
@@ -214,51 +227,8 @@ class FindingTable:
                 LAYOUTS[self.box_format].faults(faulty),
                 np.where(invalid, invalid.cumsum() - 1, ABSENT),
             ),
+            *(take_optional(self.details.get(name), rows) for name in FindingValues._fields[-3:]),
         ]
-
-
-@dataclass(frozen=True, eq=False)
-class ComparisonTable(FindingTable):
-    """The findings of a comparison together with its matches, which precision and recall need."""
-
-    matching: Matching
-    """The engine's result, which the findings come from."""
-
-    @classmethod
-    def of(
-        cls,
-        matching: Matching,
-        reference: LabelledBoxes,
-        candidate: LabelledBoxes,
-        box_format: str,
-        classes: Sequence[str],
-    ) -> Self:
-        """Makes the table from a matching and the two sides' boxes that were matched."""
-        return cls(
-            matching.findings,
-            matching.finding_scores,
-            reference,
-            candidate,
-            box_format,
-            classes,
-            matching,
-        )
-
-    def class_tallies(self) -> Tallies:
-        """Counts the matches and the unmatched boxes of each class."""
-        labels = self.reference.label, self.candidate.label
-        return Tallies.of(self.matching, *labels, len(self.classes))
-
-    def facts(self, name: str | None) -> RuleValues:
-        """Returns the totals and counts that rules test, for one class, or for all if None."""
-        if name is None:
-            tally = Tally.of(self.matching)
-        else:
-            label = self.label_of(name)
-            tally = Tally() if label is None else self.class_tallies().at(label)
-        return RuleValues(
-            tally.as_dict() | count_kinds(self.kinds_of(name), FINDING_KINDS), tally.is_empty
-        )
 
 
 def count_kinds(kinds: Indices, names: Collection[str]) -> dict[str, int]:

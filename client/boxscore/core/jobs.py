@@ -13,8 +13,9 @@ import numpy as np
 
 from boxscore.core import limits
 from boxscore.core.arrays import result_type
+from boxscore.core.criteria import CompareOptions
 from boxscore.core.layouts import width_of
-from boxscore.core.options import CompareOptions, MatrixOptions, ScoreOptions
+from boxscore.core.options import MatrixOptions, ScoreOptions
 from boxscore.core.results import Matching, Result, ScoreResult, SparseScores
 from boxscore.core.search_bounds import is_indexable
 from boxscore.core.types import Dtype, Floats, Indices, Mask, Rows
@@ -328,8 +329,8 @@ class CompareJob(ImagesJob[Matching]):
 class OverlapJob(ImagesJob[SparseScores]):
     """A job that lists every candidate and reference of one image and class that overlap.
 
-    Two boxes overlap if their IoU is at least `options.iou`. For a reference crowd, IoA is used
-    in place of IoU. In the result, rows are candidates and columns are references.
+    Two boxes overlap if their IoU is at least the criteria's `iou`. For a reference crowd, IoA is
+    used in place of IoU. In the result, rows are candidates and columns are references.
     """
 
     __slots__ = ()

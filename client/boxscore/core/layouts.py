@@ -55,6 +55,14 @@ class Layout(NamedTuple):
         return corners
 
     @np.errstate(invalid="ignore", over="ignore")
+    def sides(self, boxes: Floats) -> tuple[Floats, Floats]:
+        """Returns the widths and the heights of N boxes."""
+        if self.has_sizes:
+            return boxes[:, 2], boxes[:, 3]
+        widths, heights = boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1]
+        return (widths + 1, heights + 1) if self.is_inclusive else (widths, heights)
+
+    @np.errstate(invalid="ignore", over="ignore")
     def faults(self, boxes: Floats) -> Array:
         """Returns why each of N invalid boxes is invalid, in words such as "a negative width"."""
         boxes = boxes.astype(np.float64)

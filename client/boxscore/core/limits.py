@@ -36,6 +36,10 @@ RULES = 256
 """The most acceptance rules in one comparison."""
 RULE_CHARACTERS = 512
 """The most characters in one acceptance rule."""
+CRITERIA_CLASSES = 1 << 14
+"""The most classes that have criteria of their own, or are regions, in one comparison."""
+MAX_ATTRIBUTES = 256
+"""The most attribute names of one set. Each takes memory for every box, used or not."""
 ANNOTATORS = 256
 """The most annotators of one image. Every two of them are compared."""
 

@@ -5,7 +5,7 @@ The SDK, the gRPC front and the JSON front all validate through these functions.
 
 import math
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from numbers import Integral, Real
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from boxscore.core.vocabulary import (
     require_one_of,
     supported,
 )
+from boxscore.core.wording import composed
 from boxscore.errors import InvalidRequestError
 
 NWD_SCALE = 12.8
@@ -40,6 +41,8 @@ MISPLACED_IOU = 0.1
 """The IoU from which two unmatched boxes of one class are reported as one "misplaced" box."""
 MIN_SUSPICION = 0.05
 """The default for the lowest suspicion, from 0 to 1, at which `check` reports a label error."""
+PIXEL_TOLERANCE = 1e-6
+"""The tolerance of lengths in pixels: one that misses a limit by this much still meets it."""
 TOLERANCE = 1e-9
 """The tolerance of thresholds: a score this far under one still meets it, despite rounding."""
 
@@ -90,15 +93,6 @@ class MatrixOptions(NamedTuple):
     def lowest(self) -> float:
         """The lowest score that is kept: the threshold less TOLERANCE, or −inf if there is none."""
         return -math.inf if self.threshold is None else self.threshold - TOLERANCE
-
-
-class CompareOptions(NamedTuple):
-    """The validated options of a job that sets candidates against references."""
-
-    format: str
-    """The box format of both sides, such as "xyxy"."""
-    iou: float
-    """The lowest IoU of a match."""
 
 
 def score_options(
@@ -155,12 +149,6 @@ def matrix_options(
     return MatrixOptions(box_format, metric, on_invalid, float(nwd_scale), threshold, top_k)
 
 
-def compare_options(format: str, iou: float = MATCH_IOU) -> CompareOptions:
-    """Validates a comparison's box format and IoU. A bad one raises `InvalidRequestError`."""
-    require_one_of(BOX_FORMATS, format, "format")
-    return CompareOptions(format, number_between(MIN_MATCH_IOU, 1, iou, "iou"))
-
-
 def number_between(low: float, high: float, value: object, role: str) -> float:
     """Returns `value` as a float if it is a number from `low` to `high`, inclusive.
 
@@ -169,6 +157,15 @@ def number_between(low: float, high: float, value: object, role: str) -> float:
     if not isinstance(value, Real) or value < low or not value <= high:
         raise InvalidRequestError(f"{role} is {value!r:.40}; use a number from {low:g} to {high:g}")
     return float(value)
+
+
+def as_names(names: object, role: str) -> list[str]:
+    """Returns one name or several as a list of text. The error calls the value by `role`."""
+    if isinstance(names, str | int):
+        names = [names]
+    if not isinstance(names, Iterable) or isinstance(names, Mapping):
+        raise InvalidRequestError(f"{role} is {names!r:.40}; use a list of names")
+    return list(map(composed, names))
 
 
 def _as_tuple(names: Iterable[str]) -> tuple[str, ...]:

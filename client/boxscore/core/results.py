@@ -193,7 +193,7 @@ class Matching(NamedTuple):
     match_ious: Floats
     """The IoU of each of the M matches."""
     ignored: NDArray[np.int32]
-    """The indices of the candidates that count in nothing, as they lie in a reference crowd."""
+    """The indices of the candidates that count in nothing, such as those in a reference crowd."""
     findings: NDArray[np.int32]
     """The mistakes, F×4: kind, grade or 0, reference or ABSENT, and candidate or ABSENT."""
     finding_scores: NDArray[np.float64]

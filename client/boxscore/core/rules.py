@@ -3,22 +3,22 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, NamedTuple
 
 from boxscore.core import limits
 from boxscore.core.options import TOLERANCE
-from boxscore.core.tally import RATES, TOTALS
+from boxscore.core.sizes import SIZES
+from boxscore.core.tally import COUNTS, RATES
 from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import composed
 from boxscore.errors import InvalidRequestError
 
-COMPARISON_NAMES = (*TOTALS, *FINDING_KINDS)
-"""The values that a rule on a comparison may test: the totals, and the kinds of finding."""
+ATTRIBUTES = "attributes."
+"""The start of the name of an attribute's accuracy, as in "attributes.colour"."""
 
-_TEST = re.compile(r"(\w+)\s*(>=|<=|==?|>|<)\s*(\S+)")
+_TEST = re.compile(r"(\w+(?:\..*?[^\s<>=])?)\s*(>=|<=|==?|>|<)\s*([^\s<>=]+)")
 """The pattern of a rule without its class: a name, an operator and a number."""
 _MEETS: dict[str, Callable[[float], bool]] = {
     ">=": lambda excess: excess >= -TOLERANCE,
@@ -28,6 +28,37 @@ _MEETS: dict[str, Callable[[float], bool]] = {
     "=": lambda excess: abs(excess) <= TOLERANCE,
 }
 """The test of each operator. It takes the value minus the bound, and allows for rounding."""
+
+
+class RuleNames(NamedTuple):
+    """The names of the numbers that the rules of one kind of job may test."""
+
+    counts: Collection[str]
+    """The names of whole numbers, such as "missing"."""
+    shares: Collection[str] = ()
+    """The names of numbers that are at most 1, such as "recall"."""
+    sections: tuple[str, ...] = ()
+    """The starts of names whose rest depends on the data, such as "attributes."."""
+
+    def knows(self, name: str) -> bool:
+        """Tells whether a rule may test the number with this name."""
+        return name in self.counts or name in self.shares or name.startswith(self.sections)
+
+    def joined(self, other: "RuleNames") -> "RuleNames":
+        """Returns the names that either of the two knows."""
+        return RuleNames(
+            [*self.counts, *other.counts],
+            [*self.shares, *other.shares],
+            self.sections + other.sections,
+        )
+
+
+COMPARISON_NAMES = RuleNames(
+    [*COUNTS, *FINDING_KINDS, *(f"{size}.{name}" for size in SIZES for name in COUNTS)],
+    [*RATES, *(f"{size}.{name}" for size in SIZES for name in RATES)],
+    (ATTRIBUTES,),
+)
+"""The numbers that a rule on any comparison may test, in a report and in a service's reply."""
 
 
 class Rule(NamedTuple):
@@ -80,16 +111,16 @@ class Verdict:
         return {"passed": self.passed, "rules": [one._asdict() for one in self.rules]}
 
 
-class RuleValues(NamedTuple):
-    """The numbers that rules are tested against, for one class or for all classes."""
+class Measure(NamedTuple):
+    """The number that one rule tests."""
 
-    values: Mapping[str, float | None]
-    """Each value that a rule may name, such as "recall". An undefined rate is None."""
-    is_empty: bool
-    """Whether no box of these classes was scored, on either side."""
+    value: float | None
+    """The number, or None for a rate that is undefined."""
+    is_empty: bool = False
+    """Whether there was nothing for the rule to judge, such as no box of its class."""
 
 
-def parse_rules(texts: str | Iterable[str], names: Collection[str]) -> list[Rule]:
+def parse_rules(texts: str | Iterable[str], names: RuleNames) -> list[Rule]:
     """Parses one rule or several, which may test only the values in `names`.
 
     A malformed rule raises `InvalidRequestError`.
@@ -125,6 +156,21 @@ def check_classes_of_rules(
             )
 
 
+def absent_classes(names: Iterable[str], known: Collection[str]) -> list[str]:
+    """Returns those of a spec's classes that are not known, and raises for one that is misspelt.
+
+    A spec may name a class that one delivery lacks, but "Car" for "car" would silently not apply.
+    """
+    absent = [name for name in names if name not in known]
+    by_spelling = {_plain_spelling(name): name for name in known} if absent else {}
+    for name in absent:
+        if (meant := by_spelling.get(_plain_spelling(name))) is not None:
+            raise InvalidRequestError(
+                f"no class is called {name!r:.100}; did you mean {meant!r:.100}?"
+            )
+    return absent
+
+
 def _plain_spelling(name: str) -> str:
     """Returns the name in lower case, without accents, spaces, "_", "-" or a final "s"."""
     letters = unicodedata.normalize("NFKD", name.casefold())
@@ -132,48 +178,71 @@ def _plain_spelling(name: str) -> str:
 
 
 def judge(
-    rules: Sequence[Rule], facts_of: Callable[[str | None], RuleValues], empty_passes: bool
+    rules: Sequence[Rule],
+    measure: Callable[[Rule], Measure],
+    is_empty: bool,
+    empty_passes: bool = False,
 ) -> Verdict | None:
     """Tests each rule, and returns the verdict, or None if there are no rules.
 
     Args:
         rules: The parsed rules.
-        facts_of: Gives the numbers of the class with this name, or of all classes for None.
+        measure: Gives the number that a rule tests.
+        is_empty: Whether no box at all was scored.
         empty_passes: Whether drawing nothing can be right, as in a single labeling task. If so, a
-            rate passes for a class with no box, and so does every rule on a task with no box and
+            rate passes if it has nothing to judge, and so does every rule on a task with no box and
             no finding. Otherwise an undefined rate fails, and with no box scored all rules fail.
     """
-    facts_of, rulings = cache(facts_of), []
+    rulings = []
     for rule in rules:
-        facts = facts_of(rule.label)
-        value = facts.values[rule.name]
-        if empty_passes and facts.is_empty:
-            is_empty_task = not value and facts_of(None).is_empty
-            passed = value is None or is_empty_task or rule.is_met_by(value)
+        value, has_nothing_to_judge = measure(rule)
+        if empty_passes and has_nothing_to_judge:
+            passed = value is None or (is_empty and not value) or rule.is_met_by(value)
         else:
-            passed = not facts_of(None).is_empty and rule.is_met_by(value)
+            passed = not is_empty and rule.is_met_by(value)
         rulings.append(Ruling(rule.text, value, passed))
     return Verdict(rulings) if rules else None
 
 
-def _parse(text: str, names: Collection[str]) -> Rule:
+def _parse(text: str, names: RuleNames) -> Rule:
     """Parses one rule of the form "[CLASS:]NAME OPERATOR NUMBER", where NAME is in `names`."""
     limits.require_within(limits.RULE_CHARACTERS, len(text), "characters in a rule", "shorten it")
-    label, colon, test = text.rpartition(":")
-    if not (parts := _TEST.fullmatch(test.strip())):
+    # A class's name may hold a colon, and so may an attribute's.
+    before, start, rest = text.partition(ATTRIBUTES)
+    label, colon, test = before.rpartition(":")
+    if not (parts := _TEST.fullmatch((test + start + rest).strip())):
+        example = next(iter(names.counts))
         raise InvalidRequestError(
-            f'the rule {text!r} is not like "{next(iter(names))}<=5" or "car:{next(iter(names))}'
-            '<=5"; in a shell, put it in quotes'
+            f'the rule {text!r} is not like "{example}<=5" or "car:{example}<=5"; in a shell, put '
+            "it in quotes"
         )
-    name = parts[1].lower()
-    if name not in names:
-        raise InvalidRequestError(f"the rule {text!r} names {name}; use one of {', '.join(names)}")
+    section, dot, rest = parts[1].partition(".")
+    name = section.lower() + dot + composed(rest)
+    name = name if name.startswith(names.sections) else name.lower()
+    if not names.knows(name):
+        known = (*names.counts, *names.shares, *names.sections)
+        choices = dict.fromkeys(re.sub(r"\..*", ".NAME", one) for one in known)
+        raise InvalidRequestError(
+            f"the rule {text!r} names {name}; use one of {', '.join(choices)}"
+        )
+    operator = parts[2].replace("==", "=")
+    label_name = composed(label.strip()) if colon else None
+    return Rule(text.strip(), label_name, name, operator, _bound(text, name, parts[3], names))
+
+
+def _bound(text: str, name: str, digits: str, names: RuleNames) -> float:
+    """Reads the number of the rule `text`, and refuses one that its name could never have."""
+    lowest, highest, wanted = -limits.MAX_COORDINATE, limits.MAX_COORDINATE, "a number"
+    if name in names.counts:
+        lowest, wanted = 0, "a count, such as 0"
+    elif name == "mota":  # False boxes can outnumber the objects, which makes it negative.
+        highest, wanted = 1, "a number up to 1, such as 0.9"
+    elif name in names.shares or (name.startswith(ATTRIBUTES) and name.count(".") == 1):
+        lowest, highest, wanted = 0, 1, "a number from 0 to 1, such as 0.95"
     try:
-        bound = float(parts[3])
+        bound = float(digits)
     except ValueError:
         bound = math.nan
-    if not 0 <= bound <= (1 if name in RATES else limits.MAX_COORDINATE):
-        wanted = "a number from 0 to 1, such as 0.95" if name in RATES else "a count, such as 0"
+    if not lowest <= bound <= highest:
         raise InvalidRequestError(f"the rule {text!r} needs {wanted}")
-    operator = parts[2].replace("==", "=")
-    return Rule(text.strip(), composed(label.strip()) if colon else None, name, operator, bound)
+    return bound

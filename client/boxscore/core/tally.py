@@ -10,7 +10,9 @@ from boxscore.core.types import Array, Indices
 
 RATES = ("precision", "recall", "f1", "mean_iou")
 """The names of the totals that run from 0 to 1."""
-TOTALS = ("tp", "fp", "fn", *RATES)
+COUNTS = ("tp", "fp", "fn")
+"""The names of the totals that count boxes."""
+TOTALS = (*COUNTS, *RATES)
 """The names of all the counts and rates that a `Tally` gives."""
 
 

@@ -38,11 +38,14 @@ ON_INVALID = Names(pb.OnInvalid.DESCRIPTOR)
 """The enum numbers of the two ways to treat an invalid box, "raise" and "nan"."""
 FINDING_KINDS = Names(pb.FindingKind.DESCRIPTOR)
 """The enum number of each kind of finding in a comparison, by name, such as "missing"."""
+_KINDS_OF_REPORTS = (
+    *("id_switch", "repeated_id", "jump", "gap"),
+    *("conflict", "outside", "outlier", "too_small", "unknown_class"),
+)
 ALL_FINDING_KINDS = FINDING_KINDS | {
-    kind: number
-    for number, kind in enumerate(("conflict", "outside", "outlier"), len(FINDING_KINDS) + 1)
+    kind: number for number, kind in enumerate(_KINDS_OF_REPORTS, len(FINDING_KINDS) + 1)
 }
-"""FINDING_KINDS, and numbers for the three kinds that only `check` finds and no message has."""
+"""FINDING_KINDS, and numbers for the kinds that only reports have, and no message."""
 DTYPES = Names(pb.Dtype.DESCRIPTOR)
 """The enum number of each type of packed number, by its NumPy name."""
 

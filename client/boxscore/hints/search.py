@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.findings import ComparisonTable
+from boxscore.core.comparison import ComparisonTable
 from boxscore.core.types import Floats, Mask
 from boxscore.core.wording import listed
 from boxscore.hints.conventions import SAME_OBJECT_ERROR, explanations, lines_up, mean_error

@@ -1,6 +1,7 @@
 """Converts result columns to an Arrow table, and saves such a table as Parquet."""
 
 from collections.abc import Mapping
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -41,9 +42,13 @@ def _as_array(column: Column) -> Any:
     if not isinstance(column, Categorical):
         return _nullable(column, ~np.isnan(column))
     values, codes = column
-    if isinstance(values, np.ndarray) and values.dtype != object:
+    if (isinstance(values, np.ndarray) and values.dtype != object) or (
+        kinds := set(map(type, values))
+    ) == {int}:
         distinct = pa.array(values)
     else:
+        if not kinds <= {str, NoneType}:  # Track ids may be numbers and text alike.
+            values = list(map(str, values))
         try:
             distinct = pa.array(values, pa.large_string())
         except UnicodeEncodeError:  # A file's name need not be UTF-8.

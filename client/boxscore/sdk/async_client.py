@@ -5,13 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
 import numpy as np
 
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
-from boxscore.core.options import MATCH_IOU, MIN_SUSPICION, matrix_options, score_options
+from boxscore.core.options import matrix_options, score_options
 from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
 from boxscore.core.types import Boxes, Floats, Progress
 from boxscore.sdk import sparse, tiling
@@ -28,7 +28,14 @@ from boxscore.sdk.coalescer import Waiter, settle
 from boxscore.sdk.read_ahead import ReadAhead
 
 if TYPE_CHECKING:
-    from boxscore.qa.jobs.inputs import Annotations, Annotators, JoiningKeywords, ReadingKeywords
+    from boxscore.qa.jobs.inputs import (
+        AgreeKeywords,
+        Annotations,
+        Annotators,
+        CheckKeywords,
+        CompareKeywords,
+        MergeKeywords,
+    )
     from boxscore.qa.report import Agreement, CheckReport, Report
     from boxscore.qa.report.merged import Merged
 
@@ -133,13 +140,9 @@ class AsyncClient(BaseClient):
         reference: Annotations,
         candidate: Annotations,
         *,
-        iou: float = MATCH_IOU,
-        require: str | Iterable[str] = (),
-        by: Literal["annotator"] | None = None,
-        ap: bool = False,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **options: Unpack[JoiningKeywords],
+        **options: Unpack[CompareKeywords],
     ) -> Report:
         """Matches two annotation sets and finds the candidate's mistakes, as `Client.compare` does.
 
@@ -147,7 +150,7 @@ class AsyncClient(BaseClient):
         """
         from boxscore.qa.jobs.compare import compare
 
-        work = partial(compare, reference, candidate, iou, require, by, ap, options)
+        work = partial(compare, reference, candidate, options)
         return await self._in_thread(
             partial(self._with_matcher, work), self._call(timeout, progress)
         )
@@ -157,16 +160,14 @@ class AsyncClient(BaseClient):
         annotations: Annotations,
         predictions: Annotations | None = None,
         *,
-        require: str | Iterable[str] = (),
-        min_suspicion: float = MIN_SUSPICION,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **options: Unpack[JoiningKeywords],
+        **options: Unpack[CheckKeywords],
     ) -> CheckReport:
         """Finds the likely mistakes of one annotation set, as `Client.check` does."""
         from boxscore.qa.jobs.check import check
 
-        work = partial(check, annotations, predictions, require, min_suspicion, options)
+        work = partial(check, annotations, predictions, options)
         return await self._in_thread(
             partial(self._with_matcher, work), self._call(timeout, progress)
         )
@@ -175,16 +176,14 @@ class AsyncClient(BaseClient):
         self,
         annotators: Annotators,
         *,
-        iou: float = MATCH_IOU,
-        predictions: bool = False,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **options: Unpack[ReadingKeywords],
+        **options: Unpack[AgreeKeywords],
     ) -> Agreement:
         """Compares every two annotators on the images that both did, as `Client.agree` does."""
         from boxscore.qa.jobs.agree import agree
 
-        work = partial(agree, annotators, iou, predictions, options)
+        work = partial(agree, annotators, options)
         return await self._in_thread(
             partial(self._with_matcher, work), self._call(timeout, progress)
         )
@@ -193,18 +192,14 @@ class AsyncClient(BaseClient):
         self,
         annotators: Annotators,
         *,
-        min_votes: int | None = None,
-        min_share: float | None = None,
-        iou: float = MATCH_IOU,
-        predictions: bool = False,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **options: Unpack[ReadingKeywords],
+        **options: Unpack[MergeKeywords],
     ) -> Merged:
         """Makes one set from the work of several annotators, as `Client.merge` does."""
         from boxscore.qa.jobs.merge import merge
 
-        work = partial(merge, annotators, iou, predictions, min_votes, min_share, options)
+        work = partial(merge, annotators, options)
         return await self._in_thread(
             partial(self._with_matcher, work), self._call(timeout, progress)
         )

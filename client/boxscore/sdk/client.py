@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
-from boxscore.core.options import MATCH_IOU, MIN_SUSPICION, matrix_options, score_options
+from boxscore.core.options import matrix_options, score_options
 from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
 from boxscore.core.types import Boxes, Floats, Progress
 from boxscore.sdk import sparse, tiling
@@ -27,7 +27,14 @@ from boxscore.sdk.read_ahead import ReadAhead
 
 # The QA modules load on first use, so that a program which only scores never pays for them.
 if TYPE_CHECKING:
-    from boxscore.qa.jobs.inputs import Annotations, Annotators, JoiningKeywords, ReadingKeywords
+    from boxscore.qa.jobs.inputs import (
+        AgreeKeywords,
+        Annotations,
+        Annotators,
+        CheckKeywords,
+        CompareKeywords,
+        MergeKeywords,
+    )
     from boxscore.qa.report import Agreement, CheckReport, Report
     from boxscore.qa.report.merged import Merged
 
@@ -145,20 +152,25 @@ class Client(BaseClient):
         reference: Annotations,
         candidate: Annotations,
         *,
-        iou: float = MATCH_IOU,
-        require: str | Iterable[str] = (),
-        by: Literal["annotator"] | None = None,
-        ap: bool = False,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **options: Unpack[JoiningKeywords],
+        **options: Unpack[CompareKeywords],
     ) -> Report:
         """Matches two annotation sets of any size, and finds the candidate's mistakes.
 
         Args:
             reference: The boxes that are taken as right: a set, or a path for `boxscore.read`.
             candidate: The boxes that are checked.
-            iou: The lowest IoU of a match.
+            spec: A TOML file that holds any of the options below. A keyword overrides it.
+            iou: The lowest IoU of a match. The default is 0.5.
+            edge_tolerance: Boxes whose edges are all within so many pixels may match, whatever
+                their IoU. A match with an edge that is further off is loose.
+            min_size: An unmatched box whose shorter side has fewer pixels counts in nothing.
+            ignore_classes: The classes whose reference boxes are regions. An unmatched box inside
+                one counts in nothing.
+            per_class: Some classes' own `iou`, `edge_tolerance` or `min_size`, as in
+                `{"car": {"iou": 0.7}}`.
+            attributes: The attributes to compare, or "none". By default, all that both sets have.
             require: Rules for the verdict, such as "recall>=0.95" or "car:missing<=0".
             by: "annotator" scores each of the candidate's annotators on the images that they did.
             ap: Also works out COCO's average precision, from the candidate's confidences.
@@ -182,7 +194,7 @@ class Client(BaseClient):
         """
         from boxscore.qa.jobs.compare import compare
 
-        work = partial(compare, reference, candidate, iou, require, by, ap, options)
+        work = partial(compare, reference, candidate, options)
         return self._with_matcher(work, self._call(timeout, progress))
 
     def check(
@@ -190,11 +202,9 @@ class Client(BaseClient):
         annotations: Annotations,
         predictions: Annotations | None = None,
         *,
-        require: str | Iterable[str] = (),
-        min_suspicion: float = MIN_SUSPICION,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **options: Unpack[JoiningKeywords],
+        **options: Unpack[CheckKeywords],
     ) -> CheckReport:
         """Finds the likely mistakes of one set. The other options are those of `compare`.
 
@@ -204,45 +214,40 @@ class Client(BaseClient):
                 likely label error is reported.
             require: Rules for the verdict on the kinds of finding, such as "duplicate<=0".
             min_suspicion: The lowest suspicion, from 0 to 1, at which a label error is reported.
+            min_size: A box whose shorter side has fewer pixels is reported as too small.
+            allowed_classes: A box of any other class is reported as of an unknown class.
         """
         from boxscore.qa.jobs.check import check
 
-        work = partial(check, annotations, predictions, require, min_suspicion, options)
+        work = partial(check, annotations, predictions, options)
         return self._with_matcher(work, self._call(timeout, progress))
 
     def agree(
         self,
         annotators: Annotators,
         *,
-        iou: float = MATCH_IOU,
-        predictions: bool = False,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **options: Unpack[ReadingKeywords],
+        **options: Unpack[AgreeKeywords],
     ) -> Agreement:
-        """Compares every two annotators on the images that both did.
+        """Compares every two annotators on the images that both did. Other options are `compare`'s.
 
         Args:
             annotators: Sets or paths in a list or by name, or one export with several annotators.
-            iou: The lowest IoU of a match.
             predictions: Also counts the models in an export as annotators.
         """
         from boxscore.qa.jobs.agree import agree
 
-        work = partial(agree, annotators, iou, predictions, options)
+        work = partial(agree, annotators, options)
         return self._with_matcher(work, self._call(timeout, progress))
 
     def merge(
         self,
         annotators: Annotators,
         *,
-        min_votes: int | None = None,
-        min_share: float | None = None,
-        iou: float = MATCH_IOU,
-        predictions: bool = False,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **options: Unpack[ReadingKeywords],
+        **options: Unpack[MergeKeywords],
     ) -> Merged:
         """Makes one set from the work of several annotators. Other arguments are as in `agree`.
 
@@ -254,7 +259,7 @@ class Client(BaseClient):
         """
         from boxscore.qa.jobs.merge import merge
 
-        work = partial(merge, annotators, iou, predictions, min_votes, min_share, options)
+        work = partial(merge, annotators, options)
         return self._with_matcher(work, self._call(timeout, progress))
 
     def info(self, *, timeout: float | None = None) -> ServiceInfo:

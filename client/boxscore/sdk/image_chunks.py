@@ -7,6 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from boxscore.core import limits
+from boxscore.core.criteria import CompareOptions
 from boxscore.core.jobs import (
     CompareJob,
     Job,
@@ -15,7 +16,6 @@ from boxscore.core.jobs import (
     OverlapJob,
     check_image_boxes,
 )
-from boxscore.core.options import CompareOptions
 from boxscore.core.results import Matching, SparseScores
 from boxscore.core.types import Progress
 from boxscore.sdk.call import MAX_TIMEOUT, Call
@@ -61,8 +61,8 @@ class SessionMatcher:
     ) -> SparseScores:
         """Returns every candidate (row) and reference (column) of one image and class that overlap.
 
-        They overlap if their IoU, or IoA for a reference crowd, is at least `options.iou`. An image
-        may have any number of boxes.
+        They overlap if their IoU, or IoA for a reference crowd, meets the criteria's `iou`. An
+        image may have any number of boxes.
         """
         rows = self._cut(reference, candidate, image_names, whole_images=False)
         results = self._run(partial(OverlapJob, options), reference, candidate, rows, progress)

@@ -63,6 +63,7 @@ class FindingKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FINDING_KIND_LOOSE: _ClassVar[FindingKind]
     FINDING_KIND_INVALID: _ClassVar[FindingKind]
     FINDING_KIND_REFERENCE_DUPLICATE: _ClassVar[FindingKind]
+    FINDING_KIND_WRONG_ATTRIBUTE: _ClassVar[FindingKind]
 FORMAT_UNSPECIFIED: Format
 FORMAT_XYXY: Format
 FORMAT_XYWH: Format
@@ -102,6 +103,7 @@ FINDING_KIND_DUPLICATE: FindingKind
 FINDING_KIND_LOOSE: FindingKind
 FINDING_KIND_INVALID: FindingKind
 FINDING_KIND_REFERENCE_DUPLICATE: FindingKind
+FINDING_KIND_WRONG_ATTRIBUTE: FindingKind
 
 class Box(_message.Message):
     __slots__ = ("coordinates",)
@@ -269,21 +271,40 @@ class ScoreMatrixResponse(_message.Message):
     def __init__(self, packed_scores: _Optional[bytes] = ..., packed_rows: _Optional[bytes] = ..., packed_columns: _Optional[bytes] = ..., matrix: _Optional[_Iterable[_Union[Values, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ..., columns: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Annotation(_message.Message):
-    __slots__ = ("image", "label", "box", "crowd", "id")
+    __slots__ = ("image", "label", "box", "crowd", "id", "attributes")
+    class AttributesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
     CROWD_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
     image: str
     label: str
     box: _containers.RepeatedScalarFieldContainer[float]
     crowd: bool
     id: str
-    def __init__(self, image: _Optional[str] = ..., label: _Optional[str] = ..., box: _Optional[_Iterable[float]] = ..., crowd: _Optional[bool] = ..., id: _Optional[str] = ...) -> None: ...
+    attributes: _containers.ScalarMap[str, str]
+    def __init__(self, image: _Optional[str] = ..., label: _Optional[str] = ..., box: _Optional[_Iterable[float]] = ..., crowd: _Optional[bool] = ..., id: _Optional[str] = ..., attributes: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class ClassCriteria(_message.Message):
+    __slots__ = ("iou", "edge_tolerance", "min_size")
+    IOU_FIELD_NUMBER: _ClassVar[int]
+    EDGE_TOLERANCE_FIELD_NUMBER: _ClassVar[int]
+    MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
+    iou: float
+    edge_tolerance: float
+    min_size: float
+    def __init__(self, iou: _Optional[float] = ..., edge_tolerance: _Optional[float] = ..., min_size: _Optional[float] = ...) -> None: ...
 
 class Finding(_message.Message):
-    __slots__ = ("image", "kind", "reference", "candidate", "iou", "giou", "diou", "ciou", "grade", "move", "cause")
+    __slots__ = ("image", "kind", "reference", "candidate", "iou", "giou", "diou", "ciou", "grade", "move", "cause", "attribute", "reference_value", "candidate_value")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
@@ -295,6 +316,9 @@ class Finding(_message.Message):
     GRADE_FIELD_NUMBER: _ClassVar[int]
     MOVE_FIELD_NUMBER: _ClassVar[int]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTE_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_VALUE_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATE_VALUE_FIELD_NUMBER: _ClassVar[int]
     image: str
     kind: FindingKind
     reference: Annotation
@@ -306,10 +330,20 @@ class Finding(_message.Message):
     grade: Grade
     move: _containers.RepeatedScalarFieldContainer[float]
     cause: str
-    def __init__(self, image: _Optional[str] = ..., kind: _Optional[_Union[FindingKind, str]] = ..., reference: _Optional[_Union[Annotation, _Mapping]] = ..., candidate: _Optional[_Union[Annotation, _Mapping]] = ..., iou: _Optional[float] = ..., giou: _Optional[float] = ..., diou: _Optional[float] = ..., ciou: _Optional[float] = ..., grade: _Optional[_Union[Grade, str]] = ..., move: _Optional[_Iterable[float]] = ..., cause: _Optional[str] = ...) -> None: ...
+    attribute: str
+    reference_value: str
+    candidate_value: str
+    def __init__(self, image: _Optional[str] = ..., kind: _Optional[_Union[FindingKind, str]] = ..., reference: _Optional[_Union[Annotation, _Mapping]] = ..., candidate: _Optional[_Union[Annotation, _Mapping]] = ..., iou: _Optional[float] = ..., giou: _Optional[float] = ..., diou: _Optional[float] = ..., ciou: _Optional[float] = ..., grade: _Optional[_Union[Grade, str]] = ..., move: _Optional[_Iterable[float]] = ..., cause: _Optional[str] = ..., attribute: _Optional[str] = ..., reference_value: _Optional[str] = ..., candidate_value: _Optional[str] = ...) -> None: ...
 
 class CompareRequest(_message.Message):
-    __slots__ = ("packed_reference_boxes", "packed_reference_images", "packed_reference_labels", "packed_reference_crowds", "packed_candidate_boxes", "packed_candidate_images", "packed_candidate_labels", "packed_candidate_crowds", "dtype", "reference", "candidate", "format", "iou", "require", "classes", "reference_images")
+    __slots__ = ("packed_reference_boxes", "packed_reference_images", "packed_reference_labels", "packed_reference_crowds", "packed_candidate_boxes", "packed_candidate_images", "packed_candidate_labels", "packed_candidate_crowds", "dtype", "reference", "candidate", "format", "iou", "require", "classes", "reference_images", "edge_tolerance", "min_size", "ignore_classes", "per_class", "attributes", "allowed_classes")
+    class PerClassEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: ClassCriteria
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[ClassCriteria, _Mapping]] = ...) -> None: ...
     PACKED_REFERENCE_BOXES_FIELD_NUMBER: _ClassVar[int]
     PACKED_REFERENCE_IMAGES_FIELD_NUMBER: _ClassVar[int]
     PACKED_REFERENCE_LABELS_FIELD_NUMBER: _ClassVar[int]
@@ -326,6 +360,12 @@ class CompareRequest(_message.Message):
     REQUIRE_FIELD_NUMBER: _ClassVar[int]
     CLASSES_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_IMAGES_FIELD_NUMBER: _ClassVar[int]
+    EDGE_TOLERANCE_FIELD_NUMBER: _ClassVar[int]
+    MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
+    IGNORE_CLASSES_FIELD_NUMBER: _ClassVar[int]
+    PER_CLASS_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
+    ALLOWED_CLASSES_FIELD_NUMBER: _ClassVar[int]
     packed_reference_boxes: bytes
     packed_reference_images: bytes
     packed_reference_labels: bytes
@@ -342,7 +382,13 @@ class CompareRequest(_message.Message):
     require: _containers.RepeatedScalarFieldContainer[str]
     classes: _containers.RepeatedScalarFieldContainer[str]
     reference_images: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, packed_reference_boxes: _Optional[bytes] = ..., packed_reference_images: _Optional[bytes] = ..., packed_reference_labels: _Optional[bytes] = ..., packed_reference_crowds: _Optional[bytes] = ..., packed_candidate_boxes: _Optional[bytes] = ..., packed_candidate_images: _Optional[bytes] = ..., packed_candidate_labels: _Optional[bytes] = ..., packed_candidate_crowds: _Optional[bytes] = ..., dtype: _Optional[_Union[Dtype, str]] = ..., reference: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., candidate: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., format: _Optional[_Union[Format, str]] = ..., iou: _Optional[float] = ..., require: _Optional[_Iterable[str]] = ..., classes: _Optional[_Iterable[str]] = ..., reference_images: _Optional[_Iterable[str]] = ...) -> None: ...
+    edge_tolerance: float
+    min_size: float
+    ignore_classes: _containers.RepeatedScalarFieldContainer[str]
+    per_class: _containers.MessageMap[str, ClassCriteria]
+    attributes: _containers.RepeatedScalarFieldContainer[str]
+    allowed_classes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, packed_reference_boxes: _Optional[bytes] = ..., packed_reference_images: _Optional[bytes] = ..., packed_reference_labels: _Optional[bytes] = ..., packed_reference_crowds: _Optional[bytes] = ..., packed_candidate_boxes: _Optional[bytes] = ..., packed_candidate_images: _Optional[bytes] = ..., packed_candidate_labels: _Optional[bytes] = ..., packed_candidate_crowds: _Optional[bytes] = ..., dtype: _Optional[_Union[Dtype, str]] = ..., reference: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., candidate: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., format: _Optional[_Union[Format, str]] = ..., iou: _Optional[float] = ..., require: _Optional[_Iterable[str]] = ..., classes: _Optional[_Iterable[str]] = ..., reference_images: _Optional[_Iterable[str]] = ..., edge_tolerance: _Optional[float] = ..., min_size: _Optional[float] = ..., ignore_classes: _Optional[_Iterable[str]] = ..., per_class: _Optional[_Mapping[str, ClassCriteria]] = ..., attributes: _Optional[_Iterable[str]] = ..., allowed_classes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Match(_message.Message):
     __slots__ = ("reference_index", "candidate_index", "reference_id", "candidate_id", "iou")
@@ -384,8 +430,37 @@ class Hint(_message.Message):
     message: str
     def __init__(self, kind: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
+class ValueConfusion(_message.Message):
+    __slots__ = ("reference_value", "candidate_value", "boxes")
+    REFERENCE_VALUE_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATE_VALUE_FIELD_NUMBER: _ClassVar[int]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
+    reference_value: str
+    candidate_value: str
+    boxes: int
+    def __init__(self, reference_value: _Optional[str] = ..., candidate_value: _Optional[str] = ..., boxes: _Optional[int] = ...) -> None: ...
+
+class AttributeScore(_message.Message):
+    __slots__ = ("compared", "agreed", "accuracy", "confusions")
+    COMPARED_FIELD_NUMBER: _ClassVar[int]
+    AGREED_FIELD_NUMBER: _ClassVar[int]
+    ACCURACY_FIELD_NUMBER: _ClassVar[int]
+    CONFUSIONS_FIELD_NUMBER: _ClassVar[int]
+    compared: int
+    agreed: int
+    accuracy: float
+    confusions: _containers.RepeatedCompositeFieldContainer[ValueConfusion]
+    def __init__(self, compared: _Optional[int] = ..., agreed: _Optional[int] = ..., accuracy: _Optional[float] = ..., confusions: _Optional[_Iterable[_Union[ValueConfusion, _Mapping]]] = ...) -> None: ...
+
 class CompareResponse(_message.Message):
-    __slots__ = ("packed_matches", "packed_match_ious", "packed_ignored", "packed_findings", "packed_finding_scores", "tp", "fp", "fn", "precision", "recall", "f1", "mean_iou", "findings", "packed_reference_duplicates", "matches", "verdict", "hints", "unscored_candidates")
+    __slots__ = ("packed_matches", "packed_match_ious", "packed_ignored", "packed_findings", "packed_finding_scores", "tp", "fp", "fn", "precision", "recall", "f1", "mean_iou", "findings", "packed_reference_duplicates", "matches", "verdict", "hints", "unscored_candidates", "attributes", "knows_criteria")
+    class AttributesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: AttributeScore
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[AttributeScore, _Mapping]] = ...) -> None: ...
     PACKED_MATCHES_FIELD_NUMBER: _ClassVar[int]
     PACKED_MATCH_IOUS_FIELD_NUMBER: _ClassVar[int]
     PACKED_IGNORED_FIELD_NUMBER: _ClassVar[int]
@@ -404,6 +479,8 @@ class CompareResponse(_message.Message):
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     HINTS_FIELD_NUMBER: _ClassVar[int]
     UNSCORED_CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
+    KNOWS_CRITERIA_FIELD_NUMBER: _ClassVar[int]
     packed_matches: bytes
     packed_match_ious: bytes
     packed_ignored: bytes
@@ -422,7 +499,9 @@ class CompareResponse(_message.Message):
     verdict: Verdict
     hints: _containers.RepeatedCompositeFieldContainer[Hint]
     unscored_candidates: int
-    def __init__(self, packed_matches: _Optional[bytes] = ..., packed_match_ious: _Optional[bytes] = ..., packed_ignored: _Optional[bytes] = ..., packed_findings: _Optional[bytes] = ..., packed_finding_scores: _Optional[bytes] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., mean_iou: _Optional[float] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., packed_reference_duplicates: _Optional[bytes] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., hints: _Optional[_Iterable[_Union[Hint, _Mapping]]] = ..., unscored_candidates: _Optional[int] = ...) -> None: ...
+    attributes: _containers.MessageMap[str, AttributeScore]
+    knows_criteria: bool
+    def __init__(self, packed_matches: _Optional[bytes] = ..., packed_match_ious: _Optional[bytes] = ..., packed_ignored: _Optional[bytes] = ..., packed_findings: _Optional[bytes] = ..., packed_finding_scores: _Optional[bytes] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., mean_iou: _Optional[float] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., packed_reference_duplicates: _Optional[bytes] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., hints: _Optional[_Iterable[_Union[Hint, _Mapping]]] = ..., unscored_candidates: _Optional[int] = ..., attributes: _Optional[_Mapping[str, AttributeScore]] = ..., knows_criteria: _Optional[bool] = ...) -> None: ...
 
 class FindOverlapsRequest(_message.Message):
     __slots__ = ("request",)

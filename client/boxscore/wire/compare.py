@@ -1,15 +1,17 @@
 """Encodes and decodes the messages of the Compare method."""
 
+import re
 from functools import partial
+from typing import get_args
 
 import numpy as np
 
+from boxscore.core.criteria import CompareOptions, Criteria, Criterion
 from boxscore.core.jobs import CompareJob, LabelledBoxes, OverlapJob
-from boxscore.core.options import CompareOptions, compare_options
 from boxscore.core.results import ABSENT, Matching, finding_rows
 from boxscore.core.types import Dtype
-from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES
-from boxscore.errors import InvalidRequestError
+from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES, require_one_of
+from boxscore.errors import BoxScoreError, InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
 from boxscore.wire.boxes import packed_box_type, read_packed, set_fields
@@ -24,8 +26,10 @@ PACKED_FIELDS = 8
 
 def write_request(job: CompareJob | OverlapJob) -> Parts:
     """Encodes the job as a packed CompareRequest."""
-    box_format, iou = job.options
-    rest = pb.CompareRequest(dtype=pb.DTYPE_FLOAT64, format=BOX_FORMATS[box_format], iou=iou)
+    box_format, criteria = job.options
+    rest = pb.CompareRequest(
+        dtype=pb.DTYPE_FLOAT64, format=BOX_FORMATS[box_format], **criteria._asdict()
+    )
     return [*framing.frame(*job.reference, *job.candidate), rest.SerializeToString()]
 
 
@@ -48,21 +52,37 @@ def read_columns(
     candidate if they are packed, or else None.
     """
     packed, request = framing.parse_around(pb.CompareRequest, data, PACKED_FIELDS)
-    options = compare_options(BOX_FORMATS.name(request.format), **set_fields(request, "iou"))
+    options = CompareOptions(BOX_FORMATS.name(request.format), _read_criteria(request))
+    require_one_of(BOX_FORMATS, options.format, "format")
     box_type = packed_box_type(request.dtype, options.format)
     fields = [packed.get(number, b"") for number in range(1, PACKED_FIELDS + 1)]
     if box_type is None and not any(fields):
         return request, options, None
     if request.reference or request.candidate:
         raise InvalidRequestError("send packed columns with dtype, or unpacked annotations without")
-    for name in ("require", "classes", "reference_images"):
+    for name in ("require", "classes", "allowed_classes", "reference_images", "attributes"):
         if getattr(request, name):
             raise InvalidRequestError(
                 f"{name} needs unpacked annotations, which name their classes and images"
             )
+    for name in options.criteria.class_names:
+        if not re.fullmatch("0|-?[1-9][0-9]{0,9}", name):
+            raise InvalidRequestError(
+                f"a packed request names a class by its number, not {name!r:.40}"
+            )
     reference = _read_side(fields[:4], box_type, "reference")
     candidate = _read_side(fields[4:], box_type, "candidate")
     return request, options, (reference, candidate)
+
+
+def _read_criteria(request: pb.CompareRequest) -> Criteria:
+    """Validates the request's fields that say what counts as a match."""
+    numbers = get_args(Criterion)
+    return Criteria.of(
+        **set_fields(request, *numbers),
+        ignore_classes=request.ignore_classes,
+        per_class={name: set_fields(own, *numbers) for name, own in request.per_class.items()},
+    )
 
 
 def _write_packed(matching: Matching) -> Parts:
@@ -70,7 +90,9 @@ def _write_packed(matching: Matching) -> Parts:
     # Older clients know only seven kinds of finding in the packed table, so reference duplicates
     # travel in a field of their own.
     apart = matching.findings[:, 0] == FINDING_KINDS["reference_duplicate"]
-    rest = pb.CompareResponse(packed_reference_duplicates=matching.findings[apart, 2].tobytes())
+    rest = pb.CompareResponse(
+        packed_reference_duplicates=matching.findings[apart, 2].tobytes(), knows_criteria=True
+    )
     findings, scores = (table.compress(~apart, axis=0) for table in matching[3:])
     return [*framing.frame(*matching[:3], findings, scores), rest.SerializeToString()]
 
@@ -90,9 +112,12 @@ def _write_unpacked(comparison: UnpackedComparison, matching: Matching) -> Parts
 
 
 def read_reply(data: Data, job: CompareJob) -> Matching:
-    """Decodes a packed CompareResponse. The reply needs nothing from `job` to be read."""
+    """Decodes a packed CompareResponse, or raises if the service passed over the job's criteria."""
     (matches, ious, ignored, findings, scores), rest = framing.split_leading(data, 5)
-    duplicates = pb.CompareResponse.FromString(bytes(rest)).packed_reference_duplicates
+    reply = pb.CompareResponse.FromString(bytes(rest))
+    if not (reply.knows_criteria or job.options.criteria.is_plain):
+        raise BoxScoreError("the service is too old to follow a spec; upgrade it")
+    duplicates = reply.packed_reference_duplicates
     apart = finding_rows("reference_duplicate", np.frombuffer(duplicates, np.int32), ABSENT)
     return Matching(
         np.frombuffer(matches, np.int32).reshape(-1, 2),

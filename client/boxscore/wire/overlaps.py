@@ -21,6 +21,8 @@ def read_request(data: Data) -> Request[SparseScores]:
     _, options, sides = compare.read_columns(framing.unnest(pb.FindOverlapsRequest, data))
     if sides is None:
         raise InvalidRequestError("FindOverlaps takes packed columns with dtype")
+    if not options.criteria.is_plain:
+        raise InvalidRequestError("FindOverlaps takes iou, and none of Compare's other criteria")
     return Request(OverlapJob(options, *sides), matrix.write_packed, True)
 
 

@@ -1,6 +1,8 @@
 """Compares annotations that name their images and classes, for gRPC and JSON alike."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from functools import partial
 from operator import attrgetter
 from typing import Protocol
 
@@ -8,15 +10,31 @@ import numpy as np
 
 from boxscore.core import limits
 from boxscore.core.arrays import as_boxes, require_width
-from boxscore.core.columns import encode_names
-from boxscore.core.findings import ComparisonTable
+from boxscore.core.attributes import (
+    attribute_choice,
+    attribute_key,
+    chosen_attributes,
+    compare_attributes,
+)
+from boxscore.core.columns import encode_names, encode_values
+from boxscore.core.comparison import ComparisonTable
+from boxscore.core.criteria import CompareOptions
 from boxscore.core.jobs import CompareJob, LabelledBoxes
-from boxscore.core.options import CompareOptions
 from boxscore.core.results import ABSENT, Matching
-from boxscore.core.rules import COMPARISON_NAMES, check_classes_of_rules, judge, parse_rules
+from boxscore.core.rules import (
+    ATTRIBUTES,
+    COMPARISON_NAMES,
+    Measure,
+    Rule,
+    absent_classes,
+    check_classes_of_rules,
+    judge,
+    parse_rules,
+)
 from boxscore.core.tally import Tally
 from boxscore.core.types import Indices
-from boxscore.core.wording import composed, counted
+from boxscore.core.wording import composed, counted, listed
+from boxscore.errors import InvalidRequestError
 from boxscore.hints.search import FEWEST_BOXES, Hint, find_hints
 
 
@@ -43,6 +61,10 @@ class AnnotationLike(Protocol):
     def id(self) -> str | int | None:
         """The caller's own id for the box, which matches and findings repeat."""
 
+    @property
+    def attributes(self) -> Mapping[str, object] | None:
+        """Further values that describe the box, by name."""
+
 
 class RequestLike(Protocol):
     """The lists of names in a `CompareRequest`, of gRPC or of the JSON API."""
@@ -54,6 +76,14 @@ class RequestLike(Protocol):
     @property
     def classes(self) -> Sequence[str | int]:
         """Every class that a rule may name. It is empty if the caller did not list them."""
+
+    @property
+    def allowed_classes(self) -> Sequence[str | int]:
+        """The name that a spec gives to `classes`."""
+
+    @property
+    def attributes(self) -> str | Sequence[str] | None:
+        """The attributes to compare. If it is empty, they are those that both sides have."""
 
     @property
     def reference_images(self) -> Sequence[str | int]:
@@ -86,16 +116,19 @@ class UnpackedComparison:
         )
         spellings, spelling = _sorted_codes(map(attrgetter("label"), both))
         self._classes, labels = _sorted_codes(map(composed, spellings))
-        if self._rules:
-            check_classes_of_rules(self._rules, self._classes, set(map(composed, request.classes)))
+        if self._rules or not options.criteria.is_plain:
+            named = set(map(composed, [*request.classes, *request.allowed_classes]))
+            check_classes_of_rules(self._rules, self._classes, named)
+            absent_classes(options.criteria.class_names, {*self._classes, *named})
+            options = options._replace(criteria=options.criteria.numbered(self._classes))
         self._image_count, label = len(images), labels[spelling]
         labelled = LabelledBoxes(boxes, image, label, np.array([one.crowd for one in both], bool))
         order = np.lexsort((id, *boxes.T[::-1], label, image))
 
         self._lists_images = bool(request.reference_images)
         if self._lists_images:
-            listed = set(map(str, request.reference_images))
-            is_scored = np.array([name in listed for name in images], bool)
+            covered = set(map(str, request.reference_images))
+            is_scored = np.array([name in covered for name in images], bool)
             is_scored[image[: len(reference)]] = True
             order = order[is_scored[image[order]]]
         self._unscored_candidates = len(both) - len(order)
@@ -104,6 +137,10 @@ class UnpackedComparison:
         self._sides = [[both[index] for index in side.tolist()] for side in sides]
         """The annotations of the reference and of the candidate, in the order of the job's rows."""
         self.job = CompareJob(options, labelled.take(sides[0]), labelled.take(sides[1]))
+        self._attributes = [_attribute_columns(side) for side in self._sides]
+        self._attribute_choice = attribute_choice(request.attributes or None)
+        _check_attributes_of_rules(self._rules, self._attributes[0])
+        self._made_table: ComparisonTable | None = None
         self._sent_at = sides[0], sides[1] - len(reference)
         """The index in the request's list of each row of the job's reference and candidate."""
         self.is_slow_to_describe = len(reference) >= FEWEST_BOXES
@@ -115,11 +152,16 @@ class UnpackedComparison:
         tally = Tally.of(matching)
         # A task is not empty if it only seems so because all of its boxes were left unscored.
         empty_passes = not (tally.is_empty and self._unscored_candidates)
-        verdict = judge(self._rules, table.facts, empty_passes)
-        hints = [*self._image_hints(), *find_hints(table, sizes, np.ones(len(sizes), bool))]
+        verdict = judge(self._rules, partial(self._measure, table), tally.is_empty, empty_passes)
+        hints = [
+            *self._image_hints(),
+            *self._attribute_hints(),
+            *find_hints(table, sizes, table.in_pixels),
+        ]
         return {
             **tally.as_dict(),
             "unscored_candidates": self._unscored_candidates,
+            "attributes": {name: one.score().as_dict() for name, one in table.attributes.items()},
             "verdict": None if verdict is None else verdict.as_dict(),
             "hints": [hint._asdict() for hint in hints],
         }
@@ -149,7 +191,7 @@ class UnpackedComparison:
         table, (references, candidates) = self._table(matching), self._sides
         rows = table.order()
         values = table.values(rows)
-        boxes = matching.findings[rows, 2:].tolist()
+        boxes = table.findings[rows, 2:].tolist()
         for (reference_row, candidate_row), *row in zip(boxes, *values, strict=True):
             reference = None if reference_row == ABSENT else references[reference_row]
             candidate = None if candidate_row == ABSENT else candidates[candidate_row]
@@ -174,12 +216,60 @@ class UnpackedComparison:
                 "images, list them in reference_images, and the others will not be scored.",
             )
 
+    def _attribute_hints(self) -> Iterator[Hint]:
+        """Yields a hint if the candidate has boxes, but lacks attributes that the reference has."""
+        wanted, given = (chosen_attributes(one, self._attribute_choice) for one in self._attributes)
+        lacking = [name for key, name in wanted.items() if key not in given]
+        if lacking and len(self.job.candidate.boxes):
+            message = f"Attributes only in the reference were not compared: {listed(lacking)}."
+            yield Hint("attributes", message)
+
+    def _measure(self, table: ComparisonTable, rule: Rule) -> Measure:
+        """Returns the number that a rule tests.
+
+        A task may have no box with some attribute, and then its rule has nothing to judge.
+        """
+        if rule.name.startswith(ATTRIBUTES) and not table.attribute_under(rule):
+            wanted = chosen_attributes(self._attributes[0], (rule.name.removeprefix(ATTRIBUTES),))
+            return Measure(None, is_empty=not wanted)
+        return table.measure(rule)
+
     def _table(self, matching: Matching) -> ComparisonTable:
-        """Returns the matching together with the job's boxes and the names of the classes."""
-        job = self.job
-        return ComparisonTable.of(
-            matching, job.reference, job.candidate, job.options.format, self._classes
-        )
+        """Returns the job's one matching together with its boxes, classes and attributes."""
+        if self._made_table is None:
+            job, in_pixels = self.job, np.ones(self._image_count, bool)
+            table = ComparisonTable.of(
+                matching, job.reference, job.candidate, job.options.format, self._classes, in_pixels
+            )
+            reference, candidate = self._attributes
+            self._made_table = table.with_attributes(
+                compare_attributes(matching.matches, reference, candidate, self._attribute_choice)
+            )
+        return self._made_table
+
+
+def _attribute_columns(side: Sequence[AnnotationLike]) -> Attributes:  # type: ignore[explicit-any]
+    """Makes a column for each attribute that any of the annotations has."""
+    records = [each.attributes or {} for each in side]
+    names = {name for record in records for name in record}
+    limits.require_within(limits.MAX_ATTRIBUTES, len(names), "attribute names", "send fewer")
+    limits.require_within(
+        limits.REQUEST_VALUES, len(names) * len(side), "boxes times attributes", "send fewer images"
+    )
+    return {name: encode_values([record.get(name) for record in records]) for name in names}
+
+
+def _check_attributes_of_rules(rules: Iterable[Rule], reference: Iterable[str]) -> None:
+    """Raises for a rule on a misspelt attribute, which would pass as one that this task lacks."""
+    known = set(map(attribute_key, reference))
+    for rule in rules:
+        name = attribute_key(rule.name.removeprefix(ATTRIBUTES))
+        if rule.name.startswith(ATTRIBUTES) and name not in known:
+            for meant in get_close_matches(name, known, 1, 0.8):
+                raise InvalidRequestError(
+                    f"the rule {rule.text!r} names an attribute that no reference box has; did you "
+                    f"mean {meant!r:.100}?"
+                )
 
 
 def _sorted_codes(values: Iterable[object]) -> tuple[list[str], Indices]:

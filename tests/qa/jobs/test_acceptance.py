@@ -73,7 +73,7 @@ def test_the_verdict_leads_the_summary_and_sets_the_status():
     result = run("compare", GOLD, VENDOR, "--require=fp<=9", "--require=recall>=0.95")
     assert result.exit_code == 1
     assert result.stdout.startswith("FAILED 1 of 2 rules. Next: fix 15 findings on 7 images.")
-    assert "more images would settle it" in result.stdout
+    assert "more gold images would settle it" in result.stdout
     assert result.stderr == "Failed recall>=0.95: it is 0.902778\n"
     result = run("compare", GOLD, VENDOR, "--require=fp<=9", "--min-f1=0.5", "--json")
     verdict = json.loads(result.stdout)["verdict"]
@@ -127,10 +127,10 @@ def test_intervals_cover_the_true_rate_as_often_as_they_say(local):
             reference, set_of(np.array(rows, object)[kept].tolist())
         ).intervals["recall"]
         covered += low <= 0.65 <= high
-    assert 88 <= covered < 100
+    assert 93 <= covered < 100
 
 
-def test_intervals_repeat_whatever_the_order_and_need_two_images(local):
+def test_intervals_repeat_whatever_the_order_and_one_box_says_little(local):
     image, label, boxes = scattered()
     rows = [list(zip(image, label, one, strict=True)) for one in (boxes, jittered(boxes, 0.15))]
     renamed = ([(f"x{99 - name}", *rest) for name, *rest in one[::-1]] for one in rows)
@@ -138,7 +138,8 @@ def test_intervals_repeat_whatever_the_order_and_need_two_images(local):
     assert report.intervals == local.compare(*map(set_of, renamed)).intervals
     assert report.intervals["f1"].low < report.f1 < report.intervals["f1"].high
     alone = set_of([("a", "car", BOX)])
-    assert set(local.compare(alone, alone).intervals.values()) == {None}
+    assert local.compare(alone, alone).intervals["f1"] == pytest.approx((0.025, 1), abs=0.01)
+    assert local.compare(alone, set_of([])).intervals["precision"] is None
 
 
 def test_matches_are_listed(local):

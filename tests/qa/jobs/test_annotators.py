@@ -84,9 +84,9 @@ def task(id, person, x):
 def test_a_finding_says_who_must_fix_it_and_where(local, save):
     export = save("export.json", [task(11, 1, 0), task(12, 2, 50)])
     report = local.compare(set_of([("a.jpg", "car", BOX)]), export, by="annotator")
-    assert {(*one[:1], *one[-4:-1]) for one in report.findings} == {
-        ("a.jpg", "2", "/data/upload/1/0a1b2c3d-a.jpg", 12)
-    }
+    assert {
+        (one.image, one.annotator, one.candidate_image, one.task) for one in report.findings
+    } == {("a.jpg", "2", "/data/upload/1/0a1b2c3d-a.jpg", 12)}
     assert [card.name for card in report.annotators] == ["2", "1"]
     box = '<box label="car" xtl="50" ytl="0" xbr="60" ybr="9"/>'
     cvat = save(

@@ -60,7 +60,8 @@ def candidates_for(mistake, x, w, h):
 
 
 length = st.floats(1, 200)
-plans = st.tuples(st.sampled_from(IMAGES), st.sampled_from([None, *FINDING_KINDS]), length, length)
+mistakes = [None, *(kind for kind in FINDING_KINDS if kind != "wrong_attribute")]
+plans = st.tuples(st.sampled_from(IMAGES), st.sampled_from(mistakes), length, length)
 
 
 @settings(max_examples=60)

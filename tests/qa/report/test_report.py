@@ -41,9 +41,8 @@ def test_values_without_meaning_are_none(local):
             for boxes in (reference, candidate)
         )
         (finding,) = local.compare(*sets).findings
-        return " ".join(
-            name for name, value in finding._asdict().items() if value is None
-        ).removesuffix(" cause annotator task suspicion")
+        names = " ".join(name for name, value in finding._asdict().items() if value is None)
+        return names.partition(" attribute")[0].removesuffix(" cause annotator task suspicion")
 
     assert absent([(0, 0, 1, 1)], [(0, 0, 1, 0.6)], normalized=True) == "diou ciou move"
     assert absent([(0, 0, 9, 9, 20)], [(0, 0, 9, 6, 20)], format="cxcywhr") == "giou diou ciou move"

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from boxscore.core.options import compare_options
+from boxscore.core.criteria import compare_options
 from boxscore.qa.alignment.evidence import unlabelled
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.result import Alignment

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boxscore.core.criteria import compare_options
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.options import compare_options
 from boxscore.core.runs import rows_with
 from boxscore.core.sorting import distinct
 from boxscore.core.subsets import even_sample

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Generic, Protocol, Self, TypeVar
 
+from boxscore.core.criteria import CompareOptions
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.options import CompareOptions
 from boxscore.core.results import Matching, SparseScores
 from boxscore.core.types import Progress
 

@@ -6,16 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from boxscore.core.columns import Categorical
-from boxscore.core.findings import ComparisonTable
+from boxscore.core.columns import Categorical, take_present
+from boxscore.core.comparison import ComparisonTable
+from boxscore.core.criteria import CompareOptions, Criteria
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.options import compare_options
 from boxscore.core.results import ABSENT, Matching
+from boxscore.core.rules import absent_classes
 from boxscore.core.runs import is_first, rows_with
 from boxscore.core.tally import Tallies
 from boxscore.core.types import Array, Indices, Mask, Progress
 from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import counted, itemized, listed, require_known
+from boxscore.errors import UnknownSizeError
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import Classes
@@ -84,6 +86,18 @@ class ScoredImages(ImageTable):
     annotator: Categorical
     """Who annotated each image in the candidate, where it says."""
 
+    def videos(self) -> tuple[Indices, Indices]:
+        """Returns each image's video, as a code of `sequence`, and its frame's number.
+
+        Frames whose video has no name get the code after the last. Still images get ABSENT twice.
+        """
+        if self.frame is None:
+            return np.full(len(self), ABSENT), np.full(len(self), ABSENT)
+        frame = take_present(np.array(self.frame.values, np.int64), self.frame.codes, ABSENT)
+        names, video = self.sequence or ((), np.full(len(self), ABSENT))
+        video = np.where(video == ABSENT, len(names), video)
+        return np.where(self.frame.codes == ABSENT, ABSENT, video), frame
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Alignment:
@@ -138,16 +152,35 @@ class Alignment:
         ids = id_column([task.id for task in self.images.task[is_known]])
         return Categorical(ids, np.where(is_known, is_known.cumsum() - 1, ABSENT))
 
-    def matched(self, match: Matcher, iou: float, progress: Progress | None = None) -> Matching:
-        """Has the engine match the two sides' boxes, from this IoU."""
+    def matched(
+        self, match: Matcher, criteria: Criteria, progress: Progress | None = None
+    ) -> Matching:
+        """Has the engine match the two sides' boxes by these criteria."""
         sides = self.reference.labelled, self.candidate.labelled
-        matching = match(compare_options(self.box_format, iou), *sides, self.images.name, progress)
-        return _with_hidden_tracks_missing(matching, self.reference)
+        options = CompareOptions(self.box_format, criteria.numbered(self.classes))
+        matching = match(options, *sides, self.images.name, progress)
+        matching = _with_hidden_tracks_missing(matching, self.reference)
+        return _without_optional_boxes(matching, self.reference)
+
+    def check_criteria(self, criteria: Criteria) -> list[str]:
+        """Raises if the criteria cannot be applied to these sets, and otherwise returns notes."""
+        if criteria.uses("edge_tolerance") or criteria.uses("min_size"):
+            with_boxes = np.append(self.reference.image, self.candidate.image)
+            for image in with_boxes[~self.images.in_pixels[with_boxes]][:1].tolist():
+                raise UnknownSizeError(
+                    "edge_tolerance and min_size are in pixels, but the boxes of "
+                    f"{self.images.name[image]} are fractions of an image whose size is unknown. "
+                    "Give --images or --image-size (images= or image_size= in Python)."
+                )
+        absent = absent_classes(criteria.class_names, self._known_classes)
+        return [f"No set has these classes of the spec: {listed(absent)}."] if absent else []
 
     def table(self, matching: Matching) -> ComparisonTable:
         """Returns the findings of a matching together with the boxes that they point to."""
         sides = self.reference.labelled, self.candidate.labelled
-        return ComparisonTable.of(matching, *sides, self.box_format, self.classes)
+        return ComparisonTable.of(
+            matching, *sides, self.box_format, self.classes, self.images.in_pixels
+        )
 
     def tallies(self, matching: Matching) -> Tallies:
         """Counts the matches and the unmatched boxes on each row of `images`."""
@@ -157,8 +190,12 @@ class Alignment:
         """Raises if one of the names is not a class of any input. None stands for all classes."""
         for name in names:
             if name is not None:
-                known = {one for classes in self.declared_classes for one in classes.names}
-                require_known(name, known, "class")
+                require_known(name, self._known_classes, "class")
+
+    @cached_property
+    def _known_classes(self) -> set[str]:
+        """The classes of all inputs, with or without boxes."""
+        return {one for classes in self.declared_classes for one in classes.names}
 
     def on(self, images: Indices) -> "Alignment":
         """Returns the alignment of only these rows of `images`, which may repeat."""
@@ -166,6 +203,17 @@ class Alignment:
         return replace(
             self, images=self.images.take(images), reference=sides[0], candidate=sides[1]
         )
+
+
+def _without_optional_boxes(matching: Matching, reference: Side) -> Matching:
+    """Drops the findings that call a box missing which need not be found."""
+    if reference.is_optional is None:
+        return matching
+    kinds, _, rows, _ = matching.findings.T
+    keep = (kinds != FINDING_KINDS["missing"]) | ~take_present(reference.is_optional, rows, False)
+    return matching._replace(
+        findings=matching.findings[keep], finding_scores=matching.finding_scores[keep]
+    )
 
 
 def _with_hidden_tracks_missing(matching: Matching, reference: Side) -> Matching:

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from boxscore.core.options import compare_options
+from boxscore.core.criteria import Criteria
 from boxscore.core.results import ABSENT, Matching
 from boxscore.core.runs import joined_ranges
 from boxscore.core.sorting import distinct
@@ -18,7 +18,8 @@ from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.pooling.pool import pool, without_lacking_classes
-from boxscore.qa.jobs.inputs import Annotators, ReadingKeywords, join_options, load_teams
+from boxscore.qa.jobs.inputs import AgreeKeywords, Annotators, join_options, load_teams
+from boxscore.qa.jobs.spec import criteria_of, with_spec
 from boxscore.qa.report.agreement import Agreement, AnnotatorPair, DisputedImage
 from boxscore.qa.report.html.dispute_items import box_keys, disagreement_items
 from boxscore.qa.report.notes import hints_on, notes_on_pool
@@ -37,9 +38,7 @@ _BOXES_AT_A_TIME = 1 << 17
 
 def agree(
     annotators: Annotators,
-    iou: float,
-    predictions: bool,
-    keywords: ReadingKeywords,
+    keywords: AgreeKeywords,
     match: Matcher,
     progress: Progress | None,
 ) -> Agreement:
@@ -48,15 +47,19 @@ def agree(
     `Client.agree` describes the arguments. `match` does the matching, in this process or in a
     service.
     """
-    compare_options("xyxy", iou)  # Checked before any file is read.
-    options = join_options(keywords)
-    pooled = pool(load_teams(annotators, predictions, keywords), options, match)
+    # These are checked before any file is read.
+    keywords = with_spec(keywords, AgreeKeywords)
+    criteria, options = criteria_of(keywords), join_options(keywords)
+    teams = load_teams(annotators, bool(keywords.get("predictions")), keywords)
+    pooled = pool(teams, options, match)
     names, done_by = list(pooled.images.annotator.values), pooled.images.annotator.codes
     # Every two annotators of an image, as rows of `pooled.images`.
     places = np.arange(len(done_by))
     later = pooled.images.number.searchsorted(pooled.images.number, "right") - places - 1
     first, second = places.repeat(later), joined_ranges(places + 1, later)
-    parts, unmatched = zip(*_match_pairs(pooled, first, second, iou, match, progress), strict=True)
+    parts, unmatched = zip(
+        *_match_pairs(pooled, first, second, criteria, match, progress), strict=True
+    )
     tallies = Tallies(*map(np.concatenate, zip(*parts, strict=True)))
 
     keys, pair, images = np.unique(
@@ -71,20 +74,20 @@ def agree(
     ]
     for at in _pairs_worth_hints(pairs, len(names)):
         both = _as_comparison(pooled, first[pair == at], second[pair == at])
-        pairs[at] = pairs[at]._replace(hints=hints_on(both, both.matched(match, iou)))
+        pairs[at] = pairs[at]._replace(hints=hints_on(both, both.matched(match, criteria)))
     if len(names) <= FEW_ANNOTATORS:
         found = {one[:2]: one for one in pairs}
         pairs = [found.get(two, AnnotatorPair(*two)) for two in combinations(names, 2)]
 
     consensus = Consensus(pooled, match)
-    ranking = rank_annotators(consensus, iou, match, hinted=0).annotators
+    ranking = rank_annotators(consensus, criteria, match, hinted=0).annotators
     by_image = tallies.summed(pooled.images.number[first], len(pooled.distinct.images))
     counts, each = by_image.fp + by_image.fn, by_image.each()
     worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     disputes = [DisputedImage(pooled.distinct.images.name[at], each[at]) for at in worst.tolist()]
     review_items = partial(disagreement_items, consensus, np.concatenate(unmatched), worst)
     return Agreement(
-        names, iou, pairs, disputes, notes_on_pool(pooled), ranking, by_image, review_items
+        names, criteria.iou, pairs, disputes, notes_on_pool(pooled), ranking, by_image, review_items
     )
 
 
@@ -109,7 +112,7 @@ def _match_pairs(
     pooled: Alignment,
     first: Indices,
     second: Indices,
-    iou: float,
+    criteria: Criteria,
     match: Matcher,
     progress: Progress | None,
 ) -> Iterator[tuple[Tallies, Indices]]:
@@ -120,7 +123,7 @@ def _match_pairs(
     boxes = np.bincount(pooled.candidate.image, minlength=len(pooled.images))
     for some in batches_by_cost(1 + boxes[first] + boxes[second], _BOXES_AT_A_TIME):
         both = _as_comparison(pooled, first[some], second[some])
-        matching = both.matched(match, iou)
+        matching = both.matched(match, criteria)
         sides = zip(
             (both.reference, both.candidate), (first, second), matching.unmatched(), strict=True
         )

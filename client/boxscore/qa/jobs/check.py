@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from boxscore.core.criteria import Criteria
 from boxscore.core.findings import FindingTable
-from boxscore.core.options import MATCH_IOU, number_between
+from boxscore.core.options import MIN_SUSPICION, number_between
 from boxscore.core.results import ABSENT, FINDING_METRICS, finding_rows
-from boxscore.core.rules import Rule, parse_rules
+from boxscore.core.rules import Rule
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Progress
 from boxscore.core.wording import counted
@@ -20,11 +21,12 @@ from boxscore.qa.alignment.align import align_with_model
 from boxscore.qa.alignment.images.renaming import with_new_image_names
 from boxscore.qa.alignment.matcher import Deferred, Matcher
 from boxscore.qa.alignment.single import align_alone
-from boxscore.qa.jobs.inputs import Annotations, JoiningKeywords, join_options, load
+from boxscore.qa.jobs.inputs import Annotations, CheckKeywords, join_options, load
+from boxscore.qa.jobs.spec import rules_of, with_spec
 from boxscore.qa.model.annotators import team_of
 from boxscore.qa.model.columns import are_percentages
 from boxscore.qa.report import CheckReport
-from boxscore.qa.report.meanings import CHECK_MEANINGS, FAULT_MEANINGS
+from boxscore.qa.report.meanings import CHECK_NAMES, FAULT_MEANINGS
 from boxscore.qa.report.notes import hints_on, notes_on_spelling, similar_names
 from boxscore.qa.scoring.suspects.faults import find_faults
 from boxscore.qa.scoring.suspects.label_errors import find_label_errors
@@ -35,9 +37,7 @@ from boxscore.qa.scoring.suspects.suspects import Suspects
 def check(
     annotations: Annotations,
     predictions: Annotations | None,
-    require: str | Iterable[str],
-    min_suspicion: float,
-    keywords: JoiningKeywords,
+    keywords: CheckKeywords,
     match: Matcher,
     progress: Progress | None,
 ) -> CheckReport:
@@ -47,8 +47,11 @@ def check(
     service.
     """
     # These are checked before any file is read.
-    rules = _rules(require, predictions is not None)
-    number_between(0, 1, min_suspicion, "min_suspicion")
+    keywords = with_spec(keywords, CheckKeywords)
+    rules = _rules(keywords.get("require") or (), predictions is not None)
+    min_suspicion = number_between(
+        0, 1, keywords.get("min_suspicion", MIN_SUSPICION), "min_suspicion"
+    )
     options = replace(join_options(keywords), renames_reference=True)
     checked, *model = (
         with_new_image_names(one, options.new_image_names)
@@ -92,7 +95,7 @@ def check(
 
 def _rules(require: str | Iterable[str], has_model: bool) -> list[Rule]:
     """Parses the rules of a check, and refuses any that needs predictions if there are none."""
-    rules = parse_rules(require, CHECK_MEANINGS)
+    rules, _ = rules_of(require, CHECK_NAMES)
     for rule in rules:
         if not has_model and rule.name not in FAULT_MEANINGS:
             raise InvalidRequestError(
@@ -108,7 +111,7 @@ def _hints(alignment: Alignment, match: Matcher) -> list[Hint]:
         return []
     both = replace(alignment, reference=alignment.candidate, candidate=alignment.reference)
     preface = "Taking the set as the reference and the predictions as the candidate"
-    return hints_on(both, both.matched(match, MATCH_IOU), preface)
+    return hints_on(both, both.matched(match, Criteria()), preface)
 
 
 def _tabulate(

@@ -1,18 +1,25 @@
 """Runs `compare`, which judges a candidate set of annotations against a reference."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
-from boxscore.core.options import MATCH_IOU, SAME_BOX_IOU, TIGHT_IOU, compare_options
+from boxscore.core.attributes import attribute_choice
+from boxscore.core.criteria import Criteria
+from boxscore.core.options import MATCH_IOU, SAME_BOX_IOU, TIGHT_IOU
 from boxscore.core.results import Matching
-from boxscore.core.rules import COMPARISON_NAMES, parse_rules
+from boxscore.core.rules import Rule
 from boxscore.core.types import Progress
 from boxscore.core.vocabulary import require_one_of
+from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.align import align
 from boxscore.qa.alignment.matcher import Deferred, Matcher
-from boxscore.qa.jobs.inputs import Annotations, JoiningKeywords, join_options, load
+from boxscore.qa.jobs.inputs import Annotations, CompareKeywords, join_options, load
+from boxscore.qa.jobs.spec import criteria_of, rules_of, with_spec
 from boxscore.qa.report import Report
+from boxscore.qa.report.attribute_notes import require_attributes
+from boxscore.qa.report.rule_numbers import REPORT_NAMES, needs_ap
 from boxscore.qa.report.totals import Totals
 from boxscore.qa.scoring.ap import average_precision
 from boxscore.qa.scoring.suspects.faults import count_faults
@@ -26,49 +33,69 @@ _SCORING_OPTIONS = ("min_confidence", "inclusive", "unlisted_images", "common_im
 def compare(
     reference: Annotations,
     candidate: Annotations,
-    iou: float,
-    require: str | Iterable[str],
-    by: str | None,
-    ap: bool,
-    keywords: JoiningKeywords,
+    keywords: CompareKeywords,
     match: Matcher,
     progress: Progress | None,
 ) -> Report:
     """Reads and aligns two sets, matches their boxes, and returns the report.
 
-    `Client.compare` describes the arguments. `match` does the matching, in this process or in a
+    `Client.compare` describes the keywords. `match` does the matching, in this process or in a
     service.
     """
     # These are checked before any file is read.
-    iou, rules = compare_options("xyxy", iou).iou, parse_rules(require, COMPARISON_NAMES)
+    keywords = with_spec(keywords, CompareKeywords)
+    criteria, choice = criteria_of(keywords), attribute_choice(keywords.get("attributes"))
+    by, ap = keywords.get("by"), bool(keywords.get("ap"))
+    rules, notes = comparison_rules(keywords.get("require") or (), ap)
     if by is not None:
         require_one_of(GROUPINGS, by, "by")
     joining = join_options(keywords)
+
     reference_set, candidate_set = load([reference, candidate], keywords)
     alignment = align(reference_set, candidate_set, joining, match, by_annotator=by is not None)
+    alignment = replace(
+        alignment, notes=[*notes, *alignment.check_criteria(criteria), *alignment.notes]
+    )
     alignment.require_classes(rule.label for rule in rules)
-    coco, outcomes = average_precision(alignment, iou, match) if ap else (None, None)
+    require_attributes(alignment, choice, rules)
+    coco, outcomes = average_precision(alignment, criteria, match) if ap else (None, None)
     # A caller who asks for AP may want nothing else, and a detector's many boxes match slowly.
-    matching = Deferred(partial(alignment.matched, iou=iou, progress=progress), match, now=not ap)
-    return Report(
+    matching = Deferred(
+        partial(alignment.matched, criteria=criteria, progress=progress), match, now=not ap
+    )
+    report = Report(
         alignment,
         matching,
-        iou,
+        criteria,
+        choice,
         coco,
         rules,
-        Deferred(partial(_totals_by_threshold, alignment, {iou: matching}), match),
+        Deferred(partial(_totals_by_threshold, alignment, criteria, matching), match),
         Deferred(partial(count_faults, alignment), match),
         outcomes,
-        {"iou": iou, "by": by, "ap": bool(ap)}
+        criteria._asdict()
+        | {"attributes": choice, "by": by, "ap": ap}
         | {name: getattr(joining, name) for name in _SCORING_OPTIONS},
     )
+    report.verdict  # noqa: B018 (a rule on a number that the summary lacks must fail this call)
+    return report
+
+
+def comparison_rules(require: str | Iterable[str], ap: bool) -> tuple[list[Rule], list[str]]:
+    """Parses the rules of a comparison, and returns them with a note on any that do not apply."""
+    rules, notes = rules_of(require, REPORT_NAMES)
+    for rule in rules:
+        if needs_ap(rule) and not ap:
+            raise InvalidRequestError(f"the rule {rule.text!r} needs --ap (ap=True in Python)")
+    return rules, notes
 
 
 def _totals_by_threshold(
-    alignment: Alignment, known: dict[float, Deferred[Matching]], match: Matcher
+    alignment: Alignment, criteria: Criteria, matching: Deferred[Matching], match: Matcher
 ) -> dict[float, Totals]:
-    """Returns the totals at an IoU of 0.5, 0.75 and 0.9, reusing the matchings in `known`."""
+    """Returns the totals at an IoU of 0.5, 0.75 and 0.9. `matching` was made by `criteria`."""
+    each = (criteria.at_iou(iou) for iou in (MATCH_IOU, TIGHT_IOU, SAME_BOX_IOU))
     return {
-        iou: Totals.of(known[iou].value if iou in known else alignment.matched(match, iou))
-        for iou in (MATCH_IOU, TIGHT_IOU, SAME_BOX_IOU)
+        one.iou: Totals.of(matching.value if one == criteria else alignment.matched(match, one))
+        for one in each
     }

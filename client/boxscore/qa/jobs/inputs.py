@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
 
+from boxscore.core.criteria import PerClass
 from boxscore.core.types import Keywords, StrPath
 from boxscore.core.wording import itemized
 from boxscore.errors import AnnotationError
@@ -33,6 +34,7 @@ ONLY_FOR_READING = ("annotator_field", "box_format")
 class ReadingKeywords(TypedDict, total=False):
     """The keyword options that every method on annotation sets takes."""
 
+    spec: StrPath | None
     classes: ClassNames | None
     first_class: int | None
     images: StrPath | None
@@ -53,11 +55,56 @@ class JoiningKeywords(ReadingKeywords, total=False):
     common_images_only: bool
 
 
+class CriteriaKeywords(ReadingKeywords, total=False):
+    """The keyword options that say which boxes count, which every job on annotations takes."""
+
+    min_size: float | None
+    ignore_classes: str | Iterable[str] | None
+    per_class: PerClass | None
+
+
+class MatchingKeywords(CriteriaKeywords, total=False):
+    """The keyword options of the jobs that match boxes: `compare`, `agree` and `merge`."""
+
+    iou: float | None
+    edge_tolerance: float | None
+    attributes: str | Iterable[str] | None
+
+
+class CompareKeywords(JoiningKeywords, MatchingKeywords, total=False):
+    """The keyword options of `compare`."""
+
+    require: str | Iterable[str] | None
+    by: Literal["annotator"] | None
+    ap: bool | None
+
+
+class CheckKeywords(JoiningKeywords, CriteriaKeywords, total=False):
+    """The keyword options of `check`."""
+
+    require: str | Iterable[str] | None
+    min_suspicion: float | None
+    allowed_classes: str | Iterable[str] | None
+
+
+class AgreeKeywords(MatchingKeywords, total=False):
+    """The keyword options of `agree`."""
+
+    predictions: bool | None
+
+
+class MergeKeywords(MatchingKeywords, total=False):
+    """The keyword options of `merge`."""
+
+    predictions: bool | None
+    min_votes: int | None
+    min_share: float | None
+
+
 def join_options(keywords: ReadingKeywords) -> JoinOptions:
     """Validates the keywords that say how to align sets, and returns them as one object."""
-    others: Keywords = {
-        name: value for name, value in keywords.items() if name not in ONLY_FOR_READING
-    }
+    joining = JoiningKeywords.__annotations__.keys() - {"spec", *ONLY_FOR_READING}
+    others: Keywords = {name: value for name, value in keywords.items() if name in joining}
     return JoinOptions.of(**others)
 
 

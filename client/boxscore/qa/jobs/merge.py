@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from boxscore.core.options import TOLERANCE, compare_options, number_between
+from boxscore.core.options import TOLERANCE, number_between
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Mask, Progress
 from boxscore.core.wording import counted
@@ -14,8 +14,9 @@ from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment.matcher import Deferred, Matcher
 from boxscore.qa.alignment.pooling.pool import pool
 from boxscore.qa.annotation_set import AnnotationSet
-from boxscore.qa.jobs.inputs import Annotators, ReadingKeywords, join_options, load_teams
+from boxscore.qa.jobs.inputs import Annotators, MergeKeywords, join_options, load_teams
 from boxscore.qa.jobs.merged_set import count_unmerged, merged_dataset
+from boxscore.qa.jobs.spec import criteria_of, with_spec
 from boxscore.qa.report.disputes import Disputes
 from boxscore.qa.report.merged import Merged
 from boxscore.qa.report.notes import notes_on_pool
@@ -25,11 +26,7 @@ from boxscore.qa.scoring.consensus.consensus import Consensus
 
 def merge(
     annotators: Annotators,
-    iou: float,
-    predictions: bool,
-    min_votes: int | None,
-    min_share: float | None,
-    keywords: ReadingKeywords,
+    keywords: MergeKeywords,
     match: Matcher,
     progress: Progress | None,
 ) -> Merged:
@@ -39,13 +36,15 @@ def merge(
     service.
     """
     # These are checked before any file is read.
-    compare_options("xyxy", iou)
+    keywords = with_spec(keywords, MergeKeywords)
+    criteria = criteria_of(keywords)
+    min_votes, min_share = keywords.get("min_votes"), keywords.get("min_share")
     if min_votes is not None and not (isinstance(min_votes, Integral) and min_votes > 0):
         raise InvalidRequestError(f"min_votes is {min_votes!r:.40}; use a whole number from 1")
     if min_share is not None:
         number_between(0, 1, min_share, "min_share")
     options = join_options(keywords)
-    teams = load_teams(annotators, predictions, keywords)
+    teams = load_teams(annotators, bool(keywords.get("predictions")), keywords)
     consensus = Consensus(pool(teams, options, match), match, progress)
 
     boxes, labels = consensus.boxes(), consensus.labels()
@@ -59,7 +58,7 @@ def merge(
         AnnotationSet(replace(merged, unread=count_unmerged(teams, consensus))),
         Disputes(consensus, boxes, labels, ids),
         notes_on_pool(consensus.pool) + _notes(consensus, min_votes or 1) + notes,
-        Deferred(partial(rank_annotators, consensus, iou), match),
+        Deferred(partial(rank_annotators, consensus, criteria), match),
     )
 
 

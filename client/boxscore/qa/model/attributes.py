@@ -2,20 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes, as_text
 from boxscore.core.columns import Categorical
+from boxscore.core.limits import MAX_ATTRIBUTES
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Indices
 from boxscore.qa.model.columns import FLAGS, encode_values
 
-Attributes: TypeAlias = dict[str, Categorical]
-"""A column for each attribute. A value is text, a number, a flag, or a tuple of those."""
-
-MAX_ATTRIBUTES = 256
-"""The most attribute names of one file. Each takes memory for every box, used or not."""
+__all__ = ["MAX_ATTRIBUTES", "Attributes", "as_text"]
 
 _SCALARS = str, int, float
 
@@ -78,10 +75,3 @@ def track_id_of(value: object) -> int | str | None:
 def track_id_of_text(value: object) -> int | str | None:
     """Reads a track id from a file that holds only text, in which "7" is the number 7."""
     return track_id_of(integer_or_text(str(value)))
-
-
-def as_text(value: object) -> str:
-    """Spells an attribute's value for a format that holds only text."""
-    if isinstance(value, tuple):
-        return ", ".join(map(as_text, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -3,32 +3,22 @@
 import struct
 from collections.abc import Callable, Sequence
 from itertools import compress
-from types import NoneType
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boxscore.core.columns import Categorical, encode_names, take_present
+from boxscore.core.columns import Categorical, encode_names, encode_values, take_present
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
+
+__all__ = ["encode_values"]
 
 FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True) | dict.fromkeys(
     ("", "0", "0.0", "-1", "false", "no", "n"), False
 )
 """The ways to write yes and no, in lower case."""
-
-
-def encode_values(values: Sequence[Any]) -> Categorical:
-    """Makes a categorical column. None is no value, and True, 1 and 1.0 stay three values."""
-    if len({bool, int, float}.intersection(map(type, values))) < 2:
-        distinct, codes = encode_names(values, [None])
-        return Categorical(distinct[1:], codes - 1)
-    typed, codes = encode_names(
-        list(zip(map(type, values), values, strict=True)), [(NoneType, None)]
-    )
-    return Categorical([value for _, value in typed[1:]], codes - 1)
 
 
 def encode_numbers(numbers: Floats) -> Categorical:

@@ -87,13 +87,9 @@ class Geometry(Table):
         with np.errstate(invalid="ignore", over="ignore"):
             return boxes[:, :2] if self.is_rotated else (boxes[:, :2] + boxes[:, 2:]) / 2
 
-    @np.errstate(invalid="ignore", over="ignore")
     def sides(self) -> tuple[Floats, Floats]:
         """Returns the widths and the heights of the boxes."""
-        boxes = self.coordinates
-        if self.is_rotated:
-            return boxes[:, 2], boxes[:, 3]
-        return boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1]
+        return LAYOUTS[self.box_format].sides(self.coordinates)
 
     @np.errstate(invalid="ignore", over="ignore")
     def areas(self) -> Floats:

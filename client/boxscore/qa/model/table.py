@@ -8,10 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from boxscore.core.columns import Categorical, take_present
-from boxscore.core.results import ABSENT
+from boxscore.core.columns import Categorical, concat_categoricals
 from boxscore.core.types import Array, Indices, Mask
-from boxscore.qa.model.columns import encode_values
 
 NOT_A_COLUMN = {"is_column": False}
 """The metadata of a field that describes the whole table."""
@@ -98,7 +96,7 @@ def _concat(parts: list[Any], lengths: list[int], missing: object) -> Any:
                 ]
             )
         case Categorical():
-            return _concat_categoricals(parts, lengths)
+            return concat_categoricals(parts, lengths)
         case dict():
             names = dict.fromkeys(chain.from_iterable(parts))
             return {key: _concat([one.get(key) for one in parts], lengths, None) for key in names}
@@ -113,15 +111,3 @@ def _concat_arrays(parts: list[Array]) -> Array:
     if any(part.dtype == object for part in parts):
         parts = [one if one.dtype == object else one.astype(str).astype(object) for one in parts]
     return np.concatenate(parts)
-
-
-def _concat_categoricals(parts: list[Categorical | None], lengths: list[int]) -> Categorical:
-    """Joins categorical columns, storing a value that several parts have only once."""
-    filled = [
-        part or Categorical([], np.full(length, ABSENT, np.int32))
-        for part, length in zip(parts, lengths, strict=True)
-    ]
-    values, new_codes = encode_values([value for part in filled for value in part.values])
-    by_part = np.split(new_codes, np.cumsum([len(part.values) for part in filled])[:-1])
-    codes = map(take_present, by_part, (part.codes for part in filled), [ABSENT] * len(filled))
-    return Categorical(values, np.concatenate(list(codes)))

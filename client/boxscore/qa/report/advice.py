@@ -7,7 +7,7 @@ class Advice(NamedTuple):
     """Templates that say how to mend one kind of finding.
 
     In both, {wanted} is the reference's class, {given} is the candidate's class, and {cause} is
-    what makes a box invalid.
+    what makes a box invalid. {attribute} is a wrong attribute's name, and {value} its right value.
     """
 
     remark: str | None
@@ -48,6 +48,10 @@ ADVICE = {
         "{change}.",
         shows_reference=True,
         trusts_reference=True,
+    ),
+    "wrong_attribute": Advice(
+        "Wrong attribute: set {attribute} of this {given} to {value}.",
+        "Set {attribute} to {value}. It is {old_value}.",
     ),
     "duplicate": Advice(
         "Duplicate: delete this second {given} box.",

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from boxscore.core.rules import Ruling, Verdict, parse_rules
+from boxscore.core.rules import RuleNames, Ruling, Verdict, parse_rules
 from boxscore.core.tally import RATES, Tallies, Tally
 from boxscore.core.types import Progress, StrPath
 from boxscore.hints.search import Hint
-from boxscore.qa.report.intervals import Interval, intervals_of
+from boxscore.qa.report.intervals import Groups, Interval, interval_of
 from boxscore.qa.report.review import TOP
 from boxscore.qa.report.scorecards import Scorecard
 
@@ -71,7 +71,7 @@ class Agreement:
     @property
     def interval(self) -> Interval | None:
         """The 95% confidence interval of the overall F1, or None if there is too little to tell."""
-        return intervals_of(self._image_tallies)["f1"]
+        return interval_of([Groups.of_rate("f1", *self._image_tallies[:3])])
 
     @property
     def hints(self) -> list[Hint]:
@@ -84,7 +84,7 @@ class Agreement:
 
     def verdict(self, min_f1: float) -> Verdict:
         """Judges whether every pair of annotators that shares an image reaches this F1."""
-        (rule,) = parse_rules(f"f1>={float(min_f1)!r}", RATES)
+        (rule,) = parse_rules(f"f1>={float(min_f1)!r}", RuleNames(["tp"], RATES))
         return Verdict(
             [
                 Ruling(f"{first} with {second}: {rule.text}", tally.f1, rule.is_met_by(tally.f1))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from boxscore.core.findings import FindingTable, count_kinds
-from boxscore.core.rules import Rule, RuleValues, Verdict, judge
+from boxscore.core.rules import Measure, Rule, Verdict, judge
 from boxscore.core.runs import best_rows
 from boxscore.core.types import Floats, Indices
 from boxscore.hints.search import Hint
@@ -68,7 +68,7 @@ class CheckReport(Review):
     @cached_property
     def verdict(self) -> Verdict | None:
         """Whether the set passed each of the rules, or None if there were no rules."""
-        return judge(self._rules, self._rule_values, empty_passes=False)
+        return judge(self._rules, self._measure, is_empty=not len(self.alignment.candidate))
 
     @property
     def hints(self) -> list[Hint]:
@@ -126,10 +126,9 @@ class CheckReport(Review):
         summary = check_summary(self.as_dict(0), model, flagged, workloads)
         return summary, finding_items(self.findings, self.ranked_images, None)
 
-    def _rule_values(self, class_name: str | None) -> RuleValues:
-        """Returns the counts of findings that rules test, for one class, or for all if None."""
-        counts = count_kinds(self._table.kinds_of(class_name), CHECK_MEANINGS)
-        return RuleValues(counts, is_empty=not len(self.alignment.candidate))
+    def _measure(self, rule: Rule) -> Measure:
+        """Returns the count of findings that a rule tests."""
+        return Measure(count_kinds(self._table.kinds_of(rule.label), [rule.name])[rule.name])
 
     def _rank_groups(self, groups: Indices) -> tuple[Indices, Floats]:
         """Returns the group numbers, most suspect first, and each group's highest suspicion.

@@ -11,6 +11,7 @@ from boxscore.core.columns import (
     Column,
     Coordinates,
     Tuples,
+    take_optional,
     take_present,
 )
 from boxscore.core.findings import FindingKeys, FindingTable, count_kinds
@@ -64,6 +65,20 @@ class Finding(NamedTuple):
     """The candidate's task id in Label Studio, or its frame in CVAT."""
     suspicion: float | None = None
     """How likely a check's finding is a real mistake, from 0 to 1."""
+    attribute: str | None = None
+    """The name of the attribute that differs, in a "wrong_attribute"."""
+    reference_value: str | None = None
+    """The reference's value of that attribute, as text."""
+    candidate_value: str | None = None
+    """The candidate's value of that attribute, as text."""
+    sequence: str | None = None
+    """The name of the video that the image is a frame of."""
+    frame: int | None = None
+    """The frame's number in its video, as the reference counts."""
+    reference_track: int | str | None = None
+    """The track id of the reference's box."""
+    candidate_track: int | str | None = None
+    """The track id of the candidate's box."""
 
     def as_dict(self) -> dict[str, Any]:
         """Returns the fields, ready for JSON: boxes become lists, and an infinity becomes None."""
@@ -157,7 +172,7 @@ class Findings(TableRows[Finding]):
         alignment, keys, suspicion = self.alignment, self._table.keys(rows), self._suspicion
         _, _, references, candidates = self._table.findings.take(rows, axis=0).T
         reference_boxes, candidate_boxes = self._table.boxes(rows)
-        kind, *values = self._table.columns(
+        kind, *values, attribute, reference_value, candidate_value = self._table.columns(
             rows, reference_boxes, candidate_boxes, alignment.images.in_pixels[keys.image]
         )
         model, predictions = (
@@ -180,5 +195,12 @@ class Findings(TableRows[Finding]):
             alignment.images.candidate_name.take(keys.image),
             alignment.task_ids.take(keys.image),
             np.full(len(rows), np.nan) if suspicion is None else suspicion[rows],
+            attribute,
+            reference_value,
+            candidate_value,
+            take_optional(alignment.images.sequence, keys.image),
+            take_optional(alignment.images.frame, keys.image),
+            take_optional(alignment.reference.track, references),
+            take_optional(alignment.candidate.track, candidates),
         ]
         return dict(zip(Finding._fields, columns, strict=True))

@@ -121,6 +121,8 @@ def _boxes_to_show(findings: Findings) -> tuple[list[str], Floats, list[str]]:
         names_at(names, wanted),
         names_at(names, given),
         as_list(columns["cause"]),
+        as_list(columns["attribute"]),
+        as_list(columns["reference_value"]),
         [one if one is None else f"{one:.2f}" for one in as_list(columns["suspicion"])],
         as_list(columns["annotator"]) if alignment.has_team else repeat(None),
     )
@@ -138,6 +140,8 @@ def _remark(
     wanted: str | None,
     given: str | None,
     cause: str | None,
+    attribute: str | None,
+    value: str | None,
     suspicion: str | None,
     annotator: str | None,
 ) -> str:
@@ -145,7 +149,13 @@ def _remark(
 
     `wanted` is the reference's class, `given` the candidate's.
     """
-    words = str(ADVICE[kind].remark).format(wanted=wanted or "", given=given or "", cause=cause)
+    words = str(ADVICE[kind].remark).format(
+        wanted=wanted or "",
+        given=given or "",
+        cause=cause,
+        attribute=attribute,
+        value=value or "no value",
+    )
     if suspicion:
         words += f" Suspicion: {suspicion}."
     if annotator:

@@ -1,9 +1,9 @@
-"""Explains each kind of finding, and each rule without a clear result, for summaries and pages."""
+"""Explains each kind of finding, and a rule without a value, for summaries and pages."""
+
+from boxscore.core.rules import RuleNames
 
 UNDEFINED = "undefined, as it has nothing to count"
 """The words for a rule's value when there are no boxes to compute it from."""
-UNSETTLED = "within the 95% interval; more images would settle it"
-"""The words for a rule whose bound lies so near the value that other images could reverse it."""
 
 MEANINGS = {
     "missing": "in the reference only",
@@ -14,6 +14,7 @@ MEANINGS = {
     "loose": "a match, but not a tight one",
     "invalid": "no area, or an impossible coordinate",
     "reference_duplicate": "the reference holds this box twice; it counts in nothing",
+    "wrong_attribute": "a match, but with another value of an attribute",
 }
 """An explanation of each kind of finding in a comparison."""
 
@@ -32,3 +33,5 @@ CHECK_MEANINGS = FAULT_MEANINGS | {
     "misplaced": "the model puts this object elsewhere",
 }
 """An explanation of each kind of finding in a check, including those that need predictions."""
+CHECK_NAMES = RuleNames(list(CHECK_MEANINGS))
+"""The numbers that a rule on a check may test."""

@@ -7,10 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from boxscore.core.criteria import Criteria
 from boxscore.core.results import ABSENT, Matching
 from boxscore.core.wording import counted, itemized, listed
 from boxscore.hints.search import Hint, find_hints
 from boxscore.qa.alignment import Alignment, Side
+
+AP_WITHOUT_SPEC = "AP follows COCO's own rules, so the spec's criteria play no part in it."
+"""The note for a comparison that has both AP and criteria other than one IoU."""
 
 _SPELLING = re.compile(r"[\u0300-\u036f]|(?<!\d)[\s_.,'/-]|[\s_.,'/-](?!\d)")
 """The pattern of what two spellings of one name may differ in: accents, spaces and punctuation,
@@ -63,7 +67,18 @@ def _only_in(side: Side, count: int, example: str, treatment: str) -> str:
     return f"{counted(count, 'image')} only in {side.source} ({which}): {treatment}."
 
 
-def notes_on_boxes(alignment: Alignment, matching: Matching) -> list[str]:
+def count_ignored_references(alignment: Alignment, matching: Matching, criteria: Criteria) -> int:
+    """Counts the unmatched reference boxes that are too small, in a region, or optional."""
+    reference = alignment.reference
+    is_ignored = ~reference.crowd & ~criteria.numbered(alignment.classes).are_regions(
+        reference.label
+    )
+    found = matching.findings[:, 2]
+    is_ignored[matching.matches[:, 0]] = is_ignored[found[found != ABSENT]] = False
+    return int(np.count_nonzero(is_ignored))
+
+
+def notes_on_boxes(alignment: Alignment, matching: Matching, criteria: Criteria) -> list[str]:
     """Returns notes on a comparison's skipped and ignored boxes, odd classes and unknown sizes."""
     # A candidate's crowd box that is matched, ignored or a finding was taken as an ordinary box.
     crowds = alignment.candidate.crowd.copy()
@@ -85,8 +100,14 @@ def notes_on_boxes(alignment: Alignment, matching: Matching) -> list[str]:
             f"Set aside {counted(reference.set_aside, 'distractor')} of {reference.source}, and "
             f"{counted(alignment.candidate.set_aside, 'candidate box')} on them, as TrackEval does."
         )
+    reasons = ["under min_size"] * criteria.uses("min_size")
+    reasons += ["in a region of ignore_classes"] * bool(criteria.ignore_classes)
     if ignored := len(matching.ignored):
-        notes.append(f"Ignored {counted(ignored, 'candidate box')} inside the reference's crowds.")
+        why = reasons + ["inside the reference's crowds"] * bool(reference.crowd.any())
+        notes.append(f"Ignored {counted(ignored, 'candidate box')} {' or '.join(why)}.")
+    if ignored := count_ignored_references(alignment, matching, criteria):
+        why = reasons + ['marked "ignore"'] * (reference.is_optional is not None)
+        notes.append(f"Ignored {counted(ignored, 'unmatched reference box')} {' or '.join(why)}.")
     if unsized := int((~alignment.distinct.images.in_pixels).sum()):
         notes.append(
             f"The size of {counted(unsized, 'image')} is unknown, so boxes there stay fractions of "

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boxscore.core.criteria import Criteria
 from boxscore.hints.search import Hint
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.report.notes import hints_on
@@ -23,19 +24,19 @@ class Ranking(NamedTuple):
 
 
 def rank_annotators(
-    consensus: Consensus, iou: float, match: Matcher, hinted: int = HINTED
+    consensus: Consensus, criteria: Criteria, match: Matcher, hinted: int = HINTED
 ) -> Ranking:
-    """Scores each annotator against the consensus of the others, matching boxes from this IoU.
+    """Scores each annotator against the consensus of the others, matching boxes by the criteria.
 
     At most `hinted` of the worst annotators are searched for hints.
     """
     alignment = consensus.against_the_others()
-    matching = alignment.matched(match, iou)
+    matching = alignment.matched(match, criteria)
     cards = scorecards(alignment, alignment.table(matching), alignment.tallies(matching))
     names, done_by = alignment.images.annotator
     hints = []
     for card in cards[: min(hinted, len(cards) // 2)]:
         own = alignment.on(np.flatnonzero(done_by == list(names).index(card.name)))
         preface = f"Taking the others as the reference and {card.name} as the candidate"
-        hints += hints_on(own, own.matched(match, iou), preface)
+        hints += hints_on(own, own.matched(match, criteria), preface)
     return Ranking(cards, hints)

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from boxscore.core.findings import ComparisonTable, Confusion
+from boxscore.core.attributes import AttributeChoice, AttributeScore, compare_attributes
+from boxscore.core.comparison import ComparisonTable
+from boxscore.core.criteria import Criteria
+from boxscore.core.findings import Confusion
 from boxscore.core.results import Matching
-from boxscore.core.rules import COMPARISON_NAMES, Rule, Verdict, judge, parse_rules
+from boxscore.core.rules import COMPARISON_NAMES, Measure, Rule, Verdict, judge, parse_rules
 from boxscore.core.tally import Tallies, Tally
 from boxscore.core.types import Indices
 from boxscore.core.vocabulary import FINDING_KINDS
@@ -19,26 +22,31 @@ from boxscore.hints.search import Hint
 from boxscore.qa.alignment import Side
 from boxscore.qa.alignment.matcher import Deferred
 from boxscore.qa.alignment.pooling.stacking import stack_disjoint
+from boxscore.qa.report.attribute_notes import notes_on_attributes
 from boxscore.qa.report.combining import require_same_settings
 from boxscore.qa.report.findings import Findings
-from boxscore.qa.report.intervals import Interval, intervals_of
+from boxscore.qa.report.intervals import Interval
 from boxscore.qa.report.matches import Matches
+from boxscore.qa.report.meanings import MEANINGS
 from boxscore.qa.report.notes import (
+    AP_WITHOUT_SPEC,
+    count_ignored_references,
     hints_on,
     notes_on_boxes,
     notes_on_images,
     notes_on_reference_faults,
 )
 from boxscore.qa.report.review import TOP, Review
+from boxscore.qa.report.rule_numbers import REPORT_NAMES, number_at
 from boxscore.qa.report.scorecards import Scorecard, scorecards
 from boxscore.qa.report.totals import ImageTally, Totals
+from boxscore.qa.report.uncertainty import Uncertainty, UnsettledRule
 from boxscore.qa.scoring.ap import (
-    SIZES,
     AveragePrecision,
     Outcomes,
     combined_precision,
-    size_classes,
 )
+from boxscore.qa.scoring.suspects.faults import REFERENCE_FAULTS
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import ReviewItems, Summary
@@ -50,8 +58,10 @@ class Report(Review):
 
     _matching: Deferred[Matching]
     """The engine's matching. If AP was asked for, it runs only when it is first needed."""
-    iou: float
-    """The lowest IoU that counted as a match."""
+    criteria: Criteria
+    """What counted as a match, and which unmatched boxes counted in nothing."""
+    _attribute_choice: AttributeChoice
+    """The attributes that the user chose to compare, or None for all that both sets have."""
     ap: AveragePrecision | None
     """COCO's average precision and recall, or None if they were not asked for."""
     rules: Sequence[Rule]
@@ -89,7 +99,7 @@ class Report(Review):
             ]
         )
         first = parts[0]
-        rules = first.rules if require is None else parse_rules(require, COMPARISON_NAMES)
+        rules = first.rules if require is None else parse_rules(require, REPORT_NAMES)
         stack = stack_disjoint([part.alignment for part in parts])
         stack.alignment.require_classes(rule.label for rule in rules)
         each = [part._outcomes for part in parts if part._outcomes]
@@ -102,7 +112,8 @@ class Report(Review):
         return Report(
             stack.alignment,
             Deferred.done(stack.matching([part.matching for part in parts])),
-            first.iou,
+            first.criteria,
+            first._attribute_choice,
             ap,
             rules,
             Deferred.done(thresholds),
@@ -115,6 +126,11 @@ class Report(Review):
     def matching(self) -> Matching:
         """The engine's result as arrays, whose indices are rows of the alignment's two sides."""
         return self._matching.value
+
+    @property
+    def iou(self) -> float:
+        """The lowest IoU that counted as a match, for a class with none of its own."""
+        return self.criteria.iou
 
     @cached_property
     def totals(self) -> Tally:
@@ -159,18 +175,17 @@ class Report(Review):
     @cached_property
     def verdict(self) -> Verdict | None:
         """Whether the comparison passed each of the rules, or None if there were no rules."""
-        return judge(self.rules, self._table.facts, empty_passes=False)
+        return judge(self.rules, self._measure, self.totals.is_empty) if self.rules else None
+
+    @cached_property
+    def unsettled(self) -> list[UnsettledRule]:
+        """The rules whose bound is inside the 95% interval, so other images could reverse them."""
+        return list(filter(None, map(self._uncertainty.unsettled, self.rules)))
 
     @property
     def unsettled_rules(self) -> list[str]:
-        """The rules whose bound is inside the 95% interval, so other images could reverse them."""
-        return [
-            rule.text
-            for rule in self.rules
-            if rule.label is None
-            and (interval := self.intervals.get(rule.name))
-            and rule.is_met_by(interval.low) != rule.is_met_by(interval.high)
-        ]
+        """The text of each rule in `unsettled`."""
+        return [one.rule for one in self.unsettled]
 
     @cached_property
     def findings(self) -> Findings:
@@ -193,17 +208,24 @@ class Report(Review):
         return [
             *notes_on_reference_faults(self._reference_faults.value),
             *notes_on_images(self.alignment),
-            *notes_on_boxes(self.alignment, self.matching),
+            *notes_on_boxes(self.alignment, self.matching, self.criteria),
+            *notes_on_attributes(self.alignment, self._attribute_choice),
             *(self.ap.notes if self.ap else ()),
+            *([AP_WITHOUT_SPEC] if self.ap and not self.criteria.is_plain else []),
         ]
 
     @cached_property
     def intervals(self) -> dict[str, Interval | None]:
         """The 95% confidence intervals of "precision", "recall" and "f1".
 
-        None means too little data.
+        None means that the rate has nothing to count.
         """
-        return intervals_of(self._distinct_image_tallies)
+        return self._uncertainty.intervals()
+
+    @cached_property
+    def attributes(self) -> dict[str, AttributeScore]:
+        """How far the matched boxes agree in each attribute that was compared, by its name."""
+        return {name: one.score() for name, one in self._table.attributes.items()}
 
     @cached_property
     def sizes(self) -> dict[str, Tally]:
@@ -211,13 +233,7 @@ class Report(Review):
 
         The reference's box decides the size, except for a false positive.
         """
-        alignment = self.alignment
-        reference_sizes, candidate_sizes = (
-            size_classes(side.geometry, alignment.images.in_pixels[side.image])
-            for side in (alignment.reference, alignment.candidate)
-        )
-        tallies = Tallies.of(self.matching, reference_sizes, candidate_sizes, len(SIZES) + 1)
-        return dict(zip(SIZES, tallies.each(), strict=False))
+        return self._table.size_tallies()
 
     @property
     def thresholds(self) -> dict[float, Tally]:
@@ -272,30 +288,40 @@ class Report(Review):
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
         """Returns the summary, ready for JSON, with at most `top` confusions and worst images."""
-        alignment = self.alignment
         return {
             "hints": [hint._asdict() for hint in self.hints],
             "verdict": None if self.verdict is None else self.verdict.as_dict(),
+            "unsettled": [one.as_dict() for one in self.unsettled],
+            **self._numbers(),
+            "notes": self.notes,
+            "confusions": [confusion._asdict() for confusion in self.confusions(top)],
+            "worst_images": [image.as_dict() for image in self.worst_images(top)],
+        }
+
+    def _numbers(self) -> dict[str, Any]:
+        """Returns the part of the summary that holds the numbers, any of which a rule may test."""
+        alignment = self.alignment
+        return {
             **self.totals.as_dict(),
             "intervals": {name: one and list(one) for name, one in self.intervals.items()},
             "findings": self.counts,
             "iou": self.iou,
+            "criteria": self.criteria.as_dict(),
             "images": len(alignment.distinct.images),
             "images_not_in_candidate": alignment.images_not_in_candidate,
             "images_not_in_reference": alignment.images_not_in_reference,
             "candidate_images_not_scored": alignment.candidate_images_not_scored,
             "ignored": len(self.matching.ignored) + alignment.candidate.set_aside,
+            "ignored_references": count_ignored_references(alignment, self.matching, self.criteria),
             "reference": _side_summary(alignment.distinct.reference),
             "reference_faults": self._reference_faults.value,
             "candidate": _side_summary(alignment.candidate),
-            "notes": self.notes,
             "sizes": {name: tally.as_dict() for name, tally in self.sizes.items()},
             "thresholds": {str(iou): tally.as_dict() for iou, tally in self.thresholds.items()},
             "ap": self.ap and self.ap.as_dict(),
+            "attributes": {name: score.as_dict() for name, score in self.attributes.items()},
             "annotators": [one.as_dict() for one in self.annotators],
             "classes": {name: tally.as_dict() for name, tally in self.classes.items()},
-            "confusions": [confusion._asdict() for confusion in self.confusions(top)],
-            "worst_images": [image.as_dict() for image in self.worst_images(top)],
         }
 
     def __repr__(self) -> str:
@@ -307,7 +333,7 @@ class Report(Review):
         from boxscore.qa.report.html.summaries import comparison_summary, iou_histogram
 
         summary = comparison_summary(
-            self.as_dict(0), self.confusions(None), self.rules, self.unsettled_rules
+            self.as_dict(0), self.confusions(None), self.rules, self.unsettled
         )
         summary.histogram = iou_histogram(self.matching)
         return summary, finding_items(self.findings, self.ranked_images, self.iou)
@@ -327,7 +353,24 @@ class Report(Review):
     @cached_property
     def _table(self) -> ComparisonTable:
         """The findings and matches as arrays, with the boxes that they point to."""
-        return self.alignment.table(self.matching)
+        alignment, matching = self.alignment, self.matching
+        sides = alignment.reference.attributes, alignment.candidate.attributes
+        attributes = compare_attributes(matching.matches, *sides, self._attribute_choice)
+        return alignment.table(matching).with_attributes(attributes)
+
+    @cached_property
+    def _uncertainty(self) -> Uncertainty:
+        """What other images of the same work could do to the rates."""
+        return Uncertainty(self.alignment, self._table)
+
+    def _measure(self, rule: Rule) -> Measure:
+        """Returns the number that a rule tests."""
+        if rule.name == "findings":
+            return Measure(len(self._table.kinds_of(rule.label)))
+        if rule.name in MEANINGS or COMPARISON_NAMES.knows(rule.name):
+            return self._table.measure(rule)
+        faults = dict.fromkeys(REFERENCE_FAULTS, 0) | self._reference_faults.value
+        return Measure(number_at(self._numbers() | {"reference_faults": faults}, rule))
 
     @cached_property
     def _image_tallies(self) -> Tallies:

@@ -5,14 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxscore.core.findings import ComparisonTable, edge_moves
+from boxscore.core.attributes import AttributeScore
+from boxscore.core.comparison import ComparisonTable
+from boxscore.core.findings import edge_moves
 from boxscore.core.layouts import EDGES
 from boxscore.core.options import TIGHT_IOU
 from boxscore.core.tally import Tallies, Tally
 from boxscore.core.types import Floats, Indices
-from boxscore.core.vocabulary import FINDING_KINDS
+from boxscore.core.vocabulary import ALL_FINDING_KINDS
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.report.meanings import MEANINGS
 
 LEAST_BIAS = 0.05
 """The smallest systematic error that is worth naming, as a fraction of a box's side."""
@@ -25,6 +28,7 @@ _HABITS = {
     "duplicate": ("draws objects twice", 1),
     "invalid": ("leaves invalid boxes", 1),
     "loose": ("draws loose boxes", 1 - TIGHT_IOU),
+    "wrong_attribute": ("gets attributes wrong", 1 - TIGHT_IOU),
 }
 """The habit that each kind of finding shows, and about how much IoU one such finding costs."""
 _BIASES = (("small", "large"), ("far left", "far right"), ("high", "low"))
@@ -46,10 +50,13 @@ class Scorecard(NamedTuple):
     reference's, by the edge's name. None if no match is upright and in pixels."""
     typical: str | None
     """The habit that costs them the most IoU, such as "misses objects", or None."""
+    attributes: dict[str, AttributeScore]
+    """How far their matched boxes agree in each attribute that was compared, by its name."""
 
     def as_dict(self) -> dict[str, Any]:
         """Returns the fields, ready for JSON, with the tally's counts and rates among them."""
         fields = self._asdict()
+        fields["attributes"] = {name: one.as_dict() for name, one in self.attributes.items()}
         return {"name": self.name, "images": self.images, **fields.pop("tally").as_dict(), **fields}
 
 
@@ -67,7 +74,7 @@ def scorecards(
     count = len(names) + 1
     # Images with no annotator have the code −1, and so go to an extra, last one.
     person = done_by % count
-    keys, kinds = table.keys(), len(FINDING_KINDS) + 1
+    keys, kinds = table.keys(), len(ALL_FINDING_KINDS) + 1
     findings = np.bincount(person[keys.image] * kinds + keys.kind, minlength=count * kinds)
 
     references, candidates = table.matching.matches.T
@@ -82,19 +89,23 @@ def scorecards(
     biases = _biases(reference, candidate, person[image], count)
 
     cards = []
-    for name, done, tally, counts, shift, bias in zip(
+    for name, own, done, tally, counts, shift, bias in zip(
         names,
+        np.split(np.argsort(person[image]), np.bincount(person[image], None, count).cumsum()),
         np.bincount(person, minlength=count).tolist(),
         image_tallies.summed(person, count).each(),
-        findings.reshape(count, kinds)[:, 1:].tolist(),
+        findings.reshape(count, kinds).tolist(),
         shifts.tolist(),
         biases.tolist(),
         strict=False,
     ):
-        by_kind = dict(zip(FINDING_KINDS, counts, strict=True))
+        by_kind = {kind: counts[ALL_FINDING_KINDS[kind]] for kind in MEANINGS}
         cost, habit = max(_habits(by_kind, bias, tally.tp), key=lambda habit: habit[0])
         by_edge = None if np.isnan(shift[0]) else dict(zip(EDGES, shift, strict=True))
-        cards.append(Scorecard(name, done, tally, by_kind, by_edge, habit if cost else None))
+        attributes = {key: one.take(own).score() for key, one in table.attributes.items()}
+        cards.append(
+            Scorecard(name, done, tally, by_kind, by_edge, habit if cost else None, attributes)
+        )
     return sorted(cards, key=_sort_key)
 
 

@@ -10,9 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boxscore.core.columns import take_present
+from boxscore.core.criteria import REGION_IOA, CompareOptions
 from boxscore.core.jobs import CompareJob, LabelledBoxes, ScoreJob
 from boxscore.core.layouts import LAYOUTS
-from boxscore.core.options import MISPLACED_IOU, SAME_BOX_IOU, TIGHT_IOU, TOLERANCE, score_options
+from boxscore.core.options import (
+    MISPLACED_IOU,
+    PIXEL_TOLERANCE,
+    SAME_BOX_IOU,
+    TIGHT_IOU,
+    TOLERANCE,
+    score_options,
+)
 from boxscore.core.results import (
     ABSENT,
     FINDING_METRICS,
@@ -21,10 +29,11 @@ from boxscore.core.results import (
     SparseScores,
     finding_rows,
 )
-from boxscore.core.types import Array, Floats, Indices
+from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.core.vocabulary import FINDING_KINDS, ROTATED, supported
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.assignment import assign
+from boxscore_server.engine.matching.edges import GROWN_IOU, edge_distances
 from boxscore_server.engine.matching.identical import find_identical
 from boxscore_server.engine.matching.overlaps import OverlapFinder
 
@@ -32,15 +41,18 @@ from boxscore_server.engine.matching.overlaps import OverlapFinder
 class _Side:
     """The boxes of the reference or the candidate, and which of them the matching has used up."""
 
-    def __init__(self, side: LabelledBoxes, box_format: str, cpu: CpuWorker) -> None:
+    def __init__(self, side: LabelledBoxes, options: CompareOptions, cpu: CpuWorker) -> None:
+        self.labelled, box_format = side, options.format
         self.boxes, _, self.labels, crowds = side
-        """Whether each box is a valid crowd."""
         # Only a valid box with an area scores 1 against itself.
         valid = _score(cpu, box_format, ["iou"], self.boxes, self.boxes).values[0] > 0
         self.invalid = np.flatnonzero(~valid)
         """The indices of the boxes that are invalid or have no area."""
-        self.crowds = valid & crowds
-        self.unused = valid
+        self.regions = valid & options.criteria.are_regions(self.labels)
+        """Whether each box is valid and of a class that the criteria ignore."""
+        self.crowds = valid & crowds & ~self.regions
+        """Whether each box is a valid crowd."""
+        self.unused = valid & ~self.regions
         """Whether each box is valid and has not yet been matched, ignored or put in a finding."""
 
     def order(self, boxes: Indices) -> list[Array]:
@@ -54,9 +66,9 @@ class _Matcher:
     def __init__(self, job: CompareJob, cpu: CpuWorker) -> None:
         self._job, self._cpu = job, cpu
         self._finder = OverlapFinder(job, cpu.threads)
-        self._box_format, self._threshold = job.options
-        self._reference = _Side(job.reference, self._box_format, cpu)
-        self._candidate = _Side(job.candidate, self._box_format, cpu)
+        self._box_format, self._criteria = job.options
+        self._reference = _Side(job.reference, job.options, cpu)
+        self._candidate = _Side(job.candidate, job.options, cpu)
         references, candidates = self._reference.invalid, self._candidate.invalid
         identical = find_identical(job.reference.take(references), job.candidate.take(candidates))
         self._identical_references = take_present(references, identical, ABSENT)
@@ -64,13 +76,13 @@ class _Matcher:
 
     def match(self) -> Matching:
         """Runs every step, and returns the matches, the ignored candidates and the findings."""
-        reference, candidate, threshold = self._reference, self._candidate, self._threshold
+        reference, candidate, threshold = self._reference, self._candidate, self._criteria.iou
         job, near = self._job, self._finder.near
         reference.unused &= ~reference.crowds
         crowds = near("iou", threshold, job.candidate, candidate.crowds, reference.crowds)
         candidate.unused[crowds.rows] = False
 
-        close = self._finder.of_any_label()
+        close = self._close_pairs()
         alike = candidate.labels[close.rows] == reference.labels[close.columns]
         agreeing = close.take(alike)
 
@@ -84,10 +96,12 @@ class _Matcher:
         reference.unused[repeats] = False
 
         in_crowds = near("ioa", threshold, job.candidate, candidate.unused, reference.crowds)
-        ignored = np.unique(in_crowds.rows)
-        candidate.unused[ignored] = False
+        is_ignored = candidate.regions | self._excuse(candidate)
+        is_ignored[in_crowds.rows] = True
+        candidate.unused &= ~is_ignored
+        reference.unused &= ~self._excuse(reference)
         paired = {
-            "loose": matches.take(matches.scores < TIGHT_IOU - TOLERANCE),
+            "loose": matches.take(self._are_loose(matches)),
             "wrong_label": self._pair_up(close.take(~alike)),
             "duplicate": self._pair_with_closest(agreeing.take(matched[agreeing.columns])),
             "misplaced": self._pair_up(
@@ -107,10 +121,58 @@ class _Matcher:
         return Matching(
             np.column_stack([matches.columns, matches.rows]).astype(np.int32, copy=False),
             matches.scores,
-            ignored.astype(np.int32),
+            np.flatnonzero(is_ignored).astype(np.int32),
             findings,
             self._score_findings(findings),
         )
+
+    def _close_pairs(self) -> SparseScores:
+        """Returns the pairs of any classes that meet the criteria of the reference's class."""
+        criteria, reference, candidate = self._criteria, self._reference, self._candidate
+        needed = criteria.for_labels("iou", reference.labels)
+        if not criteria.per_class:
+            close = self._finder.of_any_label(criteria.iou)
+        else:
+            close = self._finder.of_any_label(needed.min(initial=1))
+            close = close.take(close.scores >= needed[close.columns] - TOLERANCE)
+        if not criteria.uses("edge_tolerance"):
+            return close
+        tolerance = criteria.for_labels("edge_tolerance", reference.labels) + PIXEL_TOLERANCE
+        among = reference.unused & ~np.isnan(tolerance)
+        most = tolerance[among].max(initial=0)
+        near = self._finder.near_any_label(
+            "iou", GROWN_IOU, candidate.labelled, candidate.unused, among, grow_by=most
+        )
+        near = near.take(self._edge_distances(near) <= tolerance[near.columns])
+        sides = candidate.boxes[near.rows], reference.boxes[near.columns]
+        near = near._replace(scores=_score(self._cpu, self._box_format, ["iou"], *sides).values[0])
+        is_new = near.scores < needed[near.columns] - TOLERANCE
+        return SparseScores.concatenate([close, near.take(is_new)])
+
+    def _are_loose(self, matches: SparseScores) -> Mask:
+        """Tells for each match whether it is loose: by its edges if its class has a tolerance."""
+        is_loose = matches.scores < TIGHT_IOU - TOLERANCE
+        if not self._criteria.uses("edge_tolerance"):
+            return is_loose
+        labels = self._reference.labels[matches.columns]
+        tolerance = self._criteria.for_labels("edge_tolerance", labels) + PIXEL_TOLERANCE
+        return np.where(np.isnan(tolerance), is_loose, self._edge_distances(matches) > tolerance)
+
+    def _edge_distances(self, pairs: SparseScores) -> Floats:
+        """Returns for each pair the distance in pixels between its two furthest edges."""
+        sides = self._reference.boxes[pairs.columns], self._candidate.boxes[pairs.rows]
+        return edge_distances(*sides, self._box_format)
+
+    def _excuse(self, side: _Side) -> Mask:
+        """Tells for each box whether it is unused, and either too small or inside a region."""
+        is_excused: Mask = side.unused & self._criteria.are_too_small(
+            side.labels, side.boxes, self._box_format
+        )
+        inside = self._finder.near_any_label(
+            "ioa", REGION_IOA, side.labelled, side.unused, self._reference.regions
+        )
+        is_excused[inside.rows] = True
+        return is_excused
 
     def _pair_up(self, edges: SparseScores) -> SparseScores:
         """Returns the best one-to-one pairs among edges of unused boxes, and marks them used."""

@@ -46,6 +46,25 @@ NwdScale: TypeAlias = Annotated[
 MatchIou: TypeAlias = Annotated[
     float, _about("The lowest IoU of a match.", minimum=MIN_MATCH_IOU, maximum=1)
 ]
+EdgeTolerance: TypeAlias = Annotated[
+    float,
+    _about(
+        "Boxes whose edges are all within so many pixels may match, whatever their IoU. A match "
+        "with an edge that is further off is loose.",
+        minimum=0,
+        maximum=limits.MAX_COORDINATE,
+    ),
+]
+MinSize: TypeAlias = Annotated[
+    float,
+    _about(
+        "An unmatched box whose shorter side has fewer pixels counts in nothing.",
+        minimum=0,
+        maximum=limits.MAX_COORDINATE,
+    ),
+]
+Value: TypeAlias = str | bool | int | float
+"""One value of an attribute."""
 Iou: TypeAlias = Annotated[float, _about("An IoU.", minimum=0, maximum=1)]
 Rule: TypeAlias = Annotated[
     str, _about("A rule for the verdict.", examples=["f1>=0.9", "car:missing<=0"])
@@ -143,6 +162,18 @@ class Annotation(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=Fals
     """Whether the box surrounds a group of objects."""
     id: str | int | None = None
     """The caller's own id for the box, which matches and findings repeat."""
+    attributes: Annotated[
+        dict[str, Value | tuple[Value, ...] | None] | None,
+        _about('Further values that describe the box, by name, such as "colour": "red".'),
+    ] = None
+
+
+class ClassCriteria(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """What counts as a match for one class, in place of the request's own values."""
+
+    iou: MatchIou | None = None
+    edge_tolerance: EdgeTolerance | None = None
+    min_size: MinSize | None = None
 
 
 class CompareRequest(Struct, forbid_unknown_fields=True):
@@ -165,6 +196,24 @@ class CompareRequest(Struct, forbid_unknown_fields=True):
             "empty, a candidate is scored only on these images and on those with a reference box."
         ),
     ] = []
+    edge_tolerance: EdgeTolerance | None = None
+    min_size: MinSize | None = None
+    ignore_classes: Annotated[
+        list[str | int],
+        _about(
+            "The classes whose reference boxes are regions, in which unmatched boxes do not count."
+        ),
+    ] = []
+    per_class: Annotated[
+        dict[str, ClassCriteria], _about("The criteria of the classes that have their own.")
+    ] = {}
+    attributes: Annotated[
+        list[str] | str,
+        _about('The attributes to compare, or "none". By default, those that both sides have.'),
+    ] = []
+    allowed_classes: Annotated[
+        list[str | int], _about("The name that a spec gives to `classes`.")
+    ] = []
 
 
 class Finding(Struct):
@@ -184,6 +233,27 @@ class Finding(Struct):
     """What to add to the candidate's left, top, right and bottom to make it the reference."""
     cause: str | None
     """What is wrong with an invalid box, such as "a negative width"."""
+    attribute: str | None
+    """The name of the attribute that differs. The next two fields hold its values, as text."""
+    reference_value: str | None
+    candidate_value: str | None
+
+
+class ValueConfusion(Struct):
+    """Two values of an attribute that were mixed up, and how often. Null is no value."""
+
+    reference_value: str | None
+    candidate_value: str | None
+    boxes: int
+
+
+class AttributeScore(Struct):
+    """How many matches were compared on one attribute, and how many of them agree."""
+
+    compared: int
+    agreed: int
+    accuracy: float | None
+    confusions: list[ValueConfusion]
 
 
 class Match(Struct):
@@ -240,6 +310,7 @@ class CompareResponse(Struct):
     unscored_candidates: Annotated[
         int, _about("How many candidates were not scored because of `reference_images`.")
     ]
+    attributes: dict[str, AttributeScore]
     verdict: Verdict | None
     hints: list[Hint]
     findings: list[Finding]

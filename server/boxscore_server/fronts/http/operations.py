@@ -9,11 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 import numpy as np
 
+from boxscore.core.criteria import CompareOptions, Criteria
 from boxscore.core.jobs import MatrixJob, ScoreJob
 from boxscore.core.layouts import width_of
-from boxscore.core.options import compare_options, matrix_options, score_options
+from boxscore.core.options import matrix_options, score_options
 from boxscore.core.results import Matching, ScoreResult, SparseScores
 from boxscore.core.types import Floats
+from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
 from boxscore.errors import InvalidRequestError
 from boxscore.wire.codec import ReadRequest, Request
 from boxscore.wire.framing import Data, Parts
@@ -62,7 +64,10 @@ def read_matrix(data: Data) -> Request[Floats | SparseScores]:
 def read_compare(data: Data) -> Request[Matching]:
     """Decodes the body of /v1/compare into its job and the writer of its reply."""
     body = _decode(data, bodies.CompareRequest)
-    options = compare_options(body.format, body.iou)
+    require_one_of(BOX_FORMATS, body.format, "format")
+    per_class = {name: msgspec.to_builtins(own) for name, own in body.per_class.items()}
+    fields = body.iou, body.edge_tolerance, body.min_size, body.ignore_classes, per_class
+    options = CompareOptions(body.format, Criteria.of(*fields))
     reference, candidate = (
         [row for rows in slices.decode(raw, _ANNOTATIONS.decode, name) for row in rows]
         for name, raw in (("reference", body.reference), ("candidate", body.candidate))

@@ -1,6 +1,6 @@
 """Builds the summary at the top of each command's page, from what `--json` prints."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +13,8 @@ from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import counted
 from boxscore.qa.report.html.content import Banner, Summary, Table, Total
 from boxscore.qa.report.html.wording import score_text
-from boxscore.qa.report.meanings import UNDEFINED, UNSETTLED
+from boxscore.qa.report.meanings import UNDEFINED
+from boxscore.qa.report.uncertainty import UnsettledRule
 
 Document: TypeAlias = Mapping[str, Any]
 """A result or a part of one, as its `as_dict` returns it."""
@@ -51,11 +52,11 @@ def comparison_summary(
     report: Document,
     confusions: Sequence[Confusion],
     rules: Sequence[Rule],
-    unsettled: Collection[str],
+    unsettled: Sequence[UnsettledRule],
 ) -> Summary:
     """Builds the top of the page of `compare`.
 
-    `unsettled` has the texts of the rules whose bound lies within the 95% interval.
+    `unsettled` has the rules whose bound lies within the 95% interval.
     """
     reference, candidate, ap = report["reference"], report["candidate"], report["ap"]
     bounds = [rule.bound for rule in rules if rule.name in RATES]
@@ -241,7 +242,7 @@ def _hint_banners(outcome: Document) -> list[Banner]:
 
 
 def _verdict_banners(
-    verdict: Document | None, bounds: Sequence[float] = (), unsettled: Collection[str] = ()
+    verdict: Document | None, bounds: Sequence[float] = (), unsettled: Sequence[UnsettledRule] = ()
 ) -> list[Banner]:
     """Returns the banner that says which rules passed and failed, or none if there are no rules.
 
@@ -256,7 +257,8 @@ def _verdict_banners(
         lines.append(
             f"{one['rule']} {'holds' if one['passed'] else 'does not hold'}: "
             + f"it is {UNDEFINED if value is None else found}"
-            + (f". That is {UNSETTLED}." if one["rule"] in unsettled else ".")
+            + "".join(f". That is {own.warning}" for own in unsettled if own.rule == one["rule"])
+            + "."
         )
     failed, rules = sum(not one["passed"] for one in rulings), counted(len(rulings), "rule")
     if failed:

@@ -6,13 +6,10 @@ from boxscore.qa.scoring.ap.evaluation import (
     average_precision,
     combined_precision,
 )
-from boxscore.qa.scoring.ap.sizes import SIZES, size_classes
 
 __all__ = [
-    "SIZES",
     "AveragePrecision",
     "Outcomes",
     "average_precision",
     "combined_precision",
-    "size_classes",
 ]

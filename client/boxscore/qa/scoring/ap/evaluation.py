@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxscore.core.options import compare_options
+from boxscore.core.criteria import Criteria, compare_options
 from boxscore.core.runs import rank_in_run
+from boxscore.core.sizes import SIZES, rounded_areas
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
@@ -15,7 +16,6 @@ from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.pooling.stacking import Stack
 from boxscore.qa.scoring.ap import curves, greedy
-from boxscore.qa.scoring.ap.sizes import SIZES, rounded_areas
 
 THRESHOLDS = np.linspace(0.5, 0.95, 10)
 """The ten IoU thresholds that COCO's AP is averaged over."""
@@ -80,11 +80,12 @@ class Outcomes(NamedTuple):
 
 
 def average_precision(
-    alignment: Alignment, iou: float, match: Matcher
+    alignment: Alignment, criteria: Criteria, match: Matcher
 ) -> tuple[AveragePrecision, Outcomes]:
     """Computes COCO's numbers for the candidate, and returns them with each detection's outcome.
 
-    `iou` is the threshold for the best F1 only. Raises if a candidate box has no confidence.
+    Of the criteria, `iou` is the threshold for the best F1, and the others play no part. Raises if
+    a candidate box has no confidence.
     """
     reference, detections, classes = (
         alignment.reference,
@@ -105,13 +106,15 @@ def average_precision(
     )
     priority[by_class] = np.arange(len(detections))
 
-    thresholds = np.append(THRESHOLDS, iou)
+    thresholds = np.append(THRESHOLDS, criteria.iou)
     options = compare_options(alignment.box_format, thresholds.min())
     edges = match.overlaps(options, reference.labelled, detections.labelled, alignment.images.name)
     object_counts = _where_objects_count(reference)
     met = greedy.settings_met(edges, thresholds, reference, detections)
     hit, matched = greedy.match_greedily(edges, met, object_counts, reference, priority)
-    counts = hit | ~matched & greedy.settings_of_size(rounded_areas(detections.geometry))
+    counts = hit | ~matched & greedy.settings_of_size(
+        rounded_areas(detections.coordinates, alignment.box_format)
+    )
     met_rows = edges.columns[reference.ids[edges.columns] == 0]
     meets_id_zero = reference.area is not None and (~np.isnan(reference.area[met_rows])).any()
     ranks = rank.clip(max=MOST_DETECTIONS[-1]).astype(np.int8)
@@ -139,7 +142,7 @@ def _where_objects_count(reference: Side) -> greedy.Settings:
 
     These are the settings whose size range holds its area. A crowd counts in none.
     """
-    areas = rounded_areas(reference.geometry)
+    areas = rounded_areas(reference.coordinates, reference.geometry.box_format)
     if reference.area is not None:
         areas = np.where(np.isnan(reference.area), areas, reference.area)
     return greedy.settings_of_size(areas) * ~reference.crowd

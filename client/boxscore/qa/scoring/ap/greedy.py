@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from boxscore.core.options import TOLERANCE
 from boxscore.core.results import SparseScores
 from boxscore.core.runs import is_first
+from boxscore.core.sizes import SIZES
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.qa.alignment import Side
-from boxscore.qa.scoring.ap.sizes import SIZES
 
 Settings: TypeAlias = NDArray[np.uint64]
 """An array of bit masks, each with one bit for every IoU threshold in every size range."""

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boxscore.core.criteria import compare_options
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, SAME_BOX_IOU, TOLERANCE, compare_options
+from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, SAME_BOX_IOU, TOLERANCE
 from boxscore.core.results import SparseScores
 from boxscore.core.runs import rank_in_run
 from boxscore.core.sorting import stable_order

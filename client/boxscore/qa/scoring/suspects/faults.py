@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from boxscore.core.options import SAME_BOX_IOU, TOLERANCE, compare_options
+from boxscore.core.criteria import compare_options
+from boxscore.core.options import SAME_BOX_IOU, TOLERANCE
 from boxscore.core.results import SparseScores
 from boxscore.core.runs import best_rows
 from boxscore.core.types import Mask, Progress
@@ -12,6 +13,8 @@ from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.scoring.self_overlaps import valid_boxes, without_classes
 from boxscore.qa.scoring.suspects.suspects import Suspects
 
+REFERENCE_FAULTS = ("invalid", "outside", "duplicate", "conflict", "pile")
+"""The kinds of fault that `count_faults` counts."""
 PIXEL_AS_FRACTION = 0.002
 """The fraction of an image's side that stands in for one pixel where its size is unknown."""
 

@@ -7,8 +7,9 @@ shows how often that is. So all kinds are on one scale, and the confidences need
 import numpy as np
 
 from boxscore.core.columns import take_present
+from boxscore.core.criteria import compare_options
 from boxscore.core.layouts import LAYOUTS
-from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, TIGHT_IOU, TOLERANCE, compare_options
+from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, TIGHT_IOU, TOLERANCE
 from boxscore.core.results import ABSENT, SparseScores
 from boxscore.core.runs import best_rows
 from boxscore.core.types import Floats, Indices, Mask, Progress

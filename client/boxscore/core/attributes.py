@@ -1,0 +1,202 @@
+"""Compares the attributes of matched boxes by what their values mean, whatever their spelling."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from boxscore.core.columns import Categorical, as_list, encode_names, take_present
+from boxscore.core.options import as_names
+from boxscore.core.results import ABSENT
+from boxscore.core.types import Indices, Mask
+from boxscore.core.wording import composed
+
+Attributes: TypeAlias = dict[str, Categorical]
+"""A column for each attribute. A value is text, a number, a flag, or a tuple of those."""
+AttributeChoice: TypeAlias = tuple[str, ...] | None
+"""The names of the attributes to compare, or None for all that both sides have."""
+
+BOOKKEEPING = frozenset(
+    {"z_order", "keyframe", "source", "outside", "group_id", "generated", "origin", "track_id"}
+)
+"""The attributes that a tool keeps for itself. They are compared only if they are asked for."""
+CONFUSIONS = 5
+"""How many of an attribute's commonest differences its score lists."""
+
+_YES_AND_NO = {"true": 1, "yes": 1, "false": 0, "no": 0}
+_NO_VALUE = ("", "__undefined__", "unspecified")
+"""What tools write for a value that nobody chose. The last two are CVAT's and Pascal VOC's."""
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
+"""The pattern of text that is a number. A leading zero makes it a code, such as "007"."""
+
+
+class ValueConfusion(NamedTuple):
+    """Two values of an attribute that were mixed up, and how often. None is no value."""
+
+    reference_value: str | None
+    candidate_value: str | None
+    boxes: int
+
+    def __str__(self) -> str:
+        wanted, given = (value or "no value" for value in self[:2])
+        return f"{wanted} as {given} ({self.boxes:,})"
+
+
+class AttributeScore(NamedTuple):
+    """How far matched boxes agree in one attribute."""
+
+    compared: int
+    """How many matches were compared, which are those with a value in the reference."""
+    agreed: int
+    """How many of those have the same value in the candidate."""
+    confusions: Sequence[ValueConfusion] = ()
+    """The commonest differences, the most frequent first."""
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of the compared matches that agree, or None if none was compared."""
+        return self.agreed / self.compared if self.compared else None
+
+    def as_dict(self) -> dict[str, Any]:
+        """Returns the counts, the accuracy and the confusions, ready for JSON."""
+        counts = {"compared": self.compared, "agreed": self.agreed, "accuracy": self.accuracy}
+        return counts | {"confusions": [one._asdict() for one in self.confusions]}
+
+
+class ComparedAttribute(NamedTuple):
+    """One attribute of M matches."""
+
+    reference: Categorical
+    """The value of each match's reference box, as text."""
+    candidate: Categorical
+    """The value of each match's candidate box, as text."""
+    is_compared: Mask
+    """Whether each match counts in the attribute's score."""
+    differs: Mask
+    """Whether each match was compared, and has values that mean different things."""
+
+    def take(self, rows: Indices | Mask) -> "ComparedAttribute":
+        """Returns the attribute of the matches that an array of indices or a mask chooses."""
+        values = self.reference.take(rows), self.candidate.take(rows)
+        return ComparedAttribute(*values, self.is_compared[rows], self.differs[rows])
+
+    def score(self) -> AttributeScore:
+        """Counts the matches that were compared and that agree, and the commonest differences."""
+        differs, stride = self.differs, len(self.candidate.values) + 1
+        wanted, given = (one.codes[differs].astype(np.int64) + 1 for one in self[:2])
+        pairs, boxes = np.unique(wanted * stride + given, return_counts=True)
+        top = np.argsort(-boxes, kind="stable")[:CONFUSIONS]
+        texts = (
+            as_list(Categorical(side.values, codes - 1))
+            for side, codes in zip(self[:2], np.divmod(pairs[top], stride), strict=True)
+        )
+        confusions = list(map(ValueConfusion, *texts, boxes[top].tolist()))
+        compared = int(np.count_nonzero(self.is_compared))
+        return AttributeScore(compared, compared - len(wanted), confusions)
+
+
+def attribute_choice(names: str | Iterable[str] | None) -> AttributeChoice:
+    """Reads the option `attributes`: a list of names, text such as "a,b", "none", or None."""
+    if names is None:
+        return None
+    listed = as_names(names.split(",") if isinstance(names, str) else names, "attributes")
+    chosen = tuple(sorted({name.strip() for name in listed} - {""}))
+    return () if chosen == ("none",) else chosen
+
+
+def chosen_attributes(attributes: Attributes, choice: AttributeChoice) -> dict[str, str]:
+    """Returns the names of a side's attributes that are to be compared, by `attribute_key`."""
+    names = {attribute_key(name): name for name in sorted(attributes, reverse=True)}
+    keys = names.keys() - BOOKKEEPING if choice is None else set(map(attribute_key, choice))
+    return {
+        key: names[key]
+        for key in sorted(keys & names.keys())
+        if attributes[names[key]].count_present()
+    }
+
+
+def attribute_key(name: str) -> str:
+    """Returns the form of an attribute's name by which two sets are joined, which ignores case."""
+    return composed(name).casefold()
+
+
+def compare_attributes(
+    matches: Indices, reference: Attributes, candidate: Attributes, choice: AttributeChoice
+) -> dict[str, ComparedAttribute]:
+    """Compares M×2 matches on each chosen attribute that both sides have.
+
+    The result uses the reference's spelling of each name.
+    """
+    wanted, given = (chosen_attributes(side, choice) for side in (reference, candidate))
+    return {
+        name: _compare(reference[name], candidate[given[key]], matches)
+        for key, name in wanted.items()
+        if key in given
+    }
+
+
+def find_attribute(
+    compared: Mapping[str, ComparedAttribute], name: str
+) -> ComparedAttribute | None:
+    """Returns the compared attribute with this name, in any case, or None if there is none."""
+    return next(
+        (compared[one] for one in compared if attribute_key(one) == attribute_key(name)), None
+    )
+
+
+def meaning_codes(columns: Sequence[Categorical]) -> list[Indices]:
+    """Numbers the rows of several columns so that values which mean the same get one number.
+
+    No is 0, yes is 1, and a row with no value is ABSENT. Some tools write a flag only where it is
+    set, so in a column that holds nothing but yes, a row with no value means no.
+    """
+    meanings = [list(map(_meaning, column.values)) for column in columns]
+    known, _ = encode_names([one for each in meanings for one in each], [None, 0, 1])
+    index = {meaning: at - 1 for at, meaning in enumerate(known)}
+    numbered = []
+    for column, own in zip(columns, meanings, strict=True):
+        codes = take_present(np.array([index[one] for one in own], np.int32), column.codes, ABSENT)
+        is_yes, is_absent = codes == 1, codes == ABSENT
+        numbered.append(is_yes.astype(np.int32) if (is_yes | is_absent).all() else codes)
+    return numbered
+
+
+def as_text(value: object) -> str:
+    """Spells an attribute's value for a format that holds only text."""
+    if isinstance(value, tuple):
+        return ", ".join(map(as_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _compare(reference: Categorical, candidate: Categorical, matches: Indices) -> ComparedAttribute:
+    """Compares one attribute of M×2 matches, given its column on each side."""
+    sides = reference, candidate
+    wanted, given = (
+        codes[rows] for codes, rows in zip(meaning_codes(sides), matches.T, strict=True)
+    )
+    texts = [_as_texts(side.take(rows)) for side, rows in zip(sides, matches.T, strict=True)]
+    is_compared = (wanted != ABSENT) & ((texts[0].codes != ABSENT) | (texts[1].codes != ABSENT))
+    return ComparedAttribute(texts[0], texts[1], is_compared, is_compared & (wanted != given))
+
+
+def _as_texts(column: Categorical) -> Categorical:
+    """Spells a column's values, and sorts them so that the order of the boxes plays no part."""
+    texts = list(map(as_text, column.values))
+    values, codes = encode_names(texts, sorted(texts))
+    return Categorical(values, take_present(codes, column.codes, ABSENT))
+
+
+def _meaning(value: object) -> Hashable:
+    """Returns what a value means: a number, text in lower case, a set of those, or None."""
+    if isinstance(value, float):
+        # Six digits are what survives a file of 32-bit numbers.
+        return None if value != value else value if value.is_integer() else float(f"{value:.6g}")
+    if isinstance(value, int):
+        return value
+    text = composed(as_text(value)).strip().casefold()
+    if ", " in text:  # Several choices, in any order.
+        return frozenset(map(_meaning, text.split(", ")))
+    if number := _NUMBER.fullmatch(text):
+        return _meaning(float(text)) if number[2] else int(text)
+    return None if text in _NO_VALUE else _YES_AND_NO.get(text, text)
