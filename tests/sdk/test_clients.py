@@ -127,6 +127,7 @@ def test_an_invalid_box_is_named_with_its_cause(client, box, cause):
         client.score(PRED, [TARGET, box], format="xyxy")
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (copy.side, copy.index) == ("target", 1)
+    pickle.dumps(caught.value.__context__)  # Dask pickles this too.
 
 
 @pytest.mark.parametrize(

@@ -118,11 +118,13 @@ class Endpoint:
                     self._notice_silence()
             return self._call_cancellably(send, request, call, deadline)
         except grpc.RpcError as failure:
-            raise self._translate(failure, call) from None
+            error = self._translate(failure, call)
         except ValueError:
             if not self._is_closed:
                 raise
-            raise UnreachableError("the connection was closed") from None
+            error = UnreachableError("the connection was closed")
+        # Dask pickles an error with its context, and gRPC's errors cannot be pickled.
+        raise error
 
     def wait_before_retry(self, seconds: float, small: bool) -> None:
         """Sleeps for `seconds`, while the channel for small or large requests tries to connect.
