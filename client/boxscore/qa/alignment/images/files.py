@@ -6,7 +6,8 @@ import struct
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from threading import Lock
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from boxscore.core.types import StrPath
 from boxscore.parsing.files import IMAGE_SUFFIX, list_files, open_bytes
@@ -17,6 +18,10 @@ from boxscore.qa.alignment.images.names import (
     join_leniently,
 )
 
+if TYPE_CHECKING:  # Pillow is loaded only to read an image.
+    from PIL import Image
+
+_PIXEL_LIMIT_LOCK = Lock()
 _EXIF_ORIENTATION = 0x0112
 """The number of the EXIF tag that says how to rotate or mirror an image for display."""
 _SPLIT = re.compile(r"(train|val|test)(?:ing|id|idation)?\d*", re.IGNORECASE)
@@ -100,22 +105,24 @@ def _split_of(folders: Sequence[str]) -> str:
     return next((split[1].lower() for split in splits), "")
 
 
-def read_header(path: Path) -> ImageHeader | None:
-    """Reads an image file's size and orientation without decoding it. Returns None on failure."""
+def open_image(file: IO[bytes]) -> "Image.Image":
+    """Opens an image of any size, which decodes no pixel. Check its size before you load it."""
     from PIL import Image
 
-    Image.init()
+    # Pillow refuses even the header of a huge image, and has only a global setting for that.
+    with _PIXEL_LIMIT_LOCK:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return Image.open(file)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def read_header(path: Path) -> ImageHeader | None:
+    """Reads an image file's size and orientation without decoding it. Returns None on failure."""
     try:
         with open_bytes(path) as file:
-            start = file.read(16)
-            file.seek(0)
-            # Image.open refuses a huge image, though reading its header decodes no pixel.
-            for open_format, accepts in Image.OPEN.values():
-                if accepts and accepts(start) is True:
-                    image = open_format(file, str(path))
-                    break
-            else:
-                return None
+            image = open_image(file)
             width, height = stored = image.size
             if image.format == "TIFF":  # Pillow has rotated it already.
                 orientation = image.getexif().get(_EXIF_ORIENTATION)

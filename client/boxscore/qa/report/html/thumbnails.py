@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 
 from boxscore.core.types import Progress
 from boxscore.parsing.files import open_bytes
-from boxscore.qa.alignment.images.files import ImageHeader, read_header
+from boxscore.qa.alignment.images.files import ImageHeader, open_image, read_header
 from boxscore.qa.report.html.canvas import LEAST_MARGIN, place_image, set_windows
 from boxscore.qa.report.html.content import Card, CloseUp, Item, Size
 
@@ -22,6 +22,8 @@ LONGEST_SIDE, CLOSE_UP_WIDTH = 720, 560
 """The most pixels on the longer side of a thumbnail, and of a close-up."""
 THUMBNAIL_BYTES = CLOSE_UP_BYTES = 24 << 20
 """The most bytes that a page spends on thumbnails, and again on close-ups."""
+MOST_PIXELS = 178_000_000
+"""The most pixels that are decoded of one image. A larger JPEG is decoded at a lower resolution."""
 _LEAST_GAIN = 1.5
 """How many times as sharp as the thumbnail a close-up must be for it to be embedded."""
 _THREADS = 4
@@ -84,8 +86,6 @@ def _embed(
     """
     if isinstance(header, str):
         return _NoThumbnail(header)
-    if math.prod(header.size) > 2 * (Image.MAX_IMAGE_PIXELS or math.inf):
-        return _NoThumbnail("too large to decode")
     canvas, follows_exif, warning = place_image(card, header)
     width, height = header.size if follows_exif else header.stored_size
     card.canvas = canvas
@@ -103,6 +103,8 @@ def _embed(
         bitmap = _decoded(
             Path(path), zooms[0][0] if zooms else whole, follows_exif and header.has_exif_rotation
         )
+    except Image.DecompressionBombError:
+        return _NoThumbnail("too large to decode")
     except (OSError, SyntaxError, ValueError):
         return _NoThumbnail("unreadable")
     if warning:
@@ -116,12 +118,16 @@ def _embed(
 
 
 def _decoded(path: Path, zoom: float, follows_exif: bool) -> Image.Image:
-    """Decodes an image file as RGB, with at least the share `zoom` of its resolution.
+    """Decodes an image file as RGB, with at least the share `zoom` of its resolution if it fits.
 
     JPEG decodes several times as fast at a lower resolution.
     """
-    with open_bytes(path) as file, Image.open(file) as opened:
+    with open_bytes(path) as file, open_image(file) as opened:
+        if opened.width * opened.height > MOST_PIXELS:
+            zoom = min(zoom, (MOST_PIXELS / opened.width / opened.height) ** 0.5 / 2)
         opened.draft("RGB", (math.ceil(opened.width * zoom), math.ceil(opened.height * zoom)))
+        if opened.width * opened.height > MOST_PIXELS:
+            raise Image.DecompressionBombError
         opened.load()
         bitmap: Image.Image = ImageOps.exif_transpose(opened) if follows_exif else opened
         if bitmap.mode.startswith(("I", "F")):
