@@ -11,6 +11,7 @@ import numpy as np
 from boxscore.core import limits
 from boxscore.core.arrays import as_boxes, require_width
 from boxscore.core.attributes import (
+    Attributes,
     attribute_choice,
     attribute_key,
     chosen_attributes,
