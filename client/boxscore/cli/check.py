@@ -112,6 +112,7 @@ def _print_summary(report: CheckReport, where: str, printer: Printer, top: int) 
         step = f"Next: review {counted(len(findings), 'finding')}, most suspect first. {where}"
     printer.hints([hint.message for hint in report.hints])
     print_verdict(printer, report.verdict, step)
+    printer.lines([str(report.since)] if report.since else [], "bold")
     images = counted(len(report.alignment.distinct.images), "image")
     printer.lines([f"Checked {boxes.source}: {counted(len(boxes), 'box')} on {images}"])
     printer.notes(report.notes)

@@ -21,6 +21,7 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
     reference, candidate = alignment.distinct.reference, alignment.candidate
     printer.hints([hint.message for hint in report.hints])
     print_verdict(printer, report.verdict, _next_step(report, where), report.unsettled)
+    printer.lines([str(report.since)] if report.since else [], "bold")
     printer.lines(
         [
             f"Reference: {reference.source}, {counted(len(reference), 'box')}",

@@ -33,8 +33,13 @@ review_output_options = option_group(
         help="Write --findings as boxes that this labeling tool imports.",
     ),
     html_option,
+    click.option(
+        "--since",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="An earlier file of findings. Say what was fixed, what is still open and what is new.",
+    ),
 )
-"""The options of `compare` and `check` that write the findings and the HTML page."""
+"""The options of `compare` and `check` that write the findings, and read earlier ones."""
 
 
 def check_review_outputs(
@@ -67,7 +72,7 @@ def check_outputs(
     resolved = [os.path.realpath(path) for _, path in paths]
     for twice in (path for _, path in paths if resolved.count(os.path.realpath(path)) > 1):
         raise InvalidRequestError(f"{twice} would be overwritten; name another output file")
-    named = (options[name] for name in ("classes", "rename_images", "rename_classes"))
+    named = map(options.get, ("classes", "rename_images", "rename_classes", "since"))
     inputs: list[str | Path] = [
         *(path for one in sets for path in one.files),
         *(one for one in named if isinstance(one, Path)),

@@ -172,6 +172,7 @@ class Client(BaseClient):
                 `{"car": {"iou": 0.7}}`.
             attributes: The attributes to compare, or "none". By default, all that both sets have.
             require: Rules for the verdict, such as "recall>=0.95" or "car:missing<=0".
+            since: An earlier file of findings, to tell what was fixed, is still open, or is new.
             by: "annotator" scores each of the candidate's annotators on the images that they did.
             ap: Also works out COCO's average precision, from the candidate's confidences.
             classes: Names for class numbers: a list, a mapping or a file.

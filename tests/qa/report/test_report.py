@@ -25,7 +25,7 @@ def test_every_client_finds_what_was_planted(client, report):
 def test_a_finding_carries_everything(local):
     reference = set_of([("a", "car", (0, 0, 16, 12), "gold-1")])
     candidate = set_of([("a", "car", (0, 0, 8, 6), 7)], confidences=[0.5])
-    assert local.compare(reference, candidate).findings == [
+    assert [one._replace(id=None) for one in local.compare(reference, candidate).findings] == [
         Finding(
             *("a", "misplaced", "car", "car", "gold-1", 7, (0, 0, 16, 12), (0, 0, 8, 6)),
             *(0.5, 0.25, 0.25, 0.1875, 0.1875, "poor", (0, 0, 8, 6)),

@@ -28,6 +28,8 @@ from boxscore.qa.model.columns import are_percentages
 from boxscore.qa.report import CheckReport
 from boxscore.qa.report.meanings import CHECK_NAMES, FAULT_MEANINGS
 from boxscore.qa.report.notes import hints_on, notes_on_spelling, similar_names
+from boxscore.qa.report.saved_findings import read_findings
+from boxscore.qa.report.since import changes_since
 from boxscore.qa.scoring.suspects.faults import find_faults
 from boxscore.qa.scoring.suspects.label_errors import find_label_errors
 from boxscore.qa.scoring.suspects.outliers import find_outliers
@@ -53,6 +55,7 @@ def check(
         0, 1, keywords.get("min_suspicion", MIN_SUSPICION), "min_suspicion"
     )
     options = replace(join_options(keywords), renames_reference=True)
+    earlier = read_findings(since) if (since := keywords.get("since")) else None
     checked, *model = (
         with_new_image_names(one, options.new_image_names)
         for one in load(
@@ -81,7 +84,7 @@ def check(
     similar = similar_names(alignment.classes[at] for at in used)
     notes = notes_on_spelling(similar) + _notes(alignment, predictions is not None)
     shown, table, suspicion = _tabulate(alignment, suspects)
-    return CheckReport(
+    report = CheckReport(
         shown,
         table,
         notes,
@@ -91,6 +94,10 @@ def check(
         rules,
         predictions is not None,
     )
+    if earlier is None:
+        return report
+    kinds = FAULT_MEANINGS if predictions is None else report.findings.meanings
+    return replace(report, since=changes_since(earlier, report.findings, kinds, (), match))
 
 
 def _rules(require: str | Iterable[str], has_model: bool) -> list[Rule]:

@@ -19,7 +19,10 @@ from boxscore.qa.jobs.inputs import Annotations, CompareKeywords, join_options, 
 from boxscore.qa.jobs.spec import criteria_of, rules_of, with_spec
 from boxscore.qa.report import Report
 from boxscore.qa.report.attribute_notes import require_attributes
+from boxscore.qa.report.meanings import MEANINGS
 from boxscore.qa.report.rule_numbers import REPORT_NAMES, needs_ap
+from boxscore.qa.report.saved_findings import read_findings
+from boxscore.qa.report.since import changes_since
 from boxscore.qa.report.totals import Totals
 from boxscore.qa.scoring.ap import average_precision
 from boxscore.qa.scoring.suspects.faults import count_faults
@@ -50,6 +53,7 @@ def compare(
     if by is not None:
         require_one_of(GROUPINGS, by, "by")
     joining = join_options(keywords)
+    earlier = read_findings(since) if (since := keywords.get("since")) else None
 
     reference_set, candidate_set = load([reference, candidate], keywords)
     alignment = align(reference_set, candidate_set, joining, match, by_annotator=by is not None)
@@ -77,6 +81,9 @@ def compare(
         | {"attributes": choice, "by": by, "ap": ap}
         | {name: getattr(joining, name) for name in _SCORING_OPTIONS},
     )
+    if earlier is not None:
+        changes = changes_since(earlier, report.findings, MEANINGS, report.attributes, match)
+        report = replace(report, since=changes)
     report.verdict  # noqa: B018 (a rule on a number that the summary lacks must fail this call)
     return report
 

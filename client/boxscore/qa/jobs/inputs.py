@@ -77,6 +77,7 @@ class CompareKeywords(JoiningKeywords, MatchingKeywords, total=False):
     require: str | Iterable[str] | None
     by: Literal["annotator"] | None
     ap: bool | None
+    since: StrPath | None
 
 
 class CheckKeywords(JoiningKeywords, CriteriaKeywords, total=False):
@@ -84,6 +85,7 @@ class CheckKeywords(JoiningKeywords, CriteriaKeywords, total=False):
 
     require: str | Iterable[str] | None
     min_suspicion: float | None
+    since: StrPath | None
     allowed_classes: str | Iterable[str] | None
 
 

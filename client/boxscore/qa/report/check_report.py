@@ -63,7 +63,8 @@ class CheckReport(Review):
     @cached_property
     def findings(self) -> Findings:
         """Every likely mistake, the most suspect first."""
-        return Findings(self.alignment, self._table, CHECK_MEANINGS, self._suspicion)
+        history = self.since.history if self.since else None
+        return Findings(self.alignment, self._table, CHECK_MEANINGS, self._suspicion, history)
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -98,6 +99,7 @@ class CheckReport(Review):
             "hints": [hint._asdict() for hint in self.hints],
             "verdict": None if self.verdict is None else self.verdict.as_dict(),
             "findings": self.counts,
+            "since": self.since and self.since.as_dict(),
             "source": self.alignment.candidate.source,
             "boxes": len(self.alignment.candidate),
             "images": len(self.alignment.distinct.images),

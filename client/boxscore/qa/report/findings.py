@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from boxscore.core.columns import (
     Column,
     Coordinates,
     Tuples,
+    as_list,
     take_optional,
     take_present,
 )
@@ -20,8 +22,11 @@ from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import ALL_FINDING_KINDS, require_one_of
 from boxscore.core.wording import composed, require_known
 from boxscore.qa.alignment import Alignment
+from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.report.finding_ids import Hashes, hash_findings, id_texts
 from boxscore.qa.report.meanings import MEANINGS
 from boxscore.qa.report.rows import TableRows
+from boxscore.qa.report.saved_findings import SavedFindings
 
 
 class Finding(NamedTuple):
@@ -79,6 +84,17 @@ class Finding(NamedTuple):
     """The track id of the reference's box."""
     candidate_track: int | str | None = None
     """The track id of the candidate's box."""
+    image_width: float | None = None
+    """The image's width in pixels, where it is known. The next field holds its height."""
+    image_height: float | None = None
+    id: str | None = None
+    """The finding's own id, which is the same in every run on the same two boxes."""
+    decision: str | None = None
+    """What a reviewer decided in the earlier findings: "accept" if it is real, or "reject"."""
+    comment: str | None = None
+    """What a reviewer wrote on it in the earlier findings."""
+    status: str | None = None
+    """Whether it is "new", or still "open" since the earlier findings."""
 
     def as_dict(self) -> dict[str, Any]:
         """Returns the fields, ready for JSON: boxes become lists, and an infinity becomes None."""
@@ -107,13 +123,16 @@ class Findings(TableRows[Finding]):
         table: FindingTable,
         meanings: Mapping[str, str] = MEANINGS,
         suspicion: Floats | None = None,
+        history: Mapping[str, Categorical] | None = None,
     ) -> None:
         """Wraps a table of findings.
 
-        `suspicion` has a value for each, and is given only by a check.
+        `suspicion` has a value for each, and is given only by a check. `history` has each one's
+        decision, comment and status, if there were earlier findings.
         """
         super().__init__(len(table.findings))
         self.alignment, self._table, self._suspicion = alignment, table, suspicion
+        self._history = history or {}
         self.meanings = meanings
         """An explanation of each kind of finding that this list can hold, by the kind's name."""
 
@@ -134,6 +153,7 @@ class Findings(TableRows[Finding]):
         label: str | None = None,
         image: str | None = None,
         annotator: str | None = None,
+        status: str | None = None,
     ) -> Self:
         """Returns the findings that pass every given filter.
 
@@ -156,11 +176,43 @@ class Findings(TableRows[Finding]):
             names, done_by = alignment.images.annotator
             require_known(annotator, names, "annotator")
             keep &= done_by[keys.image] == list(names).index(annotator)
+        if status is not None:
+            require_one_of(("new", "open"), status, "status")
+            keep &= (
+                np.array(as_list(take_optional(self._history.get("status"), self._rows))) == status
+            )
         return self.take(keep)
 
     def keys(self) -> FindingKeys:
         """Returns each finding's image, kind and classes as integer arrays, in the list's order."""
         return self._table.keys(self._rows)
+
+    def as_saved(self) -> SavedFindings:
+        """Returns the whole table of findings, unsorted, as its file would be read back."""
+        columns: dict[str, Any] = self._columns(np.arange(len(self._table.findings)))
+        reference, candidate = (
+            Geometry(coordinates=columns[name].table, box_format=self.alignment.box_format)
+            for name in ("reference_box", "candidate_box")
+        )
+        return SavedFindings("the findings", str, columns, columns, reference, candidate)
+
+    @cached_property
+    def _hashes(self) -> Hashes:
+        """The number behind the id of each row of the table of findings."""
+        alignment, table = self.alignment, self._table
+        rows, keys = np.arange(len(table.findings)), table.keys()
+        texts = [
+            Categorical(alignment.images.name, keys.image),
+            Categorical([None, *ALL_FINDING_KINDS], keys.kind),
+            Categorical(alignment.classes, keys.reference_label),
+            Categorical(alignment.classes, keys.candidate_label),
+            alignment.images.annotator.take(keys.image),
+            take_optional(table.details.get("attribute"), rows),
+        ]
+        boxes = [
+            Geometry(coordinates=one, box_format=alignment.box_format) for one in table.boxes(rows)
+        ]
+        return hash_findings(texts, boxes)
 
     def _order(self) -> Indices:
         """Returns the rows of the table of findings, in the order of the list."""
@@ -202,5 +254,8 @@ class Findings(TableRows[Finding]):
             take_optional(alignment.images.frame, keys.image),
             take_optional(alignment.reference.track, references),
             take_optional(alignment.candidate.track, candidates),
+            *alignment.images.size[keys.image].T,
+            Categorical(id_texts(self._hashes[rows]), np.arange(len(rows))),
+            *(take_optional(self._history.get(name), rows) for name in Finding._fields[-3:]),
         ]
         return dict(zip(Finding._fields, columns, strict=True))

@@ -190,7 +190,9 @@ class Report(Review):
     @cached_property
     def findings(self) -> Findings:
         """Every mistake of the candidate, sorted by image and then by kind."""
-        return Findings(self.alignment, self._table)
+        return Findings(
+            self.alignment, self._table, history=self.since.history if self.since else None
+        )
 
     @cached_property
     def matches(self) -> Matches:
@@ -318,6 +320,7 @@ class Report(Review):
             "candidate": _side_summary(alignment.candidate),
             "sizes": {name: tally.as_dict() for name, tally in self.sizes.items()},
             "thresholds": {str(iou): tally.as_dict() for iou, tally in self.thresholds.items()},
+            "since": self.since and self.since.as_dict(),
             "ap": self.ap and self.ap.as_dict(),
             "attributes": {name: score.as_dict() for name, score in self.attributes.items()},
             "annotators": [one.as_dict() for one in self.annotators],

@@ -1,7 +1,7 @@
 """The base class of the results of `compare` and `check`, which both list findings."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from boxscore.qa.alignment import Alignment
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.findings_csv import write_findings
 from boxscore.qa.report.findings_json import write_json
+from boxscore.qa.report.since import Since
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import ReviewItems, Summary
@@ -47,6 +48,8 @@ class Review(ABC):
 
     alignment: Alignment
     """The boxes that were judged and those they were judged by, on one table of images."""
+    since: Since | None = field(default=None, kw_only=True)
+    """What has changed since the earlier findings, or None if none were given."""
 
     @property
     @abstractmethod

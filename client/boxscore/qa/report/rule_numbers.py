@@ -23,7 +23,7 @@ _SUMMARY_COUNTS = (
 )
 _SECTIONS = (
     *("intervals", "thresholds", "sizes", "classes", "annotators", "ap", "tracking"),
-    *("findings", "reference", "candidate", "reference_faults"),
+    *("findings", "reference", "candidate", "reference_faults", "since"),
 )
 
 REPORT_NAMES = COMPARISON_NAMES.joined(
