@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 from benchmarks import datasets
 from boxscore import AnnotationSet, Client, read
 from boxscore.core.types import Array, Indices, Mask
+from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import Classes
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.images import ImageTable
@@ -22,6 +23,7 @@ _MODELS = {
         "roboflow-cells/_annotations.coco.json",
         "roboflow-cells/coco_instances_results.json",
     ),
+    "pedestrians": ("pedestrians/labels.csv", "pedestrians/predictions.csv"),
     "COCO, made-up detections": (
         "coco-val100/instances_val2014_100.json",
         "coco-val100/instances_val2014_fakebbox100_results.json",
@@ -101,6 +103,12 @@ def real_models(client: Client) -> Iterator[tuple[str, AnnotationSet, Annotation
             Dataset, file_format="arrays", images=images, classes=Classes(names=joined.classes)
         )
         truth, model = (
-            shared(source=side.source, boxes=side) for side in (joined.reference, joined.candidate)
+            shared(source=side.source, boxes=_as_box_table(side))
+            for side in (joined.reference, joined.candidate)
         )
         yield name, AnnotationSet(truth), AnnotationSet(model)
+
+
+def _as_box_table(side: BoxTable) -> BoxTable:
+    """Leaves out the columns that joining added, so that the boxes can be joined again."""
+    return BoxTable(**{column.name: getattr(side, column.name) for column in fields(BoxTable)})

@@ -13,16 +13,28 @@ from boxscore.qa.model.geometry import Geometry
 ERRORS = ("dropped", "shifted", "spurious", "relabelled")
 
 
-def spoil(clean: AnnotationSet, seed: int) -> tuple[AnnotationSet, Array]:
-    """One error in each of a fifth of the images, and its name, or "", for each image."""
+def possible_errors(clean: AnnotationSet) -> tuple[str, ...]:
+    """Returns the kinds of error that fit a set. With one class, no box can be relabelled."""
+    has_classes = len(np.unique(clean.label[~clean.crowd])) > 1
+    return tuple(kind for kind in ERRORS if has_classes or kind != "relabelled")
+
+
+def spoil(clean: AnnotationSet, seed: int, one_in: int = 5) -> tuple[AnnotationSet, Array]:
+    """Plants an error in one image of every `one_in`.
+
+    Returns the spoiled set, and for each image the name of its error, or "".
+    """
     random = np.random.default_rng(seed)
     rows = np.flatnonzero(~clean.crowd)
     image, label, boxes = clean.image[rows], clean.label[rows], clean.boxes[rows]
     errors, classes = np.full(len(clean.images), "", object), np.unique(label)
     is_kept, added = np.ones(len(rows), bool), []
-    for turn, chosen in enumerate(random.permutation(np.unique(image))[: len(errors) // 5], seed):
-        errors[chosen] = error = ERRORS[turn % len(ERRORS)]
-        row, frame = random.choice(np.flatnonzero(image == chosen)), clean.sizes[chosen]
+    # Where a file gives no image sizes, the boxes show how far the images reach.
+    frames = np.where(np.isnan(clean.sizes), boxes[:, 2:].max(axis=0), clean.sizes)
+    kinds, chosen_images = possible_errors(clean), random.permutation(np.unique(image))
+    for turn, chosen in enumerate(chosen_images[: len(errors) // one_in], seed):
+        errors[chosen] = error = kinds[turn % len(kinds)]
+        row, frame = random.choice(np.flatnonzero(image == chosen)), frames[chosen]
         if error == "dropped":
             is_kept[row] = False
         elif error == "shifted":

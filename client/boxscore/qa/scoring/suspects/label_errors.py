@@ -1,20 +1,18 @@
 """Finds the likely label errors of a set, from where a model's predictions disagree with it.
 
-A disagreement is suspect as far as the model is usually right in similar cases, and the set itself
-shows how often that is. So all kinds are on one scale, and the confidences need no calibration.
+A disagreement is suspect as far as the model seldom disagrees in that way in similar cases, and the
+set itself shows how seldom. So all kinds are on one scale, and the confidences need no calibration.
 """
 
 import numpy as np
 
-from boxscore.core.columns import take_present
-from boxscore.core.layouts import LAYOUTS
-from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, TIGHT_IOU, TOLERANCE, compare_options
-from boxscore.core.results import ABSENT, SparseScores
-from boxscore.core.runs import best_rows
+from boxscore.core.options import MISPLACED_IOU, TOLERANCE, compare_options
+from boxscore.core.results import SparseScores
 from boxscore.core.types import Floats, Indices, Mask, Progress
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.model.columns import are_percentages
+from boxscore.qa.scoring.suspects.disagreements import Disagreements, find_disagreements
 from boxscore.qa.scoring.suspects.odds import fit_log_odds, group_log_odds, logits, sigmoid
 from boxscore.qa.scoring.suspects.suspects import Suspects
 
@@ -23,8 +21,10 @@ ERROR_ODDS = 1 / 19
 PRIOR_ACCURACY = 0.9
 """The prior probability that the model detects a box. It also stands in for a missing
 confidence."""
-LEAST_LOG_ODDS = -1
-"""The log odds of being a real object that a prediction must exceed to dispute a box."""
+TOUCHED_BY_CHANCE = 0.1
+"""The assumed probability that a box on no object overlaps a prediction of its class."""
+NESTED_SHARE = 0.9
+"""How much of a box must lie in another for it to count as inside."""
 FEWEST_MATCHES = 10
 """How many matches it takes to learn how closely the model's boxes usually fit."""
 
@@ -49,62 +49,34 @@ def find_label_errors(
     overlaps = match.overlaps(
         options, unlabelled_boxes, unlabelled_predictions, alignment.images.name, progress
     )
-    prediction, box, iou = overlaps
-    is_same_class, is_close = (
-        predictions.label[prediction] == boxes.label[box],
-        iou >= MATCH_IOU - TOLERANCE,
-    )
     is_judged, logit = is_usable & ~boxes.crowd, _confidence_logits(predictions)
+    found = find_disagreements(alignment, overlaps, is_judged, logit)
+    box_sizes, prediction_sizes = _log_sizes(boxes), _log_sizes(predictions)
+    matches, moved, relabelled = found.matches, found.moved, found.relabelled
 
-    # A box's best match is the most confident prediction on it. Any others there are repeats.
-    hits = np.flatnonzero(is_same_class & is_close & is_judged[box])
-    best_match = take_present(
-        hits, best_rows(box[hits], logit[prediction[hits]], len(boxes)), ABSENT
+    # A model that often boxes a part of an object, or a group, may still place its boxes well. So
+    # these are two kinds of disagreement, and each gets half the prior odds of a misplaced box.
+    is_nested = _are_nested(moved.scores, prediction_sizes[moved.rows] - box_sizes[moved.columns])
+    resized, shifted = moved.take(is_nested), moved.take(~is_nested)
+    missing_odds, resized_odds, shifted_odds, relabelled_odds = _odds_of_matching(
+        predictions, logit, prediction_sizes, found, resized.rows, shifted.rows, relabelled.rows
     )
-    is_detected, matches = best_match != ABSENT, overlaps.take(best_match[best_match != ABSENT])
-    is_unmatched = (
-        LAYOUTS[alignment.box_format].is_valid(predictions.coordinates) & ~predictions.crowd
-    )
-    is_unmatched[prediction[is_same_class & is_close]] = False
-    annotation_odds = _odds_of_annotation(predictions, logit, matches.rows, is_unmatched)
-    detection_odds = _odds_of_detection(boxes, is_detected, is_judged, predictions)
-
-    # An unmatched prediction disputes a box unless a more confident prediction matches that box.
-    support = np.full(len(boxes), -np.inf)
-    support[matches.columns] = logit[matches.rows]
-    disputes = (
-        is_unmatched[prediction]
-        & is_judged[box]
-        & (is_same_class | is_close)
-        & (logit[prediction] > support[box])
-    )
-    disputes &= annotation_odds[prediction] > LEAST_LOG_ODDS
-    pairs = _one_to_one(overlaps.take(disputes), annotation_odds, len(boxes))
-    is_moved = predictions.label[pairs.rows] == boxes.label[pairs.columns]
-    moved, relabelled = pairs.take(is_moved), pairs.take(~is_moved)
     # Two classes that are often confused point to a weakness of the model, and not of the set.
-    confusion = (
-        predictions.label[relabelled.rows].astype(np.int64) << 32 | boxes.label[relabelled.columns]
+    confusion = _pair_codes(predictions.label[relabelled.rows], boxes.label[relabelled.columns])
+    relabelled_odds -= np.log(np.bincount(confusion)[confusion])
+    extra_odds = _odds_of_no_object(boxes, box_sizes, is_judged, predictions, found)
+    loose_odds = _odds_of_misplacement(
+        matches.scores, logit[matches.rows], box_sizes[matches.columns]
     )
-    _, confusion, times = np.unique(confusion, False, True, True)
-
-    is_unmatched[pairs.rows] = is_unmatched[prediction[(iou >= TIGHT_IOU) & is_judged[box]]] = False
-    is_judged[pairs.columns] = False
-    missing, extra = np.flatnonzero(is_unmatched), np.flatnonzero(is_judged & ~is_detected)
-    misplacement_odds = _odds_of_misplacement(
-        matches.scores, annotation_odds[matches.rows], _log_sizes(boxes)[matches.columns]
-    )
-    is_loose = (matches.scores < TIGHT_IOU - TOLERANCE) & is_judged[matches.columns]
-    found = [
-        Suspects("missing", _suspicion(annotation_odds[missing]), evidence=missing),
-        Suspects("extra", _suspicion(detection_odds[extra]), extra),
-        _pair_suspects(
-            "wrong_label", annotation_odds[relabelled.rows] - np.log(times[confusion]), relabelled
-        ),
-        _pair_suspects("misplaced", annotation_odds[moved.rows], moved),
-        _pair_suspects("misplaced", misplacement_odds[is_loose], matches.take(is_loose)),
+    suspects = [
+        Suspects("missing", _suspicion(missing_odds), evidence=found.missing),
+        Suspects("extra", _suspicion(extra_odds), found.extra),
+        _pair_suspects("wrong_label", relabelled_odds, relabelled),
+        _pair_suspects("misplaced", resized_odds - np.log(2), resized),
+        _pair_suspects("misplaced", shifted_odds - np.log(2), shifted),
+        _pair_suspects("misplaced", loose_odds[found.is_loose], matches.take(found.is_loose)),
     ]
-    return [one.at_least(min_suspicion - TOLERANCE) for one in found]
+    return [one.at_least(min_suspicion - TOLERANCE) for one in suspects]
 
 
 def _suspicion(log_odds: Floats) -> Floats:
@@ -140,42 +112,71 @@ def _log_sizes(side: Side) -> Floats:
     return sizes
 
 
-def _odds_of_annotation(
-    predictions: Side, logit: Floats, matched: Indices, is_unmatched: Mask
-) -> Floats:
-    """Estimates for each prediction the log odds that the set has a box for one like it.
+def _pair_codes(first: Indices, second: Indices) -> Indices:
+    """Numbers the distinct pairs of two columns from 0, and returns each row's number."""
+    return np.unique(first.astype(np.int64) << 32 | second, return_inverse=True)[1]
 
-    It learns from the rows in `matched` and those that `is_unmatched` marks, by confidence
-    (`logit`), size, class and image. Other rows get 0.
+
+def _are_nested(ious: Floats, log_size_ratios: Floats) -> Mask:
+    """Tells from their IoU and sizes, for pairs of boxes, whether one lies inside the other."""
+    larger_area = np.exp(2 * np.abs(log_size_ratios))  # The smaller box has an area of 1.
+    return np.asarray(ious * (1 + larger_area) / (1 + ious) >= NESTED_SHARE)
+
+
+def _odds_of_matching(
+    predictions: Side, logit: Floats, sizes: Floats, found: Disagreements, *disputes: Indices
+) -> list[Floats]:
+    """Returns log odds for the missing predictions, and then for the rows of each kind of dispute.
+
+    They are the odds that a similar prediction matches a box, against its disagreeing in this very
+    way. Each kind is learned apart, or a model that fits loosely would be doubted where it finds a
+    missing box too. The features are confidence (`logit`), size, crowding, class and image.
     """
-    has_box = np.bincount(matched, minlength=len(predictions)) > 0
-    cases = np.flatnonzero(has_box | is_unmatched)
-    outcome, label = has_box[cases], predictions.label[cases]
-    _, image_and_class = np.unique(
-        predictions.image[cases].astype(np.int64) << 32 | label, return_inverse=True
-    )
-    rates = (group_log_odds(outcome, group) for group in (label, image_and_class))
-    odds = np.zeros(len(predictions))
-    odds[cases] = fit_log_odds(
-        outcome, logit[cases], logit[cases], _log_sizes(predictions)[cases], *rates
-    )
-    return odds
+    kinds = found.missing, *disputes
+    # There is one subset of the predictions for each kind, and a last one for all kinds together.
+    subsets = np.zeros((len(kinds) + 1, len(predictions)), bool)
+    for number, rows in enumerate(kinds):
+        subsets[number, rows] = subsets[-1, rows] = True
+    is_matched = np.bincount(found.matches.rows, minlength=len(predictions)) > 0
+    subsets |= is_matched
+    cases = np.flatnonzero(subsets[-1])
+    outcome, image, label = is_matched[cases], predictions.image[cases], predictions.label[cases]
+    rates = (group_log_odds(outcome, group) for group in (label, _pair_codes(image, label)))
+    # An IoU spans less than the other features do, so the fit would shrink its slope more.
+    features = logit[cases], sizes[cases], 4 * found.crowding[cases], *rates
+    odds = fit_log_odds(outcome, subsets.take(cases, axis=1), image, logit[cases], *features)
+    missing, *disputed = (cases.searchsorted(rows) for rows in kinds)
+    # Disputes are too few to show that an unsure prediction is worth little. So each counts only as
+    # far as such a prediction matches a box at all, by the last regression.
+    return [odds[0, missing]] + [
+        odds[number, at] - np.logaddexp(0, -odds[-1, at]) for number, at in enumerate(disputed, 1)
+    ]
 
 
-def _odds_of_detection(
-    boxes: Side, is_detected: Mask, is_judged: Mask, predictions: Side
+def _odds_of_no_object(
+    boxes: Side, sizes: Floats, is_judged: Mask, predictions: Side, found: Disagreements
 ) -> Floats:
-    """Estimates for each box the log odds that the model detects one like it.
+    """Returns for each extra box the log odds that it is on no object, and not on a missed one.
 
-    It learns from the boxes that `is_judged` marks, by size, class, and whether the image has any
-    prediction. Other boxes get 0.
+    It learns how often the model sees nothing at all of a box, from those that `is_judged` marks,
+    by size, class, and whether the image has any prediction.
     """
+    if not len(found.extra):
+        return np.zeros(0)
+    is_seen = found.is_touched.copy()
+    is_seen[found.relabelled.columns] = True
     cases = np.flatnonzero(is_judged)
-    outcome, is_blank = is_detected[cases], ~np.isin(boxes.image[cases], predictions.image)
-    features = _log_sizes(boxes)[cases], group_log_odds(outcome, boxes.label[cases]), 2.0 * is_blank
-    odds = np.zeros(len(boxes))
-    odds[cases] = fit_log_odds(outcome, logits(np.array(PRIOR_ACCURACY)), *features)
-    return odds
+    outcome, image, size = is_seen[cases], boxes.image[cases], sizes[cases]
+    # The second feature lets the fit bend: small objects are hard to see, but large ones level off.
+    features = size, np.abs(size - size.mean()), group_log_odds(outcome, boxes.label[cases])
+    is_blank, all_cases = ~np.isin(image, predictions.image), np.ones((1, len(cases)), bool)
+    prior = logits(np.array(PRIOR_ACCURACY))
+    fitted = fit_log_odds(outcome, all_cases, image, prior, *features, 2.0 * is_blank)
+    seen_odds = fitted[0, cases.searchsorted(found.extra)]
+    # A box on nothing is never seen, and a real one is missed once in 1 + odds times. Halving that
+    # gives even odds where the model sees half of such boxes, as for the other kinds.
+    odds = np.logaddexp(0, seen_odds) - np.log(2)
+    return np.asarray(odds + np.log(TOUCHED_BY_CHANCE) * is_seen[found.extra])
 
 
 def _odds_of_misplacement(ious: Floats, *features: Floats) -> Floats:
@@ -191,15 +192,3 @@ def _odds_of_misplacement(ious: Floats, *features: Floats) -> Floats:
     scale = np.sqrt(np.pi / 2) * np.abs(excess).mean() + 0.01
     density = 3 / 8 * (1 + (excess.clip(0) / scale) ** 2 / 4) ** -2.5 / scale / lack
     return np.asarray(-np.log(density))
-
-
-def _one_to_one(overlaps: SparseScores, odds: Floats, box_count: int) -> SparseScores:
-    """Reduces pairs of a prediction (row) and a box (column), so that each is in at most one.
-
-    Each prediction keeps the box that it overlaps most, and then each box keeps the prediction with
-    the highest `odds`.
-    """
-    best = best_rows(overlaps.rows, overlaps.scores, len(odds))
-    overlaps = overlaps.take(best[best >= 0])
-    best = best_rows(overlaps.columns, odds[overlaps.rows], box_count)
-    return overlaps.take(best[best >= 0])
