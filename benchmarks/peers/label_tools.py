@@ -65,14 +65,56 @@ def object_lab(ours: AnnotationSet, model: AnnotationSet, overlaps: bool) -> Cal
     """cleanlab's suspicion of each image. The sets number their images and classes alike."""
     from cleanlab.object_detection.rank import get_label_quality_scores
 
+    inputs = _object_lab_inputs(ours, model)
+    options = {"overlapping_label_check": overlaps, "verbose": False}
+    return lambda: 1 - get_label_quality_scores(*inputs, **options)
+
+
+def object_lab_by_thresholds(ours: AnnotationSet, model: AnnotationSet) -> dict[str, Floats]:
+    """Returns ObjectLab's suspicion of each image, for each pair of its confidence thresholds.
+
+    By default only a confidence above 0.95 shows a missing box, which few detectors reach. cleanlab
+    takes other thresholds only in its functions for each kind of error, so their scores are joined
+    here as it joins them, by a geometric mean.
+    """
+    from cleanlab.internal.constants import ALPHA, TINY_VALUE
+    from cleanlab.object_detection import rank
+
+    shared = rank._get_valid_inputs_for_compute_scores(ALPHA, *_object_lab_inputs(ours, model))
+
+    def log_quality(score_boxes: Callable[..., Any], **options: float) -> Any:
+        scores = rank.pool_box_scores_per_image(score_boxes(auxiliary_inputs=shared, **options))
+        return np.log(TINY_VALUE + scores)
+
+    by_high = {
+        high: log_quality(rank.compute_overlooked_box_scores, high_probability_threshold=high)
+        + log_quality(
+            rank.compute_swap_box_scores,
+            high_probability_threshold=high,
+            overlapping_label_check=False,
+        )
+        for high in (0.3, 0.5, 0.7, 0.85, 0.95)
+    }
+    by_low = {
+        low: log_quality(rank.compute_badloc_box_scores, low_probability_threshold=low)
+        for low in (0.1, 0.5, 0.8)
+    }
+    return {
+        f"thresholds {low} and {high}": -(by_low[low] + by_high[high])
+        for low in by_low
+        for high in by_high
+    }
+
+
+def _object_lab_inputs(ours: AnnotationSet, model: AnnotationSet) -> tuple[list[Any], list[Any]]:
+    """Returns the labels and the predictions of each image, in cleanlab's form."""
     labels = [{"bboxes": ours.boxes[rows], "labels": ours.label[rows]} for rows in _by_image(ours)]
     scored, predictions = np.column_stack([model.boxes, model.confidence]), []
     for rows in _by_image(model):
         predictions.append(by_class := np.empty(len(ours.classes), object))
         for label in range(len(by_class)):
             by_class[label] = scored[rows[model.label[rows] == label]]
-    options = {"overlapping_label_check": overlaps, "verbose": False}
-    return lambda: 1 - get_label_quality_scores(labels, predictions, **options)
+    return labels, predictions
 
 
 def _by_image(annotations: AnnotationSet) -> list[Indices]:

@@ -9,9 +9,15 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks import review_sets
-from benchmarks.peers.label_tools import Fused, boxes_fusion, intersect_merge, object_lab
+from benchmarks.peers.label_tools import (
+    Fused,
+    boxes_fusion,
+    intersect_merge,
+    object_lab,
+    object_lab_by_thresholds,
+)
 from benchmarks.results import Figure, Result
-from benchmarks.spoiling import ERRORS, ranking_precision, spoil
+from benchmarks.spoiling import possible_errors, ranking_precision, spoil
 from benchmarks.timing import Call, Effort, medians
 from boxscore import AnnotationSet, Client
 from boxscore.core.types import Floats
@@ -92,24 +98,27 @@ def crowd_growth(effort: Effort) -> Iterator[Result]:
 
 
 def label_errors(effort: Effort) -> Iterator[Result]:
+    """Ranks spoiled images, against ObjectLab as it comes and at its best setting for each row."""
     with Client.local() as client:
         simulated = "a simulated model", *review_sets.simulated_model(200)
         for name, clean, model in (*review_sets.real_models(client), simulated):
-            rankings = defaultdict(list)
+            draws = []
             for seed in range(SEEDS // effort.shrink):
                 spoiled, errors = spoil(clean, seed)
-                rankings["boxscore"].append((_suspicion(client, spoiled, model), errors))
-                for overlaps in (True, False):
-                    found = object_lab(spoiled, model, overlaps)(), errors
-                    rankings[f"overlapping_label_check={overlaps}"].append(found)
-            for kinds in (ERRORS, *zip(ERRORS)):
-                (_, ours), *theirs = (
-                    (setting, fmean(ranking_precision(*one, kinds) for one in found))
-                    for setting, found in rankings.items()
-                )
-                best = Figure("ObjectLab", *max(theirs, key=lambda one: one[1]))
-                which, lead = ("all errors", 1.5) if kinds is ERRORS else (kinds[0], 1)
-                yield Result(f"ranking spoiled images of {name}: {which}", ours, "AP", [best], lead)
+                rankings = object_lab_by_thresholds(spoiled, model)
+                rankings["defaults"] = object_lab(spoiled, model, overlaps=True)()
+                rankings["boxscore"] = _suspicion(client, spoiled, model)
+                draws.append((rankings, errors))
+            every_kind = possible_errors(clean)
+            for kinds in (every_kind, *zip(every_kind)):
+                precision = {
+                    way: fmean(ranking_precision(one[way], errors, kinds) for one, errors in draws)
+                    for way in rankings
+                }
+                ours, best = precision.pop("boxscore"), max(precision, key=precision.__getitem__)
+                peers = [Figure("ObjectLab", way, precision[way]) for way in {"defaults", best}]
+                which, lead = ("all errors", 1.5) if kinds is every_kind else (kinds[0], 1)
+                yield Result(f"ranking spoiled images of {name}: {which}", ours, "AP", peers, lead)
 
 
 def check_speed(effort: Effort) -> Iterator[Result]:
