@@ -56,14 +56,15 @@ def _sample_by_image(image: Indices) -> Indices:
 def group_log_odds(outcome: Mask, group: Indices) -> Floats:
     """Returns for each case the log odds of a true outcome in its group, less those overall.
 
-    The case itself is left out of its group, so that it is no evidence about itself.
+    The case itself is left out of both, so that it is no evidence about itself. A group of one
+    case gives 0, and so does a group of all cases.
     """
-    usual = (outcome.sum() + 1) / (len(outcome) + 2)
     others = np.bincount(group)[group] - 1
-    rate = (np.bincount(group, outcome)[group] - outcome + PRIOR_STRENGTH * usual) / (
-        others + PRIOR_STRENGTH
-    )
-    return logits(rate) - logits(usual)
+    true = np.bincount(group, outcome)[group] - outcome
+    expected = others * (outcome.sum() - outcome) / max(len(outcome) - 1, 1)
+    # One more case of each outcome keeps a small group close to 0.
+    odds, usual = ((count + 1) / (others - count + 1) for count in (true, expected))
+    return np.asarray(np.log(odds / usual))
 
 
 def sigmoid(log_odds: Floats) -> Floats:
