@@ -61,16 +61,18 @@ def intersect_merge(team: AnnotationSet, iou: float) -> Fused:
     return _joined(found)
 
 
-def object_lab(ours: AnnotationSet, model: AnnotationSet, overlaps: bool) -> Callable[[], Floats]:
+def object_lab(
+    checked: AnnotationSet, model: AnnotationSet, overlaps: bool
+) -> Callable[[], Floats]:
     """cleanlab's suspicion of each image. The sets number their images and classes alike."""
     from cleanlab.object_detection.rank import get_label_quality_scores
 
-    inputs = _object_lab_inputs(ours, model)
+    inputs = _object_lab_inputs(checked, model)
     options = {"overlapping_label_check": overlaps, "verbose": False}
     return lambda: 1 - get_label_quality_scores(*inputs, **options)
 
 
-def object_lab_by_thresholds(ours: AnnotationSet, model: AnnotationSet) -> dict[str, Floats]:
+def object_lab_by_thresholds(checked: AnnotationSet, model: AnnotationSet) -> dict[str, Floats]:
     """Returns ObjectLab's suspicion of each image, for each pair of its confidence thresholds.
 
     By default only a confidence above 0.95 shows a missing box, which few detectors reach. cleanlab
@@ -80,7 +82,7 @@ def object_lab_by_thresholds(ours: AnnotationSet, model: AnnotationSet) -> dict[
     from cleanlab.internal.constants import ALPHA, TINY_VALUE
     from cleanlab.object_detection import rank
 
-    shared = rank._get_valid_inputs_for_compute_scores(ALPHA, *_object_lab_inputs(ours, model))
+    shared = rank._get_valid_inputs_for_compute_scores(ALPHA, *_object_lab_inputs(checked, model))
 
     def log_quality(score_boxes: Callable[..., Any], **options: float) -> Any:
         scores = rank.pool_box_scores_per_image(score_boxes(auxiliary_inputs=shared, **options))
@@ -106,12 +108,15 @@ def object_lab_by_thresholds(ours: AnnotationSet, model: AnnotationSet) -> dict[
     }
 
 
-def _object_lab_inputs(ours: AnnotationSet, model: AnnotationSet) -> tuple[list[Any], list[Any]]:
+def _object_lab_inputs(checked: AnnotationSet, model: AnnotationSet) -> tuple[list[Any], list[Any]]:
     """Returns the labels and the predictions of each image, in cleanlab's form."""
-    labels = [{"bboxes": ours.boxes[rows], "labels": ours.label[rows]} for rows in _by_image(ours)]
+    labels = [
+        {"bboxes": checked.boxes[rows], "labels": checked.label[rows]}
+        for rows in _by_image(checked)
+    ]
     scored, predictions = np.column_stack([model.boxes, model.confidence]), []
     for rows in _by_image(model):
-        predictions.append(by_class := np.empty(len(ours.classes), object))
+        predictions.append(by_class := np.empty(len(checked.classes), object))
         for label in range(len(by_class)):
             by_class[label] = scored[rows[model.label[rows] == label]]
     return labels, predictions
@@ -123,7 +128,7 @@ def _by_image(annotations: AnnotationSet) -> list[Indices]:
 
 
 def _works(team: AnnotationSet) -> Iterator[list[Indices]]:
-    """For each image, the rows of each annotator."""
+    """Yields for each image the rows of each annotator."""
     assert team.annotator is not None
     for rows in _by_image(team):
         people = team.annotator[rows]

@@ -115,10 +115,11 @@ def label_errors(effort: Effort) -> Iterator[Result]:
                     way: fmean(ranking_precision(one[way], errors, kinds) for one, errors in draws)
                     for way in rankings
                 }
-                ours, best = precision.pop("boxscore"), max(precision, key=precision.__getitem__)
+                value = precision.pop("boxscore")
+                best = max(precision, key=precision.__getitem__)
                 peers = [Figure("ObjectLab", way, precision[way]) for way in {"defaults", best}]
                 which, lead = ("all errors", 1.5) if kinds is every_kind else (kinds[0], 1)
-                yield Result(f"ranking spoiled images of {name}: {which}", ours, "AP", peers, lead)
+                yield Result(f"ranking spoiled images of {name}: {which}", value, "AP", peers, lead)
 
 
 def check_speed(effort: Effort) -> Iterator[Result]:

@@ -8,7 +8,7 @@ from boxscore import AnnotationSet, read
 from tests.qa.scenes import jittered, scattered, set_of
 
 BOX = np.array([100, 100, 150, 200.0])
-FAR = np.array([400, 0, 400, 0])
+RIGHT = np.array([1, 0, 1, 0])
 
 
 def agreeing(images=200):
@@ -28,9 +28,9 @@ def findings_on(image, client, boxes, predictions, confidences=None):
 
 def test_a_model_that_fits_badly_is_still_believed_on_a_missing_box(local):
     boxes, predictions = agreeing()
-    predictions.append(("0", "person", BOX + FAR))
+    predictions.append(("0", "person", BOX + 400 * RIGHT))
     ((_, trusted),) = findings_on("0", local, boxes, predictions)
-    boxes[100:] = [(image, label, box + (25, 0, 25, 0)) for image, label, box in boxes[100:]]
+    boxes[100:] = [(image, label, box + 25 * RIGHT) for image, label, box in boxes[100:]]
     ((kind, suspicion),) = findings_on("0", local, boxes, predictions)
     assert kind == "missing"
     assert suspicion > trusted / 2
@@ -51,7 +51,7 @@ def test_the_rarer_way_to_be_misplaced_is_the_more_suspect(local, usual):
 
 def test_a_box_beside_a_detected_one_is_less_suspect_than_one_far_from_any(local):
     boxes, predictions = agreeing()
-    boxes += [("0", "person", BOX + (25, 0, 25, 0)), ("1", "person", BOX + FAR)]
+    boxes += [("0", "person", BOX + 25 * RIGHT), ("1", "person", BOX + 400 * RIGHT)]
     (beside,), (alone,) = (findings_on(at, local, boxes, predictions) for at in "01")
     assert beside[0] == alone[0] == "extra"
     assert alone[1] > 2 * beside[1]
@@ -59,14 +59,14 @@ def test_a_box_beside_a_detected_one_is_less_suspect_than_one_far_from_any(local
 
 def test_a_box_that_fits_tightly_is_not_blamed_for_its_missing_neighbour(local):
     boxes, predictions = agreeing()
-    predictions.append(("0", "person", BOX + (30, 0, 30, 0)))
+    predictions.append(("0", "person", BOX + 30 * RIGHT))
     found = findings_on("0", local, boxes, predictions, [0.9] * 200 + [0.95])
     assert [kind for kind, _ in found] == ["missing"]
 
 
 def test_a_prediction_on_two_boxes_is_in_one_finding(local):
     boxes, predictions = agreeing()
-    boxes[:1] = [("0", "person", BOX + (step, 0, step, 0)) for step in (-10, 13)]
+    boxes[:1] = [("0", "person", BOX + step * RIGHT) for step in (-10, 13)]
     assert [kind for kind, _ in findings_on("0", local, boxes, predictions)] == ["misplaced"]
 
 
@@ -79,16 +79,16 @@ def test_the_order_of_boxes_has_no_effect(local, images):
     guesses, confidence = jittered(boxes[rows], 0.12), random.integers(1, 4, len(rows)) / 4
     guessed_label = np.where(random.random(len(rows)) < 0.1, 0, label[rows])
 
-    def suspicions(ours, theirs):
+    def suspicions(box_order, prediction_order):
         annotations = AnnotationSet.from_arrays(
-            image[ours], label[ours], boxes[ours], format="xyxy"
+            image[box_order], label[box_order], boxes[box_order], format="xyxy"
         )
         model = AnnotationSet.from_arrays(
-            image[rows][theirs],
-            guessed_label[theirs],
-            guesses[theirs],
+            image[rows][prediction_order],
+            guessed_label[prediction_order],
+            guesses[prediction_order],
             format="xyxy",
-            confidences=confidence[theirs],
+            confidences=confidence[prediction_order],
         )
         return {
             (one.image, one.kind, one.candidate_box, one.reference_box): one.suspicion

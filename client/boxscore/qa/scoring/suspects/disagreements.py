@@ -17,8 +17,8 @@ class Disagreements(NamedTuple):
 
     matches: SparseScores
     """Each detected box, with the most confident prediction of its class from IoU 0.5."""
-    is_loose: Mask
-    """Whether each of the `matches` fits badly enough to be a finding."""
+    loose: Indices
+    """The indices of the `matches` that fit badly enough to be findings."""
     moved: SparseScores
     """The pairs of one class that overlap too little to match."""
     relabelled: SparseScores
@@ -73,16 +73,15 @@ def find_disagreements(
     is_unmatched[pairs.rows] = is_unmatched[prediction[(iou >= TIGHT_IOU) & is_judged[box]]] = False
     is_undisputed = is_judged.copy()
     is_undisputed[pairs.columns] = False
-    # In a group, one prediction can match two boxes. It says nothing on the fit of the further one.
-    is_loose = np.zeros(len(matches.rows), bool)
-    is_loose[_closest_of_each_prediction(matches, len(predictions))] = True
-    is_loose &= (is_undisputed & ~is_tight)[matches.columns]
+    # In a group, one prediction can match two boxes loosely. Only the closer one is reported.
+    loose = np.flatnonzero((is_undisputed & ~is_tight)[matches.columns])
+    loose = loose[_closest_of_each_prediction(matches.take(loose), len(predictions))]
 
     crowding, beside = np.zeros(len(predictions)), is_same_class & ~is_close & is_detected[box]
     np.maximum.at(crowding, prediction[beside], iou[beside])
     return Disagreements(
         matches=matches,
-        is_loose=is_loose,
+        loose=loose,
         moved=pairs.take(is_moved),
         relabelled=pairs.take(~is_moved),
         missing=np.flatnonzero(is_unmatched),

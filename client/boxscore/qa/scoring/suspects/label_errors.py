@@ -74,7 +74,7 @@ def find_label_errors(
         _pair_suspects("wrong_label", relabelled_odds, relabelled),
         _pair_suspects("misplaced", resized_odds - np.log(2), resized),
         _pair_suspects("misplaced", shifted_odds - np.log(2), shifted),
-        _pair_suspects("misplaced", loose_odds[found.is_loose], matches.take(found.is_loose)),
+        _pair_suspects("misplaced", loose_odds[found.loose], matches.take(found.loose)),
     ]
     return [one.at_least(min_suspicion - TOLERANCE) for one in suspects]
 
