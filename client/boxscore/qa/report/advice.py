@@ -73,6 +73,23 @@ ADVICE = {
         "Outlier: check the size and shape of this {given} box.",
         "Check this box, whose size or shape is rare for {given}: {place}.",
     ),
+    "too_small": Advice(
+        "Too small: delete this {given} box.",
+        "Delete this box, which is smaller than the spec allows: {place}.",
+    ),
+    "unknown_class": Advice(
+        "Unknown class: {given} is not allowed.",
+        "Give this box one of the allowed classes, or delete it: {place}.",
+    ),
+    "jump": Advice(
+        "Jump: this {given} box is off its track's course.",
+        "Check this box, which is off its track's course or on another object: {place}.",
+    ),
+    "gap": Advice(
+        "Gap: draw this {wanted}, unless it is hidden.",
+        "Unless the object is hidden here, draw a box{of_class}: {place}.",
+        shows_reference=True,
+    ),
     "reference_duplicate": Advice(None, "Delete from the reference its second box at {place}."),
 }
 """The advice for each kind of finding, by the kind's name."""

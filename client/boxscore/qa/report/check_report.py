@@ -16,6 +16,7 @@ from boxscore.qa.alignment.matcher import Deferred
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.meanings import CHECK_MEANINGS
 from boxscore.qa.report.review import TOP, Review
+from boxscore.qa.report.rule_numbers import number_at
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import ReviewItems, Summary
@@ -52,8 +53,8 @@ class CheckReport(Review):
     """The search for hints, which runs when they are first asked for."""
     _rules: Sequence[Rule]
     """The rules that the verdict tests, such as "duplicate<=0"."""
-    _has_model: bool
-    """Whether the check was given a model's predictions."""
+    _kinds: Sequence[str]
+    """The kinds of finding that the check looked for. Some need predictions, a spec or tracks."""
 
     @property
     def _table(self) -> FindingTable:
@@ -98,11 +99,7 @@ class CheckReport(Review):
         return {
             "hints": [hint._asdict() for hint in self.hints],
             "verdict": None if self.verdict is None else self.verdict.as_dict(),
-            "findings": self.counts,
-            "since": self.since and self.since.as_dict(),
-            "source": self.alignment.candidate.source,
-            "boxes": len(self.alignment.candidate),
-            "images": len(self.alignment.distinct.images),
+            **self._numbers(),
             "similar_classes": list(map(list, self.similar_classes)),
             "notes": list(self.notes),
             "worst_images": [image._asdict() for image in self.worst_images(top)],
@@ -124,13 +121,29 @@ class CheckReport(Review):
             for images in (self._keys.image, alignment.candidate.image)
         )
         workloads = list(zip(names, *counts, strict=True))
-        model = alignment.reference.source if self._has_model else None
+        model = alignment.reference.source if "missing" in self._kinds else None
         summary = check_summary(self.as_dict(0), model, flagged, workloads)
         return summary, finding_items(self.findings, self.ranked_images, None)
 
+    def _numbers(self) -> dict[str, Any]:
+        """Returns the part of the summary that holds the numbers, any of which a rule may test."""
+        return {
+            "findings": self.counts,
+            "since": self.since and self.since.as_dict(),
+            "source": self.alignment.candidate.source,
+            "boxes": len(self.alignment.candidate),
+            "images": len(self.alignment.distinct.images),
+        }
+
     def _measure(self, rule: Rule) -> Measure:
-        """Returns the count of findings that a rule tests."""
-        return Measure(count_kinds(self._table.kinds_of(rule.label), [rule.name])[rule.name])
+        """Returns the number that a rule tests. It is undefined if nothing could be found."""
+        if rule.name != "findings" and rule.name not in CHECK_MEANINGS:
+            return Measure(number_at(self._numbers(), rule))
+        if not len(self.alignment.candidate) or rule.name not in ("findings", *self._kinds):
+            return Measure(None)
+        kinds = self._table.kinds_of(rule.label)
+        counts = count_kinds(kinds, self._kinds) | {"findings": len(kinds)}
+        return Measure(counts[rule.name])
 
     def _rank_groups(self, groups: Indices) -> tuple[Indices, Floats]:
         """Returns the group numbers, most suspect first, and each group's highest suspicion.

@@ -24,8 +24,15 @@ FAULT_MEANINGS = {
     "conflict": "a second box on one object, of another class",
     "outside": "more than a pixel beyond its image",
     "outlier": "a size or shape far from the rest of its class",
+    "too_small": "a side under min_size",
+    "unknown_class": "a class that is not in allowed_classes",
+    "repeated_id": "a second box of one track on one frame",
+    "jump": "a box far off its track's course",
+    "gap": "a track that has no box for a few frames",
 }
 """An explanation of each kind of finding that a check makes without a model's predictions."""
+TRACK_FAULTS = ("repeated_id", "jump", "gap")
+"""The kinds of finding that a check can make only on a video with track ids."""
 CHECK_MEANINGS = FAULT_MEANINGS | {
     "missing": "the model sees an object that has no box",
     "extra": "the model sees nothing here",
@@ -33,5 +40,5 @@ CHECK_MEANINGS = FAULT_MEANINGS | {
     "misplaced": "the model puts this object elsewhere",
 }
 """An explanation of each kind of finding in a check, including those that need predictions."""
-CHECK_NAMES = RuleNames(list(CHECK_MEANINGS))
+CHECK_NAMES = RuleNames([*CHECK_MEANINGS, "findings", "boxes", "images"], sections=("since.",))
 """The numbers that a rule on a check may test."""

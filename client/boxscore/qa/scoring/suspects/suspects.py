@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core.results import ABSENT
-from boxscore.core.types import Floats, Indices
+from boxscore.core.types import Floats, Indices, Mask
 
 
 class Suspects(NamedTuple):
@@ -19,13 +19,14 @@ class Suspects(NamedTuple):
     """The row of each suspect box in the set, or ABSENT if the mistake is a missing box."""
     evidence: Indices | int = ABSENT
     """The row of the box that shows each mistake, or ABSENT. It is an earlier box of the set for a
-    repeat, and otherwise a prediction."""
+    repeat, a box between a track's neighbours for a gap or a jump, and otherwise a prediction."""
     ious: Floats | float = np.nan
     """The IoU of each suspect box with its evidence, or NaN."""
 
     def at_least(self, suspicion: float) -> "Suspects":
         """Returns the findings whose suspicion is at least this."""
-        keep = self.suspicion >= suspicion
-        return Suspects(
-            self.kind, *(np.broadcast_to(one, np.shape(keep))[keep] for one in self[1:])
-        )
+        return self.take(np.asarray(self.suspicion >= suspicion))
+
+    def take(self, keep: Mask) -> "Suspects":
+        """Returns the findings that a mask chooses."""
+        return Suspects(self.kind, *(np.broadcast_to(one, keep.shape)[keep] for one in self[1:]))
