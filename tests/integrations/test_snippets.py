@@ -82,6 +82,10 @@ def test_fetch_works_from_a_listed_origin_only(program, server, other_origin):
         with tab.expect_console_message(lambda message: message.type == "log") as printed:
             tab.evaluate(f"async () => {{ {code['js']} }}")
         assert json.loads(printed.value.text) == json.loads(code["json"])
+        no_match = re.sub(r"candidate: .*", "candidate: [],", code["js"])
+        with tab.expect_console_message(lambda message: message.type == "log") as printed:
+            tab.evaluate(f"async () => {{ {no_match} }}")
+        assert json.loads(printed.value.text)["passed"] is False
         with pytest.raises(Error, match="Failed to fetch"):
             tab.evaluate(f"async () => {{ {blocks('Browser', server)['js']} }}")
 

@@ -104,3 +104,16 @@ def test_an_outage_clears_the_numbers_until_it_ends_and_a_token_is_given(visit, 
         page.assert_agrees_with(remote)
     kept = page.tab.evaluate("JSON.stringify([localStorage, sessionStorage, document.cookie])")
     assert TOKEN not in page.tab.content() + page.tab.url + kept
+
+
+def test_the_snippets_and_banners_follow_a_restart_with_other_settings(visit, remote):
+    with Server(f"--token={TOKEN}") as first:
+        page = visit(first.url)
+        expect(page.tab.locator("#python")).to_contain_text("BOXSCORE_TOKEN")
+    with Server(f"--http-port={first.http_port}") as second:
+        port = second.address.rpartition(":")[2]
+        expect(page.tab.locator("#python")).to_contain_text(f':{port}")', timeout=30_000)
+        expect(page.tab.locator("#failure")).to_be_empty()
+        expect(page.tab.locator("#token")).to_be_hidden()
+        assert "TOKEN" not in page.tab.text_content("#curl")
+        page.assert_agrees_with(remote)

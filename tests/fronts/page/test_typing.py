@@ -72,6 +72,8 @@ def test_a_pasted_list_fills_the_box(visit, server, remote):
         "tensor([[-1., 2.5, 3e1, 40.]], device='cuda:0')": [-1, 2.5, 30, 40],
         '"bbox": [\n  5,\n  6,\n  7,\n  8\n],': [5, 6, 7, 8],
         "(np.float32(0.5), np.float32(1), np.float32(2), np.float32(3))": [0.5, 1, 2, 3],
+        '{"id": 7, "bbox": [2, 3, 4, 5], "score": 0.9}': [2, 3, 4, 5],
+        "Box(id=7, y_min=2, x_min=1, x_max=3, y_max=4)": [1, 2, 3, 4],
     }.items():
         page.tab.evaluate("text => navigator.clipboard.writeText(text)", text)
         page.fields("target").nth(1).press("Control+V")
@@ -80,6 +82,21 @@ def test_a_pasted_list_fills_the_box(visit, server, remote):
     page.fields("pred").first.press_sequentially("0, 0, 8, 6\n")
     assert page.box("pred") == [0, 0, 8, 6]
     page.assert_agrees_with(remote)
+
+
+def test_pasted_numbers_never_land_in_the_wrong_fields(page):
+    record, field = '{"id": 7, "x": 10, "y": 20, "w": 30, "h": 40}', page.fields("pred").first
+    for text, cause in (
+        (record, "for left"),
+        ("[1, nan, 3, 4]", "“nan” for top"),
+        ("1 nan 3 4 5", "for left"),
+    ):
+        field.fill(text)
+        expect(page.tab.locator("#fault")).to_contain_text(cause)
+        page.assert_has_no_numbers()
+    page.enter("xyxy", [0, 0, 1, 1], [0, 0, 1, 1]).tab.select_option("#format", "xywh")
+    field.fill(record)
+    assert page.box("pred") == [10, 20, 30, 40]
 
 
 def test_each_format_converts_to_each_other(page):

@@ -55,7 +55,9 @@ class HttpFront:
 
     def announce_grpc(self, port: int) -> None:
         """Publishes the gRPC port at /grpc.json, from which the page writes its Python example."""
-        body = msgspec.json.encode({"port": port, "tls": bool(self._service.settings.tls_cert)})
+        settings = self._service.settings
+        facts = {"port": port, "tls": bool(settings.tls_cert), "token": bool(settings.token)}
+        body = msgspec.json.encode(facts)
         self._resources["/grpc.json"] = partial(Reply, 200, body, JSON)
 
     def _open(self, connection: Connection, head: RequestHead) -> Handler:

@@ -1,6 +1,7 @@
 // The boxes as text that can be typed or pasted.
 
 import { FORMATS, SIDES, numberIn } from "./formats.js";
+import { pastedBox } from "./pasting.js";
 
 const NUDGES = { ArrowUp: 1, ArrowDown: -1 };
 
@@ -9,10 +10,10 @@ const fieldsetOf = (side) => document.getElementById(`${side}-fields`);
 const inputsOf = (side) => [...fieldsetOf(side).elements];
 
 /**
- * Lets the user type or paste one side's coordinates. `change(texts)` takes each new box, and
- * `onEditEnd()` is called after the last change of an edit.
+ * Lets the user type or paste one side's coordinates. `format()` gives the current box format,
+ * `change(texts)` takes each new box, and `onEditEnd()` is called after the last change of an edit.
  */
-export function editByTyping(side, change, onEditEnd) {
+export function editByTyping(side, format, change, onEditEnd) {
   const fieldset = fieldsetOf(side);
   const texts = () => inputsOf(side).map((input) => input.value);
   function enter(box) {
@@ -20,8 +21,8 @@ export function editByTyping(side, change, onEditEnd) {
     onEditEnd();
   }
   function fillFromList(event, text) {
-    const listed = text.split(/[\s,;()[\]]+/).filter((word) => !Number.isNaN(numberIn(word)));
-    if (listed.length !== texts().length) return;
+    const listed = pastedBox(text, format());
+    if (!listed) return;
     event.preventDefault();
     enter(listed);
   }

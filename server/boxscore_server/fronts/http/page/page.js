@@ -8,8 +8,8 @@ import { editOnStage } from "./gestures.js";
 import { entryInLink, saveInLink } from "./link.js";
 import { FIRST_ENTRY, markPreset, offerPresets, openCase } from "./presets.js";
 import { chooseRows, showBusy, showResults } from "./results.js";
-import { LiveScores } from "./service.js";
-import { offerSnippets, showSnippets } from "./snippets.js";
+import { LiveScores, watchSettings } from "./service.js";
+import { offerSnippets, showSettings, showSnippets } from "./snippets.js";
 import { fitStage, keepInSight, showShapes, view } from "./stage.js";
 
 /** The stage zooms in on typed boxes that fill less than this share of it. */
@@ -84,7 +84,8 @@ function beginGesture(side) {
 }
 
 for (const side in SIDES) {
-  editByTyping(side, (texts) => show({ ...entry, [side]: texts }), () => onEditEnd(LEAST_SHARE));
+  const change = (texts) => show({ ...entry, [side]: texts });
+  editByTyping(side, () => entry.format, change, () => onEditEnd(LEAST_SHARE));
 }
 editOnStage(beginGesture, onEditEnd);
 offerFormats(() => entry, (next) => {
@@ -107,3 +108,7 @@ signIn.addEventListener("submit", (event) => {
 addEventListener("hashchange", () => load(entryInLink() ?? FIRST_ENTRY));
 showResults();
 load(entryInLink() ?? FIRST_ENTRY);
+watchSettings((settings, isFirst) => {
+  showSettings(settings);
+  if (!isFirst) score();
+});

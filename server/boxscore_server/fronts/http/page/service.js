@@ -4,6 +4,24 @@ export const SCORE_URL = new URL("v1/score", document.baseURI).href;
 
 const TIMEOUT_MS = 5000;
 const RETRY_MS = 1500;
+const WATCH_MS = 3000;
+
+/**
+ * Calls `onChange(settings, isFirst)` with the service's `{port, tls, token}`, and again whenever
+ * it has restarted with others. The first call gets null if the service does not tell.
+ */
+export async function watchSettings(onChange) {
+  const read = () =>
+    fetch("grpc.json", { cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) })
+      .then((reply) => (reply.ok ? reply.json() : null))
+      .catch(() => null);
+  let known = await read();
+  onChange(known, true);
+  setInterval(async () => {
+    const settings = document.hidden ? null : await read();
+    if (settings && JSON.stringify(settings) !== JSON.stringify(known)) onChange((known = settings));
+  }, WATCH_MS);
+}
 
 /**
  * One request is in flight at a time, and only the newest waits behind it. So a fast drag cannot

@@ -13,19 +13,21 @@ const isHttps = location.protocol === "https:";
 
 let shown = { request: null, needsToken: false };
 
-export async function offerSnippets() {
+export function offerSnippets() {
   offerCopying();
   document.getElementById("export").textContent = SET_TOKEN;
   document.getElementById("grpc").addEventListener("input", () => showSnippets());
+}
 
-  const grpc = await fetch("grpc.json").then((reply) => reply.json()).catch(() => null);
+/** Writes the calls for the service's `{port, tls, token}`, or for the usual ones if null. */
+export function showSettings(grpc) {
   address.defaultValue = `${location.hostname}:${grpc?.port ?? USUAL_GRPC_PORT}`;
   // If a proxy ends TLS for the page, a call in plain text would expose the token.
   tls.defaultChecked = isHttps || grpc?.tls;
   document.getElementById("listening").textContent = grpc?.port
     ? `The service listens on ${grpc.port}. A proxy or a container may move that.`
     : "The service did not give its gRPC port, so check this address.";
-  showSnippets();
+  showSnippets(grpc && { needsToken: grpc.token });
 }
 
 /** Takes what has changed of `{request, needsToken}`. With no request there is no call to show. */
