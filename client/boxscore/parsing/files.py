@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from io import BytesIO
 from pathlib import Path
@@ -13,10 +14,14 @@ from boxscore.parsing.archives import is_visible, locate
 
 MAX_FILE_BYTES = 2 << 30
 """The size of the largest single file that is read."""
+CHUNK_BYTES = 1 << 15
+"""How much of a file is read at a time by those who do not hold all of it."""
 IMAGE_SUFFIX = re.compile(
     r"\.(?:jpe?g|jfif|png|bmp|gif|tiff?|webp|avif|hei[cf]|dng|mpo|jp2|p[bgp]m|dcm)$", re.I
 )
 """Matches the extension of an image file, such as ".jpg", at the end of a name."""
+VIDEO_SUFFIX = re.compile(r"\.(?:mp4|m4v|webm|mov|avi|mkv|og[gv]|mpe?g|wmv)$", re.I)
+"""Matches the extension of a video file, such as ".mp4", at the end of a name."""
 _SEQUENTIAL_SUFFIXES = (".jpg", ".jpeg", ".png")
 """The image files that are read from front to back, and so can be streamed from an archive.
 
@@ -51,6 +56,20 @@ def read_bytes(path: StrPath) -> bytes:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each file is slow)
             _require_within_limit(os.fstat(file.fileno()).st_size, path)
             return file.read()
+    except OSError as error:
+        raise AnnotationError(f"{path}: {error.strerror}") from None
+
+
+def read_chunks(path: StrPath) -> Iterator[bytes]:
+    """Yields the content of a file on disk or in a zip archive, without holding all of it."""
+    found = locate(path)
+    try:
+        _require_within_limit(
+            found[0].members[found[1]].file_size if found else Path(path).stat().st_size, path
+        )
+        with found[0].open(found[1]) if found else Path(path).open("rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                yield chunk
     except OSError as error:
         raise AnnotationError(f"{path}: {error.strerror}") from None
 

@@ -1,7 +1,7 @@
 """Parses XML in any declared encoding. No entity is expanded, and nothing is fetched."""
 
-from collections.abc import Iterator
-from io import BytesIO
+from collections.abc import Iterable, Iterator
+from itertools import chain, dropwhile
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -30,18 +30,25 @@ def parse(data: bytes, path: str) -> Element:
     return root
 
 
-def stream(data: bytes, path: str, tags: tuple[str, ...]) -> Iterator[Element]:
+def stream(chunks: Iterable[bytes], path: str, tags: tuple[str, ...]) -> Iterator[Element]:
     """Parses XML bit by bit, and yields each element with one of the `tags` once it is complete.
 
     The caller can clear each element after use, to save memory. `path` names the file in errors.
     """
+    parser = etree.XMLPullParser(tag=tags, **_PARSER_OPTIONS)
+    chunks = dropwhile(bytes.isspace, chunks)
+    is_checked = False
     try:
-        for number, (_, element) in enumerate(
-            etree.iterparse(BytesIO(data.lstrip()), tag=tags, **_PARSER_OPTIONS)
-        ):
-            if not number:
-                _refuse_entities(element, path)
-            yield element
+        for chunk in chain([next(chunks, b"").lstrip()], chunks, [None]):
+            if chunk is None:
+                parser.close()
+            else:
+                parser.feed(chunk)
+            for _, element in parser.read_events():
+                if not is_checked:
+                    _refuse_entities(element, path)
+                    is_checked = True
+                yield element
     except etree.XMLSyntaxError as error:
         raise _syntax_error(path, error) from None
 

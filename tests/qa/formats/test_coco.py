@@ -93,3 +93,23 @@ def test_an_id_declared_twice_is_refused(save):
     content["images"].append({"id": 1, "file_name": "b.jpg"})
     with pytest.raises(AnnotationError, match="image id 1 is declared twice"):
         read(save("a.json", content))
+
+
+@pytest.mark.parametrize("yes", [1, True, "1"])
+def test_the_ignore_flag_is_kept_by_coco_and_lost_elsewhere(save, tmp_path, yes):
+    def document(*extras):
+        box = {"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4]}
+        return {
+            "images": [{"id": 1, "file_name": "a.jpg"}],
+            "categories": [{"id": 1, "name": "car"}],
+            "annotations": [box | extra for extra in extras],
+        }
+
+    found = read(save("a.json", document({}, {"ignore": yes}, {"ignore": 0}, {"ignore": None})))
+    assert found.write(tmp_path / "b.json").lost == {}
+    for one in (found, read(tmp_path / "b.json")):
+        assert one.dataset.boxes.is_optional.tolist() == [False, True, False, False]
+        assert (one.attributes, one.unread) == ({}, {})
+    assert found.write(tmp_path / "b.csv").lost == {"ignore": 1}
+    unflagged = read(save("c.json", document({"ignore": False}, {"ignore": "perhaps"})))
+    assert (unflagged.dataset.boxes.is_optional, unflagged.unread) == (None, {"ignore": 1})

@@ -161,8 +161,8 @@ def test_frames_join_by_their_video_whatever_the_order_of_the_tasks(local, save)
 
 def test_a_long_gap_between_keyframes_is_not_taken_for_deleted_frames(save):
     keyframes = track([0, 1, 2, 3, 4, 20]).replace('keyframe="0"', 'keyframe="1"')
-    with pytest.raises(AnnotationError, match="no boxes between the frames 4 and 20"):
-        read(save("a.xml", export(task(size=30), keyframes)))
+    video = read(save("a.xml", export(task(size=30), keyframes)))
+    assert video.frames[video.image].tolist() == list(range(30))
 
 
 def test_attributes_named_like_cvat_s_own_lose_nothing(save):

@@ -63,7 +63,7 @@ def test_a_video_joins_the_mot_export_of_its_task(local, save):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.xml", video((0, 0), (3, 0)), "track 0: it has no boxes between the frames 0 and 3"),
+        ("a.xml", video((0, 0), ("x", 0)), "track 0: 'x' is not the number of a frame"),
         ("a.txt", "1,1,1,2,3,4,1,1,1\n2,1,1,2\n", "line 2: a row needs a frame"),
         (
             "a.txt",

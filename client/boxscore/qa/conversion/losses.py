@@ -26,6 +26,8 @@ def count_extras(dataset: Dataset) -> dict[str, int]:
         "crowd": int(boxes.crowd.sum()),
         "supercategory": len(dataset.classes.parents),
     }
+    if boxes.is_optional is not None:
+        counts["ignore"] = int(boxes.is_optional.sum())
     if boxes.area is not None:
         # An area that is not the box's own is that of a mask, and decides its size class in AP.
         is_own = np.isclose(boxes.area, boxes.geometry.areas(), rtol=0.01, atol=1)

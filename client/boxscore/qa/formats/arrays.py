@@ -13,7 +13,8 @@ from boxscore.core.layouts import width_of
 from boxscore.core.types import Array, Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
 from boxscore.errors import AnnotationError
-from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, attribute_columns, track_id_of
+from boxscore.qa.model.attribute_tables import columns_of_records
+from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, track_id_of
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import (
@@ -174,8 +175,8 @@ def _attributes(given: Mapping[str, ArrayLike], count: int) -> Attributes:
         role = f"attributes[{name!r}]"
         values, codes = _values(role, _per_box(role, column, count))
         unusable: Counter[str] = Counter()
-        records = [[], *([(str(name), value)] for value in values)]
-        attributes |= attribute_columns(records, codes + 1, unusable)
+        records = [{}, *({str(name): value} for value in values)]
+        attributes |= columns_of_records(records, codes + 1, unusable)
         if unusable:
             raise AnnotationError(f"{role} holds a value that is not text, a number or a flag")
     return attributes

@@ -10,6 +10,7 @@ from boxscore.qa.formats.parts import are_splits
 from boxscore.qa.formats.registry import FILE_FORMATS, READERS, is_side_file
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.text_detection import has_box_header, text_format
+from boxscore.qa.formats.unsupported import CVAT_JSON
 
 _SAMPLE_FILES = 10
 """How many of a folder's files of one kind are examined."""
@@ -24,7 +25,10 @@ _CVAT_VIDEO = re.compile(r"<track[\s>]|<mode>\s*interpolation")
 """Matches a sign that CVAT's XML is of a video."""
 _TASK_KEY = re.compile(r'"(?:data|annotations|predictions|completions|annotation_id)"\s*:')
 """Matches a JSON key that a Label Studio task has."""
-_RESULT_KEY = re.compile(r'"(?:from_name|completed_by|original_width|rectanglelabels)"\s*:')
+_RESULT_KEY = re.compile(
+    r'"(?:from_name|completed_by|original_width|rectanglelabels)"\s*:'
+    r'|"sequence"\s*:\s*\[\s*\{[^{}]*"enabled"'
+)
 """Matches a JSON key that only Label Studio's annotations have."""
 _COCO_KEY = re.compile(r'"category_id"\s*:|"images"\s*:\s*\[\s*\{')
 _STORED_NAME = re.compile(r"(?:^|/)\d+(?:\.json)?$")
@@ -148,7 +152,8 @@ def _json_format(head: str) -> str:
 
 def _is_labelme(head: str) -> bool:
     """Tells whether the start of a file is that of LabelMe's JSON."""
-    return head.startswith("{") and bool(_LABELME_KEY.search(head)) and not _COCO_KEY.search(head)
+    has_keys = head.startswith("{") and bool(_LABELME_KEY.search(head))
+    return has_keys and not _COCO_KEY.search(head) and not CVAT_JSON.match(head)
 
 
 def _xml_format(head: str) -> str | None:

@@ -2,11 +2,19 @@
 
 import re
 
+from boxscore.errors import AnnotationError
+
 MAX_FRAMES = 1 << 20
 """The most frames that the videos of one file may have."""
 
 _CVAT_FRAME = re.compile(r"(?:^|/)frame_(\d{6,9})(?:\.\w+)?$")
 """Matches CVAT's name for a frame, such as "frame_000012". Group 1 is the number."""
+
+
+def require_frames_within_limit(count: float, source: str) -> None:
+    """Raises AnnotationError, which starts with `source`, if `count` is over MAX_FRAMES."""
+    if count > MAX_FRAMES:
+        raise AnnotationError(f"{source}: over the limit of {MAX_FRAMES:,} frames")
 
 
 def cvat_frame_name(number: int) -> str:

@@ -15,7 +15,7 @@ from boxscore.core.columns import encode_names
 from boxscore.errors import AnnotationError
 from boxscore.parsing.json_documents import decode, is_array, without_bom
 from boxscore.qa.formats.source import Source
-from boxscore.qa.model.attributes import attribute_columns
+from boxscore.qa.model.attribute_tables import columns_of_records
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import encode_values, size_column, unless_empty
@@ -99,7 +99,7 @@ def read(source: Source) -> Dataset:
             names.append(image)
             paths.append(path)
             sizes.append((file.image_width or 0, file.image_height or 0))
-            image_flags.append(list(_items(file.flags)))
+            image_flags.append(dict(_items(file.flags)))
     if not names:
         raise AnnotationError(f'{source}: no JSON file has LabelMe\'s "shapes"')
     image_of, ids, confidence, record = np.array(numbers, float).reshape(-1, 4).T
@@ -107,7 +107,7 @@ def read(source: Source) -> Dataset:
     points = np.array(corners, float).reshape(-1, 4, 2)
     geometry = Geometry.around_quadrilaterals(points)
     unread["quadrilateral"] = count_non_rectangles(points, geometry)
-    attributes = [msgspec.json.decode(one).items() for one in records]
+    attributes = [msgspec.json.decode(one) for one in records]
     return Dataset(
         source=str(source),
         file_format="labelme",
@@ -115,7 +115,7 @@ def read(source: Source) -> Dataset:
             name=names,
             size=size_column(sizes),
             file_name=unless_empty(encode_values(paths)),
-            attributes=attribute_columns(image_flags, np.arange(len(names)), unread),
+            attributes=columns_of_records(image_flags, np.arange(len(names)), unread),
         ),
         boxes=BoxTable(
             image=image_of.astype(np.int32),
@@ -124,7 +124,7 @@ def read(source: Source) -> Dataset:
             ids=ids.astype(np.int64),
             confidence=confidence.copy(),
             crowd=np.zeros(len(label), bool),
-            attributes=attribute_columns(attributes, record.astype(np.int32), unread),
+            attributes=columns_of_records(attributes, record.astype(np.int32), unread),
         ),
         classes=Classes(names=classes),
         lists_images=False,

@@ -2,14 +2,21 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from boxscore.core.types import Progress
 from boxscore.parsing.archives import locate
-from boxscore.parsing.files import is_folder, list_files, read_bytes
+from boxscore.parsing.files import (
+    CHUNK_BYTES,
+    is_file,
+    is_folder,
+    list_files,
+    read_bytes,
+    read_chunks,
+)
 from boxscore.qa.formats.class_names import ClassNames
 from boxscore.qa.formats.registry import ANNOTATION_SUFFIXES, is_side_file
 
@@ -58,15 +65,17 @@ class Source:
         """The whole content of the file."""
         return read_bytes(self.path)
 
+    def chunks(self) -> Iterator[bytes]:
+        """Yields the content of the file piece by piece, for a reader that needs it only once."""
+        # A pipe can be read only once, so its content is kept.
+        if "data" not in vars(self) and is_file(self.path):
+            return read_chunks(self.path)
+        return (self.data[at : at + CHUNK_BYTES] for at in range(0, len(self.data), CHUNK_BYTES))
+
     @cached_property
     def head(self) -> str:
         """The ASCII characters at the start of the file, from which its file format is told."""
-        start = None
-        # A plain file is not read whole for this, but a pipe can be read only once.
-        if "data" not in vars(self) and os.path.isfile(self.path):  # noqa: PTH113
-            with suppress(OSError), self.path.open("rb") as file:
-                start = file.read(_HEAD_BYTES)
-        start = self.data[:_HEAD_BYTES] if start is None else start
+        start = b"".join(islice(self.chunks(), _HEAD_BYTES // CHUNK_BYTES))
         return start.decode("ascii", "ignore").replace("\0", "").lstrip()
 
     @property

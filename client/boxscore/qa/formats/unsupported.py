@@ -11,6 +11,9 @@ _EXPORT_ADVICE = "export it as COCO, YOLO, Pascal VOC, CVAT, Label Studio JSON o
 _SAVE_ADVICE = "save it as CSV or Parquet"
 _NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"
 
+CVAT_JSON = re.compile(r'\A\[?\s*\{\s*"version"\s*:\s*\d+\s*,\s*"tags"\s*:\s*\[')
+"""Matches the start of a job's annotations as CVAT stores them, which name no image or video."""
+
 _BY_MAGIC = {
     b"ARROW1": ("Arrow (Feather)", _SAVE_ADVICE),
     b"\xd0\xcf\x11\xe0": ("an Excel workbook", _SAVE_ADVICE),
@@ -35,6 +38,7 @@ _BY_SUFFIX = {
 }
 """The name of a file format and advice for the user, by its file extension."""
 _BY_CONTENT = {
+    "the JSON of a CVAT backup or of CVAT's API": [CVAT_JSON.pattern],
     "a SageMaker Ground Truth manifest": [r'"source-ref"\s*:'],
     "a Labelbox export": [r'"data_row"\s*:|"Labeled Data"\s*:'],
     "CreateML JSON": [r'"annotations?"\s*:', r'"coordinates"\s*:\s*\{'],

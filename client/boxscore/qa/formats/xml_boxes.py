@@ -1,16 +1,19 @@
 """Collects the images and boxes of the XML formats, whose numbers are text."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from boxscore.core.columns import encode_names
-from boxscore.core.types import Indices
-from boxscore.parsing.numbers import parse_numbers
-from boxscore.qa.model.attributes import attribute_columns, track_id_of_text
+from boxscore.core.types import Floats, Indices
+from boxscore.parsing.numbers import floats, parse_numbers
+from boxscore.qa.model.attribute_tables import TextAttributes
+from boxscore.qa.model.attributes import Attributes, track_id_of_text
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import map_values, size_column, unless_empty
@@ -23,8 +26,10 @@ TRACK_ATTRIBUTE = "track_id"
 
 _NUMBER = re.compile(r"\s*\d*[.,]?\d+(?:[eE]-?\d+)?\s*")
 
-Record = tuple[str | None, ...]
-"""The attributes of one box as its reader collected them, before they are interpreted."""
+_PENDING_NUMBERS = 6 << 11
+"""How many numbers may wait as separate strings, each of which takes ten times its length."""
+_SEPARATOR = "\0"
+"""Stands between the texts of packed numbers. XML cannot hold this character."""
 
 
 @dataclass
@@ -40,15 +45,14 @@ class XmlBoxes:
     labels: list[str] = field(default_factory=list)
     """The class of each box."""
     numbers: list[str] = field(default_factory=list)
-    """The texts of the six `fields` of each box, one box after another."""
-    records: dict[Record, int] = field(default_factory=dict)
-    """Each distinct combination of attributes, and its index."""
-    record_of_box: list[int] = field(default_factory=list)
-    """The index in `records` of each box's attributes."""
+    """The texts of the six `fields` of each box since the last packing, one box after another."""
+    attributes: TextAttributes = field(default_factory=TextAttributes)
     skipped: Counter[str] = field(default_factory=Counter)
     """How many shapes were not read, by reason."""
     unread: Counter[str] = field(default_factory=Counter)
     """How many values were not kept, by their name in the file."""
+    _packed_numbers: list[str] = field(default_factory=list)
+    """The earlier `numbers`, with many joined into each string."""
     _sizes: list[str] = field(default_factory=list)
     """The texts of each image's width and height, one image after another."""
     _ends: list[int] = field(default_factory=list)
@@ -59,47 +63,62 @@ class XmlBoxes:
         self.images.append(name)
         self._sizes += (width or "0", height or "0")
         self._ends.append(end)
+        self.pack()
+
+    def pack(self) -> None:
+        """Stores the boxes added so far in less memory, if there are enough to be worth it."""
+        if len(self.numbers) >= _PENDING_NUMBERS:
+            self._packed_numbers.append(_SEPARATOR.join(self.numbers))
+            self.numbers.clear()
+            self.attributes.pack()
+
+    def take_numbers(self, place_of_box: Callable[[int], str] | None = None) -> Floats:
+        """Returns the N×6 `fields` of the boxes, and lets go of their texts.
+
+        `place_of_box` says where a box is, for an error. By default, its image and number do.
+        """
+        packed, self._packed_numbers = self._packed_numbers, []
+        with suppress(ValueError):
+            batches = [floats(one.split(_SEPARATOR)) for one in packed]
+            return np.concatenate([*batches, floats(self.numbers)]).reshape(-1, 6)
+        # Any number of the file may show what a comma means, so these are parsed together.
+        texts = [text for one in packed for text in one.split(_SEPARATOR)] + self.numbers
+        place = place_of_box or self._place_in_image
+        numbers = parse_numbers(texts, lambda at: f"{place(at // 6)}, {self.fields[at % 6]}")
+        return numbers.reshape(-1, 6)
+
+    def _place_in_image(self, box: int) -> str:
+        """Names the image of the box with this index, and the box's number in it."""
+        image = bisect_right(self._ends, box)
+        return f"{self.place(image)}, box {box + 1 - (self._ends[image - 1] if image else 0)}"
 
     def build(
         self,
         source: str,
         file_format: str,
-        attributes_of: Callable[[Record], dict[str, object]],
+        numbers: Floats,
+        attributes: Attributes,
         declared_classes: Sequence[str] = (),
         order: Indices | slice = slice(None),
     ) -> Dataset:
-        """Parses the numbers and returns the set.
+        """Returns the set, given the N×6 `fields` and the attributes of its boxes, image by image.
 
-        `attributes_of` interprets a record. `order` sorts the boxes by image, if they are not yet.
+        `order` gives the index in `labels` of each of those boxes, if they were added otherwise.
         """
-        count = len(self.labels)
         bounds = np.array([0, *self._ends])
         image = np.repeat(np.arange(len(self.images), dtype=np.int32), np.diff(bounds))
-        ids = np.arange(1, count + 1) - bounds[image]
-
-        def place_of_number(index: int) -> str:
-            """Names the image, the box and the field of an index into `numbers`, for an error."""
-            added, number = divmod(index, 6)
-            box = int((np.arange(count)[order] == added).argmax())
-            return f"{self.place(image[box])}, box {ids[box]}, {self.fields[number]}"
-
-        numbers = parse_numbers(self.numbers, place_of_number).reshape(-1, 6)[order]
         sizes = parse_numbers(self._sizes, lambda index: f"{self.place(index // 2)}, size")
         names, label = encode_names(self.labels, declared_classes)
-        records = [attributes_of(record).items() for record in self.records]
-        attributes = attribute_columns(
-            records, np.array(self.record_of_box, int)[order], self.unread
-        )
-        track = attributes.pop(TRACK_ATTRIBUTE, None)
+        track = attributes.get(TRACK_ATTRIBUTE)
         boxes = BoxTable(
             image=image,
             label=label[order],
             geometry=Geometry.of(numbers[:, :4], "xyxy").rotated_clockwise(numbers[:, 4]),
-            ids=ids,
+            ids=np.arange(1, len(image) + 1) - bounds[image],
             confidence=numbers[:, 5].copy(),
-            crowd=np.zeros(count, bool),
+            crowd=np.zeros(len(image), bool),
             track=unless_empty(track and map_values(track, track_id_of_text)),
-            attributes=attributes,
+            attributes={name: one for name, one in attributes.items() if name != TRACK_ATTRIBUTE},
         )
         return Dataset(
             source=source,

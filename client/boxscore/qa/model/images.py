@@ -30,6 +30,8 @@ class ImageTable(Table):
     """Where each image is in its labeling tool: a `StudioTask`, a `CvatFrame` or None."""
     sequence: Categorical | None = optional()
     """The name of the video that each image is a frame of."""
+    video_file: Categorical | None = optional()
+    """The path or URL of that video's file, where the annotations give one."""
     frame: Categorical | None = optional()
     """Each frame's number in its video, as the file gives it."""
     split: Categorical | None = optional()

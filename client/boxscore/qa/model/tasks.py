@@ -13,7 +13,8 @@ class Controls(NamedTuple):
     box: str = "label"
     """The control that draws boxes."""
     kind: str = "rectanglelabels"
-    """The type of that control: "rectanglelabels", or "rectangle" if it gives no class."""
+    """The type of that control: "rectanglelabels", or with no class "rectangle" or
+    "videorectangle"."""
     labels: str | None = None
     """The control that gives a plain rectangle its class."""
 
@@ -27,6 +28,8 @@ class StudioTask(msgspec.Struct, frozen=True, gc=False):
     """The names in the labeling config under which boxes are drawn on this image."""
     item: int | None = None
     """The image's index, if the task shows a list of images."""
+    frame: int | None = None
+    """The frame's number, from 1, if the task shows a video."""
 
 
 class CvatFrame(msgspec.Struct, frozen=True, gc=False):

@@ -16,7 +16,7 @@ from boxscore.errors import AnnotationError
 from boxscore.qa.formats.coco.objects import ExtraKey, ObjectDecoder
 from boxscore.qa.model.columns import id_column
 
-KEPT_KEYS = ("attributes", "track_id", "instance_id")
+KEPT_KEYS = ("attributes", "track_id", "instance_id", "ignore")
 """The extra keys of an annotation whose values are read. All others are only counted."""
 
 

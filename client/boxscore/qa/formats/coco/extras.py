@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import repeat
+from operator import contains
 from typing import Any
 
 import msgspec
@@ -14,32 +16,38 @@ from boxscore.qa.formats.coco.annotations import Collector, as_number
 from boxscore.qa.formats.coco.document import Document
 from boxscore.qa.formats.frames import cvat_frame_number
 from boxscore.qa.formats.splits import split_named
-from boxscore.qa.model.attributes import attribute_columns, track_id_of
+from boxscore.qa.model.attribute_tables import columns_of_records
+from boxscore.qa.model.attributes import as_flag, track_id_of
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.columns import encode_values, map_values, unless_empty
 from boxscore.qa.model.images import ImageTable
 
 
 def with_box_extras(boxes: BoxTable, collector: Collector, unread: Counter[str]) -> BoxTable:
-    """Adds the attributes and the track ids of the annotations to their boxes.
+    """Adds the attributes, the track ids and the `ignore` flags of the annotations to their boxes.
 
     CVAT also keeps a box's clockwise rotation, its confidence and its track among the attributes.
     """
     tracks = {key: collector.kept(key) for key in ("track_id", "instance_id")}
     if kept := collector.kept("attributes"):
         values, codes = kept
-        records = [dict(one) if isinstance(one, dict) else {} for one in values]
-        is_unreadable = np.array([bool(one) and not isinstance(one, dict) for one in values])
+        records = [one if type(one) is dict else {} for one in values]
+        is_unreadable = np.array([type(one) is not dict and bool(one) for one in values])
         unread["attributes"] += int(is_unreadable[codes].sum())
         rotation, score = (_pop_numbers(records, key)[codes] for key in ("rotation", "score"))
-        of_cvat = Categorical([one.pop("track_id", None) for one in records], codes)
+        of_cvat = Categorical(list(map(dict.pop, records, repeat("track_id"), repeat(None))), codes)
         tracks = {"attributes.track_id": of_cvat, **tracks}
         boxes = replace(
             boxes,
             geometry=boxes.geometry.rotated_clockwise(np.nan_to_num(rotation)),
             confidence=np.where(np.isnan(boxes.confidence), score, boxes.confidence),
-            attributes=attribute_columns([one.items() for one in records], codes, unread),
+            attributes=columns_of_records(records, codes, unread),
         )
+    if kept := collector.kept("ignore"):
+        flags = [one is not None and as_flag(one) for one in kept.values]
+        unread["ignore"] += int(np.array([one is None for one in flags])[kept.codes].sum())
+        is_optional = np.array(flags, bool)[kept.codes]
+        boxes = replace(boxes, is_optional=is_optional if is_optional.any() else None)
     for key, column in tracks.items():
         ids = unless_empty(column and map_values(column, track_id_of))
         if ids and boxes.track:
@@ -89,13 +97,13 @@ def with_image_extras(
         unread["images.split"] += given - split.count_present()
 
     attributes = _take_image_key(document, dict, "attributes")
-    records = [(one or {}).items() for one in attributes.values] if attributes else []
+    records = [one or {} for one in attributes.values] if attributes else []
     return replace(
         images,
         sequence=unless_empty(video),
         frame=unless_empty(frame),
         split=unless_empty(split),
-        attributes=attribute_columns(records, np.arange(len(records)), unread),
+        attributes=columns_of_records(records, np.arange(len(records)), unread),
     )
 
 
@@ -149,6 +157,8 @@ def _count_entries(value: Any) -> int:
 
 def _pop_numbers(records: list[dict[str, Any]], key: str) -> Floats:
     """Removes the key from each record in which it holds a number, and returns those, or NaN."""
+    if not any(map(contains, records, repeat(key))):
+        return np.full(len(records), np.nan)
     numbers = np.array([as_number(one.get(key)) for one in records])
     for at in np.flatnonzero(~np.isnan(numbers)).tolist():
         del records[at][key]

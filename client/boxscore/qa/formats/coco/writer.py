@@ -1,6 +1,6 @@
 """Writes a COCO data set, or a results list if the images have only ids."""
 
-from itertools import chain, count
+from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,7 @@ class _Annotation(msgspec.Struct, gc=False, omit_defaults=True):
     iscrowd: int
     score: float | None = None
     attributes: dict[str, Any] | None = None
+    ignore: int = 0
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -67,10 +68,11 @@ def write(dataset: Dataset, path: Path) -> Written:
             (1 * boxes.crowd[some]).tolist(),
             without_nan(boxes.confidence[some]),
             map(attributes.values.__getitem__, attributes.codes[some].tolist()),
+            repeat(0) if boxes.is_optional is None else (1 * boxes.is_optional[some]).tolist(),
         )
         for some in in_batches(np.arange(len(boxes)))
     )
-    kept = ["confidence", "crowd", "area", "tracks", *attribute_keys(own)]
+    kept = ["confidence", "crowd", "ignore", "area", "tracks", *attribute_keys(own)]
     if not dataset.has_image_names:
         write_list(rows, path)
         return Written(kept)

@@ -2,26 +2,29 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
 
 from boxscore.core.columns import Categorical, as_list, encode_names
-from boxscore.core.sorting import stable_order
-from boxscore.core.types import Indices
+from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
-from boxscore.qa.formats.cvat.tracks import Tracks
+from boxscore.qa.formats.cvat.tracks import EDGES, Tracks
 from boxscore.qa.formats.cvat.videos import Video, videos_of
 from boxscore.qa.formats.frames import cvat_frame_name, cvat_frame_number
+from boxscore.qa.formats.keyframes import Filling
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.splits import split_named
-from boxscore.qa.formats.xml_boxes import Record, XmlBoxes, is_confidence
-from boxscore.qa.model.attributes import as_flag, attribute_columns, flag_or_text, integer_or_text
+from boxscore.qa.formats.xml_boxes import XmlBoxes, is_confidence
+from boxscore.qa.model.attribute_tables import columns_of_records
+from boxscore.qa.model.attributes import Attributes, as_flag, flag_or_text, integer_or_text
 from boxscore.qa.model.columns import encode_values, map_values, unless_empty
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
@@ -36,10 +39,35 @@ _ImageTag = tuple[str, str, str | None]
 """CVAT's number for an image or a frame as text, its subset, and the id of its task."""
 
 
+_Record = tuple[str | None, ...]
+"""The texts of a box's BUILT_IN attributes, and then the name and the text of each <attribute>
+that has the name of one of those."""
+_CONFIDENCE_NAMES = ("score", "confidence")
+_SPECIAL_NAMES = {*BUILT_IN, *_CONFIDENCE_NAMES}
+"""The names under which an <attribute> may be more than an attribute like any other."""
+
+
+@dataclass
+class _Boxes(XmlBoxes):
+    """The boxes of an export. Most share their BUILT_IN attributes, so each set is kept once."""
+
+    records: dict[_Record, int] = field(default_factory=dict)
+    """Each distinct record, and its index."""
+    record_of_box: list[int] = field(default_factory=list)
+
+    def take_attributes(self, input_types: dict[str, str]) -> Attributes:
+        """Returns the attributes of the boxes, given the declared type of each by its name."""
+        converter = partial(_converter, input_types)
+        records = [_attributes_of(one, converter) for one in self.records]
+        built_in = columns_of_records(records, np.array(self.record_of_box, int), self.unread)
+        self.record_of_box.clear()
+        return self.attributes.added_to(built_in, len(self.labels), converter, self.unread)
+
+
 class _Export(NamedTuple):
     """Everything that was collected from one XML file."""
 
-    found: XmlBoxes
+    found: _Boxes
     """All boxes, and the images of an export for images."""
     images: list[_ImageTag]
     """The <image> elements, of which an export for video has none."""
@@ -54,37 +82,72 @@ class _Export(NamedTuple):
 
 def read(source: Source) -> Dataset:
     """Reads one CVAT XML file, of either images or video tracks."""
-    found, images, tracks, videos, classes, input_types = _parse(source)
+    export = found, images, tracks, videos, classes, input_types = _parse(source)
     if images and len(tracks):
         raise AnnotationError(f"{source}: holds both images and tracks; export it as one kind")
-    build = partial(found.build, str(source), "cvat", partial(_attributes_of, input_types), classes)
-    is_video = len(tracks) or any(one.size[0] for one in videos.values())
-    if images or not is_video:
-        return _with_image_columns(build(), images, videos)
+    if not images and (len(tracks) or any(one.size[0] for one in videos.values())):
+        return _as_videos(export, str(source))
+    numbers, attributes = found.take_numbers(), found.take_attributes(input_types)
+    dataset = found.build(str(source), "cvat", numbers, attributes, classes)
+    return _with_image_columns(dataset, images, videos)
 
+
+def _as_videos(export: _Export, source: str) -> Dataset:
+    """Makes a set with an image for each frame, from an export of tracks."""
+    found, images, tracks, videos, classes, input_types = export
     frames = tracks.frames(list(videos.values()))
-    order = stable_order(frames.image_of_box)
-    ends = frames.image_of_box[order].searchsorted(np.arange(len(frames.numbers)), "right")
+    ends = frames.image_of_box.searchsorted(np.arange(len(frames.numbers)), "right")
     for video, number, end in zip(frames.videos, frames.numbers, ends.tolist(), strict=True):
         found.add_image(cvat_frame_name(number), *video.size, end)
         images.append((str(number), video.subset, video.task_id))
-    dataset = build(order)
+
+    order, filling, notes = frames.element_of_box, frames.filling, []
+    numbers, attributes = found.take_numbers(tracks.place), found.take_attributes(input_types)
+    numbers = _interpolated(numbers, filling) if filling else numbers[order]
+    attributes = {
+        name: (tracks.carried_on(column) if filling else column).take(order)
+        for name, column in attributes.items()
+    }
+    if filling and (is_added := filling.share > 0).any():
+        if "keyframe" not in input_types:
+            attributes["keyframe"] = _keyframe_flags(attributes.get("keyframe"), is_added)
+        added = counted(int(is_added.sum()), "box")
+        notes.append(f"Its tracks hold only keyframes, so CVAT's interpolation added {added}.")
+    if tracks.deleted_frames:
+        left_out = counted(tracks.deleted_frames, "frame")
+        notes.append(f"Left out {left_out} that every track skips, as it does a deleted frame.")
+
+    dataset = replace(found.build(source, "cvat", numbers, attributes, classes, order), notes=notes)
     if len(tracks):
         # An attribute called track_id was read as the track, but here the <track> decides.
         own_ids = {"original_track_id": dataset.boxes.track} if dataset.boxes.track else {}
         attributes = dataset.boxes.attributes | own_ids
         dataset = dataset.with_boxes(track=tracks.ids().take(order), attributes=attributes)
-    if tracks.deleted_frames:
-        frames_left_out = counted(tracks.deleted_frames, "frame")
-        note = f"Left out {frames_left_out} that every track skips, as it does a deleted frame."
-        dataset = replace(dataset, notes=[note])
     return _with_image_columns(dataset, images, videos, are_frames=True)
+
+
+def _interpolated(keyframes: Floats, filling: Filling) -> Floats:
+    """Returns the N×6 edges, angle and confidence of every box, from those of the keyframes."""
+    numbers = keyframes[filling.before]
+    for edge in range(4):
+        numbers[:, edge] = filling.interpolated(keyframes[:, edge])
+    angles = filling.interpolated(keyframes[:, 4], turns_by_shortest_arc=True)
+    numbers[:, 4] = np.where(filling.share > 0, angles % 360, angles)
+    return numbers
+
+
+def _keyframe_flags(stated: Categorical | None, is_added: Mask) -> Categorical:
+    """Marks as keyframes the boxes that interpolation did not add, unless the file says not."""
+    is_keyframe = ~is_added
+    if stated:
+        is_keyframe &= np.array([one is not False for one in (*stated.values, True)])[stated.codes]
+    return Categorical([False, True], is_keyframe.astype(np.int8))
 
 
 def _parse(source: Source) -> _Export:
     """Collects a file's images, tracks, tasks and labels in one pass over its XML."""
-    found: XmlBoxes = XmlBoxes(
-        ("xtl", "ytl", "xbr", "ybr", "rotation", "score"),
+    found: _Boxes = _Boxes(
+        (*EDGES, "rotation", "score"),
         lambda image: f"{source}, image {found.images[image]!r}",
     )
     classes: dict[str, None] = {}
@@ -92,7 +155,7 @@ def _parse(source: Source) -> _Export:
     images: list[_ImageTag] = []
     videos = videos_of(None, source)
     tag, tracks = "", Tracks(str(source))
-    for element in stream(source.data, str(source), _PARSED_TAGS):
+    for element in stream(source.chunks(), str(source), _PARSED_TAGS):
         tag = element.tag
         if tag == "image":
             _add_image(element, found, source)
@@ -111,6 +174,7 @@ def _parse(source: Source) -> _Export:
         elif tag == "track":
             for box in tracks.add(element, videos, found.skipped):
                 _add_box(box, element, found)
+            found.pack()
             element.clear()
     # The root is the last element to be complete.
     if tag != "annotations":
@@ -166,7 +230,10 @@ def _with_video_columns(dataset: Dataset, tasks: list[Video], task_of_image: Ind
     return dataset.with_images(
         sequence=unless_empty(encode_values(sequences)),
         frame=unless_empty(encode_values(numbers)),
-        attributes=attribute_columns([one.attributes for one in tasks], task_of_image, Counter()),
+        video_file=unless_empty(encode_values([one.file for one in tasks]).take(task_of_image)),
+        attributes=columns_of_records(
+            [dict(one.attributes) for one in tasks], task_of_image, Counter()
+        ),
     )
 
 
@@ -188,7 +255,7 @@ def _is_usual_subset(name: str) -> bool:
     return name in ("", "default") or bool(split_named(name))
 
 
-def _add_image(image: Element, found: XmlBoxes, source: Source) -> None:
+def _add_image(image: Element, found: _Boxes, source: Source) -> None:
     """Adds one <image> and its boxes to `found`, and counts its other shapes as skipped."""
     if not (name := image.get("name")):
         raise AnnotationError(f"{source}, image {len(found.images) + 1}: it has no name")
@@ -200,25 +267,31 @@ def _add_image(image: Element, found: XmlBoxes, source: Source) -> None:
     found.add_image(name, image.get("width"), image.get("height"), len(found.labels))
 
 
-def _add_box(box: Element, owner: Element, found: XmlBoxes) -> None:
+def _add_box(box: Element, owner: Element, found: _Boxes) -> None:
     """Adds one <box> to `found`. `owner` has its class: it is its track, or the box itself."""
     # lxml looks a name up faster if it is bytes.
     get, of_owner = box.get, owner.get
     score = get(b"score")
-    record: Record = (
+    record: _Record = (
         get(b"occluded"),
         get(b"z_order"),
         of_owner(b"source"),
         of_owner(b"group_id"),
         None if owner is box else get(b"keyframe"),
     )
-    for child in box if len(box) else ():
-        name, text = child.get(b"name"), child.text
-        if name in ("score", "confidence") and not score and is_confidence(text):
-            score = text
-        else:
-            record += name, text
-    found.labels.append(of_owner(b"label", ""))
+    if len(box):
+        row, pending = len(found.labels), found.attributes.pending
+        for child in box:
+            name, text = child.get(b"name") or "attribute", child.text or ""
+            if name not in _SPECIAL_NAMES:
+                pending[name] += row, text
+            elif name in BUILT_IN:
+                record += name, text
+            elif not score and is_confidence(text):
+                score = text
+            else:
+                pending[name] += row, text
+    found.labels.append(intern(of_owner(b"label", "")))
     found.numbers += (
         get(b"xtl", ""),
         get(b"ytl", ""),
@@ -230,8 +303,15 @@ def _add_box(box: Element, owner: Element, found: XmlBoxes) -> None:
     found.record_of_box.append(found.records.setdefault(record, len(found.records)))
 
 
-def _attributes_of(input_types: dict[str, str], record: Record) -> dict[str, object]:
-    """Interprets a record: the BUILT_IN texts, and then each further attribute's name and text."""
+def _converter(input_types: dict[str, str], name: str) -> Callable[[str], object] | None:
+    """Returns the function that reads an attribute's texts, or None if they stay text."""
+    return {"checkbox": flag_or_text, "number": _number_or_text}.get(input_types.get(name, ""))
+
+
+def _attributes_of(
+    record: _Record, converter: Callable[[str], Callable[[str], object] | None]
+) -> dict[str, object]:
+    """Interprets a record. `converter` gives the function, if any, that reads a name's texts."""
     occluded, z_order, source, group, keyframe, *rest = record
     attributes: dict[str, object] = {
         "occluded": occluded and as_flag(occluded),
@@ -240,13 +320,10 @@ def _attributes_of(input_types: dict[str, str], record: Record) -> dict[str, obj
         "group_id": group and integer_or_text(group),
         "keyframe": keyframe and as_flag(keyframe),
     }
-    for name, text in zip(rest[::2], rest[1::2], strict=True):
-        convert = {"checkbox": flag_or_text, "number": _number_or_text}.get(
-            input_types.get(name or "", ""), str
-        )
-        if name in BUILT_IN and attributes[name]:
+    for name, text in zip(map(str, rest[::2]), rest[1::2], strict=True):
+        if attributes[name]:
             attributes[f"cvat_{name}"] = attributes[name]  # The user's own takes over the name.
-        attributes[name or "attribute"] = convert(text or "")
+        attributes[name] = (converter(name) or str)(text or "")
     return attributes
 
 

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element
-from boxscore.qa.formats.frames import MAX_FRAMES
+from boxscore.qa.formats.frames import require_frames_within_limit
 from boxscore.qa.formats.source import Source
 
 _NUMBER = re.compile(r"\d{1,9}")
@@ -29,6 +28,10 @@ class Video:
     """How many frames of the video lie between one frame of the task and the next."""
     count: int
     """How many frames it has, or 0 if they are not evenly spaced, as in a ground-truth job."""
+    is_sample: bool
+    """Whether it is such a job, which holds only some frames of its range."""
+    file: str | None
+    """The name of the video's file."""
     attributes: list[tuple[str, str]]
     """The names and values of the attributes that describe the whole video."""
     offset: int = 0
@@ -45,8 +48,7 @@ def videos_of(meta: Element | None, source: Source) -> dict[str | None, Video]:
     tasks = [] if meta is None else meta.findall("project/tasks/task")
     videos = [_video(task, task.findtext("id"), source) for task in tasks]
     videos = videos or [_video(meta, None, source)]
-    if sum(one.count for one in videos) > MAX_FRAMES:
-        raise AnnotationError(f"{source}: over the limit of {MAX_FRAMES:,} frames")
+    require_frames_within_limit(sum(one.count for one in videos), str(source))
     uses: Counter[str] = Counter(one.name for one in videos)
     frames_before: Counter[str] = Counter()
     for one in videos:
@@ -84,5 +86,7 @@ def _video(element: Element | None, task_id: str | None, source: Source) -> Vide
         start=start,
         step=step,
         count=0 if is_sample else count,
+        is_sample=is_sample,
+        file=text("source") or None,
         attributes=[(one.tag, one.text or "") for one in described],
     )

@@ -8,40 +8,48 @@ from collections.abc import Collection
 from typing import Any
 
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import IMAGE_SUFFIX
+from boxscore.parsing.files import IMAGE_SUFFIX, VIDEO_SUFFIX
 
 _USUAL_KEYS = ("image", "img", "image_url", "url", "ocr", "images")
 """The keys of a task's data that commonly hold its image, with the likeliest first."""
+_USUAL_VIDEO_KEYS = ("video", "video_url", "url")
+"""The keys that commonly hold a task's video."""
+
+
+def shows_only_videos(data: dict[str, Any]) -> bool:
+    """Tells whether a task's data names a video and no image, for an export that has no boxes."""
+    paths = [names[0].partition("?")[0] for value in data.values() if (names := _as_names(value))]
+    return any(map(VIDEO_SUFFIX.search, paths)) and not any(map(IMAGE_SUFFIX.search, paths))
 
 
 def images_by_tag(
-    data: dict[str, Any], tags: Collection[str | None], place: str
+    data: dict[str, Any], tags: Collection[str | None], place: str, are_videos: bool = False
 ) -> dict[str | None, list[str]]:
     """Returns the names of the images that each tag shows, from a task's `data`.
 
     A tag shows several only if its value is a list. Raises AnnotationError, starting with `place`,
-    if a tag's key in the data cannot be told.
+    if a tag's key in the data cannot be told. With `are_videos`, the tags show videos.
     """
     texts = {key: names for key, value in data.items() if (names := _as_names(value))}
-    image_keys = [
-        key for key, names in texts.items() if IMAGE_SUFFIX.search(names[0].partition("?")[0])
-    ]
-    usual = [key for key in _USUAL_KEYS if key in texts]
+    kind = "video" if are_videos else "image"
+    suffix = VIDEO_SUFFIX if are_videos else IMAGE_SUFFIX
+    image_keys = [key for key, names in texts.items() if suffix.search(names[0].partition("?")[0])]
+    usual = [key for key in (_USUAL_VIDEO_KEYS if are_videos else _USUAL_KEYS) if key in texts]
     shown = {}
     for tag in tags:
         if tag in image_keys or (tag in texts and (tag in usual or not image_keys + usual)):
             keys = [tag]
         elif len(tags) > 1 and len(image_keys) > 1:
             raise AnnotationError(
-                f"{place}: cannot tell which of its images ({', '.join(image_keys)}) the regions "
-                f'of the tag {tag!r} are on; in "data", give each image the name of its tag'
+                f"{place}: cannot tell which of its {kind}s ({', '.join(image_keys)}) the regions "
+                f'of the tag {tag!r} are on; in "data", give each {kind} the name of its tag'
             )
         else:
             keys = usual[:1] or image_keys or list(texts)
         if len(keys) != 1:
             found = ", ".join(data) or "nothing"
             raise AnnotationError(
-                f'{place}: cannot tell the image in "data" ({found}); call it "image"'
+                f'{place}: cannot tell the {kind} in "data" ({found}); call it "{kind}"'
             )
         shown[tag] = texts[keys[0]]
     return shown

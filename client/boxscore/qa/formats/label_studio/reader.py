@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, TypeGuard
@@ -11,28 +11,39 @@ import numpy as np
 
 from boxscore.core.columns import encode_names
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats.label_studio.image_tags import images_by_tag
+from boxscore.qa.formats.label_studio.image_tags import images_by_tag, shows_only_videos
 from boxscore.qa.formats.label_studio.regions import (
     RECTANGLES,
     Region,
     attributes_of,
     class_of,
+    placement_of,
     regions_of,
 )
-from boxscore.qa.formats.label_studio.tasks import Annotation, Result, Task, User, read_tasks
+from boxscore.qa.formats.label_studio.tasks import (
+    VIDEO_RECTANGLE,
+    Annotation,
+    Result,
+    Task,
+    User,
+    Value,
+    read_tasks,
+)
+from boxscore.qa.formats.label_studio.videos import VideoExtent, as_frames
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.splits import split_named
 from boxscore.qa.model.annotators import GROUND_TRUTH, work_of
-from boxscore.qa.model.attributes import attribute_columns
+from boxscore.qa.model.attribute_tables import columns_of_records
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import Classes
 from boxscore.qa.model.columns import encode_values, id_column, size_column, unless_empty
 from boxscore.qa.model.dataset import Annotator, Dataset
-from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.images import ImageTable
 from boxscore.qa.model.tasks import Controls, StudioTask
 
 _DEFAULT_CONTROLS = Controls()
+_VIDEO_CONTROLS = Controls("video", "box", VIDEO_RECTANGLE, "videoLabels")
+"""The names in Label Studio's own template for tracking objects."""
 
 
 @dataclass
@@ -55,13 +66,10 @@ def read(source: Source) -> Dataset:
     Annotations that are marked as ground truth also form an annotator called "ground-truth".
     """
     tasks = read_tasks(source)
-    controls = _controls(
-        result
-        for _, task in tasks
-        for annotation in (*_annotations(task), *(task.predictions or ()))
-        if isinstance(annotation, Annotation)
-        for result in annotation.result or ()
-    )
+    controls = _controls(result for _, task in tasks for result in _results(task))
+    if not controls:
+        is_video = bool(tasks) and shows_only_videos(tasks[0][1].data or {})
+        controls = {None: _VIDEO_CONTROLS if is_video else _DEFAULT_CONTROLS}
     export, truth = _Collector(controls), _Collector(controls)
     marked_images: list[int] = []
     for place, task in tasks:
@@ -77,11 +85,11 @@ def read(source: Source) -> Dataset:
             truth.add_task(task, [(truth.author(GROUND_TRUTH), annotation)], place)
             marked_images += range(first, len(export.images))
     dataset = export.build(str(source))
-    if not marked_images:
-        return dataset
-    selection = work_of(truth.build(str(source)), GROUND_TRUTH)
-    marked_by = Annotator(GROUND_TRUTH, np.array(marked_images, np.int32), selection=selection)
-    return replace(dataset, annotators=[*dataset.annotators, marked_by])
+    if marked_images:
+        selection = work_of(truth.as_frames(truth.build(str(source))), GROUND_TRUTH)
+        marked_by = Annotator(GROUND_TRUTH, np.array(marked_images, np.int32), selection=selection)
+        dataset = replace(dataset, annotators=[*dataset.annotators, marked_by])
+    return export.as_frames(dataset)
 
 
 def _controls(results: Iterable[Result]) -> dict[str | None, Controls]:
@@ -95,7 +103,14 @@ def _controls(results: Iterable[Result]) -> dict[str | None, Controls]:
                 tag or _DEFAULT_CONTROLS.image, name or _DEFAULT_CONTROLS.box, kind, labels.get(tag)
             )
             controls.setdefault(tag, own)
-    return controls or {None: _DEFAULT_CONTROLS}
+    return controls
+
+
+def _results(task: Task) -> Iterator[Result]:
+    """Yields the results of all of a task's annotations and predictions."""
+    for annotation in (*_annotations(task), *(task.predictions or ())):
+        if isinstance(annotation, Annotation):
+            yield from annotation.result or ()
 
 
 def _annotations(task: Task) -> list[Annotation | int]:
@@ -113,6 +128,12 @@ class _Collector:
 
     def __init__(self, controls: dict[str | None, Controls]) -> None:
         self.controls = controls
+        self.video_tags = [tag for tag, one in controls.items() if one.kind == VIDEO_RECTANGLE]
+        self.image_tags = [tag for tag in controls if tag not in self.video_tags]
+        self.videos: dict[int, VideoExtent] = {}
+        """The frames of each video, by its index in `images`."""
+        self.tracks: dict[int, Value] = {}
+        """The keyframes of each region on a video, by its index among the boxes."""
         self.images: list[str] = []
         self.sizes: list[tuple[float, float]] = []
         self.tasks: list[StudioTask | None] = []
@@ -166,7 +187,9 @@ class _Collector:
         self, task: Task, annotations: list[tuple[_Author, Annotation]], place: str
     ) -> None:
         """Adds a task's images, and the boxes of these annotations. `place` is for errors."""
-        shown = images_by_tag(task.data or {}, self.controls, place)
+        shown = images_by_tag(task.data or {}, self.image_tags, place)
+        if self.video_tags:
+            shown |= images_by_tag(task.data or {}, self.video_tags, place, are_videos=True)
         names: dict[str, StudioTask | None] = {}
         for tag, tag_images in shown.items():
             for at, name in enumerate(tag_images):
@@ -175,6 +198,9 @@ class _Collector:
                     name, None if task.id is None else StudioTask(task.id, self.controls[tag], item)
                 )
         index = {name: image for image, name in enumerate(names, len(self.images))}
+        for tag in self.video_tags:
+            extent = VideoExtent((one for one in _results(task) if one.to_name == tag), place)
+            self.videos |= dict.fromkeys(map(index.__getitem__, shown[tag]), extent)
         self.images += names
         self.tasks += names.values()
         self.sizes += [(0, 0)] * len(names)
@@ -194,6 +220,13 @@ class _Collector:
                 if min(self.sizes[image]) <= 1:
                     self.sizes[image] = result.original_width or 0, result.original_height or 0
                 score = annotation.score if result.score is None else result.score
+                if image in self.videos:
+                    if not box.sequence:
+                        raise AnnotationError(
+                            f"{place}, result {region.number}: it is on a video, so it needs a "
+                            '"sequence" of keyframes'
+                        )
+                    self.tracks[len(self.labels)] = box
                 self.labels.append(class_of(region))
                 self.ids.append(region.number if result.id is None else result.id)
                 self.numbers += (image, author.index, box.x, box.y, box.width, box.height)
@@ -233,27 +266,25 @@ class _Collector:
             name = "annotations" if user is None else str(user)
         return self.author(name, is_model, email)
 
-    @np.errstate(invalid="ignore", over="ignore")
+    def as_frames(self, dataset: Dataset) -> Dataset:
+        """Takes the set from `build`, in which a video is one image, and lists its frames."""
+        return as_frames(dataset, self.videos, self.tracks) if self.videos else dataset
+
     def build(self, source: str) -> Dataset:
         """Returns everything collected as a set in fractions, which messages call `source`."""
         numbers = np.array(self.numbers, np.float64).reshape(-1, 9)
         image, annotator = numbers[:, :2].T.astype(np.int32)
-        # A box that was dragged past its own edge has a negative side, and is drawn as usual.
-        pivot, far = numbers[:, 2:4] / 100, (numbers[:, 2:4] + numbers[:, 4:6]) / 100
-        degrees = numbers[:, 6]
         classes, label = encode_names(self.labels)
-        edges = np.hstack([np.minimum(pivot, far), np.maximum(pivot, far)])
-        records = [[(name, value) for name, _, value in one] for one in self.records]
+        records = [{name: value for name, _, value in one} for one in self.records]
         boxes = BoxTable(
             image=image,
             label=label,
-            geometry=Geometry(coordinates=edges),
-            pending_rotation=np.column_stack([pivot, degrees]) if degrees.any() else None,
+            **placement_of(numbers[:, 2:7]),
             ids=id_column(self.ids),
             confidence=numbers[:, 7].copy(),
             crowd=np.zeros(len(image), bool),
             annotator=annotator,
-            attributes=attribute_columns(records, numbers[:, 8].astype(np.int32), self.unread),
+            attributes=columns_of_records(records, numbers[:, 8].astype(np.int32), self.unread),
         )
         return Dataset(
             source=source,

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+import numpy as np
 
+from boxscore.core.types import Floats
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats.label_studio.tasks import Result, Value
+from boxscore.qa.formats.label_studio.tasks import VIDEO_RECTANGLE, Keyframe, Result, Value
 from boxscore.qa.model.classes import UNLABELLED
+from boxscore.qa.model.geometry import Geometry
 
-RECTANGLES = ("rectanglelabels", "rectangle")
+RECTANGLES = ("rectanglelabels", "rectangle", VIDEO_RECTANGLE)
 """The types of control that draw a box."""
 VALUE_KEYS = {
     "choices": "choices",
@@ -50,7 +53,14 @@ def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list
             others.append(one)
             continue
         box = one.value
-        if box is None or None in (box.x, box.y, box.width, box.height):
+        if one.type == VIDEO_RECTANGLE:
+            if box is None or not box.sequence:
+                skipped["track without keyframes"] += 1
+                continue
+            _require_rectangles(box.sequence, f"{place}, result {number}")
+            # The keys below then tell tracks apart as they do boxes, even if they have no ids.
+            box.x, box.y = box.sequence[0].x, box.sequence[0].y
+        elif box is None or None in (box.x, box.y, box.width, box.height):
             raise AnnotationError(f"{place}, result {number}: needs x, y, width and height")
         # JSON-MIN has no ids, and scripts repeat them, so the position is a part of the key.
         key = one.id, one.to_name, one.item_index, box.x, box.y, box.width, box.height
@@ -70,6 +80,25 @@ def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list
         elif one.type != "labels" or one.id not in shapes:
             skipped[one.type.removesuffix("labels") or "labels"] += 1
     return regions
+
+
+def _require_rectangles(keyframes: list[Keyframe], place: str) -> None:
+    """Raises AnnotationError, which starts with `place`, if a keyframe lacks a coordinate."""
+    for one in keyframes:
+        if None in (one.x, one.y, one.width, one.height):
+            raise AnnotationError(f"{place}, frame {one.frame}: needs x, y, width and height")
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def placement_of(rectangles: Floats) -> dict[str, Any]:
+    """Returns the columns of a `BoxTable` that hold N×5 x, y, width, height and rotation."""
+    # A box that was dragged past its own edge has a negative side, and is drawn as usual.
+    pivot, far = rectangles[:, :2] / 100, (rectangles[:, :2] + rectangles[:, 2:4]) / 100
+    edges, degrees = np.hstack([np.minimum(pivot, far), np.maximum(pivot, far)]), rectangles[:, 4]
+    return {
+        "geometry": Geometry(coordinates=edges),
+        "pending_rotation": np.column_stack([pivot, degrees]) if degrees.any() else None,
+    }
 
 
 def class_of(region: Region) -> str:

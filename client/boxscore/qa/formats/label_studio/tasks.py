@@ -1,5 +1,6 @@
 """Decodes Label Studio's tasks from a JSON export, a JSON-MIN export or a storage folder."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,10 +14,26 @@ from boxscore.qa.formats.source import Source
 Names = tuple[str | int, ...] | str | None
 """The labels of a region: several, one, or none."""
 
+VIDEO_RECTANGLE = "videorectangle"
+"""The type of control that draws a track on a video."""
+
 _ANNOTATION_KEYS = ("annotator", "annotation_id", "created_at", "updated_at")
 """The keys of a JSON-MIN entry that describe the annotation, and are not the task's data."""
 _TYPE_BY_KEY = {"height": "rectangle", "points": "polygon", "rle": "brush", "radiusX": "ellipse"}
 """The type of a JSON-MIN result, which states none, by a key that only that type has."""
+
+
+class Keyframe(msgspec.Struct, gc=False):
+    """Where a track is on one frame of a video, in the units of a `Value`."""
+
+    frame: int
+    enabled: bool = False
+    """Whether the track goes on after this frame."""
+    x: float | None = None
+    y: float | None = None
+    width: float | None = None
+    height: float | None = None
+    rotation: float | None = None
 
 
 class Value(msgspec.Struct, gc=False):
@@ -39,6 +56,10 @@ class Value(msgspec.Struct, gc=False):
     number: Any = None
     rating: Any = None
     datetime: Any = None
+    sequence: list[Keyframe] | None = None
+    """The keyframes of a track, which stand in for the rectangle."""
+    frames_count: float | None = msgspec.field(default=None, name="framesCount")
+    """The number of frames of the track's video."""
 
 
 class Result(msgspec.Struct, gc=False):
@@ -148,11 +169,16 @@ def _from_annotation(text: bytes, place: str) -> Task:
     if isinstance(fields.get("task"), dict) and "result" in fields:
         annotation = decode(text, _StoredAnnotation, place)
         return Task(annotation.task.id, annotation.task.data or {}, [annotation])
-    results = [
-        _full_result(control, value)
+    values = [
+        (control, value)
         for control, values in fields.items()
         for value in (values if isinstance(values, list) else [])
-        if isinstance(value, dict) and ("original_width" in value or "rectanglelabels" in value)
+        if isinstance(value, dict)
+    ]
+    results = _track_results(values) + [
+        _full_result(control, value)
+        for control, value in values
+        if "original_width" in value or "rectanglelabels" in value
     ]
     if "annotation_id" not in fields and not results:
         if "result" in fields:
@@ -164,6 +190,27 @@ def _from_annotation(text: bytes, place: str) -> Task:
     is_done = bool(results) or fields["annotation_id"] is not None
     task = {"id": fields.get("id"), "data": data, "annotations": annotations if is_done else []}
     return decode(msgspec.json.encode(task), Task, place)
+
+
+def _track_results(values: list[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
+    """Converts the JSON-MIN values that hold keyframes, each after its control's name, to results.
+
+    JSON-MIN has no ids. So tracks are numbered from 1, and the values of several controls are of
+    one track if they have the same keyframes, apart from those that interpolation added.
+    """
+    results = []
+    ids: dict[tuple[bytes, int], int] = {}
+    uses: Counter[tuple[str, bytes]] = Counter()
+    for control, value in values:
+        sequence = value.get("sequence")
+        if not isinstance(sequence, list) or not all(isinstance(one, dict) for one in sequence):
+            continue
+        drawn = msgspec.json.encode([one for one in sequence if not one.get("auto")])
+        uses[control, drawn] += 1
+        id = ids.setdefault((drawn, uses[control, drawn]), len(ids) + 1)
+        kind = VIDEO_RECTANGLE if all("height" in one for one in sequence) else "video shape"
+        results.append({"id": id, "type": kind, "from_name": control, "value": value})
+    return results
 
 
 def _full_result(control: str, value: dict[str, Any]) -> dict[str, Any]:

@@ -54,6 +54,13 @@ class _Value(msgspec.Struct, gc=False, omit_defaults=True):
     datetime: Any = None
 
 
+class _TrackValue(msgspec.Struct, gc=False):
+    """A result's value on a video: a track of one keyframe, and its class."""
+
+    sequence: tuple[dict[str, Any]]
+    labels: tuple[str]
+
+
 class _Meta(msgspec.Struct, gc=False):
     """The note that Label Studio shows on a region."""
 
@@ -73,7 +80,7 @@ class _Result(msgspec.Struct, gc=False, omit_defaults=True, kw_only=True):
     meta: _Meta | None = None
     from_name: str | None
     type: str
-    value: _Value
+    value: _Value | _TrackValue
 
 
 def write(dataset: Dataset, path: Path, remarks: Sequence[str] | None = None) -> Written:
@@ -159,6 +166,9 @@ def _results(
                 value=replace(box, rectanglelabels=label) if has_class else box,
             )
             results.append(shape)
+            if task.frame is not None:
+                shape.value = _TrackValue((_keyframe(box, task.frame),), label)
+                continue
             if controls.labels and not has_class:
                 descriptions = [(controls.labels, "labels", {"labels": label}), *descriptions]
             for name, kind, value in descriptions:
@@ -166,6 +176,12 @@ def _results(
                     replace(shape, from_name=name, type=kind, value=replace(box, **value))
                 )
         yield results
+
+
+def _keyframe(box: _Value, frame: int) -> dict[str, Any]:
+    """Returns a keyframe that shows the box on that one frame of a video."""
+    place = {key: getattr(box, key) for key in ("x", "y", "width", "height", "rotation")}
+    return {"frame": frame, "enabled": False, **place}
 
 
 def _descriptions(

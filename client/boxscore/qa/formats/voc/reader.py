@@ -1,6 +1,7 @@
 """Reads Pascal VOC."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from boxscore.errors import AnnotationError
 from boxscore.parsing.numbers import parse_numbers
 from boxscore.parsing.xml_documents import Element, parse
 from boxscore.qa.formats.source import Source
-from boxscore.qa.formats.xml_boxes import Record, XmlBoxes, is_confidence
+from boxscore.qa.formats.xml_boxes import XmlBoxes, is_confidence
 from boxscore.qa.model.attributes import as_flag, flag_or_text, integer_or_text
 from boxscore.qa.model.columns import encode_values, map_values, unless_empty
 from boxscore.qa.model.dataset import Alternative, Ambiguities, Dataset
@@ -38,7 +39,8 @@ def read(source: Source) -> Dataset:
                 found.skipped[f"XML file whose root is <{root.tag}>"] += 1
     if not files:
         raise AnnotationError(f"{source}: no XML file has Pascal VOC's root, <annotation>")
-    dataset = found.build(str(source), "voc", _attributes_of)
+    attributes = found.attributes.added_to({}, len(found.labels), _converter, found.unread)
+    dataset = found.build(str(source), "voc", found.take_numbers(), attributes)
     if depth := unless_empty(map_values(encode_values(depths), integer_or_text)):
         dataset = dataset.with_images(attributes={"depth": depth})
     notes = note_on_difficult(dataset.boxes.attributes.get("difficult"))
@@ -100,7 +102,7 @@ def _add_object(item: Element, path: str, found: XmlBoxes) -> None:
     """Adds the box of one <object> to `found`. Some tools give an object several."""
     name, rotation, score = "", "0", "nan"
     boxes: list[list[str]] = []
-    record: Record = ()
+    described: list[tuple[str, str]] = []
     for part in item:
         if (tag := part.tag) == "bndbox":
             edges = {edge.tag: edge.text for edge in part}
@@ -108,38 +110,47 @@ def _add_object(item: Element, path: str, found: XmlBoxes) -> None:
         elif tag == "name":
             name = part.text or ""
         elif not len(part):
-            if tag in ("score", "confidence") and is_confidence(part.text):
-                score = part.text or ""
+            if (text := part.text) is None:
+                continue
+            if tag in ("score", "confidence") and is_confidence(text):
+                score = text
             else:
-                record += tag, part.text
+                described.append((tag, text))
         elif tag == "attributes":
             for one in part:
-                key, value = one.findtext("name", ""), one.findtext("value", "")
+                key = value = ""
+                for child in one:
+                    if (tag := child.tag) == "name":
+                        key = child.text or ""
+                    elif tag == "value":
+                        value = child.text or ""
                 if key == "rotation" and is_confidence(value.lstrip("-")):
                     rotation = value
-                else:
-                    record += key, value
+                elif key:
+                    described.append((key, value))
         elif tag != "robndbox":
             found.unread[tag] += 1
     if not boxes and (rotated := item.find("robndbox")) is not None:
         *box, rotation = _rotated_box(rotated, path)
         boxes.append(box)
     for box in boxes:
+        row, pending = len(found.labels), found.attributes.pending
+        for key, text in described:
+            pending[key] += row, text
         found.labels.append(name)
         found.numbers += (*box, rotation, score)
-        found.record_of_box.append(found.records.setdefault(record, len(found.records)))
     if not boxes:
         found.skipped["object without a bndbox"] += 1
 
 
-def _attributes_of(record: Record) -> dict[str, object]:
-    """Interprets a record that holds each attribute's name followed by its text."""
-    attributes: dict[str, object] = {}
-    for name, text in zip(record[::2], record[1::2], strict=True):
-        if name and text is not None:
-            flag = as_flag(text) if name in FLAG_TAGS else None
-            attributes[name] = flag_or_text(text) if flag is None else flag
-    return attributes
+def _converter(name: str) -> Callable[[str], bool | str]:
+    """Returns the function that reads the texts of the attribute with this name."""
+    return _voc_flag if name in FLAG_TAGS else flag_or_text
+
+
+def _voc_flag(text: str) -> bool | str:
+    """Reads text such as "1" as a flag, and leaves any other text as it is."""
+    return text if (flag := as_flag(text)) is None else flag
 
 
 def _rotated_box(box: Element, path: str) -> list[str]:
