@@ -30,27 +30,38 @@ def parse(data: bytes, path: str) -> Element:
     return root
 
 
-def stream(chunks: Iterable[bytes], path: str, tags: tuple[str, ...]) -> Iterator[Element]:
-    """Parses XML bit by bit, and yields each element with one of the `tags` once it is complete.
+def stream(chunks: Iterable[bytes], path: str, root_tag: str) -> Iterator[Element]:
+    """Parses XML bit by bit, and yields each child of the root once it is complete.
 
-    The caller can clear each element after use, to save memory. `path` names the file in errors.
+    A child is emptied when the next is asked for, to save memory. Raises AnnotationError, which
+    starts with `path`, if the XML is broken or its root is not `root_tag`.
     """
-    parser = etree.XMLPullParser(tag=tags, **_PARSER_OPTIONS)
-    chunks = dropwhile(bytes.isspace, chunks)
-    is_checked = False
+    # Asking for the end of every child instead would make parsing a sixth slower.
+    parser = etree.XMLPullParser(("start",), tag=root_tag, collect_ids=False, **_PARSER_OPTIONS)
+    chunks, root = dropwhile(bytes.isspace, chunks), None
     try:
-        for chunk in chain([next(chunks, b"").lstrip()], chunks, [None]):
-            if chunk is None:
-                parser.close()
-            else:
-                parser.feed(chunk)
+        for chunk in chain([next(chunks, b"").lstrip()], chunks):
+            parser.feed(chunk)
             for _, element in parser.read_events():
-                if not is_checked:
-                    _refuse_entities(element, path)
-                    is_checked = True
-                yield element
+                if root is None and element.getparent() is None:
+                    _refuse_entities(root := element, path)
+            if root is not None:
+                yield from _taken(root, len(root) - 1)
+        root = parser.close()
     except etree.XMLSyntaxError as error:
         raise _syntax_error(path, error) from None
+    if root.tag != root_tag:
+        raise AnnotationError(f"{path}: the root is <{root.tag}>, and not <{root_tag}>")
+    _refuse_entities(root, path)
+    yield from _taken(root, len(root))
+
+
+def _taken(parent: Element, count: int) -> Iterator[Element]:
+    """Yields the first `count` children of an element, and then removes them."""
+    for child in parent[:count]:
+        yield child
+        child.clear()
+    del parent[:count]
 
 
 def _syntax_error(path: str, error: etree.XMLSyntaxError) -> AnnotationError:

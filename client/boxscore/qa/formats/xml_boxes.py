@@ -26,7 +26,7 @@ TRACK_ATTRIBUTE = "track_id"
 
 _NUMBER = re.compile(r"\s*\d*[.,]?\d+(?:[eE]-?\d+)?\s*")
 
-_PENDING_NUMBERS = 6 << 11
+_PENDING_NUMBERS = 6 << 9
 """How many numbers may wait as separate strings, each of which takes ten times its length."""
 _SEPARATOR = "\0"
 """Stands between the texts of packed numbers. XML cannot hold this character."""

@@ -1,7 +1,7 @@
 """Makes columns of the attributes that readers collect, with no Python work for each box."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count, islice, repeat
 from types import NoneType
 from typing import Any
@@ -60,24 +60,29 @@ class TextAttributes:
     """
 
     def __init__(self) -> None:
-        self.pending: dict[str, list[Any]] = defaultdict(list)
-        """For each name, the index of a box and then its text, for one box after another. A reader
-        appends to these lists, and calls `pack` now and then."""
-        self._texts: dict[str, dict[str, int]] = {}
+        self.cells: list[str | None] = []
+        """A name and then its text, for one attribute after another. None is an empty text."""
+        self.ends: list[int] = []
+        """The index of a box and then the length of `cells` after its last attribute, for each box
+        that has any. A reader appends to both lists, and calls `pack` now and then."""
+        self._texts: dict[str, dict[str | None, int]] = {}
         self._batches: dict[str, list[tuple[Indices, Indices]]] = defaultdict(list)
         self._surplus = 0
 
     def pack(self) -> None:
-        """Moves what is pending into arrays, which take far less memory."""
-        for name, cells in self.pending.items():
-            length = len(cells) // 2
+        """Moves the `cells` into arrays, which take far less memory."""
+        boxes, ends = np.array(self.ends, np.int32).reshape(-1, 2).T
+        rows, texts = boxes.repeat(np.diff(ends, prepend=0) // 2), self.cells[1::2]
+        for name, places in _places_by_name(self.cells[::2], len(boxes)):
+            own = texts[places] if isinstance(places, slice) else [texts[at] for at in places]
             if name not in self._texts and len(self._texts) == MAX_ATTRIBUTES:
-                self._surplus += length
+                self._surplus += len(own)
                 continue
             code_of = self._texts.setdefault(name, defaultdict(count().__next__))
-            codes = np.fromiter(map(code_of.__getitem__, cells[1::2]), np.int32, length)
-            self._batches[name].append((np.fromiter(cells[::2], np.int32, length), codes))
-        self.pending.clear()
+            codes = np.fromiter(map(code_of.__getitem__, own), np.int32, len(own))
+            self._batches[name].append((rows[places].copy(), codes))
+        self.cells.clear()
+        self.ends.clear()
 
     def added_to(
         self,
@@ -98,9 +103,9 @@ class TextAttributes:
             if len(columns) == MAX_ATTRIBUTES:
                 self._surplus += sum(len(rows) for rows, _ in batches)
                 continue
-            distinct = Categorical(list(texts), np.arange(len(texts)))
-            if convert := converter(name):
-                distinct = encode_values(list(map(convert, texts)))
+            values: list[Any] = [text or "" for text in texts]
+            convert = converter(name)
+            distinct = encode_values(list(map(convert, values)) if convert else values)
             codes = np.full(length, ABSENT, _code_type(distinct.values))
             for rows, own in batches:
                 codes[rows] = distinct.codes[own]
@@ -108,6 +113,18 @@ class TextAttributes:
         if self._surplus:
             unread[_PAST_THE_LIMIT] += self._surplus
         return columns
+
+
+def _places_by_name(names: list[Any], boxes: int) -> Iterable[tuple[str, slice | list[int]]]:
+    """Pairs each distinct name with its places in the list of the attributes of so many boxes."""
+    period = len(names) // max(boxes, 1)
+    # Usually every box has the same names in the same order, which is quick to confirm.
+    if period and names[period:] == names[:-period] and len(set(names[:period])) == period:
+        return [(name, slice(at, None, period)) for at, name in enumerate(names[:period])]
+    places = defaultdict(list)
+    for at, name in enumerate(names):
+        places[name].append(at)
+    return places.items()
 
 
 def _flat_value(value: object) -> object:

@@ -1,5 +1,6 @@
 """Turns COCO's annotation objects into columns. Nearly all the time of reading COCO goes here."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, Raw, UnsetType
 
-from boxscore.core.columns import Categorical, encode_names
+from boxscore.core.columns import Categorical
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
 from boxscore.qa.formats.coco.objects import ExtraKey, ObjectDecoder
@@ -103,7 +104,9 @@ class Collector:
         self._count = 0
         self._unread: Counter[str] = Counter()
         # For each kept key: its distinct values as JSON, and batches of (first row, codes).
-        self._distinct: dict[str, dict[bytes, int]] = defaultdict(lambda: {b"": 0})
+        self._distinct: dict[str, dict[bytes, int]] = defaultdict(
+            lambda: defaultdict(itertools.count(1).__next__, {b"": 0})
+        )
         self._codes: dict[str, list[tuple[int, Indices]]] = defaultdict(list)
 
     def add_json(self, array: bytes | Raw) -> None:
@@ -116,12 +119,8 @@ class Collector:
             columns = self._from_loose(rows)
         for key, extra in extras.items():
             if key in KEPT_KEYS:
-                index, (texts, codes) = (
-                    self._distinct[key],
-                    encode_names([*map(bytes, extra.values())]),
-                )
-                known = np.array([index.setdefault(text, len(index)) for text in texts], np.int32)
-                self._codes[key].append((self._count, known[codes]))
+                codes = map(self._distinct[key].__getitem__, map(bytes, extra.values()))
+                self._codes[key].append((self._count, np.fromiter(codes, np.int32, len(rows))))
             else:
                 self._unread[key] += extra.count_present()
         self._batches.append(columns)
@@ -144,7 +143,7 @@ class Collector:
         codes = np.zeros(self._count, np.int32)
         for start, own in self._codes[key]:
             codes[start : start + len(own)] = own
-        texts = b",".join(text or b"null" for text in self._distinct[key])
+        texts = b",".join([b"null", *itertools.islice(self._distinct[key], 1, None)])
         return Categorical(msgspec.json.decode(b"[%b]" % texts), codes)
 
     def _from_numeric(

@@ -35,8 +35,9 @@ def with_box_extras(boxes: BoxTable, collector: Collector, unread: Counter[str])
         is_unreadable = np.array([type(one) is not dict and bool(one) for one in values])
         unread["attributes"] += int(is_unreadable[codes].sum())
         rotation, score = (_pop_numbers(records, key)[codes] for key in ("rotation", "score"))
-        of_cvat = Categorical(list(map(dict.pop, records, repeat("track_id"), repeat(None))), codes)
-        tracks = {"attributes.track_id": of_cvat, **tracks}
+        if any(map(contains, records, repeat("track_id"))):
+            of_cvat = Categorical([one.pop("track_id", None) for one in records], codes)
+            tracks = {"attributes.track_id": of_cvat, **tracks}
         boxes = replace(
             boxes,
             geometry=boxes.geometry.rotated_clockwise(np.nan_to_num(rotation)),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -33,7 +33,7 @@ from boxscore.qa.model.tasks import CvatFrame
 BUILT_IN = ("occluded", "z_order", "source", "group_id", "keyframe")
 """The attributes that CVAT writes on the <box> element itself, in the order of a record."""
 
-_PARSED_TAGS = ("annotations", "image", "labels", "meta", "tag", "track")
+_PARSED_TAGS = ("image", "meta", "tag", "track")
 
 _ImageTag = tuple[str, str, str | None]
 """CVAT's number for an image or a frame as text, its subset, and the id of its task."""
@@ -42,8 +42,7 @@ _ImageTag = tuple[str, str, str | None]
 _Record = tuple[str | None, ...]
 """The texts of a box's BUILT_IN attributes, and then the name and the text of each <attribute>
 that has the name of one of those."""
-_CONFIDENCE_NAMES = ("score", "confidence")
-_SPECIAL_NAMES = {*BUILT_IN, *_CONFIDENCE_NAMES}
+_SPECIAL_NAMES = {*BUILT_IN, "score", "confidence", "", None}
 """The names under which an <attribute> may be more than an attribute like any other."""
 
 
@@ -154,32 +153,33 @@ def _parse(source: Source) -> _Export:
     input_types: dict[str, str] = {}
     images: list[_ImageTag] = []
     videos = videos_of(None, source)
-    tag, tracks = "", Tracks(str(source))
-    for element in stream(source.chunks(), str(source), _PARSED_TAGS):
+    tracks = Tracks(str(source))
+    for element in _parsed_elements(source):
         tag = element.tag
         if tag == "image":
             _add_image(element, found, source)
             images.append(
                 (element.get("id", ""), element.get("subset", ""), element.get("task_id"))
             )
-            element.clear()
-        elif tag == "labels":
-            classes |= dict.fromkeys(label.findtext("name", "") for label in element)
-            for one in element.iter("attribute"):
-                input_types.setdefault(one.findtext("name", ""), one.findtext("input_type", ""))
         elif tag == "meta":
             videos = videos_of(element, source)
+            for label in element.iterfind(".//labels/*"):
+                classes[label.findtext("name", "")] = None
+                for one in label.iter("attribute"):
+                    input_types.setdefault(one.findtext("name", ""), one.findtext("input_type", ""))
         elif tag == "tag" and element.get("frame") is not None:
             found.skipped[tag] += 1  # The tags of an <image> are counted with its other shapes.
         elif tag == "track":
             for box in tracks.add(element, videos, found.skipped):
                 _add_box(box, element, found)
             found.pack()
-            element.clear()
-    # The root is the last element to be complete.
-    if tag != "annotations":
-        raise AnnotationError(f"{source}: the root is not CVAT's <annotations>")
     return _Export(found, images, tracks, videos, list(classes), input_types)
+
+
+def _parsed_elements(source: Source) -> Iterator[Element]:
+    """Yields the elements with one of the _PARSED_TAGS, even if a script wrapped them in others."""
+    for child in stream(source.chunks(), str(source), "annotations"):
+        yield from (child,) if child.tag in _PARSED_TAGS else list(child.iter(*_PARSED_TAGS))
 
 
 def _with_image_columns(
@@ -280,17 +280,18 @@ def _add_box(box: Element, owner: Element, found: _Boxes) -> None:
         None if owner is box else get(b"keyframe"),
     )
     if len(box):
-        row, pending = len(found.labels), found.attributes.pending
+        cells = found.attributes.cells
         for child in box:
-            name, text = child.get(b"name") or "attribute", child.text or ""
+            name = child.get(b"name")
             if name not in _SPECIAL_NAMES:
-                pending[name] += row, text
+                cells += name, child.text
             elif name in BUILT_IN:
-                record += name, text
-            elif not score and is_confidence(text):
-                score = text
+                record += name, child.text
+            elif name and not score and is_confidence(child.text):
+                score = child.text
             else:
-                pending[name] += row, text
+                cells += name or "attribute", child.text
+        found.attributes.ends += len(found.labels), len(cells)
     found.labels.append(intern(of_owner(b"label", "")))
     found.numbers += (
         get(b"xtl", ""),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -24,6 +25,8 @@ VALUE_KEYS = {
     "datetime": "datetime",
 }
 """The key that holds the value of each type of control that can describe a region."""
+_VALUES_OF = attrgetter(*VALUE_KEYS.values())
+_NO_VALUES = (None,) * len(VALUE_KEYS)
 TAXONOMY_SEPARATOR = " > "
 """Joins the steps of a taxonomy's path into one text."""
 
@@ -107,9 +110,8 @@ def class_of(region: Region) -> str:
     if len(region.results) == 1 and isinstance(only, tuple) and len(only) == 1:
         return str(only[0]).strip() or UNLABELLED
     values = [one.value for one in region.results if one.value]
-    names = [
-        name for value in values for name in _class_names(value.rectanglelabels or value.labels)
-    ]
+    labels = filter(None, [value.rectanglelabels or value.labels for value in values])
+    names = [name for own in labels for name in _class_names(own)]
     names = names or [
         name for value in values for name in _class_names(value.choices or value.taxonomy)
     ]
@@ -121,17 +123,17 @@ def attributes_of(region: Region) -> Iterator[tuple[str, str, object]]:
 
     Several choices become a tuple. Choices that stand in for the class are left out.
     """
-    values = [(one.from_name or one.type, one.value) for one in region.results if one.value]
-    has_labels = any(value.rectanglelabels or value.labels for _, value in values)
-    for name, value in values:
-        for control, key in VALUE_KEYS.items():
-            found = getattr(value, key)
-            if found is None or (control in ("choices", "taxonomy") and not has_labels):
+    has_labels = any(
+        one.value.rectanglelabels or one.value.labels for one in region.results if one.value
+    )
+    for one in region.results:
+        values = _VALUES_OF(one.value) if one.value else _NO_VALUES
+        for control, found in zip(VALUE_KEYS, values, strict=True) if values != _NO_VALUES else ():
+            if found is None or (not has_labels and control in ("choices", "taxonomy")):
                 continue
             if isinstance(found, list):
-                items = tuple(map(_item_text, found))
-                found = items[0] if len(items) == 1 else items
-            yield name, control, str(found) if isinstance(found, dict) else found
+                found = _item_text(found[0]) if len(found) == 1 else tuple(map(_item_text, found))
+            yield one.from_name or one.type, control, str(found) if type(found) is dict else found
 
 
 def _item_text(item: object) -> str:

@@ -59,6 +59,9 @@ class _TrackValue(msgspec.Struct, gc=False):
 
     sequence: tuple[dict[str, Any]]
     labels: tuple[str]
+    # Label Studio drops a prediction that lacks these two, and its editor works them out anew.
+    frames_count: int = msgspec.field(default=0, name="framesCount")
+    duration: float = 0
 
 
 class _Meta(msgspec.Struct, gc=False):
@@ -181,7 +184,7 @@ def _results(
 def _keyframe(box: _Value, frame: int) -> dict[str, Any]:
     """Returns a keyframe that shows the box on that one frame of a video."""
     place = {key: getattr(box, key) for key in ("x", "y", "width", "height", "rotation")}
-    return {"frame": frame, "enabled": False, **place}
+    return {"frame": frame, "time": 0, "enabled": False, **place}
 
 
 def _descriptions(

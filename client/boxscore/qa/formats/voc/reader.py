@@ -102,7 +102,7 @@ def _add_object(item: Element, path: str, found: XmlBoxes) -> None:
     """Adds the box of one <object> to `found`. Some tools give an object several."""
     name, rotation, score = "", "0", "nan"
     boxes: list[list[str]] = []
-    described: list[tuple[str, str]] = []
+    described: list[str] = []
     for part in item:
         if (tag := part.tag) == "bndbox":
             edges = {edge.tag: edge.text for edge in part}
@@ -115,7 +115,7 @@ def _add_object(item: Element, path: str, found: XmlBoxes) -> None:
             if tag in ("score", "confidence") and is_confidence(text):
                 score = text
             else:
-                described.append((tag, text))
+                described += tag, text
         elif tag == "attributes":
             for one in part:
                 key = value = ""
@@ -127,16 +127,16 @@ def _add_object(item: Element, path: str, found: XmlBoxes) -> None:
                 if key == "rotation" and is_confidence(value.lstrip("-")):
                     rotation = value
                 elif key:
-                    described.append((key, value))
+                    described += key, value
         elif tag != "robndbox":
             found.unread[tag] += 1
     if not boxes and (rotated := item.find("robndbox")) is not None:
         *box, rotation = _rotated_box(rotated, path)
         boxes.append(box)
     for box in boxes:
-        row, pending = len(found.labels), found.attributes.pending
-        for key, text in described:
-            pending[key] += row, text
+        if described:
+            found.attributes.cells += described
+            found.attributes.ends += len(found.labels), len(found.attributes.cells)
         found.labels.append(name)
         found.numbers += (*box, rotation, score)
     if not boxes:
