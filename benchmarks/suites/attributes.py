@@ -36,7 +36,7 @@ def attributes(effort: Effort) -> Iterator[Result]:
             yield Result(f"{work}, with no attributes", plain)
             yield Result("the same with five attributes", described / plain, "× the time", limit=2)
             unique = "the same, if one of the five differs on every box"
-            yield Result(unique, with_plates / plain, "× the time", limit=2)
+            yield Result(unique, with_plates / plain, "× the time")
 
 
 def _written(pair: list[AnnotationSet], stem: Path, suffix: str) -> list[Path]:

@@ -60,12 +60,12 @@ class TextAttributes:
     """
 
     def __init__(self) -> None:
-        self.cells: list[str | None] = []
-        """A name and then its text, for one attribute after another. None is an empty text."""
+        self.cells: list[str] = []
+        """A name and then its text, for one attribute after another."""
         self.ends: list[int] = []
         """The index of a box and then the length of `cells` after its last attribute, for each box
         that has any. A reader appends to both lists, and calls `pack` now and then."""
-        self._texts: dict[str, dict[str | None, int]] = {}
+        self._texts: dict[str, dict[str, int]] = {}
         self._batches: dict[str, list[tuple[Indices, Indices]]] = defaultdict(list)
         self._surplus = 0
 
@@ -103,9 +103,9 @@ class TextAttributes:
             if len(columns) == MAX_ATTRIBUTES:
                 self._surplus += sum(len(rows) for rows, _ in batches)
                 continue
-            values: list[Any] = [text or "" for text in texts]
-            convert = converter(name)
-            distinct = encode_values(list(map(convert, values)) if convert else values)
+            distinct = Categorical(list(texts), np.arange(len(texts)))
+            if convert := converter(name):
+                distinct = encode_values(list(map(convert, texts)))
             codes = np.full(length, ABSENT, _code_type(distinct.values))
             for rows, own in batches:
                 codes[rows] = distinct.codes[own]
@@ -115,7 +115,7 @@ class TextAttributes:
         return columns
 
 
-def _places_by_name(names: list[Any], boxes: int) -> Iterable[tuple[str, slice | list[int]]]:
+def _places_by_name(names: list[str], boxes: int) -> Iterable[tuple[str, slice | list[int]]]:
     """Pairs each distinct name with its places in the list of the attributes of so many boxes."""
     period = len(names) // max(boxes, 1)
     # Usually every box has the same names in the same order, which is quick to confirm.

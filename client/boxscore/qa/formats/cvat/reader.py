@@ -16,6 +16,7 @@ from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
+from boxscore.qa.formats.cvat.folding import SEPARATOR, CannotFoldError, folded
 from boxscore.qa.formats.cvat.tracks import EDGES, Tracks
 from boxscore.qa.formats.cvat.videos import Video, videos_of
 from boxscore.qa.formats.frames import cvat_frame_name, cvat_frame_number
@@ -42,7 +43,7 @@ _ImageTag = tuple[str, str, str | None]
 _Record = tuple[str | None, ...]
 """The texts of a box's BUILT_IN attributes, and then the name and the text of each <attribute>
 that has the name of one of those."""
-_SPECIAL_NAMES = {*BUILT_IN, "score", "confidence", "", None}
+_SPECIAL_NAMES = {*BUILT_IN, "score", "confidence"}
 """The names under which an <attribute> may be more than an attribute like any other."""
 
 
@@ -53,6 +54,8 @@ class _Boxes(XmlBoxes):
     records: dict[_Record, int] = field(default_factory=dict)
     """Each distinct record, and its index."""
     record_of_box: list[int] = field(default_factory=list)
+    is_folded: bool = False
+    """Whether one <attribute> element may hold several attributes."""
 
     def take_attributes(self, input_types: dict[str, str]) -> Attributes:
         """Returns the attributes of the boxes, given the declared type of each by its name."""
@@ -81,7 +84,12 @@ class _Export(NamedTuple):
 
 def read(source: Source) -> Dataset:
     """Reads one CVAT XML file, of either images or video tracks."""
-    export = found, images, tracks, videos, classes, input_types = _parse(source)
+    export = None
+    # An error is left to the second attempt, which has the right line numbers.
+    with suppress(CannotFoldError, AnnotationError):
+        export = _parse(source, is_folded=True)
+    export = export or _parse(source, is_folded=False)
+    found, images, tracks, videos, classes, input_types = export
     if images and len(tracks):
         raise AnnotationError(f"{source}: holds both images and tracks; export it as one kind")
     if not images and (len(tracks) or any(one.size[0] for one in videos.values())):
@@ -143,18 +151,19 @@ def _keyframe_flags(stated: Categorical | None, is_added: Mask) -> Categorical:
     return Categorical([False, True], is_keyframe.astype(np.int8))
 
 
-def _parse(source: Source) -> _Export:
+def _parse(source: Source, is_folded: bool) -> _Export:
     """Collects a file's images, tracks, tasks and labels in one pass over its XML."""
     found: _Boxes = _Boxes(
         (*EDGES, "rotation", "score"),
         lambda image: f"{source}, image {found.images[image]!r}",
+        is_folded=is_folded,
     )
     classes: dict[str, None] = {}
     input_types: dict[str, str] = {}
     images: list[_ImageTag] = []
     videos = videos_of(None, source)
     tracks = Tracks(str(source))
-    for element in _parsed_elements(source):
+    for element in _parsed_elements(source, is_folded):
         tag = element.tag
         if tag == "image":
             _add_image(element, found, source)
@@ -176,9 +185,10 @@ def _parse(source: Source) -> _Export:
     return _Export(found, images, tracks, videos, list(classes), input_types)
 
 
-def _parsed_elements(source: Source) -> Iterator[Element]:
+def _parsed_elements(source: Source, is_folded: bool) -> Iterator[Element]:
     """Yields the elements with one of the _PARSED_TAGS, even if a script wrapped them in others."""
-    for child in stream(source.chunks(), str(source), "annotations"):
+    chunks = folded(source.chunks()) if is_folded else source.chunks()
+    for child in stream(chunks, str(source), "annotations"):
         yield from (child,) if child.tag in _PARSED_TAGS else list(child.iter(*_PARSED_TAGS))
 
 
@@ -280,17 +290,24 @@ def _add_box(box: Element, owner: Element, found: _Boxes) -> None:
         None if owner is box else get(b"keyframe"),
     )
     if len(box):
-        cells = found.attributes.cells
+        own: list[str] = []
         for child in box:
-            name = child.get(b"name")
-            if name not in _SPECIAL_NAMES:
-                cells += name, child.text
-            elif name in BUILT_IN:
-                record += name, child.text
-            elif name and not score and is_confidence(child.text):
-                score = child.text
-            else:
-                cells += name or "attribute", child.text
+            text = child.text or ""
+            own.append(child.get(b"name") or "attribute")
+            own += text.split(SEPARATOR) if found.is_folded else (text,)
+            if found.is_folded and len(child):
+                raise CannotFoldError
+        cells = found.attributes.cells
+        if _SPECIAL_NAMES.isdisjoint(own[::2]):
+            cells += own
+        else:
+            for name, text in zip(own[::2], own[1::2], strict=True):
+                if name in BUILT_IN:
+                    record += name, text
+                elif name in _SPECIAL_NAMES and not score and is_confidence(text):
+                    score = text
+                else:
+                    cells += name, text
         found.attributes.ends += len(found.labels), len(cells)
     found.labels.append(intern(of_owner(b"label", "")))
     found.numbers += (
