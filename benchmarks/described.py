@@ -53,9 +53,7 @@ def as_set(dataset: Dataset, attributes: dict[str, NDArray[Any]]) -> AnnotationS
     )
 
 
-def write_video(
-    path: Path, tracks: int, seed: int, attributes: int, has_plates: bool = False
-) -> Path:
+def write_video(path: Path, tracks: int, seed: int, attributes: int) -> Path:
     """Writes CVAT's export of a video. Files of any two seeds differ by about a pixel a box."""
     layout, noise = np.random.default_rng(0), np.random.default_rng(seed + 1)
     frames = -(-tracks // TRACKS_AT_A_TIME) * TRACK_FRAMES
@@ -67,17 +65,16 @@ def write_video(
         )
         for id in range(tracks):
             first = id // TRACKS_AT_A_TIME * TRACK_FRAMES
-            corners = np.linspace(*layout.uniform(0, (1800, 960), (2, 2)), TRACK_FRAMES)
+            start, end = layout.uniform(0, (1800, 960), (2, 2))
+            corners = np.linspace(start, end, TRACK_FRAMES)
             boxes = np.hstack([corners, corners + 100]) + noise.normal(0, 1, (TRACK_FRAMES, 4))
             values = {name: own[id % len(own)] for name, own in list(_CHOICES.items())[:attributes]}
+            inside = "".join(
+                f'      <attribute name="{name}">{value}</attribute>\n'
+                for name, value in values.items()
+            )
             file.write(f'  <track id="{id}" label="{CLASSES[id % 3]}" source="manual">\n')
             for frame, (x1, y1, x2, y2) in enumerate(boxes.tolist(), first):
-                if has_plates:
-                    values["weather"] = f"{id}-{frame}"
-                inside = "".join(
-                    f'      <attribute name="{name}">{value}</attribute>\n'
-                    for name, value in values.items()
-                )
                 file.write(
                     f'    <box frame="{frame}" keyframe="{frame % 10 == 0:d}" outside="0" '
                     f'occluded="0" xtl="{x1:.2f}" ytl="{y1:.2f}" xbr="{x2:.2f}" ybr="{y2:.2f}" '

@@ -1,7 +1,7 @@
 """Parses XML in any declared encoding. No entity is expanded, and nothing is fetched."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, islice
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -38,12 +38,13 @@ def stream(chunks: Iterable[bytes], path: str, root_tag: str) -> Iterator[Elemen
     """
     # Asking for the end of every child instead would make parsing a sixth slower.
     parser = etree.XMLPullParser(("start",), tag=root_tag, collect_ids=False, **_PARSER_OPTIONS)
-    chunks, root = dropwhile(bytes.isspace, chunks), None
+    chunks = dropwhile(bytes.isspace, chunks)
+    root: Element | None = None
     try:
         for chunk in chain([next(chunks, b"").lstrip()], chunks):
             parser.feed(chunk)
             for _, element in parser.read_events():
-                if root is None and element.getparent() is None:
+                if root is None and etree.iselement(element) and element.getparent() is None:
                     _refuse_entities(root := element, path)
             if root is not None:
                 yield from _taken(root, len(root) - 1)
@@ -58,7 +59,7 @@ def stream(chunks: Iterable[bytes], path: str, root_tag: str) -> Iterator[Elemen
 
 def _taken(parent: Element, count: int) -> Iterator[Element]:
     """Yields the first `count` children of an element, and then removes them."""
-    for child in parent[:count]:
+    for child in list(islice(parent, count)):
         yield child
         child.clear()
     del parent[:count]

@@ -2,11 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
-from sys import intern
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,23 +14,19 @@ from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
-from boxscore.qa.formats.cvat.folding import SEPARATOR, CannotFoldError, folded
+from boxscore.qa.formats.cvat.boxes import CvatBoxes, add_box
+from boxscore.qa.formats.cvat.folding import CannotFoldError, folded
 from boxscore.qa.formats.cvat.tracks import EDGES, Tracks
 from boxscore.qa.formats.cvat.videos import Video, videos_of
 from boxscore.qa.formats.frames import cvat_frame_name, cvat_frame_number
 from boxscore.qa.formats.keyframes import Filling
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.splits import split_named
-from boxscore.qa.formats.xml_boxes import XmlBoxes, is_confidence
 from boxscore.qa.model.attribute_tables import columns_of_records
-from boxscore.qa.model.attributes import Attributes, as_flag, flag_or_text, integer_or_text
 from boxscore.qa.model.columns import encode_values, map_values, unless_empty
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.tasks import CvatFrame
-
-BUILT_IN = ("occluded", "z_order", "source", "group_id", "keyframe")
-"""The attributes that CVAT writes on the <box> element itself, in the order of a record."""
 
 _PARSED_TAGS = ("image", "meta", "tag", "track")
 
@@ -40,36 +34,10 @@ _ImageTag = tuple[str, str, str | None]
 """CVAT's number for an image or a frame as text, its subset, and the id of its task."""
 
 
-_Record = tuple[str | None, ...]
-"""The texts of a box's BUILT_IN attributes, and then the name and the text of each <attribute>
-that has the name of one of those."""
-_SPECIAL_NAMES = {*BUILT_IN, "score", "confidence"}
-"""The names under which an <attribute> may be more than an attribute like any other."""
-
-
-@dataclass
-class _Boxes(XmlBoxes):
-    """The boxes of an export. Most share their BUILT_IN attributes, so each set is kept once."""
-
-    records: dict[_Record, int] = field(default_factory=dict)
-    """Each distinct record, and its index."""
-    record_of_box: list[int] = field(default_factory=list)
-    is_folded: bool = False
-    """Whether one <attribute> element may hold several attributes."""
-
-    def take_attributes(self, input_types: dict[str, str]) -> Attributes:
-        """Returns the attributes of the boxes, given the declared type of each by its name."""
-        converter = partial(_converter, input_types)
-        records = [_attributes_of(one, converter) for one in self.records]
-        built_in = columns_of_records(records, np.array(self.record_of_box, int), self.unread)
-        self.record_of_box.clear()
-        return self.attributes.added_to(built_in, len(self.labels), converter, self.unread)
-
-
 class _Export(NamedTuple):
     """Everything that was collected from one XML file."""
 
-    found: _Boxes
+    found: CvatBoxes
     """All boxes, and the images of an export for images."""
     images: list[_ImageTag]
     """The <image> elements, of which an export for video has none."""
@@ -153,7 +121,7 @@ def _keyframe_flags(stated: Categorical | None, is_added: Mask) -> Categorical:
 
 def _parse(source: Source, is_folded: bool) -> _Export:
     """Collects a file's images, tracks, tasks and labels in one pass over its XML."""
-    found: _Boxes = _Boxes(
+    found: CvatBoxes = CvatBoxes(
         (*EDGES, "rotation", "score"),
         lambda image: f"{source}, image {found.images[image]!r}",
         is_folded=is_folded,
@@ -180,7 +148,7 @@ def _parse(source: Source, is_folded: bool) -> _Export:
             found.skipped[tag] += 1  # The tags of an <image> are counted with its other shapes.
         elif tag == "track":
             for box in tracks.add(element, videos, found.skipped):
-                _add_box(box, element, found)
+                add_box(box, element, found)
             found.pack()
     return _Export(found, images, tracks, videos, list(classes), input_types)
 
@@ -265,90 +233,13 @@ def _is_usual_subset(name: str) -> bool:
     return name in ("", "default") or bool(split_named(name))
 
 
-def _add_image(image: Element, found: _Boxes, source: Source) -> None:
+def _add_image(image: Element, found: CvatBoxes, source: Source) -> None:
     """Adds one <image> and its boxes to `found`, and counts its other shapes as skipped."""
     if not (name := image.get("name")):
         raise AnnotationError(f"{source}, image {len(found.images) + 1}: it has no name")
     for shape in image:
         if shape.tag == "box":
-            _add_box(shape, shape, found)
+            add_box(shape, shape, found)
         else:
             found.skipped[shape.tag] += 1
     found.add_image(name, image.get("width"), image.get("height"), len(found.labels))
-
-
-def _add_box(box: Element, owner: Element, found: _Boxes) -> None:
-    """Adds one <box> to `found`. `owner` has its class: it is its track, or the box itself."""
-    # lxml looks a name up faster if it is bytes.
-    get, of_owner = box.get, owner.get
-    score = get(b"score")
-    record: _Record = (
-        get(b"occluded"),
-        get(b"z_order"),
-        of_owner(b"source"),
-        of_owner(b"group_id"),
-        None if owner is box else get(b"keyframe"),
-    )
-    if len(box):
-        own: list[str] = []
-        for child in box:
-            text = child.text or ""
-            own.append(child.get(b"name") or "attribute")
-            own += text.split(SEPARATOR) if found.is_folded else (text,)
-            if found.is_folded and len(child):
-                raise CannotFoldError
-        cells = found.attributes.cells
-        if _SPECIAL_NAMES.isdisjoint(own[::2]):
-            cells += own
-        else:
-            for name, text in zip(own[::2], own[1::2], strict=True):
-                if name in BUILT_IN:
-                    record += name, text
-                elif name in _SPECIAL_NAMES and not score and is_confidence(text):
-                    score = text
-                else:
-                    cells += name, text
-        found.attributes.ends += len(found.labels), len(cells)
-    found.labels.append(intern(of_owner(b"label", "")))
-    found.numbers += (
-        get(b"xtl", ""),
-        get(b"ytl", ""),
-        get(b"xbr", ""),
-        get(b"ybr", ""),
-        get(b"rotation") or "0",
-        score or "nan",
-    )
-    found.record_of_box.append(found.records.setdefault(record, len(found.records)))
-
-
-def _converter(input_types: dict[str, str], name: str) -> Callable[[str], object] | None:
-    """Returns the function that reads an attribute's texts, or None if they stay text."""
-    return {"checkbox": flag_or_text, "number": _number_or_text}.get(input_types.get(name, ""))
-
-
-def _attributes_of(
-    record: _Record, converter: Callable[[str], Callable[[str], object] | None]
-) -> dict[str, object]:
-    """Interprets a record. `converter` gives the function, if any, that reads a name's texts."""
-    occluded, z_order, source, group, keyframe, *rest = record
-    attributes: dict[str, object] = {
-        "occluded": occluded and as_flag(occluded),
-        "z_order": z_order and _number_or_text(z_order),
-        "source": source,
-        "group_id": group and integer_or_text(group),
-        "keyframe": keyframe and as_flag(keyframe),
-    }
-    for name, text in zip(map(str, rest[::2]), rest[1::2], strict=True):
-        if attributes[name]:
-            attributes[f"cvat_{name}"] = attributes[name]  # The user's own takes over the name.
-        attributes[name] = (converter(name) or str)(text or "")
-    return attributes
-
-
-def _number_or_text(text: str) -> float | str:
-    """Reads text as a number if writing that number gives the same text again."""
-    for kind in (int, float):
-        with suppress(ValueError):
-            if str(number := kind(text)) == text and number - number == 0:
-                return number
-    return text

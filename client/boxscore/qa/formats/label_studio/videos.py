@@ -140,7 +140,8 @@ def _frame_table(images: ImageTable, frames: list[range], is_video: Mask) -> Ima
     sequence = encode_values([None if one is None else name_of_file[one] for one in files])
     videos = replace(images, sequence=sequence, video_file=encode_values(files))
     table = videos.take(np.arange(len(images)).repeat(list(map(len, frames))))
-    assert table.sequence is not None and table.task is not None
+    assert table.sequence is not None
+    assert table.task is not None
     numbers = [
         None if video is None else number
         for video, number in zip(as_list(table.sequence), chain(*frames), strict=True)
