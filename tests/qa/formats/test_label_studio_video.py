@@ -125,42 +125,42 @@ def counts(local, reference, candidate, **options):
 
 
 def test_a_video_joins_cvat_s_export_whatever_the_task_is_called(local, save):
-    ours = save("a.json", [moving()])
-    theirs = save("a.xml", cvat.export(cvat.task("batch 7"), cvat.track(range(4))))
-    assert counts(local, ours, theirs) == counts(local, theirs, ours) == (4, 0, 0)
+    studio = save("a.json", [moving()])
+    other = save("a.xml", cvat.export(cvat.task("batch 7"), cvat.track(range(4))))
+    assert counts(local, studio, other) == counts(local, other, studio) == (4, 0, 0)
 
 
 def test_a_task_with_a_step_scores_only_its_own_frames(local, save):
-    theirs = cvat.export(cvat.task(size=2, step=3), cvat.track([0, 3]))
-    theirs = theirs.replace('xtl="4"', 'xtl="12"').replace('xbr="54"', 'xbr="62"')
-    assert counts(local, save("a.xml", theirs), save("a.json", [moving()])) == (2, 0, 0)
+    other = cvat.export(cvat.task(size=2, step=3), cvat.track([0, 3]))
+    other = other.replace('xtl="4"', 'xtl="12"').replace('xbr="54"', 'xbr="62"')
+    assert counts(local, save("a.xml", other), save("a.json", [moving()])) == (2, 0, 0)
 
 
 def test_a_video_joins_a_mot_file_once_its_size_is_given(local, save):
-    ours, theirs = save("a.json", [moving()]), save("run.txt", cvat.mot([1, 2, 3, 4]))
+    studio, other = save("a.json", [moving()]), save("run.txt", cvat.mot([1, 2, 3, 4]))
     with pytest.raises(AnnotationError, match="--image-size"):
-        local.compare(ours, theirs)
-    for pair in ((ours, theirs), (theirs, ours)):
+        local.compare(studio, other)
+    for pair in ((studio, other), (other, studio)):
         assert counts(local, *pair, image_size=(640, 480)) == (4, 0, 0)
 
 
 def test_several_videos_join_by_their_names(local, save, tmp_path):
     gate = "/data/upload/3/00aa11bb-north_gate.mp4"
-    ours = save("a.json", [moving(300), moving(video=gate, id=2)])
+    studio = save("a.json", [moving(300), moving(video=gate, id=2)])
     project = save("a.xml", cvat.two_tasks("gate", "yard").replace("gate", "north gate"))
     save("runs/yard.txt", cvat.mot([1, 2, 3, 4], 300))
     save("runs/north gate.txt", cvat.mot([1, 2, 3, 4]))
-    for theirs in (project, tmp_path / "runs"):
-        for pair in ((ours, theirs), (theirs, ours)):
+    for other in (project, tmp_path / "runs"):
+        for pair in ((studio, other), (other, studio)):
             assert counts(local, *pair, image_size=(640, 480)) == (8, 0, 0)
 
 
 def test_one_of_several_videos_is_found_by_the_file_that_cvat_names(local, save):
-    ours = save("a.json", [moving(300, video="gate.mp4"), moving(id=2)])
+    studio = save("a.json", [moving(300, video="gate.mp4"), moving(id=2)])
     meta = cvat.task("batch 7") + "<source>yard.mp4</source>"
-    theirs = save("a.xml", cvat.export(meta, cvat.track(range(4))))
-    assert counts(local, theirs, ours) == (4, 0, 0)
-    assert counts(local, ours, theirs, image_size=(640, 480)) == (4, 0, 4)
+    other = save("a.xml", cvat.export(meta, cvat.track(range(4))))
+    assert counts(local, other, studio) == (4, 0, 0)
+    assert counts(local, studio, other, image_size=(640, 480)) == (4, 0, 4)
 
 
 def test_two_uploads_of_a_video_join_and_other_videos_do_not(local, save):
@@ -188,11 +188,11 @@ def test_boxes_beyond_the_stated_length_are_refused(local, save):
 
 
 def test_a_video_is_written_as_cvat_s_tracks(local, save, tmp_path):
-    ours = read(save("a.json", [moving()]))
-    ours.write(tmp_path / "a.xml", image_size=(640, 480))
+    studio = read(save("a.json", [moving()]))
+    studio.write(tmp_path / "a.xml", image_size=(640, 480))
     written = read(tmp_path / "a.xml")
     assert (written.frames.tolist(), set(written.tracks)) == ([0, 1, 2, 3], {"a"})
-    assert counts(local, ours, written) == (4, 0, 0)
+    assert counts(local, studio, written) == (4, 0, 0)
 
 
 def test_a_finding_goes_back_as_a_track_on_its_frame(local, save, tmp_path):

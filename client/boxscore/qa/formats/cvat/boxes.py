@@ -43,18 +43,21 @@ class CvatBoxes(XmlBoxes):
         return self.attributes.added_to(built_in, len(self.labels), converter, self.unread)
 
 
-def add_box(box: Element, owner: Element, found: CvatBoxes) -> None:
-    """Adds one <box> to `found`. `owner` has its class: it is its track, or the box itself."""
+def owner_values(owner: Element) -> tuple[str, str | None, str | None]:
+    """Returns the class, the source and the group that a <track>, or a <box> in none, states."""
+    return intern(owner.get(b"label", "")), owner.get(b"source"), owner.get(b"group_id")
+
+
+def add_box(
+    box: Element, found: CvatBoxes, of_track: tuple[str, str | None, str | None] | None = None
+) -> None:
+    """Adds one <box> to `found`. `of_track` holds the `owner_values` of its track, if any."""
     # lxml looks a name up faster if it is bytes.
-    get, of_owner = box.get, owner.get
+    get = box.get
+    label, source, group = of_track or owner_values(box)
     score = get(b"score")
-    record: _Record = (
-        get(b"occluded"),
-        get(b"z_order"),
-        of_owner(b"source"),
-        of_owner(b"group_id"),
-        None if owner is box else get(b"keyframe"),
-    )
+    keyframe = get(b"keyframe") if of_track else None
+    record: _Record = get(b"occluded"), get(b"z_order"), source, group, keyframe
     if len(box):
         own: list[str] = []
         for child in box:
@@ -75,7 +78,7 @@ def add_box(box: Element, owner: Element, found: CvatBoxes) -> None:
                 else:
                     cells += name, text
         found.attributes.ends += len(found.labels), len(cells)
-    found.labels.append(intern(of_owner(b"label", "")))
+    found.labels.append(label)
     found.numbers += (
         get(b"xtl", ""),
         get(b"ytl", ""),

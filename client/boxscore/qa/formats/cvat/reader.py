@@ -14,7 +14,7 @@ from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
-from boxscore.qa.formats.cvat.boxes import CvatBoxes, add_box
+from boxscore.qa.formats.cvat.boxes import CvatBoxes, add_box, owner_values
 from boxscore.qa.formats.cvat.folding import CannotFoldError, folded
 from boxscore.qa.formats.cvat.tracks import EDGES, Tracks
 from boxscore.qa.formats.cvat.videos import Video, videos_of
@@ -147,8 +147,9 @@ def _parse(source: Source, is_folded: bool) -> _Export:
         elif tag == "tag" and element.get("frame") is not None:
             found.skipped[tag] += 1  # The tags of an <image> are counted with its other shapes.
         elif tag == "track":
+            of_track = owner_values(element)
             for box in tracks.add(element, videos, found.skipped):
-                add_box(box, element, found)
+                add_box(box, found, of_track)
             found.pack()
     return _Export(found, images, tracks, videos, list(classes), input_types)
 
@@ -239,7 +240,7 @@ def _add_image(image: Element, found: CvatBoxes, source: Source) -> None:
         raise AnnotationError(f"{source}, image {len(found.images) + 1}: it has no name")
     for shape in image:
         if shape.tag == "box":
-            add_box(shape, shape, found)
+            add_box(shape, found)
         else:
             found.skipped[shape.tag] += 1
     found.add_image(name, image.get("width"), image.get("height"), len(found.labels))

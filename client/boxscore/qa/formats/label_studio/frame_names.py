@@ -31,7 +31,7 @@ def video_names(files: Sequence[str]) -> dict[str, str]:
 def frame_names(own: Dataset, other: Dataset) -> dict[str, list[str]]:
     """Returns the names that `other` has for the frames of `own`, under a description.
 
-    The result is empty if the two share no video.
+    The result is empty if the two share no video, or if no name would change.
     """
     if own.images.sequence is None or own.images.frame is None:
         return {}
@@ -59,6 +59,8 @@ def frame_names(own: Dataset, other: Dataset) -> dict[str, list[str]]:
         name if video is None else name_there(video, frame)
         for name, video, frame in zip(own.images.name, videos, frames, strict=True)
     ]
+    if names == own.images.name:
+        return {}
     counting = ", which count from 0" if starts_at_zero else ""
     return {f"its frames as those of {other.source}{counting}": names}
 
