@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 import msgspec
+import numpy as np
 
+from boxscore.core.types import Floats
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats.label_studio.tasks import Result, Value
+from boxscore.qa.formats.label_studio.tasks import VIDEO_RECTANGLE, Keyframe, Result, Value
 from boxscore.qa.model.classes import UNLABELLED
+from boxscore.qa.model.geometry import Geometry
 
-RECTANGLES = ("rectanglelabels", "rectangle")
+RECTANGLES = ("rectanglelabels", "rectangle", VIDEO_RECTANGLE)
 """The types of control that draw a box."""
 VALUE_KEYS = {
     "choices": "choices",
@@ -21,6 +25,8 @@ VALUE_KEYS = {
     "datetime": "datetime",
 }
 """The key that holds the value of each type of control that can describe a region."""
+_VALUES_OF = attrgetter(*VALUE_KEYS.values())
+_NO_VALUES = (None,) * len(VALUE_KEYS)
 TAXONOMY_SEPARATOR = " > "
 """Joins the steps of a taxonomy's path into one text."""
 
@@ -50,7 +56,14 @@ def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list
             others.append(one)
             continue
         box = one.value
-        if box is None or None in (box.x, box.y, box.width, box.height):
+        if one.type == VIDEO_RECTANGLE:
+            if box is None or not box.sequence:
+                skipped["track without keyframes"] += 1
+                continue
+            _require_rectangles(box.sequence, f"{place}, result {number}")
+            # The keys below then tell tracks apart as they do boxes, even if they have no ids.
+            box.x, box.y = box.sequence[0].x, box.sequence[0].y
+        elif box is None or None in (box.x, box.y, box.width, box.height):
             raise AnnotationError(f"{place}, result {number}: needs x, y, width and height")
         # JSON-MIN has no ids, and scripts repeat them, so the position is a part of the key.
         key = one.id, one.to_name, one.item_index, box.x, box.y, box.width, box.height
@@ -72,15 +85,33 @@ def regions_of(results: list[Result], skipped: Counter[str], place: str) -> list
     return regions
 
 
+def _require_rectangles(keyframes: list[Keyframe], place: str) -> None:
+    """Raises AnnotationError, which starts with `place`, if a keyframe lacks a coordinate."""
+    for one in keyframes:
+        if None in (one.x, one.y, one.width, one.height):
+            raise AnnotationError(f"{place}, frame {one.frame}: needs x, y, width and height")
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def placement_of(rectangles: Floats) -> dict[str, Any]:
+    """Returns the columns of a `BoxTable` that hold N×5 x, y, width, height and rotation."""
+    # A box that was dragged past its own edge has a negative side, and is drawn as usual.
+    pivot, far = rectangles[:, :2] / 100, (rectangles[:, :2] + rectangles[:, 2:4]) / 100
+    edges, degrees = np.hstack([np.minimum(pivot, far), np.maximum(pivot, far)]), rectangles[:, 4]
+    return {
+        "geometry": Geometry(coordinates=edges),
+        "pending_rotation": np.column_stack([pivot, degrees]) if degrees.any() else None,
+    }
+
+
 def class_of(region: Region) -> str:
     """Returns a region's class: its sorted labels joined by "+", or else its choices."""
     only = region.box.rectanglelabels
     if len(region.results) == 1 and isinstance(only, tuple) and len(only) == 1:
         return str(only[0]).strip() or UNLABELLED
     values = [one.value for one in region.results if one.value]
-    names = [
-        name for value in values for name in _class_names(value.rectanglelabels or value.labels)
-    ]
+    labels = filter(None, [value.rectanglelabels or value.labels for value in values])
+    names = [name for own in labels for name in _class_names(own)]
     names = names or [
         name for value in values for name in _class_names(value.choices or value.taxonomy)
     ]
@@ -92,17 +123,17 @@ def attributes_of(region: Region) -> Iterator[tuple[str, str, object]]:
 
     Several choices become a tuple. Choices that stand in for the class are left out.
     """
-    values = [(one.from_name or one.type, one.value) for one in region.results if one.value]
-    has_labels = any(value.rectanglelabels or value.labels for _, value in values)
-    for name, value in values:
-        for control, key in VALUE_KEYS.items():
-            found = getattr(value, key)
-            if found is None or (control in ("choices", "taxonomy") and not has_labels):
+    has_labels = any(
+        one.value.rectanglelabels or one.value.labels for one in region.results if one.value
+    )
+    for one in region.results:
+        values = _VALUES_OF(one.value) if one.value else _NO_VALUES
+        for control, found in zip(VALUE_KEYS, values, strict=True) if values != _NO_VALUES else ():
+            if found is None or (not has_labels and control in ("choices", "taxonomy")):
                 continue
             if isinstance(found, list):
-                items = tuple(map(_item_text, found))
-                found = items[0] if len(items) == 1 else items
-            yield name, control, str(found) if isinstance(found, dict) else found
+                found = _item_text(found[0]) if len(found) == 1 else tuple(map(_item_text, found))
+            yield one.from_name or one.type, control, str(found) if type(found) is dict else found
 
 
 def _item_text(item: object) -> str:
