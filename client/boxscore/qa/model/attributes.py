@@ -1,52 +1,10 @@
 """Attributes: the named values that a box or an image has besides its place and class."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-
-import numpy as np
-
 from boxscore.core.attributes import Attributes, as_text
-from boxscore.core.columns import Categorical
 from boxscore.core.limits import MAX_ATTRIBUTES
-from boxscore.core.results import ABSENT
-from boxscore.core.types import Indices
-from boxscore.qa.model.columns import FLAGS, encode_values
+from boxscore.qa.model.columns import FLAGS
 
 __all__ = ["MAX_ATTRIBUTES", "Attributes", "as_text"]
-
-_SCALARS = str, int, float
-
-
-def attribute_columns(
-    records: Sequence[Iterable[tuple[str, object]]], codes: Indices, unread: Counter[str]
-) -> Attributes:
-    """Makes a column for each attribute.
-
-    Args:
-        records: The distinct combinations of attributes that occur, each as (name, value) pairs.
-            Most boxes share theirs with many others, so a reader keeps each only once.
-        codes: For each box or image, the index of its record.
-        unread: Counts the values that cannot be kept: nested ones, and names past the limit.
-    """
-    found: dict[str, dict[int, object]] = {}
-    uses = np.bincount(codes, minlength=len(records)).tolist()
-    for index, record in enumerate(records):
-        for name, value in record if uses[index] else ():
-            if isinstance(value, list) and all(isinstance(item, _SCALARS) for item in value):
-                value = tuple(value)
-            if name not in found and len(found) == MAX_ATTRIBUTES:
-                unread[f"attributes past the first {MAX_ATTRIBUTES}"] += uses[index]
-            elif isinstance(value, (*_SCALARS, tuple)):
-                found.setdefault(name, {})[index] = value
-            elif value is not None:
-                unread[f"attributes.{name}"] += uses[index]
-    columns = {}
-    for name, by_record in found.items():
-        values, value_codes = encode_values(list(by_record.values()))
-        of_record = np.full(len(records), ABSENT, np.min_scalar_type(-len(values) - 1))
-        of_record[list(by_record)] = value_codes
-        columns[name] = Categorical(values, of_record[codes])
-    return columns
 
 
 def as_flag(value: object) -> bool | None:
