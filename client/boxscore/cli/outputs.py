@@ -17,11 +17,29 @@ from boxscore.qa.report.review import TOOLS, Review, findings_content
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 """The click type of a file that a command writes."""
 
-html_option = click.option(
-    "--html",
-    type=OUTPUT,
-    help="Write the result as an HTML page. With --images, the boxes are drawn on thumbnails.",
+
+def _require_html(context: click.Context, _: click.Parameter, all_images: bool) -> bool:
+    """Refuses --all-images without --html, before any work is done."""
+    if all_images and not context.params.get("html"):
+        raise click.UsageError("--all-images needs a page to write: add --html FILE")
+    return all_images
+
+
+html_options = option_group(
+    click.option(
+        "--html",
+        type=OUTPUT,
+        is_eager=True,  # So that it is known when --all-images is checked.
+        help="Write the result as an HTML page. With --images, the boxes are drawn on thumbnails.",
+    ),
+    click.option(
+        "--all-images",
+        is_flag=True,
+        callback=_require_html,
+        help="Put every image on the page, clean ones too, in several linked files if need be.",
+    ),
 )
+"""The options that write a result as a page."""
 
 review_output_options = option_group(
     click.option(
@@ -32,7 +50,7 @@ review_output_options = option_group(
         type=click.Choice(list(TOOLS)),
         help="Write --findings as boxes that this labeling tool imports.",
     ),
-    html_option,
+    html_options,
     click.option(
         "--since",
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -82,7 +100,12 @@ def check_outputs(
 
 
 def write_review_outputs(
-    report: Review, findings: Path | None, tool: str | None, html: Path | None, images: Path | None
+    report: Review,
+    findings: Path | None,
+    tool: str | None,
+    html: Path | None,
+    images: Path | None,
+    all_images: bool,
 ) -> None:
     """Writes the files of --findings and --html, if asked for, and names them on stderr.
 
@@ -92,15 +115,17 @@ def write_review_outputs(
     if findings:
         with progress_bar("Writing the findings") as progress:
             notes = report.write_findings(findings, tool, progress=progress)
-    write_html(report.write_html, html, images)
+    write_html(report.write_html, html, images, all_images)
     announce(findings, html, notes=notes)
 
 
-def write_html(write: Callable[..., None], path: Path | None, images: Path | None) -> None:
+def write_html(
+    write: Callable[..., None], path: Path | None, images: Path | None, all_images: bool
+) -> None:
     """Calls a result's `write_html` with a progress bar, unless `path` is None."""
     if path:
         with progress_bar("Writing the page") as progress:
-            write(path, images=images, progress=progress)
+            write(path, images=images, all_images=all_images, progress=progress)
 
 
 def announce(*written: Path | None, notes: Iterable[str] = ()) -> None:

@@ -12,11 +12,17 @@ def show(browser, html):
     page, noise = browser.new_page(), []
     page.on("console", lambda message: noise.append(message.text))
     page.on("pageerror", noise.append)
-    page.on("request", lambda r: r.url.startswith(("data:", html.as_uri())) or noise.append(r.url))
+    page.on(
+        "request",
+        lambda r: (
+            r.url.startswith(("data:", html.as_uri().removesuffix(".html"), "blob:"))
+            or noise.append(r.url)
+        ),
+    )
 
-    def open_page(outcome=None, images=None):
+    def open_page(outcome=None, images=None, **options):
         if outcome is not None:
-            outcome.write_html(html, images=images)
+            outcome.write_html(html, images=images, **options)
         page.goto("about:blank")
         page.goto(html.as_uri())
         return page

@@ -8,14 +8,11 @@ import numpy as np
 import pytest
 
 from boxscore import AnnotationSet
-from boxscore.qa.report.html import cards
+from boxscore.qa.report.html import choice
+from tests.qa.report.html.reviewer import column, saved_rows
 from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of
 
 GOLD, VENDOR, TEAM = SAMPLE / "gold.json", SAMPLE / "vendor", SAMPLE / "team.csv"
-
-
-def column(page, table, at=1):
-    return page.locator(f"[aria-label^='{table}'] td:nth-child({at})").all_inner_texts()
 
 
 def printed(page, program):
@@ -28,10 +25,9 @@ def test_the_verdict_intervals_and_annotators_are_on_the_first_screen(show, loca
     report = local.compare(GOLD, TEAM, by="annotator", require=["fn<=0", "recall>=0.89"])
     page = show(report)
     assert page.inner_text(".failed").splitlines() == [
-        "Failed 1 of 2 rules",
+        "Failed 1 of 2 rules; other images could reverse 1",
         "fn<=0 does not hold: it is 23.",
-        "recall>=0.89 holds: it is 0.894. That is within the 95% interval; more images would "
-        "settle it.",
+        f"recall>=0.89 holds: it is 0.894. That is {report.unsettled[0].warning}.",
     ]
     low, high = report.intervals["f1"]
     assert f"F1\n{report.f1:.3f}\n95%: {low:.3f} to {high:.3f}" in page.inner_text("#totals")
@@ -46,7 +42,7 @@ def test_the_verdict_intervals_and_annotators_are_on_the_first_screen(show, loca
 
 def test_an_image_that_several_did_counts_once(show, local, tmp_path):
     page = show(local.compare(GOLD, TEAM, by="annotator"), tmp_path)
-    assert page.locator("article").count() == 16
+    assert page.locator("article:visible").count() == 16
     assert page.inner_text("#status") == "69 findings on 8 images"
     assert page.inner_text("#left-out").startswith("8 thumbnails left out (not found)")
 
@@ -111,8 +107,8 @@ def test_a_large_set_gives_a_small_page_that_keeps_rare_findings(show, local, ht
     )
     candidate = AnnotationSet.from_arrays(images, labels, jittered(boxes, 0.15), format="xyxy")
     page = show(local.compare(reference, candidate))
-    assert html.stat().st_size < 1.5e6
-    assert page.locator("article").count() == cards.IMAGES
+    assert html.stat().st_size < 2.5e6
+    assert page.locator("article").count() == choice.IMAGES
     page.select_option("#label", "zebra")
     assert page.locator("article h3:visible").all_inner_texts() == ["calm"]
 
@@ -167,7 +163,7 @@ def test_the_policy_stops_any_other_script(browser, local, html):
     html.write_text(html.read_text().replace("<main>", "<script>document.title=1</script><main>"))
     with browser.new_page() as page:
         page.goto(html.as_uri())
-        assert page.inner_text("#status") == "No findings."
+        assert page.inner_text("#status").startswith("There is no box")
         assert page.title() == "boxscore report"
 
 
@@ -184,7 +180,10 @@ def test_no_local_path_appears(command, is_relative, show, html, tmp_path, monke
     options = ["--images", home / "images", "--classes", home / "gold.json", "--html", html]
     assert run(command, *sets, *options).exit_code == 0
     assert not re.search(f"secret|job|{tmp_path.name}", html.read_text())
-    assert "gold.json" in show().inner_text("body")
+    page = show()
+    assert "gold.json" in page.inner_text("body")
+    if command != "agree":
+        assert not re.search(f"secret|job|{tmp_path.name}", str(saved_rows(page)))
 
 
 def test_paths_keep_what_tells_them_apart(show, local, html):
@@ -215,3 +214,43 @@ def test_a_positive_angle_turns_counter_clockwise(show, local):
     # The middle of the right side has moved up the screen.
     assert corners[1:3].mean(0) == pytest.approx([100 + 40 * np.cos(np.pi / 6), 80])
     assert np.hypot(*(corners[2] - corners[0])) == pytest.approx(np.hypot(80, 20))
+
+
+@pytest.mark.parametrize("rules", [[], ["invalid<=0"]])
+def test_an_empty_set_is_called_empty(show, local, rules):
+    empty = set_of([], all_images=["a"])
+    for outcome in local.check(empty, require=rules), local.compare(empty, empty, require=rules):
+        page = show(outcome)
+        assert page.inner_text("#status").startswith("There is no box: check that")
+        lines = page.locator(".failed li").all_inner_texts()
+        assert lines == [f"{rule} does not hold: there is no box." for rule in rules]
+
+
+@pytest.mark.parametrize(("wanted", "given"), [("قطة", "كلب"), ("חתול", "כלב")])
+def test_names_written_from_the_right_keep_their_places_in_a_phrase(show, local, wanted, given):
+    page = show(local.compare(*(set_of([("a", one, (0, 0, 9, 9))]) for one in (wanted, given))))
+    left_of = """(title, word) => {
+        const texts = document.createTreeWalker(title, NodeFilter.SHOW_TEXT), range = new Range();
+        while (!texts.nextNode().data.includes(word));
+        const at = texts.currentNode.data.indexOf(word);
+        range.setStart(texts.currentNode, at), range.setEnd(texts.currentNode, at + 1);
+        return range.getBoundingClientRect().left;
+    }"""
+    lefts = [page.locator("article li").evaluate(left_of, one) for one in (wanted, " as", given)]
+    assert lefts == sorted(lefts)
+
+
+def test_the_signature_of_a_url_is_neither_on_the_page_nor_in_its_file(show, local, html):
+    names = {
+        "https://b.s3.example/a/1.jpg?X-Amz-Signature=SECRET&X-Amz-Date=2": "https://b.s3.example/a/1.jpg",
+        "https://ann:SECRET@cdn.example/get?id=7&sig=SECRET": "https://cdn.example/get?id=7",
+        "/data/upload/3.jpg?jwt=SE/CRET.SECRET": "3.jpg",
+    }
+    clean = "https://cdn.example/4.png?token=SECRET"
+    rows = [(name, "car", (0, 0, 9, 9)) for name in names]
+    report = local.compare(set_of(rows, all_images=[*names, clean]), set_of([]))
+    page = show(report, html.parent)
+    assert "CRET" not in html.read_text()
+    assert sorted(page.locator("h3").all_inner_texts()) == sorted(names.values())
+    assert {row["image"] for row in saved_rows(page)} == set(names.values())
+    assert "lack their folders and signatures" in page.inner_text("#holds")

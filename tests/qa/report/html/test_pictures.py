@@ -39,13 +39,61 @@ def declared(save, size, box):
 
 def inside_the_box(page):
     """The grey levels under the first finding's box, in its close view."""
-    page.click("article a")
+    page.click("article a:visible")
     place = page.locator("#viewer g[data-kind] path").evaluate(
         "p => p.getBoundingClientRect().toJSON()"
     )
     page.click("#bare")
     clip = {name: place[name] for name in ("x", "y", "width", "height")}
     return np.asarray(Image.open(io.BytesIO(page.screenshot(clip=clip))).convert("L"))
+
+
+@pytest.mark.parametrize("size", [(700, 525), (1024, 768), (1100, 825)])
+def test_a_small_sign_is_sharp_whatever_the_photos_size(show, local, tmp_path, size):
+    stripes = [(500 + x, 300, 501 + x, 317) for x in range(1, 17, 2)]
+    photo(tmp_path / "a.png", size, *stripes)
+    report = local.compare(set_of([("a.png", "sign", (500, 300, 517, 317))]), set_of([]))
+    levels = inside_the_box(show(report, tmp_path))
+    row = levels[len(levels) // 2]
+    assert sum(white for white, _ in itertools.groupby(row > 200)) == len(stripes)
+    assert ((row < 40) | (row > 215)).mean() > 0.9
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_a_drawing_on_a_transparent_png_stands_out(show, local, tmp_path, mode):
+    rows = [(name, "car", (100, 100, 200, 200)) for name in ("black", "white")]
+    for name, _, _ in rows:
+        drawing = Image.new("RGBA", (300, 300))
+        drawing.paste(name, (100, 100, 150, 200))
+        drawing.convert(mode).save(tmp_path / f"{name}.png")
+    page = show(local.compare(set_of(rows), set_of([])), tmp_path)
+    for sign in (1, -1):
+        ink, ground = (half.mean() for half in np.array_split(inside_the_box(page), 2, axis=1))
+        assert sign * (ground - ink) > 150
+        page.keyboard.press("Escape")
+        page.fill("#search", "white")
+
+
+@pytest.mark.slow
+def test_a_jpeg_of_200_megapixels_is_shown(show, local, tmp_path):
+    box = 8000, 6000, 8400, 6400
+    photo(tmp_path / "a.jpg", (16_320, 12_240), box)
+    page = show(local.compare(set_of([("a.jpg", "car", box)]), set_of([])), tmp_path)
+    assert inside_the_box(page).mean() > 235
+
+
+@pytest.mark.parametrize("grey", [0, 150, 255])
+def test_boxes_show_in_black_and_white_print(show, local, tmp_path, grey):
+    Image.new("L", (400, 300), grey).save(tmp_path / "a.png")
+    sets = (set_of([("a.png", "car", (left, 100, left + 100, 200))]) for left in (50, 250))
+    page = show(local.compare(*sets), tmp_path)
+    page.emulate_media(media="print")
+    figure = page.locator("figure svg").screenshot()
+    levels = np.asarray(Image.open(io.BytesIO(figure)).convert("L")).astype(int)
+    scale = levels.shape[1] / 400
+    for left in (50, 250):
+        rows, columns = slice(round(196 * scale), round(204 * scale)), round(left * scale)
+        assert np.ptp(levels[rows, columns + 10 : columns + 60]) > 180
 
 
 @pytest.mark.parametrize("screen", [(1280, 720), (360, 640), (740, 360)])

@@ -4,6 +4,8 @@ from collections import Counter
 
 import pytest
 
+from boxscore.qa.report.html import choice, elsewhere
+from tests.qa.report.html.reviewer import listed
 from tests.qa.scenes import PLANTED_IN_SAMPLE, SAMPLE, set_of
 
 
@@ -12,16 +14,12 @@ def page(show, local):
     return show(local.compare(SAMPLE / "gold.json", SAMPLE / "vendor"), SAMPLE / "images")
 
 
-def listed(page):
-    return page.locator("article li:visible").all_inner_texts()
-
-
 def chips(page):
     return page.locator("#kinds b").all_inner_texts()
 
 
 def test_each_kind_is_explained_and_filters(page):
-    assert page.locator("article image").count() == 7
+    assert page.locator("figure image").count() == 7
     assert page.locator("#histogram rect.matches").count() == 20
     assert "the right place, another class" in page.inner_text("#kinds [data-kind=wrong_label]")
     for kind, count in (+Counter(PLANTED_IN_SAMPLE)).items():
@@ -100,3 +98,58 @@ def test_the_keys_go_on_from_where_the_reader_is(page):
     for key in ("j", "Enter"):
         page.keyboard.press(key)
     assert page.inner_text("#viewer[open] h2") == "street-04"
+
+
+def test_back_leaves_the_close_view_and_not_the_report(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.click("#kinds [data-kind=loose]")
+    for leave in (page.go_back, lambda: page.click("#close"), page.go_back):
+        page.click("article a:visible")
+        page.click("#next")
+        page.reload()
+        leave()
+        page.wait_for_function("() => !history.state && !document.querySelector('dialog').open")
+        assert len(listed(page)) == PLANTED_IN_SAMPLE["loose"]
+    page.go_back()
+    assert page.url == "about:blank"
+
+
+def test_a_search_says_where_an_image_is_that_the_page_lacks(show, local, monkeypatch):
+    monkeypatch.setattr(choice, "IMAGES", 1)
+    rows = [(name, "car", (0, 0, 9, 9)) for name in ("shown", "spotless", "surplus")]
+    report = local.compare(set_of(rows), set_of(rows[1:2], all_images=[row[0] for row in rows]))
+    page = show(report)
+    for words, expected in {
+        "spot": "Clean, with no finding: spotless.",
+        "surp": "With findings that this page has no room for: surplus. --all-images shows them.",
+        "other": "No image that was scored has this name.",
+        "shown": "",
+        report.findings[0].id: "",
+    }.items():
+        page.fill("#search", words)
+        assert page.text_content("#elsewhere") == expected
+        assert len(listed(page)) == (not expected)
+    monkeypatch.setattr(elsewhere, "MOST_NAMES", 1)
+    show(report).fill("#search", "spot")
+    assert "knows the names of only 1 of the images" in page.inner_text("#elsewhere")
+
+
+def test_a_click_on_a_confusion_lists_only_its_findings(page):
+    page.click("[aria-label='Confused classes'] td >> text=person")
+    (text,) = listed(page)
+    assert "sign labelled as person" in text
+    assert page.inner_text("#status").endswith("for “sign labelled as person”")
+
+
+def test_a_rare_confusion_has_an_image_on_the_page(show, local, monkeypatch):
+    for name in ("WORST_OVERALL", "PER_KIND", "PER_CLASS"):
+        monkeypatch.setattr(choice, name, 1)
+    monkeypatch.setattr(choice, "IMAGES", 2)
+    pairs = [*[("cat", "dog")] * 5, ("dog", "cat")]
+    sets = (
+        set_of([(f"{at}", pair[side], (0, 0, 9, 9)) for at, pair in enumerate(pairs)])
+        for side in (0, 1)
+    )
+    page = show(local.compare(*sets))
+    page.click("[aria-label='Confused classes'] tr:last-child td button")
+    assert page.locator("h3:visible").all_inner_texts() == ["5"]

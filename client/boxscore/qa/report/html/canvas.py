@@ -85,6 +85,8 @@ def set_windows(card: Card, least_margin: float) -> None:
 
     `least_margin` is in the canvas's pixels.
     """
+    if not card.count:
+        return
     scale = np.array(card.canvas) if card.normalized else 1
     corners = _bounds(card, [shape.box for item in card.items for shape in item.shapes])
     corners[~(np.abs(corners) < FARTHEST).all(axis=1)] = np.nan

@@ -1,4 +1,4 @@
-"""Chooses the images that the page shows, builds their cards, and says what that leaves out."""
+"""Builds the cards of the images on a page, and says what the page leaves out."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -12,41 +12,11 @@ from boxscore.core.sorting import distinct, stable_order
 from boxscore.core.types import Indices
 from boxscore.core.wording import counted
 from boxscore.qa.alignment import Side
-from boxscore.qa.report.html.content import Card, ReviewItems
+from boxscore.qa.report.html.choice import ITEMS, ITEMS_PER_IMAGE
+from boxscore.qa.report.html.content import Card, Item, ReviewItems
 
-IMAGES, WORST_OVERALL, PER_KIND, PER_CLASS = 300, 100, 10, 3
-"""The most cards on a page. Then, how many of those go to the worst images overall, to the worst
-for each kind of finding, and to the worst for each class."""
-ITEMS, ITEMS_PER_IMAGE = 15_000, 1000
-"""The most findings or disputes on a page, and on one card."""
 DIGITS = 6
 """How many decimals coordinates keep on the page. They may be fractions of the image."""
-
-
-def choose_images(review_items: ReviewItems) -> Indices:
-    """Returns the rows of the images that get a card, worst first.
-
-    They are the worst images, and enough others that a filter for a rare kind, annotator or class
-    shows some.
-    """
-    keys, ranked, done_by = (
-        review_items.keys,
-        review_items.ranked,
-        review_items.alignment.images.annotator.codes,
-    )
-    rank = np.zeros(len(review_items.alignment.images), np.int64)
-    rank[ranked] = np.arange(len(ranked))
-    ranks = rank[keys.image]
-    labels = np.concatenate([keys.reference_label, keys.candidate_label])
-    wanted = [
-        *range(WORST_OVERALL),
-        *_worst_of_each(keys.kind, ranks, PER_KIND),
-        *_worst_of_each(done_by[ranked], np.arange(len(ranked)), 1),
-        *_worst_of_each(labels, np.tile(ranks, 2), PER_CLASS),
-        *range(IMAGES),
-    ]
-    kept = list(dict.fromkeys(one for one in wanted if one < len(ranked)))[:IMAGES]
-    return ranked[sorted(kept)]
 
 
 @np.errstate(over="ignore")
@@ -61,7 +31,11 @@ def cards_of(review_items: ReviewItems, images: Indices) -> list[Card]:
     by_kind = np.lexsort([keys.kind[rows], card])
     round_number = rank_in_run(card[by_kind].astype(np.int64) << 32 | keys.kind[rows][by_kind])
     interleaved = by_kind[np.lexsort([round_number, card[by_kind]])]
-    items = iter(review_items.describe(rows[np.sort(interleaved[rank_in_run(card) < share])]))
+    chosen = rows[np.sort(interleaved[rank_in_run(card) < share])]
+    described = review_items.describe(chosen)
+    for item, rank in zip(described, chosen.tolist(), strict=True):
+        item.rank = rank
+    items, continued = iter(described), set(np.intersect1d(review_items.continued, images).tolist())
 
     people = as_list(alignment.images.annotator.take(images))
     people = people if alignment.has_team else [None] * len(images)
@@ -81,7 +55,7 @@ def cards_of(review_items: ReviewItems, images: Indices) -> list[Card]:
             cuts[f"{name} boxes"], own = (min(len(own), most_boxes), len(own)), own[:most_boxes]
             boxes, is_crowd = side.coordinates[own].round(DIGITS), side.crowd[own]
             context[name], context[f"{name} crowd"] = (
-                boxes[chosen].tolist() for chosen in (~is_crowd, is_crowd)
+                boxes[style].tolist() for style in (~is_crowd, is_crowd)
             )
         held = [f"{kept:,} of {all:,} {what}" for what, (kept, all) in cuts.items() if kept < all]
         cards.append(
@@ -94,7 +68,9 @@ def cards_of(review_items: ReviewItems, images: Indices) -> list[Card]:
                 normalized=not alignment.images.in_pixels[image],
                 box_format=alignment.box_format,
                 count=count,
-                items=list(islice(items, min(count, share))),
+                items=list(islice(items, min(count, share)))
+                or [_stand_in(review_items.noun, person, image in continued)],
+                noun=review_items.noun,
                 context=context,
                 remarks=[f"The page holds {', '.join(held)} of this image."] if held else [],
             )
@@ -102,11 +78,30 @@ def cards_of(review_items: ReviewItems, images: Indices) -> list[Card]:
     return cards
 
 
-def omissions(review_items: ReviewItems, cards: Sequence[Card]) -> Iterator[str]:
-    """Yields sentences on the items that the cards lack, and where to find them, if any."""
+def _stand_in(noun: str, annotator: str | None, is_continued: bool) -> Item:
+    """Returns the item by which an image with nothing to decide is listed and opened."""
+    advice = f"Its {noun}s are shown on other frames of their tracks."
+    return Item(
+        kind="continued" if is_continued else "clean",
+        labels=[],
+        annotators=[annotator] if annotator else [],
+        title=[],
+        advice=advice if is_continued else f"No {noun}s.",
+        details="",
+        shapes=[],
+    )
+
+
+def omissions(review_items: ReviewItems, cards: Sequence[Card], all_images: bool) -> Iterator[str]:
+    """Yields sentences on the items that the cards lack, and where to find them, if any.
+
+    With `all_images`, the other images are on other pages, so only a crowded one can lack items.
+    """
     keys, noun = review_items.keys, review_items.noun
     items = [item for card in cards for item in card.items]
-    if len(items) == len(keys.kind):
+    if all_images or len(items) == len(keys.kind):
+        if any(card.count > len(card.items) for card in cards):
+            yield f"Some images have more {noun}s than a card holds. {review_items.complete_in}"
         return
     held = len({card.image for card in cards})
     images = counted(
@@ -122,20 +117,7 @@ def omissions(review_items: ReviewItems, cards: Sequence[Card]) -> Iterator[str]
     }
     if absent := classes.difference(*(item.labels for item in items)):
         yield f"It has no example of {len(absent):,} of the {len(classes):,} classes with {noun}s."
-    yield review_items.complete_in
-
-
-def _worst_of_each(groups: Indices, ranks: Indices, count: int) -> list[int]:
-    """Returns the `count` lowest ranks of each group, where rank 0 is the worst image.
-
-    Every group's lowest comes first, then every group's second, and so on. Rows whose group is
-    ABSENT are left out.
-    """
-    packed = groups.astype(np.int64) << 32 | ranks
-    groups, ranks = np.divmod(distinct(packed[groups != ABSENT]), 1 << 32)
-    round_number = rank_in_run(groups)
-    ranks, round_number = ranks[round_number < count], round_number[round_number < count]
-    return [int(rank) for rank in ranks[np.lexsort([ranks, round_number])]]
+    yield f"{review_items.complete_in} --all-images shows every image."
 
 
 def _items_per_card(counts: Indices) -> int:

@@ -1,16 +1,25 @@
 """The data that a page holds. The page's script lays it out, whichever command made it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from msgspec import Struct
 
 from boxscore.core.columns import Coordinates
 from boxscore.core.findings import FindingKeys
 from boxscore.core.types import Indices
 from boxscore.qa.alignment import Alignment
-from boxscore.qa.model.geometry import StoredFormat
+from boxscore.qa.model.geometry import Geometry, StoredFormat
 
+ROWS = 5000
+"""The most rows that a table on the page holds."""
+
+Document = Mapping[str, Any]
+"""A result or a part of one, as its `as_dict` returns it."""
+Filters = dict[str, str]
+"""The values that a click gives some of the page's filters, such as {"label": "car"}."""
 Size = tuple[float, float]
 """A width and a height, in pixels."""
 Window = tuple[float, float, float, float]
@@ -18,9 +27,9 @@ Window = tuple[float, float, float, float]
 
 
 class Banner(Struct):
-    """A coloured message at the top of the page: a hint, or the verdict on the rules."""
+    """A coloured message at the top of the page: a hint, the verdict, or what has changed."""
 
-    style: Literal["hint", "passed", "failed"]
+    style: Literal["hint", "passed", "failed", "changes"]
     title: str
     lines: list[str]
 
@@ -47,8 +56,39 @@ class Table(Struct):
     """How the rows are sorted, in words."""
     text_columns: Sequence[int] = (0,)
     """The indices of the columns that hold text. The others are sorted and aligned as numbers."""
-    filter: Literal["label", "annotator"] | None = None
-    """The filter that a click on a row's first cell sets to that cell's text, if any."""
+    links: Mapping[int, list[Filters | None]] = {}
+    """For some columns by their index, the filters that a click on each row's cell sets."""
+
+
+class Span(Struct, array_like=True):
+    """The frames of one finding on a track's timeline."""
+
+    kind: str
+    first: int
+    last: int
+    id: str
+    """The id by which the page knows the finding."""
+    description: str
+
+
+class Timeline(Struct):
+    """One track with findings, along the frames of its video."""
+
+    name: str
+    """What the page calls the track. It is also a topic of the track's items."""
+    video: tuple[int, int]
+    """The first and last frame of the track's video."""
+    present: list[tuple[int, int]]
+    """The first and last frame of each stretch in which the track has a box."""
+    spans: list[Span]
+
+
+class Timelines(Struct):
+    """The panel of the tracks that have findings."""
+
+    title: str
+    about: str
+    tracks: list[Timeline]
 
 
 class Summary(Struct, kw_only=True):
@@ -67,6 +107,11 @@ class Summary(Struct, kw_only=True):
     """The page's glossary: an explanation of each term that it uses."""
     histogram: dict[str, list[int]] | None = None
     """The counts of "matches" and of "others" among the pairs, in equal bins of IoU from 0 to 1."""
+    timelines: Timelines | None = None
+    why_empty: str | None = None
+    """What to say in place of "No findings", if there was no box to find any in."""
+    habits: dict[str, str] = {}
+    """The habits, such as "too large", of which the page shows examples, by annotator."""
 
 
 class Shape(Struct):
@@ -92,20 +137,29 @@ class CloseUp(Struct):
 
 
 class Item(Struct, kw_only=True, omit_defaults=True):
-    """One finding or dispute, as the page shows it."""
+    """One finding or dispute as the page shows it, or else an example or a clean image."""
 
     kind: str
     labels: list[str]
     """The classes that the item involves, for the page's class filter."""
     annotators: list[str]
     """The annotators whom the item concerns, for the page's annotator filter."""
-    title: str
-    """The classes in words, such as "cat labelled as dog"."""
+    title: list[str]
+    """Names with the words between them, such as ["cat", " labelled as ", "dog"]. They are kept
+    apart so that a name in Arabic or Hebrew cannot reverse the phrase."""
     advice: str
     """Sentences on what to change, or on who drew what."""
     details: str
     """The small print, such as the IoU and the ids of the boxes."""
     shapes: list[Shape]
+    ids: list[str] = []
+    """The ids of the rows in the saved file that a decision on this item covers."""
+    topics: list[str] = []
+    """The confusions, attributes and tracks that the item is listed under."""
+    status: str | None = None
+    """Whether it is "new" or still "open", if there were earlier findings."""
+    rank: int = 0
+    """The item's position in the result's own list."""
     window: Window | None = None
     """The part of the canvas that the close view shows, or None if no box can be drawn."""
     close_up: CloseUp | None = None
@@ -133,6 +187,8 @@ class Card(Struct, kw_only=True):
     count: int
     """How many items the image has in all. The card may hold fewer."""
     items: list[Item]
+    noun: str
+    """What the card calls an item: "finding", "dispute" or "example"."""
     context: dict[str, list[list[float]]]
     """All boxes of the image, which are drawn thinly behind the items. The keys are line styles:
     "reference" or "candidate", each also with " crowd" after it."""
@@ -142,6 +198,55 @@ class Card(Struct, kw_only=True):
     """The index of the card's thumbnail among those of the page, if it has one."""
     why_no_thumbnail: str | None = None
     """The sentence that is shown in place of a missing thumbnail."""
+
+
+class ImageIndex(Struct):
+    """The names of the images that are not on a page, for its search."""
+
+    names: dict[str, list[list[str]]]
+    """Each image's names on both sides, under "clean", "left_out", "continued" or the number of
+    its page."""
+    is_complete: bool
+    """Whether there was room for all such images."""
+
+
+class DecisionFile(NamedTuple):
+    """The CSV file of a result's findings or disputes, which has a column for decisions."""
+
+    name: str
+    """The name that the page saves it under."""
+    noun: str
+    """What each row is, such as "finding"."""
+    id_column: str
+    rows: int
+    """How many rows it has."""
+    write: Callable[[Indices, Path], None]
+    """The function that writes the rows at some positions to a path."""
+
+
+class PackedFile(Struct, kw_only=True):
+    """Some or all rows of a `DecisionFile`, as a page holds them."""
+
+    name: str
+    id_column: str
+    holds: str
+    """A sentence on which rows these are."""
+    columns: str
+    """The CSV cells of each column by its title, as JSON that is gzipped and in base64."""
+    earlier: dict[str, list[str]]
+    """The decision and the comment of each row that has one already, by its id."""
+
+
+class DrawnBoxes(NamedTuple):
+    """N boxes that annotators drew, each with the box that it should be."""
+
+    image: Indices
+    """Each box's row in the images of the page's alignment."""
+    annotator: Indices
+    """The number of each box's annotator."""
+    label: Indices
+    drawn: Geometry
+    right: Geometry
 
 
 class ReviewItems(NamedTuple):
@@ -168,3 +273,17 @@ class ReviewItems(NamedTuple):
     """A sentence that tells the user where to find the items that the page lacks."""
     left_out: Sequence[str] = ()
     """Sentences on what the numbers count, but no item shows."""
+    is_ranked: bool = False
+    """Whether the reviewer steps through the items in the order of `keys`, not image by image."""
+    phrases: Mapping[str, str] = {}
+    """Sentences that replace some of those in phrases.py."""
+    topics: Callable[[], Indices] | None = None
+    """The function that numbers each item's confusion, with ABSENT for an item that is none."""
+    drawn_boxes: Callable[[], DrawnBoxes] | None = None
+    """The function that gives the boxes from which to take examples of an annotator's habit."""
+    file: DecisionFile | None = None
+    """The file in which decisions are saved, or None if the items are not for deciding."""
+    members: Callable[[Indices], Indices] = np.asarray
+    """The function that gives the rows of `file` which the items at some indices stand for."""
+    continued: Indices = np.empty(0, np.int64)
+    """The rows of the images that have findings which are shown on other frames of a track."""

@@ -1,28 +1,51 @@
 """Words findings for the page: what is wrong, and what to draw or change."""
 
+from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
+from boxscore.core.columns import Categorical
+from boxscore.core.criteria import Criteria
 from boxscore.core.options import GOOD_FROM, MISPLACED_IOU, SAME_BOX_IOU, TIGHT_IOU
+from boxscore.core.results import ABSENT, Matching
 from boxscore.core.types import Indices
+from boxscore.core.vocabulary import ALL_FINDING_KINDS
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.report.advice import ADVICE, INVALID_REFERENCE
 from boxscore.qa.report.findings import Finding, Findings
 from boxscore.qa.report.html.content import Item, ReviewItems, Shape
+from boxscore.qa.report.html.criteria import loose_meaning, value_for
+from boxscore.qa.report.html.examples import matched_boxes
 from boxscore.qa.report.html.instructions import describe_box, describe_change
-from boxscore.qa.report.html.wording import quoted, score_text
+from boxscore.qa.report.html.wording import (
+    alternating,
+    class_confusion,
+    quoted,
+    score_text,
+    value_confusion,
+)
 
 _COMPARISON_LEGEND = {"reference": "reference", "candidate": "candidate"}
 """What each line style stands for on the page of a comparison."""
 _CHECK_LEGEND = {"reference": "the model's box, or the first of two", "candidate": "the set's box"}
 """What each line style stands for on the page of a check."""
+_CHECK_PHRASES = {"heading": "Images with findings, most suspect first"}
+_CONFUSED_FIELDS = {
+    "wrong_label": ("reference_label", "candidate_label"),
+    "wrong_attribute": ("attribute", "reference_value", "candidate_value"),
+}
+"""The fields that say what was taken for what, for each kind of finding that is a confusion."""
 
 
-def finding_items(findings: Findings, ranked: Indices, iou: float | None) -> ReviewItems:
+def finding_items(
+    findings: Findings, ranked: Indices, criteria: Criteria | None, matching: Matching | None = None
+) -> ReviewItems:
     """Returns the findings as items for the page.
 
-    `ranked` has the rows of the images with findings, worst first. `iou` is the threshold of a
-    comparison, and None for a check.
+    `ranked` has the rows of the images with findings, worst first. A comparison gives its
+    `criteria` and its `matching`, and a check gives neither.
     """
     alignment, keys = findings.alignment, findings.keys()
 
@@ -34,7 +57,7 @@ def finding_items(findings: Findings, ranked: Indices, iou: float | None) -> Rev
             alignment.images.size[images].tolist(),
         )
         return [
-            _FindingInImage(one, in_pixels, size, alignment).item(iou)
+            _FindingInImage(one, in_pixels, size, alignment).item(criteria)
             for one, in_pixels, size in zip(findings.take(rows), *columns, strict=True)
         ]
 
@@ -44,12 +67,36 @@ def finding_items(findings: Findings, ranked: Indices, iou: float | None) -> Rev
         keys,
         describe,
         "finding",
-        findings.meanings,
+        {**findings.meanings, **loose_meaning(criteria)},
         findings.counts,
-        _CHECK_LEGEND if iou is None else _COMPARISON_LEGEND,
-        ["candidate"] if iou is None else list(_COMPARISON_LEGEND),
+        _CHECK_LEGEND if criteria is None else _COMPARISON_LEGEND,
+        ["candidate"] if criteria is None else list(_COMPARISON_LEGEND),
         "--findings FILE.csv writes them all.",
+        is_ranked=criteria is None,
+        phrases=_CHECK_PHRASES if criteria is None else {},
+        topics=partial(_number_confusions, findings),
+        drawn_boxes=None if matching is None else partial(matched_boxes, alignment, matching),
     )
+
+
+def _number_confusions(findings: Findings) -> Indices:
+    """Numbers each finding's confusion of classes or of values, the most frequent first.
+
+    Any other finding gets ABSENT.
+    """
+    kind = findings.keys().kind
+    numbers, start = np.full(len(findings), ABSENT), 0
+    for name, fields in _CONFUSED_FIELDS.items():
+        is_confusion = kind == ALL_FINDING_KINDS[name]
+        columns = findings.take(is_confusion).columns()
+        group = np.zeros(np.count_nonzero(is_confusion), np.int64)
+        for column in map(columns.get, fields):
+            if isinstance(column, Categorical):
+                group = np.unique(group << 32 | column.codes + 1, return_inverse=True)[1]
+        # The numbers of the two kinds alternate, so that each has its share of the first.
+        by_frequency = np.argsort(-np.bincount(group), kind="stable").argsort()
+        numbers[is_confusion], start = 2 * by_frequency[group] + start, start + 1
+    return numbers
 
 
 class _FindingInImage(NamedTuple):
@@ -62,27 +109,42 @@ class _FindingInImage(NamedTuple):
     """The image's width and height in pixels, or NaN if they are unknown."""
     alignment: Alignment
 
-    def item(self, iou: float | None) -> Item:
-        """Returns the finding as the page shows it. `iou` is the threshold, or None for a check."""
+    def item(self, criteria: Criteria | None) -> Item:
+        """Returns the finding as the page shows it. A check has no `criteria`."""
         one = self.finding
         labels = list(dict.fromkeys(filter(None, (one.reference_label, one.candidate_label))))
         details = (
             [] if one.suspicion is None else [f"suspicion {score_text(one.suspicion, digits=2)}"]
         )
+        iou, tolerance = (
+            value_for(criteria, name, one.reference_label) for name in ("iou", "edge_tolerance")
+        )
+        if one.kind == "loose" and tolerance is not None:
+            details.append(_edge_text(one, tolerance))
         if one.iou is not None:
             bounds = MISPLACED_IOU, GOOD_FROM, TIGHT_IOU, SAME_BOX_IOU, iou or 0
             details.append(f"IoU {score_text(one.iou, bounds, 2)}")
         if one.confidence is not None:
             details.append(f"confidence {one.confidence:.3g}")
-        shapes = self._shapes()
+        shapes, title, topics = self._shapes(), alternating(labels, " and "), []
+        if one.kind == "wrong_label":
+            title = alternating(labels, " labelled as ")
+            topics = [class_confusion(one.reference_label, one.candidate_label)]
+        elif one.attribute is not None:
+            title = alternating([one.attribute, *labels], " of this ")
+            values = one.reference_value, one.candidate_value
+            topics = [one.attribute, value_confusion(one.attribute, *values)]
         return Item(
             kind=one.kind,
             labels=labels,
             annotators=[one.annotator] if self.alignment.has_team and one.annotator else [],
-            title=(" labelled as " if one.kind == "wrong_label" else " and ").join(labels),
+            title=title,
             advice=self._advice(),
             details=" · ".join([*details, *(shape.name for shape in shapes)]),
             shapes=shapes,
+            ids=[str(one.id)],
+            topics=topics,
+            status=one.status,
         )
 
     def _shapes(self) -> list[Shape]:
@@ -113,6 +175,8 @@ class _FindingInImage(NamedTuple):
             quoted(self.alignment.candidate.own_names.get(label or "", label))
             for label in (one.reference_label, one.candidate_label)
         )
+        if one.attribute is not None:
+            return _attribute_advice(one.attribute, one.reference_value, one.candidate_value)
         advice = INVALID_REFERENCE if one.kind == "invalid" and not box else ADVICE[one.kind]
         is_in_place = one.kind == "wrong_label" and (one.iou or 0) >= TIGHT_IOU
         needs_move = advice.shows_reference and box and not is_in_place
@@ -122,9 +186,6 @@ class _FindingInImage(NamedTuple):
             wanted=wanted,
             given=given,
             cause=one.cause,
-            attribute=quoted(one.attribute),
-            value=quoted(one.reference_value) if one.reference_value else "no value",
-            old_value=quoted(one.candidate_value) if one.candidate_value else "not set",
             place=describe_box(box or goal, box_format, in_pixels, self.alignment.is_inclusive),
             change=move[:1].upper() + move[1:],
             of_class="" if self.alignment.classes == [UNLABELLED] else f" of class {wanted}",
@@ -134,3 +195,23 @@ class _FindingInImage(NamedTuple):
         if advice.trusts_reference and one.suspicion is not None:
             return f"If the model is right, {text[0].lower()}{text[1:]}"
         return text
+
+
+def _attribute_advice(attribute: str, wanted: str | None, given: str | None) -> str:
+    """Says how to mend an attribute. Either value may be None, if the attribute is not set."""
+    name = quoted(attribute)
+    if wanted and given:
+        return f"Change {name} from {quoted(given)} to {quoted(wanted)}."
+    if wanted:
+        return f"Set {name} to {quoted(wanted)}. It has no value."
+    return f"Clear {name}, which is {quoted(given)}."
+
+
+def _edge_text(finding: Finding, tolerance: float) -> str:
+    """Says how far a loose box's worst edge is off, against the pixels that the spec allows."""
+    moves = [abs(one) for one in finding.move or () if one is not None]
+    if not moves:
+        return f"an edge is over {tolerance:g} px off"
+    worst = max(moves)
+    pixels = score_text(worst, [tolerance], 1).removesuffix(".0")
+    return f"an edge is {pixels} px off, and {tolerance:g} px is allowed"

@@ -1,42 +1,37 @@
-"""Writes a result as one HTML file of bounded size, which loads nothing from elsewhere."""
+"""Writes a result as HTML files of bounded size, which load nothing from elsewhere."""
 
-import base64
 import hashlib
-import re
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache
-from importlib.resources import files
-from string import Template
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
+import numpy as np
 
 from boxscore.core.types import Indices, Progress, StrPath
 from boxscore.core.wording import counted, listed
+from boxscore.errors import InvalidRequestError
 from boxscore.output.files import check_output, whole_file
-from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.images.files import ImageFiles
+from boxscore.qa.report.html import decision_file
 from boxscore.qa.report.html.canvas import FARTHEST, set_windows
-from boxscore.qa.report.html.cards import DIGITS, cards_of, choose_images, omissions
-from boxscore.qa.report.html.content import Card, ReviewItems, Summary
-from boxscore.qa.report.html.paths import path_remover
-from boxscore.qa.report.html.wording import shortened
+from boxscore.qa.report.html.cards import cards_of, omissions
+from boxscore.qa.report.html.choice import choose_images, paginate
+from boxscore.qa.report.html.content import Card, PackedFile, ReviewItems, Summary
+from boxscore.qa.report.html.elsewhere import image_index
+from boxscore.qa.report.html.examples import example_items
+from boxscore.qa.report.html.paths import redactor
+from boxscore.qa.report.html.phrases import phrases_for
+from boxscore.qa.report.html.rendering import document_cleaner, render
 
-LONGEST_TEXT, LONGEST_SENTENCE = 400, 2000
-"""The most characters that the page keeps of a name or short text, and of a sentence."""
 DEFAULT_CANVAS = 640.0, 480.0
 """The size at which boxes in fractions are drawn, if their image's size is unknown."""
-_SENTENCES = {"subject", "banners", "notes", "left_out"}
-"""The keys of the page's data that hold sentences, and so get the longer limit."""
-_NOT_TEXT = {"context", "url"}
-"""The keys of the page's data whose values are not shown as text, and must not be cleaned."""
-_STYLES = "page", "cards", "viewer", "print"
-"""The style sheets in assets/, in the order in which they are joined."""
-_SCRIPTS = "elements", "tables", "summary", "drawing", "tags", "cards", "filters", "viewer", "main"
-"""The scripts in assets/, in the order in which they are joined into one module."""
-_UNSAFE = re.compile("[\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-"""The pattern of characters that would reverse the words around a name, or cannot be encoded."""
+_ROWS_IN_KEY = 1000
+"""How many rows of a very long file of findings help to tell its report from others."""
 
 
 def write_page(
@@ -45,20 +40,94 @@ def write_page(
     review_items: ReviewItems,
     folder: StrPath | None,
     progress: Progress | None,
+    all_images: bool = False,
 ) -> None:
-    """Writes the summary and the worst images' items as one HTML file, without local paths.
+    """Writes the summary and the worst images' items as an HTML file, without local paths.
 
-    `folder` holds the image files to embed as thumbnails, if it is given.
+    `folder` holds the image files to embed as thumbnails, if it is given. With `all_images`, every
+    image gets a card, and those that do not fit go into further files beside the first.
     """
-    alignment, images = review_items.alignment, choose_images(review_items)
-    check_output(path, "HTML", alignment.files)
-    cards = cards_of(review_items, images)
-    thumbnails, absences = _add_thumbnails(cards, alignment, images, folder, progress)
-    for card in cards:
-        if card.thumbnail is None:
-            card.canvas = card.canvas or (DEFAULT_CANVAS if card.normalized else None)
-            set_windows(card, 0)
-    document = msgspec.to_builtins(summary) | {
+    alignment, path = review_items.alignment, Path(path)
+    pages = paginate(review_items) if all_images else [choose_images(review_items)]
+    paths = _page_paths(path, len(pages), alignment.files)
+    files = None
+    if folder is not None:
+        files = ImageFiles(folder, alignment.ignores_folders).find(alignment.distinct.images.name)
+
+    banner_lines = (line for banner in summary.banners for line in banner.lines)
+    sentences = "\n".join([summary.subject, *banner_lines, *summary.notes])
+    redact = redactor(alignment, summary.sources, sentences)
+    clean = document_cleaner(redact)
+    top = clean(msgspec.structs.replace(summary, sources=[], habits={}))
+    shared = clean(_review_settings(review_items, summary, pages, all_images))
+    key, file_for = _file_packer(review_items, redact, [_link(path), top])
+    links = {"first": _link(path), "others": _link(_later_page(path, 0)).rsplit("0", 1)}
+    counts = [0, *accumulate(map(len, pages))]
+
+    # The first file comes last, so that it never links to one that could not be written.
+    for at in reversed(range(len(pages))):
+        cards = cards_of(review_items, pages[at])
+        left_out = [*omissions(review_items, cards, all_images), *review_items.left_out]
+        file = file_for(cards)
+        if at == 0 and (examples := example_items(review_items, summary.habits)):
+            cards += cards_of(examples, examples.ranked)
+        report = progress and partial(_report, progress, counts[-1] - counts[at + 1], counts[-1])
+        thumbnails, absences = _add_thumbnails(cards, files, redact, report)
+        for card in cards:
+            if card.thumbnail is None:
+                card.canvas = card.canvas or (DEFAULT_CANVAS if card.normalized else None)
+                set_windows(card, 0)
+        document = {
+            **(top if at == 0 else {name: top[name] for name in ("title", "subject")}),
+            **shared,
+            **clean({"cards": cards, "left_out": left_out + absences}),
+            "pages": {"number": at + 1, "count": len(pages), **links},
+            "key": key,
+            "file": file,
+            "thumbnails": thumbnails,
+        }
+        with whole_file(paths[at], "utf-8") as output:
+            output.write(render(document))
+
+
+def _page_paths(first: Path, count: int, inputs: Sequence[str]) -> list[Path]:
+    """Returns the paths of so many pages, and raises if one of them may not be written."""
+    check_output(first, "HTML", inputs)
+    if count > 1 and (first.suffix.lower() not in (".html", ".htm")):
+        raise InvalidRequestError(
+            f"all the images need {count:,} files, named after {first}; end its name in .html"
+        )
+    later = [_later_page(first, number) for number in range(2, count + 1)]
+    for path in later:
+        check_output(path, "HTML", inputs)
+    return [first, *later]
+
+
+def _later_page(first: Path, number: int) -> Path:
+    """Names a further page. "report-2.html" might well be the report on a second delivery."""
+    return first.with_stem(f"{first.stem}.page-{number}")
+
+
+def _link(path: Path) -> str:
+    """Returns the URL of a file from another in its folder."""
+    return quote(path.name, errors="surrogateescape")
+
+
+def _report(progress: Progress, before: int, total: int, done: int, _: int) -> None:
+    """Reports the progress within one page as progress through the images of all pages."""
+    progress(min(before + done, total), total)
+
+
+def _review_settings(
+    review_items: ReviewItems, summary: Summary, pages: Sequence[Indices], all_images: bool
+) -> dict[str, Any]:
+    """Returns what the script needs to know about the items, which is the same on every page."""
+    phrases = phrases_for(review_items.noun) | dict(review_items.phrases)
+    if all_images:
+        phrases["heading"] = "All images, worst first"
+    if summary.why_empty:
+        phrases["nothing"] = summary.why_empty
+    return {
         "noun": review_items.noun,
         "farthest": FARTHEST,
         "kinds": [
@@ -66,99 +135,62 @@ def write_page(
             for kind, meaning in review_items.meanings.items()
         ],
         "sides": dict(review_items.sides),
-        "cards": msgspec.to_builtins(cards),
-        "left_out": [*omissions(review_items, cards), *review_items.left_out, *absences],
+        "is_ranked": review_items.is_ranked,
+        "index": image_index(review_items, pages),
+        "phrases": phrases,
     }
-    banner_lines = (line for banner in summary.banners for line in banner.lines)
-    sentences = "\n".join([summary.subject, *banner_lines, *summary.notes, *document["left_out"]])
-    names = {name for card in cards for name in card.names}
-    remove_paths = path_remover(alignment, document.pop("sources"), sentences, names)
-    text, sentence = (_cleaner(remove_paths, most) for most in (LONGEST_TEXT, LONGEST_SENTENCE))
-    for name, value in document.items():
-        document[name] = _cleaned(value, sentence if name in _SENTENCES else text)
-    with whole_file(path, "utf-8") as file:
-        file.write(_render(document | {"thumbnails": thumbnails}))
+
+
+def _file_packer(
+    review_items: ReviewItems, redact: Callable[[str], str], identity: object
+) -> tuple[str | None, Callable[[list[Card]], PackedFile | None]]:
+    """Returns the key under which a browser keeps the decisions, and a function that packs a file.
+
+    The function gives the file that a page with some cards saves. The key depends on `identity`
+    and on the file's rows, so two reports differ in it even where they share findings.
+    """
+    file = review_items.file
+    if file is None or not file.rows:
+        return None, lambda _: None
+    is_whole = file.rows <= decision_file.MOST_ROWS
+    start = np.arange(file.rows if is_whole else min(file.rows, _ROWS_IN_KEY))
+    packed = decision_file.pack_file(file, start, redact)
+
+    def file_for(cards: list[Card]) -> PackedFile | None:
+        """Returns the whole file if it fits, or else the rows of these cards' items."""
+        shown = [item.rank for card in cards for item in card.items if item.ids]
+        if is_whole or not shown:
+            return packed if shown else None
+        return decision_file.pack_file(file, np.sort(review_items.members(np.array(shown))), redact)
+
+    return hashlib.sha256(msgspec.json.encode([identity, packed])).hexdigest()[:32], file_for
 
 
 def _add_thumbnails(
     cards: list[Card],
-    alignment: Alignment,
-    images: Indices,
-    folder: StrPath | None,
+    files: Sequence[Path | str] | None,
+    redact: Callable[[str], str],
     progress: Progress | None,
 ) -> tuple[list[str], list[str]]:
-    """Gives each card its thumbnail from `folder`, or the reason why it has none.
+    """Gives each card its thumbnail, or the reason why it has none.
 
-    `images` has each card's row of the images. Returns the thumbnails' data URLs, and a sentence on
-    each reason why some are missing.
+    `files` has the file of each distinct image, or why it has none. Returns the thumbnails' data
+    URLs, and a sentence on each reason why some are missing.
     """
-    if folder is None:
+    if files is None:
         for card in cards:
             card.why_no_thumbnail = "No thumbnail: the page was made without --images."
         return [], []
     from boxscore.qa.report.html.thumbnails import embed_thumbnails  # Pillow is slow to load.
 
-    found = ImageFiles(folder, alignment.ignores_folders).find(alignment.images.name)
-    thumbnails, causes = embed_thumbnails(cards, [found[at] for at in images.tolist()], progress)
+    thumbnails, causes = embed_thumbnails(cards, [files[one.image] for one in cards], progress)
     # Several annotators' cards can be of one image, which is counted once.
     absent: dict[str, dict[int, str]] = defaultdict(dict)
     for card, cause in zip(cards, causes, strict=True):
         if cause:
             card.why_no_thumbnail = f"No thumbnail: {cause}."
-            absent[cause][card.image] = card.names[-1]
+            absent[cause][card.image] = redact(card.names[-1])
     return thumbnails, [
         f"{counted(len(names), 'thumbnail')} left out ({cause}): {listed(list(names.values()))}."
         for cause, names in absent.items()
     ]
-
-
-def _cleaned(value: Any, clean: Callable[[str], str]) -> Any:
-    """Returns a copy of nested data with `clean` applied to its texts, and coordinates rounded."""
-    match value:
-        case str():
-            return clean(value)
-        case list():
-            return [_cleaned(item, clean) for item in value]
-        case tuple():
-            return [round(one, DIGITS) if isinstance(one, float) else one for one in value]
-        case dict():
-            return {
-                key: item if key in _NOT_TEXT else _cleaned(item, clean)
-                for key, item in value.items()
-            }
-    return value
-
-
-def _cleaner(remove_paths: Callable[[str], str], longest: int) -> Callable[[str], str]:
-    """Makes a function that removes a text's local paths, shortens it, and escapes `_UNSAFE`."""
-
-    def escaped(unsafe: re.Match[str]) -> str:
-        """Returns the matched character as a backslash escape."""
-        return ascii(unsafe[0])[1:-1]
-
-    return cache(lambda text: _UNSAFE.sub(escaped, shortened(remove_paths(text), longest)))
-
-
-def _render(document: dict[str, Any]) -> str:
-    """Returns the page's HTML: the template with its styles, its script, and this data as JSON."""
-
-    def read(*names: str) -> str:
-        """Returns the text of these files in assets/, joined."""
-        assets = files(__package__) / "assets"
-        return "\n".join((assets / name).read_text(encoding="utf-8") for name in names)
-
-    style = read(*(f"{name}.css" for name in _STYLES))
-    script = read(*(f"{name}.js" for name in _SCRIPTS))
-    return Template(read("page.html")).substitute(
-        style=style,
-        style_hash=_hash(style),
-        script=script,
-        script_hash=_hash(script),
-        # Without "<", no text can end the element that holds it.
-        data=msgspec.json.encode(document).decode().replace("<", "\\u003c"),
-    )
-
-
-def _hash(source: str) -> str:
-    """Returns the hash by which a content security policy allows this inline script or style."""
-    return f"sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}"

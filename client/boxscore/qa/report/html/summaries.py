@@ -1,28 +1,26 @@
 """Builds the summary at the top of each command's page, from what `--json` prints."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
+from boxscore.core.criteria import Criteria
 from boxscore.core.findings import Confusion
 from boxscore.core.results import Matching
 from boxscore.core.rules import Rule
-from boxscore.core.tally import RATES
 from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.core.wording import counted
-from boxscore.qa.report.html.content import Banner, Summary, Table, Total
-from boxscore.qa.report.html.wording import score_text
-from boxscore.qa.report.meanings import UNDEFINED
+from boxscore.qa.report.html.attribute_tables import attribute_tables
+from boxscore.qa.report.html.banners import hint_banners, verdict_banners
+from boxscore.qa.report.html.content import ROWS, Document, Filters, Summary, Table, Total
+from boxscore.qa.report.html.criteria import criteria_tables, criteria_terms
+from boxscore.qa.report.html.examples import EXAMPLE, habits_to_show
+from boxscore.qa.report.html.wording import class_confusion, score_text
 from boxscore.qa.report.uncertainty import UnsettledRule
 
-Document: TypeAlias = Mapping[str, Any]
-"""A result or a part of one, as its `as_dict` returns it."""
 Workload: TypeAlias = tuple[str, int, int]
 """An annotator's name, their number of findings, and their number of boxes."""
-
-ROWS = 5000
-"""The most rows that a table on the page holds."""
 
 _RATES = {
     "f1": ("F1", "precision and recall in one number"),
@@ -59,7 +57,9 @@ def comparison_summary(
     `unsettled` has the rules whose bound lies within the 95% interval.
     """
     reference, candidate, ap = report["reference"], report["candidate"], report["ap"]
-    bounds = [rule.bound for rule in rules if rule.name in RATES]
+    bounds = [rule.bound for rule in rules if 0 < rule.bound < 1]
+    criteria, is_empty = Criteria(**report["criteria"]), not any(report[key] for key in _COUNTS)
+    criteria = criteria._replace(ignore_classes=tuple(criteria.ignore_classes))
     totals = [
         Total(
             name,
@@ -85,6 +85,7 @@ def comparison_summary(
     parts |= {
         f"{size} boxes": one for size, one in report["sizes"].items() if one["f1"] is not None
     }
+    mix_ups = _links("topic", (class_confusion(*one[:2]) for one in confusions[:ROWS]))
     tables = [
         *_annotator_table(report["annotators"], bounds),
         Table(
@@ -96,7 +97,7 @@ def comparison_summary(
                 for name, tally in classes[:ROWS]
             ],
             "lowest F1 first",
-            filter="label",
+            links={0: _links("label", (name for name, _ in classes[:ROWS]))},
         ),
         Table(
             "Confused classes",
@@ -105,8 +106,10 @@ def comparison_summary(
             [[true, given, f"{boxes:,}"] for true, given, boxes in confusions[:ROWS]],
             "most frequent first",
             (0, 1),
-            "label",
+            {0: mix_ups, 1: mix_ups},
         ),
+        *attribute_tables(report["attributes"], report["annotators"], bounds),
+        *criteria_tables(criteria, ROWS),
         Table(
             "By threshold and size",
             len(parts),
@@ -120,10 +123,12 @@ def comparison_summary(
         subject=(
             f"The candidate {candidate['source']} ({counted(candidate['boxes'], 'box')}) "
             f"against the reference {reference['source']} ({counted(reference['boxes'], 'box')}), "
-            f"on {counted(report['images'], 'image')} at IoU {report['iou']:g}."
+            f"on {counted(report['images'], 'image')} at IoU {report['iou']:g}"
+            + ("." if criteria.is_plain else ", and by the criteria below.")
         ),
         sources=[reference["source"], candidate["source"]],
-        banners=_hint_banners(report) + _verdict_banners(report["verdict"], bounds, unsettled),
+        banners=hint_banners(report)
+        + verdict_banners(report["verdict"], bounds, unsettled, is_empty),
         totals=totals,
         tables=tables,
         notes=report["notes"],
@@ -134,7 +139,10 @@ def comparison_summary(
             **_INTERVAL,
             "small, large": "under 32² pixels of area, and from 96²",
             "other pairs": "wrong labels, misplaced boxes and duplicates",
+            **criteria_terms(criteria),
         },
+        why_empty="There is no box: check that these are the right files." if is_empty else None,
+        habits=habits_to_show(report["annotators"]),
     )
 
 
@@ -157,14 +165,14 @@ def check_summary(
         for name, findings, boxes in sorted(workloads, key=lambda one: -one[1] / max(one[2], 1))
     ]
     header = ["annotator", "findings a box", "findings", "boxes"]
-    annotators = Table(
-        "Annotators", len(rows), header, rows[:ROWS], "worst first", (0,), "annotator"
-    )
+    links = {0: _links("annotator", (row[0] for row in rows[:ROWS]))}
+    annotators = Table("Annotators", len(rows), header, rows[:ROWS], "worst first", links=links)
     return Summary(
         title="Check",
         subject=f"{source}, checked " + ("by itself." if model is None else f"against {model}."),
         sources=[source, model or source],
-        banners=_hint_banners(report) + _verdict_banners(report["verdict"]),
+        banners=hint_banners(report)
+        + verdict_banners(report["verdict"], is_empty=not report["boxes"]),
         totals=[
             Total("Findings", f"{sum(report['findings'].values()):,}", "likely mistakes"),
             Total("Boxes", f"{report['boxes']:,}", "in the set"),
@@ -173,6 +181,9 @@ def check_summary(
         tables=[annotators] if len(rows) > 1 else [],
         notes=report["notes"],
         terms={"suspicion": "a rank from 0 to 1 of how likely this is a mistake", **_IOU},
+        why_empty=None
+        if report["boxes"]
+        else "There is no box: check that this is the right file.",
     )
 
 
@@ -196,7 +207,7 @@ def agreement_summary(agreement: Document, min_f1: float | None, disputed_images
             "each pair on the images that both did."
         ),
         sources=[],
-        banners=_hint_banners(agreement) + _verdict_banners(agreement["verdict"], bounds),
+        banners=hint_banners(agreement) + verdict_banners(agreement["verdict"], bounds),
         totals=[
             Total(
                 "F1",
@@ -213,6 +224,7 @@ def agreement_summary(agreement: Document, min_f1: float | None, disputed_images
         ],
         notes=agreement["notes"],
         terms=_IOU | _TEAM_RATES | _INTERVAL,
+        habits=habits_to_show(agreement["ranking"]),
     )
 
 
@@ -224,7 +236,7 @@ def merge_summary(merged: Document) -> Summary:
         title="Merge",
         subject=f"The work of {people} on {counted(merged['images'], 'image')}, made one set.",
         sources=[],
-        banners=_hint_banners(merged),
+        banners=hint_banners(merged),
         totals=[
             Total("Boxes", f"{merged['boxes']:,}", "in the merged set"),
             Total("Unanimous", f"{agreed:,}", "drawn by all who did the image, as one class"),
@@ -233,37 +245,8 @@ def merge_summary(merged: Document) -> Summary:
         tables=_annotator_table(merged["annotators"], [], " against the others"),
         notes=merged["notes"],
         terms=_IOU | _TEAM_RATES,
+        habits=habits_to_show(merged["annotators"]),
     )
-
-
-def _hint_banners(outcome: Document) -> list[Banner]:
-    """Returns a banner for each of a result's hints."""
-    return [Banner("hint", "Check this first", [one["message"]]) for one in outcome["hints"]]
-
-
-def _verdict_banners(
-    verdict: Document | None, bounds: Sequence[float] = (), unsettled: Sequence[UnsettledRule] = ()
-) -> list[Banner]:
-    """Returns the banner that says which rules passed and failed, or none if there are no rules.
-
-    No value is rounded across one of the `bounds`. The rules in `unsettled` get a warning.
-    """
-    if verdict is None:
-        return []
-    rulings, lines = sorted(verdict["rules"], key=lambda one: one["passed"]), []
-    for one in rulings[:ROWS]:
-        value = one["value"]
-        found = f"{value:,}" if isinstance(value, int) else score_text(value, bounds)
-        lines.append(
-            f"{one['rule']} {'holds' if one['passed'] else 'does not hold'}: "
-            + f"it is {UNDEFINED if value is None else found}"
-            + "".join(f". That is {own.warning}" for own in unsettled if own.rule == one["rule"])
-            + "."
-        )
-    failed, rules = sum(not one["passed"] for one in rulings), counted(len(rulings), "rule")
-    if failed:
-        return [Banner("failed", f"Failed {failed:,} of {rules}", lines)]
-    return [Banner("passed", f"Passed {rules}", lines)]
 
 
 def _annotator_table(
@@ -278,10 +261,16 @@ def _annotator_table(
         for one in cards[:ROWS]
     ]
     header = ["annotator", *_RATE_HEADER, "images", "typical mistake"]
-    table = Table(
-        f"Annotators{basis}", len(cards), header, rows, "worst first", (0, 6), "annotator"
-    )
+    names, habits = [row[0] for row in rows], habits_to_show(cards)
+    examples = [{"annotator": one, "kind": EXAMPLE} if one in habits else None for one in names]
+    links = {0: _links("annotator", names), 6: examples}
+    table = Table(f"Annotators{basis}", len(cards), header, rows, "worst first", (0, 6), links)
     return [table] if len(cards) > 1 else []
+
+
+def _links(name: str, values: Iterable[str]) -> list[Filters | None]:
+    """Returns the links of a column whose cells each give the filter `name` one of the values."""
+    return [{name: value} for value in values]
 
 
 def _rate_cells(tally: Document, bounds: Sequence[float]) -> list[str]:

@@ -26,6 +26,11 @@ MOST_PIXELS = 178_000_000
 """The most pixels that are decoded of one image. A larger JPEG is decoded at a lower resolution."""
 _LEAST_GAIN = 1.5
 """How many times as sharp as the thumbnail a close-up must be for it to be embedded."""
+_TINY_WINDOW, _TINY_SHARE = 200, 1 / 4
+"""A view under this many pixels wide, and under this share of its image, always gets a close-up.
+It is enlarged so much that even a thumbnail's compression would smear it."""
+_LIGHT = 170
+"""The mean grey level, of 255, above which a drawing would be hard to see on white."""
 _THREADS = 4
 """How many image files are decoded at once."""
 
@@ -50,8 +55,8 @@ def embed_thumbnails(
         one if isinstance(one, str) else read_header(one) or "unreadable" for one in image_files
     ]
     needs = [
-        len(card.items)
-        if isinstance(one, ImageHeader) and max(one.size) >= _LEAST_GAIN * LONGEST_SIDE
+        min(card.count, len(card.items)) * _need_for_close_ups(one.size)
+        if isinstance(one, ImageHeader)
         else 0
         for card, one in zip(cards, headers, strict=True)
     ]
@@ -76,6 +81,14 @@ def embed_thumbnails(
     return list(indices), causes
 
 
+def _need_for_close_ups(size: tuple[int, int]) -> float:
+    """Returns the weight of one item on an image of this size, when close-ups share their bytes."""
+    if max(size) >= _LEAST_GAIN * LONGEST_SIDE:
+        return 1
+    # Only a tiny view gets a close-up here, which takes few bytes.
+    return 1 / 4 if size[0] * _TINY_SHARE > 2 * LEAST_MARGIN else 0
+
+
 def _embed(
     card: Card, path: Path | str, header: ImageHeader | str, bytes_left: float
 ) -> str | _NoThumbnail:
@@ -93,12 +106,13 @@ def _embed(
     # The share of the file's resolution that the thumbnail keeps, and then that each close-up
     # keeps.
     whole = min(1, LONGEST_SIDE / max(width, height))
+    views = [(one.window[2] * width / canvas[0], one) for one in card.items if one.window]
     zooms = [
-        (min(1, CLOSE_UP_WIDTH * canvas[0] / (item.window[2] * width)), item)
-        for item in card.items
-        if item.window
+        (zoom, item)
+        for pixels, item in sorted(views, key=lambda view: view[0])
+        if (zoom := min(1, CLOSE_UP_WIDTH / pixels)) >= _LEAST_GAIN * whole
+        or pixels < min(_TINY_WINDOW, _TINY_SHARE * width)
     ]
-    zooms = sorted((one for one in zooms if one[0] >= _LEAST_GAIN * whole), key=lambda one: -one[0])
     try:
         bitmap = _decoded(
             Path(path), zooms[0][0] if zooms else whole, follows_exif and header.has_exif_rotation
@@ -135,7 +149,19 @@ def _decoded(path: Path, zoom: float, follows_exif: bool) -> Image.Image:
             levels = np.nan_to_num(np.asarray(bitmap, np.float32))
             levels = (levels - levels.min()) * (255 / (np.ptp(levels) or 1))
             bitmap = Image.fromarray(levels.astype(np.uint8))
+        if bitmap.has_transparency_data:
+            return _on_contrasting_ground(bitmap.convert("RGBA"))
         return bitmap if bitmap.mode == "RGB" else bitmap.convert("RGB")
+
+
+def _on_contrasting_ground(bitmap: Image.Image) -> Image.Image:
+    """Lays an RGBA image on white, or on dark grey if what it shows is light."""
+    opacity = bitmap.getchannel("A")
+    counts = bitmap.convert("L").histogram(opacity)
+    is_light = np.dot(counts, np.arange(256)) > _LIGHT * sum(counts)
+    ground = Image.new("RGB", bitmap.size, "#333" if is_light else "white")
+    ground.paste(bitmap, mask=opacity)
+    return ground
 
 
 def _close_up(bitmap: Image.Image, canvas: Size, item: Item) -> CloseUp | None:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from boxscore.core.options import TOLERANCE
 
+NO_VALUE = "no value"
+"""The words for an attribute that is not set."""
 _LONGEST_QUOTE = 60
 """The most characters of a class name that a sentence quotes."""
 
@@ -38,6 +40,21 @@ def joined_with_and(parts: Iterable[str]) -> str:
     """Joins one or more phrases as in "a, b and c"."""
     *first, last = parts
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def alternating(names: Iterable[str], between: str) -> list[str]:
+    """Returns the names with some words between each two, as the title of an item."""
+    return [part for name in names for part in (between, name)][1:]
+
+
+def class_confusion(wanted: str | None, given: str | None) -> str:
+    """Names a confusion of two classes, as a topic by which the page filters."""
+    return f"{wanted} labelled as {given}"
+
+
+def value_confusion(attribute: str, wanted: str | None, given: str | None) -> str:
+    """Names a confusion of two values of an attribute, as a topic by which the page filters."""
+    return f"{attribute} is {wanted or NO_VALUE}, but given as {given or NO_VALUE}"
 
 
 def _compare(value: float, bound: float) -> int:

@@ -1,14 +1,20 @@
 // A card for each image. All are in the page from the start, so that finding and printing see them.
 
-/** Returns the elements of an item's text: its kind, title, advice and details. */
-function wordsOf({ kind, title, advice, details }) {
+/** Returns the elements of an item's text: its kind, title, status, advice and details. */
+function wordsOf({ kind, title, status, advice, details, ids }) {
+  // The title's names alternate with the words between them.
+  const phrase = title.map((part, at) => (at % 2 ? part : html("bdi", {}, part)));
   return [
     html("b", {}, kindName(kind)),
-    title && html("bdi", {}, `: ${title}`),
+    title.length && html("span", { class: "title" }, ": ", phrase),
+    status && html("span", { class: `status ${status}` }, status),
     html("span", { class: "advice" }, advice),
-    html("small", {}, details),
+    html("small", {}, details, ids && [details && " · ", html("code", {}, ids[0])].filter(Boolean)),
   ];
 }
+
+/** Returns the disc with an item's number on its card. A clean image's item has no box to number. */
+const badgeOf = ({ number, shapes }) => shapes.length > 0 && html("span", { class: "badge" }, String(number));
 
 /** Returns a paragraph for each of a card's warnings. */
 const remarksOf = (card) => card.remarks.map((remark) => html("p", { class: "remark" }, remark));
@@ -17,9 +23,10 @@ const remarksOf = (card) => card.remarks.map((remark) => html("p", { class: "rem
  * Builds an item's row in its card's list, and stores it as `item.row`. A click opens the viewer.
  */
 function rowOf(item) {
-  const { card, number, close_up: closeUp } = item;
-  const inset = closeUp && scene(item.window, "Close view", closeUpOf(item), shapesOf(card, item.shapes));
-  const parts = [html("span", { class: "badge" }, String(number)), html("span", {}, wordsOf(item)), inset];
+  const { card, close_up: closeUp } = item;
+  const inset = closeUp && scene(item.window, "Close view", closeUpOf(item), casingOf(card, item.shapes), shapesOf(card, item.shapes));
+  item.answer = item.ids && html("span", { class: "answer" });
+  const parts = [badgeOf(item), html("span", {}, wordsOf(item), item.answer), inset];
   // A link's text can be selected and found, unlike a button's.
   item.link = html("a", { href: `#at=${item.id}`, draggable: false }, parts);
   item.link.onclick = (event) => {
@@ -29,7 +36,7 @@ function rowOf(item) {
   };
   item.link.onpointerenter = item.link.onfocus = () => item.marks.classList.add("active");
   item.link.onpointerleave = item.link.onblur = () => item.marks.classList.remove("active");
-  return (item.row = html("li", { "data-kind": item.kind }, item.link));
+  return (item.row = html("li", { "data-kind": item.kind }, item.link, item.ids && decisionButtons(item)));
 }
 
 /** Builds a card's element, with its thumbnail and its list, and stores it as `card.article`. */
@@ -42,7 +49,7 @@ function articleOf(card) {
   const enlarge = button({}, () => openViewer(card.shown[0]), "Enlarge");
   return (card.article = html(
     "article",
-    { class: "card" },
+    { class: card.count ? "card" : "card clean" },
     html("header", {}, html("div", {}, html("h3", {}, name), html("small", {}, about, card.tally)), enlarge),
     html("figure", {}, scene(card.view, name, thumbnailOf(card), card.layer), card.why_no_thumbnail && html("figcaption", {}, card.why_no_thumbnail)),
     remarksOf(card),
@@ -57,7 +64,7 @@ function showItems(card, items) {
   card.shown = items;
   const chosen = new Set(items);
   for (const item of card.items) item.row.hidden = !chosen.has(item);
-  card.tally.textContent = (items.length < card.count ? `${commas(items.length)} of ` : "") + counted(card.count, data.noun);
+  card.tally.textContent = (items.length < card.count ? `${commas(items.length)} of ` : "") + counted(card.count, card.noun);
 
   const tags = tagsFor(items.map(({ shapes }) => outlinesOf(card, shapes)), items.map(({ number }) => String(number)), card.view);
   for (const [at, item] of items.entries()) {
@@ -65,5 +72,6 @@ function showItems(card, items) {
     item.marks.onclick = () => openViewer(item);
   }
   // Later tags lie farther out, so their lines go under the earlier ones.
-  card.layer.replaceChildren(contextOf(card, items), ...items.map(({ marks }) => marks).reverse());
+  const casing = casingOf(card, items.flatMap(({ shapes }) => shapes));
+  card.layer.replaceChildren(contextOf(card, items), casing, ...items.map(({ marks }) => marks).reverse());
 }

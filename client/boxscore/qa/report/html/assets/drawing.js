@@ -52,8 +52,10 @@ function wholeView(card) {
 
 /** Returns the SVG attributes that stretch an element over a view. */
 const placed = ([x, y, width, height]) => ({ x, y, width, height, preserveAspectRatio: "none" });
+/** Returns the commands of an SVG path that draws all these outlines. */
+const pathData = (outlines) => outlines.map((corners) => `M${corners.join(" ")}Z`).join("");
 /** Returns one SVG path that draws all these outlines, with these CSS classes. */
-const pathOf = (outlines, classes) => svg("path", { class: `box ${classes}`, d: outlines.map((corners) => `M${corners.join(" ")}Z`).join("") });
+const pathOf = (outlines, classes) => svg("path", { class: `box ${classes}`, d: pathData(outlines) });
 
 /** Returns a card's thumbnail, or a blank rectangle if it has none but its size is known. */
 function thumbnailOf(card) {
@@ -79,6 +81,9 @@ function contextOf(card, items) {
 
 /** Returns an SVG path for each shape, in the line style of its side. */
 const shapesOf = (card, shapes) => shapes.map((shape) => pathOf(outlinesOf(card, [shape]), shape.side));
+
+/** Returns a white line to lie under these shapes on paper, where colour may not set them off. */
+const casingOf = (card, shapes) => svg("path", { class: "casing", d: pathData(outlinesOf(card, shapes)) });
 
 /** Returns an SVG element that shows a view of these layers. `label` is for screen readers. */
 const scene = (view, label, ...layers) => svg("svg", { viewBox: view.join(" "), role: "img", "aria-label": label }, ...layers);

@@ -1,36 +1,39 @@
 // Builds the page, and listens to the keyboard and to changes of the URL.
 
-/** The action of each key. The next three add those of the list, the viewer and a focused row. */
-const KEYS = { j: () => step(1), k: () => step(-1) };
+/** The keys that decide. One that is held down acts only once. */
+const DECIDING_KEYS = data.file ? { a: () => decide("accept"), r: () => decide("reject"), x: () => decide(""), u: undo, c: startComment } : {};
+/** The action of each key. The next tables are for the list, the viewer, a row and the two fields. */
+const KEYS = { ...DECIDING_KEYS, j: () => step(1), k: () => step(-1) };
 const LIST_KEYS = { ...KEYS, "/": () => byId("search").focus() };
 const VIEWER_KEYS = { ...KEYS, ArrowRight: KEYS.j, ArrowLeft: KEYS.k, w: () => toggle("whole"), h: () => toggle("bare") };
 const ROW_KEYS = { ...LIST_KEYS, ArrowDown: KEYS.j, ArrowUp: KEYS.k };
+const SEARCH_KEYS = { Enter: KEYS.j, ArrowDown: KEYS.j };
+const endComment = () => byId("next").focus();
+const COMMENT_KEYS = { Enter: endComment, Escape: endComment };
 /** With more items than this, the browser lays out only the cards that are in sight. */
 const MANY_ITEMS = 2000;
 
-/** Runs the shortcut for a pressed key, by where the focus is. */
-function onKey(event) {
-  const { target, key } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("select")) return;
-  const searchKeys = { Enter: KEYS.j, ArrowDown: KEYS.j };
-  const keys = viewer.open ? VIEWER_KEYS : target.matches("input") ? searchKeys : target.matches("article a") ? ROW_KEYS : LIST_KEYS;
-  if (!Object.hasOwn(keys, key)) return;
-  event.preventDefault();
-  keys[key]();
+/** Returns the table of keys for the element that has the focus. */
+function keysAt(target) {
+  if (target.matches("#comment")) return COMMENT_KEYS;
+  if (viewer.open) return VIEWER_KEYS;
+  if (target.matches("#search")) return SEARCH_KEYS;
+  return target.matches("article a") ? ROW_KEYS : LIST_KEYS;
 }
 
-/** Applies the filters in the URL, and opens the viewer on the item that it names, if any. */
-function followAddress() {
-  state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  applyFilters({});
-  const item = shown.find(({ id }) => id === state.at);
-  if (item) openViewer(item);
-  else viewer.close();
+/** Runs the shortcut for a pressed key. */
+function onKey(event) {
+  const { target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || target.matches("select")) return;
+  const [keys, key] = [keysAt(target), event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  if (!Object.hasOwn(keys, key) || (event.shiftKey && keys === COMMENT_KEYS)) return;
+  event.preventDefault();
+  if (!(event.repeat && Object.hasOwn(DECIDING_KEYS, key))) keys[key]();
 }
 
 showSummary(data);
-byId("heading").textContent = `Images with ${data.noun}s, worst first`;
-byId("skip").textContent = `Go to the ${data.noun}s ↓`;
+byId("heading").textContent = say("heading");
+byId("skip").textContent = say("skip");
 byId("skip").onclick = () => {
   byId("review").scrollIntoView();
   byId("kinds").firstChild.focus({ preventScroll: true });
@@ -43,6 +46,8 @@ byId("cards").classList.toggle("long", allItems.length > MANY_ITEMS);
 byId("cards").append(...data.cards.map(articleOf));
 setUpFilters();
 setUpViewer();
+setUpDeciding();
+showPageLinks();
 followAddress();
 addEventListener("hashchange", followAddress);
 addEventListener("keydown", onKey);

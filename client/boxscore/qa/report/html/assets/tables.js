@@ -6,12 +6,12 @@ const numberIn = (cell) => Number(cell.replaceAll(",", ""));
 /**
  * Returns the panel of one table, with its number of rows. A click on a column's title sorts it.
  */
-function tablePanel({ title, count, header, rows, order, text_columns: texts, filter }) {
+function tablePanel({ title, count, header, rows, order, text_columns: texts, links }) {
   const styleOf = (column) => (texts.includes(column) ? { class: "text" } : {});
-  const linked = (name) => (filter ? button({ class: "link" }, () => jumpTo({ [filter]: name }), name) : name);
-  const lines = rows.map((cells) => ({
+  const linked = (cell, filters) => (filters ? button({ class: "link" }, () => jumpTo(filters), cell) : cell);
+  const lines = rows.map((cells, row) => ({
     cells,
-    element: html("tr", {}, cells.map((cell, at) => html("td", styleOf(at), at ? cell : linked(cell)))),
+    element: html("tr", {}, cells.map((cell, at) => html("td", styleOf(at), linked(cell, links[at]?.[row])))),
   }));
   const body = html("tbody");
   const about = html("small");
@@ -39,7 +39,7 @@ function tablePanel({ title, count, header, rows, order, text_columns: texts, fi
   const table = html("table", {}, html("thead", {}, html("tr", {}, heads)), body);
   return html(
     "section",
-    { class: header.length > 3 ? "card wide" : "card", "aria-label": title },
+    { class: header.length > 4 ? "card wide" : "card", "aria-label": title },
     html("h2", {}, title, " ", about),
     html("div", { class: "scroll" }, table),
   );

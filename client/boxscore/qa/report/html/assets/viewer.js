@@ -29,30 +29,46 @@ function openViewer(item) {
   const { card } = item;
   const caveats = [
     card.why_no_thumbnail,
-    !item.window && "This box cannot be drawn.",
+    item.shapes.length && !item.window && "This box cannot be drawn.",
     item.is_blurred && "The page had no room for a sharp view of this one.",
   ];
   byId("viewer-image").textContent = [card.names[0], ...card.about].join(" · ");
   byId("viewer-text").replaceChildren(
-    html("p", { "data-kind": item.kind }, html("span", { class: "badge" }, String(item.number)), " ", wordsOf(item)),
+    html("p", { "data-kind": item.kind }, badgeOf(item), " ", wordsOf(item)),
+    ...(item.topics ?? []).filter((name) => timelines.has(name)).map((name) => html("div", {}, html("small", {}, name), timelineOf(timelines.get(name), item.id))),
     ...remarksOf({ remarks: [...caveats.filter(Boolean), ...card.remarks] }),
   );
   byId("position").textContent = `${commas(shown.indexOf(item) + 1)} of ${commas(shown.length)}`;
   drawViewer();
+  showAnswerInViewer();
+  enterViewerHistory();
   remember({ at: item.id });
-  if (!viewer.open) viewer.showModal();
+  if (viewer.open) return;
+  viewer.showModal();
+  byId("next").focus();
 }
 
-/** Goes to the next (1) or previous (−1) item: in the viewer if it is open, or else in the list. */
+/** Tells whether any part of an element is on the screen. */
+function isInSight(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+/** Returns the item that is open in the viewer, or else the one whose row has the focus. */
+function currentItem() {
+  return viewer.open ? viewing.item : shown.find(({ row, card }) => row.contains(document.activeElement) && isInSight(card.article));
+}
+
+/** Shows an item in the viewer if that is open, or else gives its row the focus. */
+const goTo = (item) => (viewer.open ? openViewer(item) : focusOn(item));
+
+/** Goes to the next (1) or previous (−1) item. With no current one, it goes to the nearest. */
 function step(by) {
-  const isInSight = ({ card }) => {
-    const { top, bottom } = card.article.getBoundingClientRect();
-    return bottom > 0 && top < innerHeight;
-  };
-  const current = viewer.open ? viewing.item : shown.find((item) => item.link === document.activeElement && isInSight(item));
-  const nearest = () => shown.find(({ card }) => card.article.contains(document.activeElement) && isInSight({ card })) ?? shown.find(isInSight);
+  const current = currentItem();
+  const inSight = ({ card }) => isInSight(card.article);
+  const nearest = () => shown.find((item) => item.card.article.contains(document.activeElement) && inSight(item)) ?? shown.find(inSight);
   const item = current ? shown[shown.indexOf(current) + by] : (nearest() ?? shown[0]);
-  if (item) viewer.open ? openViewer(item) : focusOn(item);
+  if (item) goTo(item);
 }
 
 /** Moves the keyboard's focus to an item's row, and scrolls it into sight. */
@@ -76,7 +92,7 @@ function setUpViewer() {
   for (const name of ["whole", "bare"]) byId(name).onclick = () => toggle(name);
   viewer.onclose = () => {
     if (viewer.open) return;
-    remember({ at: "" });
+    leaveViewerHistory();
     focusOn(viewing.item);
   };
 }
