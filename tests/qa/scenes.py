@@ -20,6 +20,8 @@ PLANTED_IN_SAMPLE = {
     "invalid": 1,
     "reference_duplicate": 0,
     "wrong_attribute": 0,
+    "id_switch": 0,
+    "repeated_id": 0,
 }
 
 

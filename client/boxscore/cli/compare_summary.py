@@ -6,7 +6,9 @@ from boxscore.cli.gate import print_verdict
 from boxscore.cli.summary_output import TALLY_HEADER, Cell, Printer, ranking_title, tally_cells
 from boxscore.core.wording import counted, listed
 from boxscore.qa.report import Report
+from boxscore.qa.report.track_findings import TrackFindings
 from boxscore.qa.scoring.ap import AveragePrecision
+from boxscore.qa.scoring.tracking.scores import TRACKING_NAMES, Tracking
 
 _NAMES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 """The title of each rate that has a confidence interval, by its key."""
@@ -32,6 +34,8 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
     _print_totals(report, printer)
     if report.ap:
         _print_ap(report.ap, printer)
+    if report.tracking:
+        _print_tracking(report.tracking, printer, top)
     printer.attributes(report.attributes, top)
     printer.counts("finding", report.counts, report.findings.meanings)
     if is_team:
@@ -51,6 +55,9 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
     if confusions := report.confusions(min(top, 3)):
         pairs = listed([f"{true} as {given} ({boxes:,})" for true, given, boxes in confusions])
         printer.lines([f"Most confused: {pairs}"], joined=True)
+    if report.track_findings:
+        print_track_findings(report.track_findings, printer, top)
+        return
     printer.table(
         [
             ranking_title("worst images", top, report.images_with_findings),
@@ -58,6 +65,26 @@ def print_comparison(report: Report, where: str, printer: Printer, top: int) -> 
             *TALLY_HEADER[:3],
         ],
         [[name, count, *tally_cells(tally)[:3]] for name, count, tally in report.worst_images(top)],
+    )
+
+
+def print_track_findings(runs: TrackFindings, printer: Printer, top: int) -> None:
+    """Adds a table of the first `top` things to fix in videos."""
+    shown = list(runs[:top])
+    has_team = len({one.annotator for one in shown}) > 1
+    printer.table(
+        [
+            ranking_title("track finding", top, len(runs)),
+            *("boxes", "class", "video"),
+            *(["annotator"] if has_team else []),
+        ],
+        [
+            [
+                *(one.description, one.boxes, one.label or "", one.sequence or ""),
+                *([one.annotator or ""] if has_team else []),
+            ]
+            for one in shown
+        ],
     )
 
 
@@ -74,6 +101,9 @@ def _next_step(report: Report, where: str) -> str:
         return "Next: settle the above, and compare again."
     findings, images = counted(len(report.findings), "finding"), report.images_with_findings
     step = f"fix {findings} on {counted(images, 'image')}. {where}"
+    if runs := report.track_findings:
+        to_fix = counted(len(runs), "track finding")
+        step = f"fix {to_fix}, made of {findings} on {counted(images, 'frame')}. {where}"
     if len(report.annotators) > 1 and (worst := report.annotators[0]).typical:
         return f"Next: talk to {worst.name}, who {worst.typical}. Then {step}"
     return f"Next: {step}"
@@ -95,6 +125,19 @@ def _print_totals(report: Report, printer: Printer) -> None:
     ]
     if spans:
         printer.lines([f"95% intervals: {', '.join(spans)}"], joined=True)
+
+
+def _print_tracking(tracking: Tracking, printer: Printer, top: int) -> None:
+    """Adds the table of tracking scores, in total and for the `top` videos of the lowest HOTA."""
+    titles = "HOTA", "DetA", "AssA", "LocA", "IDF1", "IDP", "IDR", "MOTA", "MOTP"
+    videos = sorted(tracking.sequences.items(), key=lambda item: item[1].hota)
+    rows = videos
+    if len(videos) > 1:
+        rows = [(f"all {len(videos):,} videos", tracking), *videos[:top]]
+    printer.table(
+        [*titles, "switches", "fragments", ""],
+        [[*(getattr(one, key) for key in TRACKING_NAMES), name] for name, one in rows],
+    )
 
 
 def _print_ap(ap: AveragePrecision, printer: Printer) -> None:

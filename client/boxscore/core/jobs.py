@@ -330,7 +330,8 @@ class OverlapJob(ImagesJob[SparseScores]):
     """A job that lists every candidate and reference of one image and class that overlap.
 
     Two boxes overlap if their IoU is at least the criteria's `iou`. For a reference crowd, IoA is
-    used in place of IoU. In the result, rows are candidates and columns are references.
+    used in place of IoU. An `iou` of 0 asks for every pair that shares any area. In the result,
+    rows are candidates and columns are references.
     """
 
     __slots__ = ()

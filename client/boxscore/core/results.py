@@ -238,7 +238,7 @@ def finding_rows(
     return np.column_stack(columns).astype(np.int32)
 
 
-Result: TypeAlias = ScoreResult | Floats | SparseScores | Matching
+Result: TypeAlias = ScoreResult | Floats | Indices | SparseScores | Matching
 """The result of a job of any kind."""
 
 

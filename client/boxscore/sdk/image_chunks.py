@@ -7,6 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from boxscore.core import limits
+from boxscore.core.assignment import Members
 from boxscore.core.criteria import CompareOptions
 from boxscore.core.jobs import (
     CompareJob,
@@ -17,8 +18,9 @@ from boxscore.core.jobs import (
     check_image_boxes,
 )
 from boxscore.core.results import Matching, SparseScores
-from boxscore.core.types import Progress
+from boxscore.core.types import Indices, Progress
 from boxscore.sdk.call import MAX_TIMEOUT, Call
+from boxscore.sdk.group_chunks import assign_in_chunks
 from boxscore.sdk.session import Piece, Session
 
 REMOTE_BOXES = 1 << 16
@@ -68,6 +70,13 @@ class SessionMatcher:
         results = self._run(partial(OverlapJob, options), reference, candidate, rows, progress)
         parts = [found.shifted(piece.first_pred, piece.first_target) for piece, found in results]
         return SparseScores.concatenate(parts)
+
+    def assign(
+        self, reference: Members, candidate: Members, pairs: SparseScores, any_best: bool = False
+    ) -> Indices:
+        """Returns the indices of pairs that share no member and have the largest total score."""
+        run = partial(self._session.backend.run, call=self._call)
+        return assign_in_chunks(run, reference, candidate, pairs, any_best)
 
     def after_the_call(self) -> "SessionMatcher | None":
         """Returns a matcher with no deadline, for work that is put off until after this call.

@@ -519,6 +519,32 @@ class FindOverlapsResponse(_message.Message):
     packed_references: bytes
     def __init__(self, packed_scores: _Optional[bytes] = ..., packed_candidates: _Optional[bytes] = ..., packed_references: _Optional[bytes] = ...) -> None: ...
 
+class AssignRequest(_message.Message):
+    __slots__ = ("packed_weights", "packed_pair_candidates", "packed_pair_references", "packed_reference_groups", "packed_reference_tracks", "packed_candidate_groups", "packed_candidate_tracks", "any_best")
+    PACKED_WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_PAIR_CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_PAIR_REFERENCES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_REFERENCE_GROUPS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_REFERENCE_TRACKS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_CANDIDATE_GROUPS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_CANDIDATE_TRACKS_FIELD_NUMBER: _ClassVar[int]
+    ANY_BEST_FIELD_NUMBER: _ClassVar[int]
+    packed_weights: bytes
+    packed_pair_candidates: bytes
+    packed_pair_references: bytes
+    packed_reference_groups: bytes
+    packed_reference_tracks: bytes
+    packed_candidate_groups: bytes
+    packed_candidate_tracks: bytes
+    any_best: bool
+    def __init__(self, packed_weights: _Optional[bytes] = ..., packed_pair_candidates: _Optional[bytes] = ..., packed_pair_references: _Optional[bytes] = ..., packed_reference_groups: _Optional[bytes] = ..., packed_reference_tracks: _Optional[bytes] = ..., packed_candidate_groups: _Optional[bytes] = ..., packed_candidate_tracks: _Optional[bytes] = ..., any_best: _Optional[bool] = ...) -> None: ...
+
+class AssignResponse(_message.Message):
+    __slots__ = ("packed_pairs",)
+    PACKED_PAIRS_FIELD_NUMBER: _ClassVar[int]
+    packed_pairs: bytes
+    def __init__(self, packed_pairs: _Optional[bytes] = ...) -> None: ...
+
 class GetInfoRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...

@@ -45,6 +45,11 @@ class BoxScoreServiceStub:
                 request_serializer=boxscore_dot_v1_dot_boxscore__pb2.FindOverlapsRequest.SerializeToString,
                 response_deserializer=boxscore_dot_v1_dot_boxscore__pb2.FindOverlapsResponse.FromString,
                 _registered_method=True)
+        self.Assign = channel.unary_unary(
+                '/boxscore.v1.BoxScoreService/Assign',
+                request_serializer=boxscore_dot_v1_dot_boxscore__pb2.AssignRequest.SerializeToString,
+                response_deserializer=boxscore_dot_v1_dot_boxscore__pb2.AssignResponse.FromString,
+                _registered_method=True)
         self.GetInfo = channel.unary_unary(
                 '/boxscore.v1.BoxScoreService/GetInfo',
                 request_serializer=boxscore_dot_v1_dot_boxscore__pb2.GetInfoRequest.SerializeToString,
@@ -96,6 +101,14 @@ class BoxScoreServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Assign(self, request, context):
+        """Pairs references with candidates for the largest total weight, group by group. Tracking
+        scores are made of such assignments.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetInfo(self, request, context):
         """Returns the server's version, device and limits.
         """
@@ -130,6 +143,11 @@ def add_BoxScoreServiceServicer_to_server(servicer, server):
                     servicer.FindOverlaps,
                     request_deserializer=boxscore_dot_v1_dot_boxscore__pb2.FindOverlapsRequest.FromString,
                     response_serializer=boxscore_dot_v1_dot_boxscore__pb2.FindOverlapsResponse.SerializeToString,
+            ),
+            'Assign': grpc.unary_unary_rpc_method_handler(
+                    servicer.Assign,
+                    request_deserializer=boxscore_dot_v1_dot_boxscore__pb2.AssignRequest.FromString,
+                    response_serializer=boxscore_dot_v1_dot_boxscore__pb2.AssignResponse.SerializeToString,
             ),
             'GetInfo': grpc.unary_unary_rpc_method_handler(
                     servicer.GetInfo,
@@ -277,6 +295,33 @@ class BoxScoreService:
             '/boxscore.v1.BoxScoreService/FindOverlaps',
             boxscore_dot_v1_dot_boxscore__pb2.FindOverlapsRequest.SerializeToString,
             boxscore_dot_v1_dot_boxscore__pb2.FindOverlapsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Assign(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/boxscore.v1.BoxScoreService/Assign',
+            boxscore_dot_v1_dot_boxscore__pb2.AssignRequest.SerializeToString,
+            boxscore_dot_v1_dot_boxscore__pb2.AssignResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,15 +44,20 @@ def read_request(data: Data) -> Request[Matching]:
 
 
 def read_columns(
-    data: Data,
+    data: Data, allows_any_overlap: bool = False
 ) -> tuple[pb.CompareRequest, CompareOptions, tuple[LabelledBoxes, LabelledBoxes] | None]:
     """Parses a CompareRequest.
 
     It returns the message without its packed fields, the validated options, and the reference and
-    candidate if they are packed, or else None.
+    candidate if they are packed, or else None. With `allows_any_overlap`, `iou` may be 0.
     """
     packed, request = framing.parse_around(pb.CompareRequest, data, PACKED_FIELDS)
-    options = CompareOptions(BOX_FORMATS.name(request.format), _read_criteria(request))
+    if allows_any_overlap and request.HasField("iou") and request.iou == 0:
+        request.ClearField("iou")
+        criteria = _read_criteria(request)._replace(iou=0.0)
+    else:
+        criteria = _read_criteria(request)
+    options = CompareOptions(BOX_FORMATS.name(request.format), criteria)
     require_one_of(BOX_FORMATS, options.format, "format")
     box_type = packed_box_type(request.dtype, options.format)
     fields = [packed.get(number, b"") for number in range(1, PACKED_FIELDS + 1)]

@@ -18,7 +18,8 @@ def write_request(job: OverlapJob) -> Parts:
 
 def read_request(data: Data) -> Request[SparseScores]:
     """Decodes a FindOverlapsRequest, which must be packed, into its job and its reply's writer."""
-    _, options, sides = compare.read_columns(framing.unnest(pb.FindOverlapsRequest, data))
+    inner = framing.unnest(pb.FindOverlapsRequest, data)
+    _, options, sides = compare.read_columns(inner, allows_any_overlap=True)
     if sides is None:
         raise InvalidRequestError("FindOverlaps takes packed columns with dtype")
     if not options.criteria.is_plain:

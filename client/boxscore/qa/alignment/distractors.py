@@ -1,14 +1,17 @@
 """MOTChallenge's distractors: objects that a tracker need not find, and is not blamed for finding.
 
 As in TrackEval, the candidate's boxes are first matched one to one with all of the reference's,
-whatever their classes or flags. Those that are matched with a distractor are then not scored.
+whatever their classes or flags, for the largest total IoU. Those that are matched with a
+distractor are then not scored.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
+from boxscore.core.assignment import TRACKEVAL_TOLERANCE, Members
 from boxscore.core.criteria import compare_options
+from boxscore.core.options import MATCH_IOU
 from boxscore.qa.alignment.evidence import unlabelled
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.result import Alignment
@@ -32,7 +35,10 @@ def without_distractors(alignment: Alignment, match: Matcher) -> Alignment:
         return alignment
     sides = [unlabelled(side, np.arange(len(side))) for side in (reference, candidate)]
     options = compare_options(alignment.box_format)
-    references, candidates = match(options, sides[0], sides[1], alignment.images.name).matches.T
+    pairs = match.overlaps(options, sides[0], sides[1], alignment.images.name)
+    pairs = pairs.take(pairs.scores >= MATCH_IOU - TRACKEVAL_TOLERANCE)
+    chosen = match.assign(Members(reference.image), Members(candidate.image), pairs)
+    candidates, references, _ = pairs.take(chosen)
     is_scored = np.ones(len(candidate), bool)
     is_scored[candidates[reference.distractor[references]]] = False
     distractors = len(np.unique(reference.position[reference.distractor]))

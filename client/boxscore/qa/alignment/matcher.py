@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Generic, Protocol, Self, TypeVar
 
+from boxscore.core.assignment import Members
 from boxscore.core.criteria import CompareOptions
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.results import Matching, SparseScores
-from boxscore.core.types import Progress
+from boxscore.core.types import Indices, Progress
 
 Value = TypeVar("Value")
 
@@ -40,6 +41,14 @@ class Matcher(Protocol):
 
         The score is the IoU, or the IoA if the reference box is a crowd. The result's rows are
         candidates. An image may have any number of boxes.
+        """
+
+    def assign(
+        self, reference: Members, candidate: Members, pairs: SparseScores, any_best: bool = False
+    ) -> Indices:
+        """Returns the indices of pairs that share no member and have the largest total score.
+
+        `AssignJob` describes the arguments. There may be any number of groups.
         """
 
     def after_the_call(self) -> "Matcher | None":

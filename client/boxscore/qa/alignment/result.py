@@ -225,8 +225,10 @@ def _with_hidden_tracks_missing(matching: Matching, reference: Side) -> Matching
         return matching
     findings = matching.findings.copy()
     repeats = np.flatnonzero(findings[:, 0] == FINDING_KINDS["reference_duplicate"])
-    keys = reference.image.astype(np.int64) << 32 | reference.track.codes + 1
+    tracks, classes = len(reference.track.values) + 1, int(reference.label.max(initial=0)) + 1
+    keys = (reference.image.astype(np.int64) * classes + reference.label) * tracks
+    keys += reference.track.codes + 1
     own, ordered = keys[findings[repeats, 2]], np.sort(keys if len(repeats) else keys[:0])
     is_alone = ordered.searchsorted(own, "right") - ordered.searchsorted(own) == 1
-    findings[repeats[is_alone & (own & 0xFFFFFFFF > 0)], 0] = FINDING_KINDS["missing"]
+    findings[repeats[is_alone & (own % tracks > 0)], 0] = FINDING_KINDS["missing"]
     return matching._replace(findings=findings)

@@ -26,6 +26,7 @@ from boxscore.qa.report.since import changes_since
 from boxscore.qa.report.totals import Totals
 from boxscore.qa.scoring.ap import average_precision
 from boxscore.qa.scoring.suspects.faults import count_faults
+from boxscore.qa.scoring.tracking.evaluation import score_tracks
 
 GROUPINGS = ("annotator",)
 """The values that `by` accepts, to score parts of the candidate separately."""
@@ -80,6 +81,7 @@ def compare(
         criteria._asdict()
         | {"attributes": choice, "by": by, "ap": ap}
         | {name: getattr(joining, name) for name in _SCORING_OPTIONS},
+        Deferred(partial(score_tracks, alignment, matching, by is not None), match),
     )
     if earlier is not None:
         changes = changes_since(earlier, report.findings, MEANINGS, report.attributes, match)

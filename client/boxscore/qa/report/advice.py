@@ -53,6 +53,16 @@ ADVICE = {
         "Wrong attribute: set {attribute} of this {given} to {value}.",
         "Set {attribute} to {value}. It is {old_value}.",
     ),
+    "id_switch": Advice(
+        "Id switch: from here on, give this {given} the track id that it had before, or a new one.",
+        "From this frame on, give the object at {place} the track id that it had before. If it is "
+        "a new object, start a new track.",
+    ),
+    "repeated_id": Advice(
+        "Repeated id: this {given} box is the second of its track on this frame.",
+        "The track has a box on this frame already. Delete the one at {place}, or give it another "
+        "track id.",
+    ),
     "duplicate": Advice(
         "Duplicate: delete this second {given} box.",
         "The object has a box already. Delete the one at {place}.",

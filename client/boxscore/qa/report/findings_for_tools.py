@@ -27,6 +27,7 @@ from boxscore.qa.model.tasks import CvatFrame, StudioTask
 from boxscore.qa.report.advice import ADVICE
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.rows import names_at
+from boxscore.qa.report.track_findings import TrackFinding, TrackFindings
 
 _REMARK = "boxscore"
 """The name of the attribute that says what is wrong with a box in CVAT."""
@@ -37,11 +38,14 @@ _SHOWING_REFERENCE = [kind for kind, advice in ADVICE.items() if advice.shows_re
 """The kinds for which the tool gets the reference's box. The others point at the candidate's."""
 
 
-def write_for_tool(findings: Findings, tool: str, path: Path) -> list[str]:
+def write_for_tool(findings: Findings, runs: TrackFindings, tool: str, path: Path) -> list[str]:
     """Writes the findings as a file for `tool`, which is "cvat" or "label-studio".
 
+    If there are `runs`, only the first finding of each is written, and its remark names the frames.
     Returns notes on what was left out, and on how to import the file.
     """
+    if runs:
+        findings = findings.take(runs.first_members())
     alignment = findings.alignment
     own = CvatFrame if tool == "cvat" else StudioTask
     has_tasks = np.array([isinstance(task, own) for task in alignment.images.task], bool)
@@ -57,6 +61,8 @@ def write_for_tool(findings: Findings, tool: str, path: Path) -> list[str]:
     rows = rows[stable_order(images[rows])]
     used, image = np.unique(images[rows], return_inverse=True)
     labels, shown, words = _boxes_to_show(findings.take(rows))
+    if runs:
+        words = list(map(_with_frames, words, runs.take(rows)))
     (classes, label), count = encode_names(labels), len(rows)
     own_names = as_list(alignment.images.candidate_name.take(used))
     scored = alignment.images.take(used)
@@ -161,6 +167,13 @@ def _remark(
     if annotator:
         words += f" Annotator: {annotator}."
     return as_valid(words)
+
+
+def _with_frames(remark: str, run: TrackFinding) -> str:
+    """Adds to a remark the sentence that names the track and its frames, if it has a track."""
+    if run.reference_track is None and run.candidate_track is None:
+        return remark
+    return as_valid(f"{remark} {run.description[0].upper()}{run.description[1:]}.")
 
 
 def _drawable(geometry: Geometry) -> Geometry:

@@ -15,6 +15,8 @@ MEANINGS = {
     "invalid": "no area, or an impossible coordinate",
     "reference_duplicate": "the reference holds this box twice; it counts in nothing",
     "wrong_attribute": "a match, but with another value of an attribute",
+    "id_switch": "an object gets another id, or an id moves to another object",
+    "repeated_id": "a second box of one track on one frame",
 }
 """An explanation of each kind of finding in a comparison."""
 

@@ -37,9 +37,11 @@ from boxscore.qa.report.notes import (
     notes_on_reference_faults,
 )
 from boxscore.qa.report.review import TOP, Review
-from boxscore.qa.report.rule_numbers import REPORT_NAMES, number_at
+from boxscore.qa.report.rule_numbers import REPORT_NAMES, needs_only_tracking, number_at
 from boxscore.qa.report.scorecards import Scorecard, scorecards
 from boxscore.qa.report.totals import ImageTally, Totals
+from boxscore.qa.report.track_findings import TrackFindings
+from boxscore.qa.report.track_notes import findings_on_ids, notes_on_tracks
 from boxscore.qa.report.uncertainty import Uncertainty, UnsettledRule
 from boxscore.qa.scoring.ap import (
     AveragePrecision,
@@ -47,6 +49,8 @@ from boxscore.qa.scoring.ap import (
     combined_precision,
 )
 from boxscore.qa.scoring.suspects.faults import REFERENCE_FAULTS
+from boxscore.qa.scoring.tracking.evaluation import ScoredTracks, Unscored, combine_tracks
+from boxscore.qa.scoring.tracking.scores import Tracking
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import ReviewItems, Summary
@@ -74,6 +78,8 @@ class Report(Review):
     """How each detection fared in COCO's matching, kept so that `combine` can compute AP."""
     _settings: Mapping[str, object]
     """The options that reports must share to be combined, by keyword."""
+    _tracks: Deferred[ScoredTracks | Unscored]
+    """The sums behind the tracking scores and the id switches, computed when first needed."""
 
     @staticmethod
     def combine(
@@ -82,7 +88,8 @@ class Report(Review):
         """Joins reports on separate images into the report that one comparison of all would give.
 
         Args:
-            reports: One or more, made with the same settings.
+            reports: One or more, made with the same settings. Tracks are scored only if all frames
+                of each video are in one of them.
             require: Rules in place of the reports' own. They may name a class that some lack.
 
         Raises:
@@ -100,7 +107,8 @@ class Report(Review):
         )
         first = parts[0]
         rules = first.rules if require is None else parse_rules(require, REPORT_NAMES)
-        stack = stack_disjoint([part.alignment for part in parts])
+        alignments = [part.alignment for part in parts]
+        stack = stack_disjoint(alignments)
         stack.alignment.require_classes(rule.label for rule in rules)
         each = [part._outcomes for part in parts if part._outcomes]
         ap, outcomes = combined_precision(stack, each) if each else (None, None)
@@ -120,6 +128,7 @@ class Report(Review):
             Deferred.done(dict(faults)),
             outcomes,
             first._settings,
+            Deferred.done(combine_tracks(stack, alignments, [one._tracks.value for one in parts])),
         )
 
     @property
@@ -195,6 +204,24 @@ class Report(Review):
         )
 
     @cached_property
+    def track_findings(self) -> TrackFindings:
+        """The findings of one kind on consecutive frames of one track, joined into one row.
+
+        It is empty if no image is a frame of a video.
+        """
+        tracks = self._tracks.value
+        switches = tracks.switches if isinstance(tracks, ScoredTracks) else None
+        return TrackFindings(self.findings, self._table, is_comparison=True, switches=switches)
+
+    @cached_property
+    def tracking(self) -> Tracking | None:
+        """HOTA, IDF1, MOTA and their parts, or None unless both sets have track ids on frames."""
+        if self.alignment.reference.track is None or self.alignment.candidate.track is None:
+            return None
+        tracks = self._tracks.value
+        return tracks.scores() if isinstance(tracks, ScoredTracks) else None
+
+    @cached_property
     def matches(self) -> Matches:
         """Every pair of boxes that matched, sorted by image."""
         return Matches(self.alignment, self.matching)
@@ -212,6 +239,7 @@ class Report(Review):
             *notes_on_images(self.alignment),
             *notes_on_boxes(self.alignment, self.matching, self.criteria),
             *notes_on_attributes(self.alignment, self._attribute_choice),
+            *notes_on_tracks(self.alignment, self._tracks.value),
             *(self.ap.notes if self.ap else ()),
             *([AP_WITHOUT_SPEC] if self.ap and not self.criteria.is_plain else []),
         ]
@@ -289,7 +317,7 @@ class Report(Review):
         return int(np.count_nonzero(self._findings_per_image))
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
-        """Returns the summary, ready for JSON, with at most `top` confusions and worst images."""
+        """Returns the summary, ready for JSON, with at most `top` rows in each ranking."""
         return {
             "hints": [hint._asdict() for hint in self.hints],
             "verdict": None if self.verdict is None else self.verdict.as_dict(),
@@ -298,6 +326,7 @@ class Report(Review):
             "notes": self.notes,
             "confusions": [confusion._asdict() for confusion in self.confusions(top)],
             "worst_images": [image.as_dict() for image in self.worst_images(top)],
+            **self._track_summary(top),
         }
 
     def _numbers(self) -> dict[str, Any]:
@@ -322,6 +351,7 @@ class Report(Review):
             "thresholds": {str(iou): tally.as_dict() for iou, tally in self.thresholds.items()},
             "since": self.since and self.since.as_dict(),
             "ap": self.ap and self.ap.as_dict(),
+            "tracking": self.tracking and self.tracking.as_dict(),
             "attributes": {name: score.as_dict() for name, score in self.attributes.items()},
             "annotators": [one.as_dict() for one in self.annotators],
             "classes": {name: tally.as_dict() for name, tally in self.classes.items()},
@@ -359,7 +389,8 @@ class Report(Review):
         alignment, matching = self.alignment, self.matching
         sides = alignment.reference.attributes, alignment.candidate.attributes
         attributes = compare_attributes(matching.matches, *sides, self._attribute_choice)
-        return alignment.table(matching).with_attributes(attributes)
+        on_ids = findings_on_ids(alignment, matching, self._tracks.value)
+        return alignment.table(matching).with_attributes(attributes).with_findings(on_ids)
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:
@@ -368,12 +399,23 @@ class Report(Review):
 
     def _measure(self, rule: Rule) -> Measure:
         """Returns the number that a rule tests."""
+        if needs_only_tracking(rule):
+            return Measure(number_at({"tracking": self.tracking and self.tracking.as_dict()}, rule))
+        if rule.name in ("id_switch", "repeated_id") and not self._has_looked_for(rule.name):
+            return Measure(None)
         if rule.name == "findings":
             return Measure(len(self._table.kinds_of(rule.label)))
         if rule.name in MEANINGS or COMPARISON_NAMES.knows(rule.name):
             return self._table.measure(rule)
         faults = dict.fromkeys(REFERENCE_FAULTS, 0) | self._reference_faults.value
-        return Measure(number_at(self._numbers() | {"reference_faults": faults}, rule))
+        numbers = self._numbers() | self._track_summary(0) | {"reference_faults": faults}
+        return Measure(number_at(numbers, rule))
+
+    def _has_looked_for(self, kind: str) -> bool:
+        """Tells whether the sets have the track ids that "id_switch" or "repeated_id" needs."""
+        if kind == "id_switch":
+            return self.tracking is not None
+        return self.alignment.candidate.track is not None and bool(self.alignment.images.frame)
 
     @cached_property
     def _image_tallies(self) -> Tallies:

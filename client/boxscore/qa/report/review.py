@@ -18,6 +18,7 @@ from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.findings_csv import write_findings
 from boxscore.qa.report.findings_json import write_json
 from boxscore.qa.report.since import Since
+from boxscore.qa.report.track_findings import TrackFindings
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import ReviewItems, Summary
@@ -87,6 +88,14 @@ class Review(ABC):
         """The number of findings of each kind."""
         return self.findings.counts
 
+    @cached_property
+    def track_findings(self) -> TrackFindings:
+        """The findings of one kind on consecutive frames of one track, joined into one row.
+
+        It is empty if no image is a frame of a video.
+        """
+        return TrackFindings(self.findings, self._table, is_comparison=False)
+
     def write_csv(self, path: StrPath, *, progress: Progress | None = None) -> None:
         """Writes every finding as a row that is safe to open in a spreadsheet."""
         check_output(path, "CSV", self.alignment.files)
@@ -98,7 +107,7 @@ class Review(ABC):
         """Writes every finding as CSV, JSON or Parquet, as the path's extension says.
 
         With "label-studio" or "cvat" as `format`, it writes boxes that this tool imports, and
-        returns notes on how to import them.
+        returns notes on how to import them. For video, it writes a box for each track finding.
         """
         content = findings_content(path, format)
         check_output(path, content, self.alignment.files)
@@ -106,7 +115,7 @@ class Review(ABC):
             # This loads the writers of the file formats, which few commands need.
             from boxscore.qa.report.findings_for_tools import write_for_tool
 
-            return write_for_tool(self.findings, format, Path(path))
+            return write_for_tool(self.findings, self.track_findings, format, Path(path))
         if content == "Parquet":
             save_parquet(self.findings.to_arrow(), path)
         elif content == "JSON":
@@ -130,6 +139,13 @@ class Review(ABC):
         if not isinstance(other, type(self)):
             return NotImplemented
         return self.as_dict() == other.as_dict() and self.findings == other.findings
+
+    def _track_summary(self, top: int | None) -> dict[str, Any]:
+        """Returns the first `top` track findings and the number of all, ready for JSON."""
+        return {
+            "track_findings": [one.as_dict() for one in self.track_findings[:top]],
+            "track_findings_count": len(self.track_findings),
+        }
 
     @cached_property
     def _keys(self) -> FindingKeys:

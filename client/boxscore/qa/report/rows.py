@@ -65,6 +65,11 @@ class LazyRows(ABC, Generic[Row]):
     def __repr__(self) -> str:
         return f"<{len(self):,} {self._noun}>"
 
+    @property
+    def array_rows(self) -> Indices:
+        """The row of the underlying arrays that each item is built from."""
+        return self._rows
+
     def take(self, positions: slice | Indices | Mask) -> Self:
         """Returns a list of the items that a slice, a mask or an array of positions chooses."""
         chosen = copy(self)

@@ -9,17 +9,16 @@ from boxscore.core.wording import require_known
 from boxscore.errors import InvalidRequestError
 from boxscore.qa.report.meanings import MEANINGS
 from boxscore.qa.scoring.ap import AveragePrecision
+from boxscore.qa.scoring.tracking.scores import TRACKING_NAMES, TrackingScores
 
 AP_NAMES = tuple(one.name for one in fields(AveragePrecision) if one.type == float | None)
 """The names of the numbers that `--ap` adds."""
-TRACKING_RATES = ("hota", "deta", "assa", "loca", "idf1", "idp", "idr", "mota", "motp")
+TRACKING_RATES = tuple(one.name for one in fields(TrackingScores) if one.type is float)
 """The names of the tracking scores that are at most 1."""
-TRACKING_NAMES = (*TRACKING_RATES, "switches", "fragments")
-"""The names of the numbers that a comparison of tracks adds."""
 
 _SUMMARY_COUNTS = (
     *("findings", "images", "images_not_in_candidate", "images_not_in_reference"),
-    *("candidate_images_not_scored", "ignored", "ignored_references"),
+    *("candidate_images_not_scored", "ignored", "ignored_references", "track_findings_count"),
 )
 _SECTIONS = (
     *("intervals", "thresholds", "sizes", "classes", "annotators", "ap", "tracking"),
@@ -39,6 +38,11 @@ REPORT_NAMES = COMPARISON_NAMES.joined(
 def needs_ap(rule: Rule) -> bool:
     """Tells whether the rule tests a number that only `--ap` gives."""
     return rule.name in AP_NAMES or rule.name.startswith("ap.")
+
+
+def needs_only_tracking(rule: Rule) -> bool:
+    """Tells whether the rule tests one of the tracking scores."""
+    return rule.name in TRACKING_NAMES or rule.name.startswith("tracking.")
 
 
 def summary_path(rule: Rule) -> str:

@@ -12,7 +12,7 @@ from boxscore.core.options import ScoreOptions
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
-from boxscore_server.engine.cpu import index, kernels, solver, stages
+from boxscore_server.engine.cpu import frame_solver, index, kernels, solver, stages
 from boxscore_server.engine.cpu.search import rows_per_chunk, search, whole_matrix
 from boxscore_server.engine.cpu.threads import available_cores, parallel_for
 from boxscore_server.engine.worker import Outcome
@@ -132,6 +132,7 @@ def compile_all() -> None:
     kernels.search()
     index.join()
     solver.add_rows()
+    frame_solver.solve_frames()
     for dtype in map(np.dtype, (np.float32, np.float64)):
         kernels.score_pairs(dtype, dtype, dtype)
         kernels.score_matrix(dtype)

@@ -14,6 +14,7 @@ from boxscore.core.results import SparseScores
 from boxscore.core.runs import best_rows
 from boxscore.core.types import Array, Indices
 from boxscore.errors import TooLargeError
+from boxscore_server.engine.cpu.frame_solver import FrameSolver
 from boxscore_server.engine.cpu.solver import Problem, Solver
 
 Order: TypeAlias = Callable[[Indices], list[Array]]
@@ -98,7 +99,17 @@ def _solve(
     costs = np.append(2.0 - edges.scores, np.repeat(sizes + 2.0, sizes))
     order = np.argsort(rows.astype(np.int64) << 32 | columns)
     starts = np.append(0, np.bincount(rows).cumsum())
-    solver = Solver(Problem(starts, columns[order], costs[order], _scattered_order(sizes)))
+    solver = Solver(Problem(starts, columns[order], costs[order], scattered_order(sizes)))
+    run_solver(solver, check)
+    chosen = order[solver.edges]
+    return np.asarray(chosen[chosen < len(edges.rows)])
+
+
+def run_solver(solver: Solver | FrameSolver, check: Callable[[], object]) -> None:
+    """Runs a solver to its end, and raises `TooLargeError` after MAX_STEPS.
+
+    `check` is called now and then, and may raise to stop the work.
+    """
     steps = 0
     while not solver.is_done:
         check()
@@ -107,11 +118,9 @@ def _solve(
                 f"pairing up the boxes that overlap each other takes over the limit of "
                 f"{MAX_STEPS:,} steps; remove piles of near-identical boxes, as NMS does"
             )
-    chosen = order[solver.edges]
-    return np.asarray(chosen[chosen < len(edges.rows)])
 
 
-def _scattered_order(sizes: Indices) -> Indices:
+def scattered_order(sizes: Indices) -> Indices:
     """Returns an order of the rows that jumps about within each conflict.
 
     `sizes` has the number of rows in each conflict, and a conflict's rows are consecutive. If the

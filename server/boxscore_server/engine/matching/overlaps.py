@@ -3,17 +3,22 @@
 Rows are candidates, and columns are references.
 """
 
+import math
+
 import numpy as np
 
 from boxscore.core import limits
 from boxscore.core.jobs import CompareJob, LabelledBoxes, OverlapJob, image_groups
-from boxscore.core.options import matrix_options
+from boxscore.core.options import TOLERANCE, matrix_options
 from boxscore.core.results import SparseScores
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.errors import TooLargeError
 from boxscore_server.engine.cpu.search import search
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.edges import grown
+
+_ANY_OVERLAP = math.nextafter(TOLERANCE, 1)
+"""The lowest threshold that a score of 0 does not meet, given the tolerance of thresholds."""
 
 
 class OverlapFinder:
@@ -92,8 +97,10 @@ def find_overlaps(job: OverlapJob, cpu: CpuWorker) -> SparseScores:
 
     For a reference crowd, IoA is used in place of IoU.
     """
-    finder, iou = OverlapFinder(job, cpu.threads), job.options.criteria.iou
+    finder, iou = OverlapFinder(job, cpu.threads), job.options.criteria.iou or _ANY_OVERLAP
     edges, crowds = finder.of_any_label(iou), job.reference.crowd
+    if not (crowds.any() or job.candidate.label.any() or job.reference.label.any()):
+        return edges
     alike = job.candidate.label[edges.rows] == job.reference.label[edges.columns]
     everyone = np.ones(len(job.candidate.boxes), bool)
     in_crowds = finder.near("ioa", iou, job.candidate, everyone, crowds)

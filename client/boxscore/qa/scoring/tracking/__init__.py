@@ -1,0 +1,1 @@
+"""Scores the track ids of a candidate against the reference's: HOTA, IDF1 and MOTA."""

@@ -1,0 +1,50 @@
+"""Splits an assignment of any size into requests of whole groups, and joins their results."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from boxscore.core import limits
+from boxscore.core.assignment import AssignJob, Members
+from boxscore.core.jobs import image_groups
+from boxscore.core.results import SparseScores
+from boxscore.core.types import Indices
+
+REQUEST_ROWS = 1 << 18
+"""The number of members and pairs, together, to aim for in one request."""
+
+
+def assign_in_chunks(
+    run: Callable[[AssignJob], Indices],
+    reference: Members,
+    candidate: Members,
+    pairs: SparseScores,
+    any_best: bool,
+) -> Indices:
+    """Returns the indices of the chosen pairs.
+
+    `run` runs one request, and `AssignJob` describes the other arguments.
+
+    With tracks, each group depends on the one before. So a request starts with the last group of
+    the request before, in which it offers only the pairs that were chosen there.
+    """
+    groups = image_groups(candidate.group, reference.group)
+    groups = np.column_stack([groups, pairs.rows.searchsorted(groups[:, :2])])
+    sizes = groups[:, 1::2] - groups[:, ::2]
+    # `shares` is the fraction of a request that each group fills.
+    shares = sizes.sum(1) / REQUEST_ROWS
+    if not any_best:
+        shares += sizes[:, 0] * sizes[:, 1] / (limits.COMPARE_PAIRS / 4)
+    firsts = np.flatnonzero(np.diff(shares.cumsum().astype(int)) | (shares[:-1] > 1)) + 1
+    parts = [np.empty(0, np.intp)]
+    for first, stop in pairwise([0, *firsts, len(groups)] if len(groups) else []):
+        start = first - 1 if first and len(reference.track) else first
+        (top, left, _), (bottom, right, last_pair) = groups[start, ::2], groups[stop - 1, 1::2]
+        carried = parts[-1][parts[-1] >= groups[start, 4]]
+        offered = np.append(carried, np.arange(groups[first, 4], last_pair))
+        own = pairs.take(offered if len(carried) else slice(groups[first, 4], last_pair))
+        sides = reference.take(slice(left, right)), candidate.take(slice(top, bottom))
+        chosen = run(AssignJob(*sides, own.shifted(-top, -left), any_best))
+        parts.append(offered[chosen[len(carried) :]])
+    return np.concatenate(parts)
