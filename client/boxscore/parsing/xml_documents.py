@@ -1,7 +1,7 @@
 """Parses XML in any declared encoding. No entity is expanded, and nothing is fetched."""
 
-from collections.abc import Iterator
-from io import BytesIO
+from collections.abc import Iterable, Iterator
+from itertools import chain, dropwhile, islice
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -30,20 +30,39 @@ def parse(data: bytes, path: str) -> Element:
     return root
 
 
-def stream(data: bytes, path: str, tags: tuple[str, ...]) -> Iterator[Element]:
-    """Parses XML bit by bit, and yields each element with one of the `tags` once it is complete.
+def stream(chunks: Iterable[bytes], path: str, root_tag: str) -> Iterator[Element]:
+    """Parses XML bit by bit, and yields each child of the root once it is complete.
 
-    The caller can clear each element after use, to save memory. `path` names the file in errors.
+    A child is emptied when the next is asked for, to save memory. Raises AnnotationError, which
+    starts with `path`, if the XML is broken or its root is not `root_tag`.
     """
+    # Asking for the end of every child instead would make parsing a sixth slower.
+    parser = etree.XMLPullParser(("start",), tag=root_tag, collect_ids=False, **_PARSER_OPTIONS)
+    chunks = dropwhile(bytes.isspace, chunks)
+    root: Element | None = None
     try:
-        for number, (_, element) in enumerate(
-            etree.iterparse(BytesIO(data.lstrip()), tag=tags, **_PARSER_OPTIONS)
-        ):
-            if not number:
-                _refuse_entities(element, path)
-            yield element
+        for chunk in chain([next(chunks, b"").lstrip()], chunks):
+            parser.feed(chunk)
+            for _, element in parser.read_events():
+                if root is None and etree.iselement(element) and element.getparent() is None:
+                    _refuse_entities(root := element, path)
+            if root is not None:
+                yield from _taken(root, len(root) - 1)
+        root = parser.close()
     except etree.XMLSyntaxError as error:
         raise _syntax_error(path, error) from None
+    if root.tag != root_tag:
+        raise AnnotationError(f"{path}: the root is <{root.tag}>, and not <{root_tag}>")
+    _refuse_entities(root, path)
+    yield from _taken(root, len(root))
+
+
+def _taken(parent: Element, count: int) -> Iterator[Element]:
+    """Yields the first `count` children of an element, and then removes them."""
+    for child in list(islice(parent, count)):
+        yield child
+        child.clear()
+    del parent[:count]
 
 
 def _syntax_error(path: str, error: etree.XMLSyntaxError) -> AnnotationError:

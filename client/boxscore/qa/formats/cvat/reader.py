@@ -2,35 +2,33 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from boxscore.core.columns import Categorical, as_list, encode_names
-from boxscore.core.sorting import stable_order
-from boxscore.core.types import Indices
+from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError
 from boxscore.parsing.xml_documents import Element, stream
-from boxscore.qa.formats.cvat.tracks import Tracks
+from boxscore.qa.formats.cvat.boxes import CvatBoxes, add_box, owner_values
+from boxscore.qa.formats.cvat.folding import CannotFoldError, folded
+from boxscore.qa.formats.cvat.tracks import EDGES, Tracks
 from boxscore.qa.formats.cvat.videos import Video, videos_of
 from boxscore.qa.formats.frames import cvat_frame_name, cvat_frame_number
+from boxscore.qa.formats.keyframes import Filling
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.splits import split_named
-from boxscore.qa.formats.xml_boxes import Record, XmlBoxes, is_confidence
-from boxscore.qa.model.attributes import as_flag, attribute_columns, flag_or_text, integer_or_text
+from boxscore.qa.model.attribute_tables import columns_of_records
 from boxscore.qa.model.columns import encode_values, map_values, unless_empty
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.tasks import CvatFrame
 
-BUILT_IN = ("occluded", "z_order", "source", "group_id", "keyframe")
-"""The attributes that CVAT writes on the <box> element itself, in the order of a record."""
-
-_PARSED_TAGS = ("annotations", "image", "labels", "meta", "tag", "track")
+_PARSED_TAGS = ("image", "meta", "tag", "track")
 
 _ImageTag = tuple[str, str, str | None]
 """CVAT's number for an image or a frame as text, its subset, and the id of its task."""
@@ -39,7 +37,7 @@ _ImageTag = tuple[str, str, str | None]
 class _Export(NamedTuple):
     """Everything that was collected from one XML file."""
 
-    found: XmlBoxes
+    found: CvatBoxes
     """All boxes, and the images of an export for images."""
     images: list[_ImageTag]
     """The <image> elements, of which an export for video has none."""
@@ -54,68 +52,113 @@ class _Export(NamedTuple):
 
 def read(source: Source) -> Dataset:
     """Reads one CVAT XML file, of either images or video tracks."""
-    found, images, tracks, videos, classes, input_types = _parse(source)
+    export = None
+    # An error is left to the second attempt, which has the right line numbers.
+    with suppress(CannotFoldError, AnnotationError):
+        export = _parse(source, is_folded=True)
+    export = export or _parse(source, is_folded=False)
+    found, images, tracks, videos, classes, input_types = export
     if images and len(tracks):
         raise AnnotationError(f"{source}: holds both images and tracks; export it as one kind")
-    build = partial(found.build, str(source), "cvat", partial(_attributes_of, input_types), classes)
-    is_video = len(tracks) or any(one.size[0] for one in videos.values())
-    if images or not is_video:
-        return _with_image_columns(build(), images, videos)
+    if not images and (len(tracks) or any(one.size[0] for one in videos.values())):
+        return _as_videos(export, str(source))
+    numbers, attributes = found.take_numbers(), found.take_attributes(input_types)
+    dataset = found.build(str(source), "cvat", numbers, attributes, classes)
+    return _with_image_columns(dataset, images, videos)
 
+
+def _as_videos(export: _Export, source: str) -> Dataset:
+    """Makes a set with an image for each frame, from an export of tracks."""
+    found, images, tracks, videos, classes, input_types = export
     frames = tracks.frames(list(videos.values()))
-    order = stable_order(frames.image_of_box)
-    ends = frames.image_of_box[order].searchsorted(np.arange(len(frames.numbers)), "right")
+    ends = frames.image_of_box.searchsorted(np.arange(len(frames.numbers)), "right")
     for video, number, end in zip(frames.videos, frames.numbers, ends.tolist(), strict=True):
         found.add_image(cvat_frame_name(number), *video.size, end)
         images.append((str(number), video.subset, video.task_id))
-    dataset = build(order)
+
+    order, filling, notes = frames.element_of_box, frames.filling, []
+    numbers, attributes = found.take_numbers(tracks.place), found.take_attributes(input_types)
+    numbers = _interpolated(numbers, filling) if filling else numbers[order]
+    attributes = {
+        name: (tracks.carried_on(column) if filling else column).take(order)
+        for name, column in attributes.items()
+    }
+    if filling and (is_added := filling.share > 0).any():
+        if "keyframe" not in input_types:
+            attributes["keyframe"] = _keyframe_flags(attributes.get("keyframe"), is_added)
+        added = counted(int(is_added.sum()), "box")
+        notes.append(f"Its tracks hold only keyframes, so CVAT's interpolation added {added}.")
+    if tracks.deleted_frames:
+        left_out = counted(tracks.deleted_frames, "frame")
+        notes.append(f"Left out {left_out} that every track skips, as it does a deleted frame.")
+
+    dataset = replace(found.build(source, "cvat", numbers, attributes, classes, order), notes=notes)
     if len(tracks):
         # An attribute called track_id was read as the track, but here the <track> decides.
         own_ids = {"original_track_id": dataset.boxes.track} if dataset.boxes.track else {}
         attributes = dataset.boxes.attributes | own_ids
         dataset = dataset.with_boxes(track=tracks.ids().take(order), attributes=attributes)
-    if tracks.deleted_frames:
-        frames_left_out = counted(tracks.deleted_frames, "frame")
-        note = f"Left out {frames_left_out} that every track skips, as it does a deleted frame."
-        dataset = replace(dataset, notes=[note])
     return _with_image_columns(dataset, images, videos, are_frames=True)
 
 
-def _parse(source: Source) -> _Export:
+def _interpolated(keyframes: Floats, filling: Filling) -> Floats:
+    """Returns the N×6 edges, angle and confidence of every box, from those of the keyframes."""
+    numbers = keyframes[filling.before]
+    for edge in range(4):
+        numbers[:, edge] = filling.interpolated(keyframes[:, edge])
+    angles = filling.interpolated(keyframes[:, 4], turns_by_shortest_arc=True)
+    numbers[:, 4] = np.where(filling.share > 0, angles % 360, angles)
+    return numbers
+
+
+def _keyframe_flags(stated: Categorical | None, is_added: Mask) -> Categorical:
+    """Marks as keyframes the boxes that interpolation did not add, unless the file says not."""
+    is_keyframe = ~is_added
+    if stated:
+        is_keyframe &= np.array([one is not False for one in (*stated.values, True)])[stated.codes]
+    return Categorical([False, True], is_keyframe.astype(np.int8))
+
+
+def _parse(source: Source, is_folded: bool) -> _Export:
     """Collects a file's images, tracks, tasks and labels in one pass over its XML."""
-    found: XmlBoxes = XmlBoxes(
-        ("xtl", "ytl", "xbr", "ybr", "rotation", "score"),
+    found: CvatBoxes = CvatBoxes(
+        (*EDGES, "rotation", "score"),
         lambda image: f"{source}, image {found.images[image]!r}",
+        is_folded=is_folded,
     )
     classes: dict[str, None] = {}
     input_types: dict[str, str] = {}
     images: list[_ImageTag] = []
     videos = videos_of(None, source)
-    tag, tracks = "", Tracks(str(source))
-    for element in stream(source.data, str(source), _PARSED_TAGS):
+    tracks = Tracks(str(source))
+    for element in _parsed_elements(source, is_folded):
         tag = element.tag
         if tag == "image":
             _add_image(element, found, source)
             images.append(
                 (element.get("id", ""), element.get("subset", ""), element.get("task_id"))
             )
-            element.clear()
-        elif tag == "labels":
-            classes |= dict.fromkeys(label.findtext("name", "") for label in element)
-            for one in element.iter("attribute"):
-                input_types.setdefault(one.findtext("name", ""), one.findtext("input_type", ""))
         elif tag == "meta":
             videos = videos_of(element, source)
+            for label in element.iterfind(".//labels/*"):
+                classes[label.findtext("name", "")] = None
+                for one in label.iter("attribute"):
+                    input_types.setdefault(one.findtext("name", ""), one.findtext("input_type", ""))
         elif tag == "tag" and element.get("frame") is not None:
             found.skipped[tag] += 1  # The tags of an <image> are counted with its other shapes.
         elif tag == "track":
+            of_track = owner_values(element)
             for box in tracks.add(element, videos, found.skipped):
-                _add_box(box, element, found)
-            element.clear()
-    # The root is the last element to be complete.
-    if tag != "annotations":
-        raise AnnotationError(f"{source}: the root is not CVAT's <annotations>")
+                add_box(box, found, of_track)
+            found.pack()
     return _Export(found, images, tracks, videos, list(classes), input_types)
+
+
+def _parsed_elements(source: Source, is_folded: bool) -> Iterator[Element]:
+    """Yields the elements with one of the _PARSED_TAGS, even if a script wrapped them in others."""
+    chunks = folded(source.chunks()) if is_folded else source.chunks()
+    for child in stream(chunks, str(source), "annotations"):
+        yield from (child,) if child.tag in _PARSED_TAGS else list(child.iter(*_PARSED_TAGS))
 
 
 def _with_image_columns(
@@ -166,7 +209,10 @@ def _with_video_columns(dataset: Dataset, tasks: list[Video], task_of_image: Ind
     return dataset.with_images(
         sequence=unless_empty(encode_values(sequences)),
         frame=unless_empty(encode_values(numbers)),
-        attributes=attribute_columns([one.attributes for one in tasks], task_of_image, Counter()),
+        video_file=unless_empty(encode_values([one.file for one in tasks]).take(task_of_image)),
+        attributes=columns_of_records(
+            [dict(one.attributes) for one in tasks], task_of_image, Counter()
+        ),
     )
 
 
@@ -188,72 +234,13 @@ def _is_usual_subset(name: str) -> bool:
     return name in ("", "default") or bool(split_named(name))
 
 
-def _add_image(image: Element, found: XmlBoxes, source: Source) -> None:
+def _add_image(image: Element, found: CvatBoxes, source: Source) -> None:
     """Adds one <image> and its boxes to `found`, and counts its other shapes as skipped."""
     if not (name := image.get("name")):
         raise AnnotationError(f"{source}, image {len(found.images) + 1}: it has no name")
     for shape in image:
         if shape.tag == "box":
-            _add_box(shape, shape, found)
+            add_box(shape, found)
         else:
             found.skipped[shape.tag] += 1
     found.add_image(name, image.get("width"), image.get("height"), len(found.labels))
-
-
-def _add_box(box: Element, owner: Element, found: XmlBoxes) -> None:
-    """Adds one <box> to `found`. `owner` has its class: it is its track, or the box itself."""
-    # lxml looks a name up faster if it is bytes.
-    get, of_owner = box.get, owner.get
-    score = get(b"score")
-    record: Record = (
-        get(b"occluded"),
-        get(b"z_order"),
-        of_owner(b"source"),
-        of_owner(b"group_id"),
-        None if owner is box else get(b"keyframe"),
-    )
-    for child in box if len(box) else ():
-        name, text = child.get(b"name"), child.text
-        if name in ("score", "confidence") and not score and is_confidence(text):
-            score = text
-        else:
-            record += name, text
-    found.labels.append(of_owner(b"label", ""))
-    found.numbers += (
-        get(b"xtl", ""),
-        get(b"ytl", ""),
-        get(b"xbr", ""),
-        get(b"ybr", ""),
-        get(b"rotation") or "0",
-        score or "nan",
-    )
-    found.record_of_box.append(found.records.setdefault(record, len(found.records)))
-
-
-def _attributes_of(input_types: dict[str, str], record: Record) -> dict[str, object]:
-    """Interprets a record: the BUILT_IN texts, and then each further attribute's name and text."""
-    occluded, z_order, source, group, keyframe, *rest = record
-    attributes: dict[str, object] = {
-        "occluded": occluded and as_flag(occluded),
-        "z_order": z_order and _number_or_text(z_order),
-        "source": source,
-        "group_id": group and integer_or_text(group),
-        "keyframe": keyframe and as_flag(keyframe),
-    }
-    for name, text in zip(rest[::2], rest[1::2], strict=True):
-        convert = {"checkbox": flag_or_text, "number": _number_or_text}.get(
-            input_types.get(name or "", ""), str
-        )
-        if name in BUILT_IN and attributes[name]:
-            attributes[f"cvat_{name}"] = attributes[name]  # The user's own takes over the name.
-        attributes[name or "attribute"] = convert(text or "")
-    return attributes
-
-
-def _number_or_text(text: str) -> float | str:
-    """Reads text as a number if writing that number gives the same text again."""
-    for kind in (int, float):
-        with suppress(ValueError):
-            if str(number := kind(text)) == text and number - number == 0:
-                return number
-    return text
