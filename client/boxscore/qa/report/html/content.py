@@ -83,7 +83,7 @@ class Timeline(Struct):
     spans: list[Span]
 
 
-class Timelines(Struct):
+class TimelinePanel(Struct):
     """The panel of the tracks that have findings."""
 
     title: str
@@ -107,7 +107,7 @@ class Summary(Struct, kw_only=True):
     """The page's glossary: an explanation of each term that it uses."""
     histogram: dict[str, list[int]] | None = None
     """The counts of "matches" and of "others" among the pairs, in equal bins of IoU from 0 to 1."""
-    timelines: Timelines | None = None
+    timelines: TimelinePanel | None = None
     why_empty: str | None = None
     """What to say in place of "No findings", if there was no box to find any in."""
     habits: dict[str, str] = {}

@@ -31,7 +31,10 @@ _COMPARISON_LEGEND = {"reference": "reference", "candidate": "candidate"}
 """What each line style stands for on the page of a comparison."""
 _CHECK_LEGEND = {"reference": "the model's box, or the first of two", "candidate": "the set's box"}
 """What each line style stands for on the page of a check."""
-_CHECK_PHRASES = {"heading": "Images with findings, most suspect first"}
+_CHECK_PHRASES = {
+    "heading": "Images with findings, most suspect first",
+    "latest": "Real among the last {count} decided: {real} ({share}%)",
+}
 _CONFUSED_FIELDS = {
     "wrong_label": ("reference_label", "candidate_label"),
     "wrong_attribute": ("attribute", "reference_value", "candidate_value"),
@@ -77,6 +80,20 @@ def finding_items(
         topics=partial(_number_confusions, findings),
         drawn_boxes=None if matching is None else partial(matched_boxes, alignment, matching),
     )
+
+
+def topics_of(
+    kind: str,
+    wanted: str | None,
+    given: str | None,
+    attribute: str | None,
+    wanted_value: str | None,
+    given_value: str | None,
+) -> list[str]:
+    """Returns the topics that a finding is listed under, from its classes and its attribute."""
+    if attribute is not None:
+        return [attribute, value_confusion(attribute, wanted_value, given_value)]
+    return [class_confusion(wanted, given)] if kind == "wrong_label" else []
 
 
 def _number_confusions(findings: Findings) -> Indices:
@@ -126,14 +143,11 @@ class _FindingInImage(NamedTuple):
             details.append(f"IoU {score_text(one.iou, bounds, 2)}")
         if one.confidence is not None:
             details.append(f"confidence {one.confidence:.3g}")
-        shapes, title, topics = self._shapes(), alternating(labels, " and "), []
+        shapes, title = self._shapes(), alternating(labels, " and ")
         if one.kind == "wrong_label":
             title = alternating(labels, " labelled as ")
-            topics = [class_confusion(one.reference_label, one.candidate_label)]
         elif one.attribute is not None:
             title = alternating([one.attribute, *labels], " of this ")
-            values = one.reference_value, one.candidate_value
-            topics = [one.attribute, value_confusion(one.attribute, *values)]
         return Item(
             kind=one.kind,
             labels=labels,
@@ -143,7 +157,14 @@ class _FindingInImage(NamedTuple):
             details=" · ".join([*details, *(shape.name for shape in shapes)]),
             shapes=shapes,
             ids=[str(one.id)],
-            topics=topics,
+            topics=topics_of(
+                one.kind,
+                one.reference_label,
+                one.candidate_label,
+                one.attribute,
+                one.reference_value,
+                one.candidate_value,
+            ),
             status=one.status,
         )
 

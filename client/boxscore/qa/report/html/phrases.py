@@ -44,7 +44,6 @@ _DECIDING = {
     "reject_means": "Reject: the box is right as it is",
     "progress": "{left} of {count} left · {accepted} accepted · {rejected} rejected",
     "elsewhere": "{rows} decided beyond this page",
-    "latest": "Real among the last {count} decided: {real} ({share}%)",
     "no_storage": (
         "This browser is not keeping your decisions, so a reload would lose them. "
         "Save the file before you leave."

@@ -16,6 +16,7 @@ from boxscore.qa.report.html.banners import hint_banners, verdict_banners
 from boxscore.qa.report.html.content import ROWS, Document, Filters, Summary, Table, Total
 from boxscore.qa.report.html.criteria import criteria_tables, criteria_terms
 from boxscore.qa.report.html.examples import EXAMPLE, habits_to_show
+from boxscore.qa.report.html.tracking_scores import TRACKING_TERMS, tracking_table, tracking_totals
 from boxscore.qa.report.html.wording import class_confusion, score_text
 from boxscore.qa.report.uncertainty import UnsettledRule
 
@@ -75,6 +76,9 @@ def comparison_summary(
             Total("AP", score_text(ap["ap"]), "COCO's average precision, at IoU 0.5 to 0.95")
         )
 
+    if tracking := report["tracking"]:
+        totals += tracking_totals(tracking, bounds)
+
     def cells(tally: Document) -> list[str]:
         """Returns a tally's rates and counts as the cells of a table row."""
         return _rate_cells(tally, bounds) + [f"{tally[key]:,}" for key in _COUNTS]
@@ -88,6 +92,7 @@ def comparison_summary(
     mix_ups = _links("topic", (class_confusion(*one[:2]) for one in confusions[:ROWS]))
     tables = [
         *_annotator_table(report["annotators"], bounds),
+        *([tracking_table(tracking, bounds)] if tracking else []),
         Table(
             "Classes",
             len(classes),
@@ -140,6 +145,7 @@ def comparison_summary(
             "small, large": "under 32² pixels of area, and from 96²",
             "other pairs": "wrong labels, misplaced boxes and duplicates",
             **criteria_terms(criteria),
+            **(TRACKING_TERMS if tracking else {}),
         },
         why_empty="There is no box: check that these are the right files." if is_empty else None,
         habits=habits_to_show(report["annotators"]),

@@ -69,7 +69,7 @@ function progressLines() {
   return [
     html("b", {}, say("progress", counts)),
     beyond && html("span", {}, say("elsewhere", { rows: counted(beyond, "row") })),
-    data.is_ranked && latest.length && html("span", { class: "latest" }, say("latest", { count: latest.length, real, share: Math.round((100 * real) / latest.length) })),
+    data.phrases.latest && latest.length && html("span", { class: "latest" }, say("latest", { count: latest.length, real, share: Math.round((100 * real) / latest.length) })),
   ].filter(Boolean);
 }
 const idsOnPage = new Set(decidable.flatMap(({ ids }) => ids));
