@@ -1,6 +1,7 @@
 """The command `boxscore merge`."""
 
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,11 @@ from boxscore.cli.set_output import SET_OUTPUT, output_type, to_option
 from boxscore.cli.spec_options import matching_options, spec_option
 from boxscore.cli.summary_output import Printer, print_json, print_to_fit_screen, ranking_title
 from boxscore.cli.terminal import progress_bar
-from boxscore.core.wording import counted
+from boxscore.core.wording import counted, itemized
+from boxscore.output.files import check_output
 from boxscore.qa.jobs.inputs import MergeKeywords
 from boxscore.qa.report.dispute_kinds import MERGE_MEANINGS
+from boxscore.qa.report.disputes import Dispute
 from boxscore.qa.report.merged import Merged
 from boxscore.qa.report.review import TOP
 from boxscore.sdk.client import Client
@@ -34,6 +37,11 @@ from boxscore.sdk.client import Client
 )
 @to_option
 @click.option("--disputes", type=OUTPUT, help="Write every dispute to this CSV file.")
+@click.option(
+    "--decisions",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Make the changes that were accepted in this file of disputes.",
+)
 @html_option
 @click.option(
     "--min-votes",
@@ -73,11 +81,14 @@ def merge(
     Examples:
       boxscore merge first.json second.xml third/ -o merged.json
       boxscore merge label-studio.json -o merged.json --min-votes 2
+      boxscore merge team.csv -o merged.json --decisions disputes.csv
     """
     sets = read_all([(path, file_format) for path in paths], options)
-    check_outputs(
-        [(output_type(output, to), output), ("CSV", disputes), ("HTML", html)], sets, options
-    )
+    outputs = [(output_type(output, to), output), ("CSV", disputes), ("HTML", html)]
+    check_outputs(outputs, sets, options)
+    for content, path in outputs:
+        if path and options["decisions"]:
+            check_output(path, content, [options["decisions"]])
     with progress_bar("Merging") as progress:
         merged = client.merge(sets, progress=progress, **options)
         merged.annotators  # noqa: B018 (ranking them can still fail, and then nothing may be written)
@@ -101,22 +112,35 @@ def _print_summary(merged: Merged, output: Path, where: str, printer: Printer, t
     `where` is the sentence that tells the user where to find all disputes.
     """
     disputes, annotations = merged.disputes, merged.annotations
-    step = f"Next: review {counted(len(disputes), 'dispute')}, most evenly split first. {where}"
+    accepted, rejected, undecided = disputes.decided.values()
+    step = f"Next: review {counted(undecided, 'dispute')}, most evenly split first. {where}"
+    if not undecided:
+        step = f"{'Every dispute is decided' if disputes else 'No disputes'}: the set is ready."
     printer.hints([hint.message for hint in merged.hints])
-    printer.lines([step if disputes else "No disputes: the set is ready."], "bold")
+    printer.lines([step], "bold")
     printer.lines(
         [
             f"Merged the work of {counted(len(merged.annotators), 'annotator')} into {output}: "
             f"{counted(len(annotations), 'box')} on {counted(len(annotations.images), 'image')}"
         ]
     )
+    if accepted or rejected:
+        printer.lines([f"Decisions: {accepted:,} accepted and applied, {rejected:,} rejected"])
     printer.notes(merged.notes)
     printer.scorecards(merged.annotators, top, "against the others")
     printer.counts("dispute", disputes.counts, MERGE_MEANINGS)
+    shown = list(islice((one for one in disputes if not one.decision), top))
     printer.table(
-        [ranking_title("most split", top, len(disputes)), "dispute", "class", "drawn by", "id"],
+        [ranking_title("most split", top, undecided), "dispute", "class", "drawn by", "id"],
         [
-            [one.image, one.kind, " or ".join(one.labels), f"{one.votes} of {one.voters}", one.id]
-            for one in disputes[:top]
+            [one.image, one.kind, _choices(one), f"{one.votes} of {one.voters}", one.id]
+            for one in shown
         ],
     )
+
+
+def _choices(dispute: Dispute) -> str:
+    """Words a dispute's classes, or its class and the votes for each value of its attribute."""
+    if dispute.values is None:
+        return " or ".join(dispute.labels)
+    return f"{dispute.label or 'no class'}, {dispute.attribute}: {itemized(dispute.values)}"

@@ -236,6 +236,8 @@ class Client(BaseClient):
         Args:
             annotators: Sets or paths in a list or by name, or one export with several annotators.
             predictions: Also counts the models in an export as annotators.
+            require: Rules on "f1", "mean_iou" or "attributes.NAME", which every two annotators
+                who share an image must meet. `Agreement.verdict()` gives the outcome.
         """
         from boxscore.qa.jobs.agree import agree
 
@@ -257,6 +259,10 @@ class Client(BaseClient):
             min_share: Keeps only the objects that at least this share of their image's
                 annotators drew.
             iou: The lowest IoU of a match, when each annotator is scored against the others.
+                Boxes that match, by it or by `edge_tolerance`, can always be one object.
+            attributes: The attributes to vote on. By default, all but a tool's bookkeeping.
+            decisions: A file that `Merged.write_csv` wrote, with a reviewer's decisions in it.
+                Each accepted dispute changes the merged set as its `if_accepted` says.
         """
         from boxscore.qa.jobs.merge import merge
 

@@ -28,7 +28,7 @@ def test_pairs_use_only_the_images_that_both_did(client):
 def test_an_image_is_one_dispute_under_any_of_its_names(local):
     boxes = {"a.jpg": BOX, "a": ELSEWHERE, "images/a.jpg": BOX}
     agreement = local.agree([set_of([(name, "car", box)]) for name, box in boxes.items()])
-    ((image, tally),) = agreement.disputes
+    ((image, tally, _),) = agreement.disputes
     assert (image, tally.tp, tally.fp + tally.fn) == ("a.jpg", 1, 4)
     assert len(set(agreement.annotators)) == 3
 

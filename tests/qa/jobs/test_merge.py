@@ -8,7 +8,7 @@ from pycocotools.coco import COCO
 
 from boxscore import AnnotationSet, InvalidRequestError, read
 from boxscore.core.results import SparseScores
-from boxscore.qa.scoring.consensus import consensus, objects
+from boxscore.qa.scoring.consensus import fusion, objects
 from boxscore.qa.scoring.consensus.linkage import LOWEST_LINK, link
 from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
 
@@ -59,7 +59,7 @@ def test_votes_labels_and_disputes(client):
         )
     )
     assert rows_of(merged.annotations) == [("a", "car", BOX, 1)]
-    assert sorted(merged.disputes, key=lambda one: one.kind) == [
+    assert sorted(one[:8] for one in merged.disputes) == [
         ("a", "dropped", None, "bus", ELSEWHERE, 1, 3, {"x": "bus"}),
         ("a", "label", 1, "car", BOX, 3, 3, {"x": "car", "y": "van", "z": "car"}),
     ]
@@ -177,8 +177,8 @@ def test_no_order_changes_anything_even_among_ties(local, seed):
 def test_batches_change_nothing(local, monkeypatch):
     sets = [set_of(rows) for rows in simulated(4)[1]]
     expected, steps = local.merge(sets).as_dict(None), []
-    for module in (objects, consensus):
-        monkeypatch.setattr(module, "PAIRS_AT_A_TIME", 200)
+    monkeypatch.setattr(objects, "PAIRS_AT_A_TIME", 200)
+    monkeypatch.setattr(fusion, "BOXES_AT_A_TIME", 50)
     assert local.merge(sets, progress=lambda *step: steps.append(step)).as_dict(None) == expected
     assert len(steps) > 5
     assert steps[-1][0] == steps[-1][1]
@@ -263,7 +263,7 @@ def test_the_command(tmp_path, server):
     summary = json.loads(result.stdout)
     assert (summary["boxes"], summary["disputed"]) == (
         72,
-        {"label": 6, "overlooked": 17, "dropped": 0},
+        {"label": 6, "overlooked": 17, "dropped": 0, "attribute": 0},
     )
     assert len(COCO(out).getAnnIds()) == 72
     assert {round(one["score"], 2) for one in COCO(out).anns.values()} == {0.67, 1}

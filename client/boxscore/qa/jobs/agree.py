@@ -1,30 +1,39 @@
 """Runs `agree`, which compares every two annotators on the images that both annotated."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.criteria import Criteria
-from boxscore.core.results import ABSENT, Matching
-from boxscore.core.runs import joined_ranges
-from boxscore.core.sorting import distinct
-from boxscore.core.subsets import batches_by_cost
+from boxscore.core.attributes import attribute_choice, attribute_key
+from boxscore.core.results import ABSENT, Matching, finding_rows
+from boxscore.core.rules import ATTRIBUTES, Rule
+from boxscore.core.runs import is_first
 from boxscore.core.tally import Tallies
-from boxscore.core.types import Indices, Progress
-from boxscore.core.vocabulary import FINDING_KINDS
-from boxscore.qa.alignment import Alignment
+from boxscore.core.types import Indices, Mask, Progress
+from boxscore.core.wording import counted, listed, require_known
+from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment.matcher import Matcher
-from boxscore.qa.alignment.pooling.pool import pool, without_lacking_classes
+from boxscore.qa.alignment.pooling.pairs import ImagePairs
+from boxscore.qa.alignment.pooling.pool import pool
 from boxscore.qa.jobs.inputs import AgreeKeywords, Annotators, join_options, load_teams
-from boxscore.qa.jobs.spec import criteria_of, with_spec
-from boxscore.qa.report.agreement import Agreement, AnnotatorPair, DisputedImage
-from boxscore.qa.report.html.dispute_items import box_keys, disagreement_items
+from boxscore.qa.jobs.merged_set import merged_images
+from boxscore.qa.jobs.pair_scores import compare_values, match_pairs
+from boxscore.qa.jobs.spec import criteria_of, rules_of, with_spec
+from boxscore.qa.model.dataset import Dataset
+from boxscore.qa.report.agreement import AGREEMENT_NAMES, Agreement, AnnotatorPair, DisputedImage
+from boxscore.qa.report.html.dispute_items import disagreement_items
+from boxscore.qa.report.intervals import Groups
 from boxscore.qa.report.notes import hints_on, notes_on_pool
-from boxscore.qa.report.ranking import rank_annotators
+from boxscore.qa.report.ranking import rank_annotators, sample_for_hints
+from boxscore.qa.report.samples import Sample
+from boxscore.qa.report.scorecards import AttributeCounts
 from boxscore.qa.scoring.consensus.consensus import Consensus
+from boxscore.qa.scoring.consensus.excuses import reasons_to_excuse
+from boxscore.qa.scoring.consensus.tracks import link_tracks
 
 FEW_ANNOTATORS = 10
 """The largest team for which every pair is listed and searched for hints. A larger team lists only
@@ -32,8 +41,29 @@ the pairs that share an image."""
 HINT_PAIRS, HINT_IMAGES = 10, 10
 """How many of a large team's worst pairs are searched for hints, and how many images such a pair
 must share."""
-_BOXES_AT_A_TIME = 1 << 17
-"""About how many boxes are matched in one batch, which bounds the memory that it takes."""
+TRACKS_NOTE = (
+    "Track ids were not compared: boxes were matched frame by frame. `boxscore compare` scores one "
+    "annotator's tracks against another's."
+)
+
+
+class _Scores(NamedTuple):
+    """The results of comparing every two annotators of each image."""
+
+    tallies: Tallies
+    """The counts of each pair of annotators on each image."""
+    attributes: dict[str, AttributeCounts]
+    """The counts of each attribute, with a group for each pair of annotators."""
+    differences: Indices
+    """How many values of attributes differ on each distinct image."""
+    matched: Indices
+    """In how many pairs each box of the pool is the first of a match."""
+    unmatched: Indices
+    """In how many pairs each box of the pool counts as unmatched."""
+    is_excused: Mask
+    """Whether the spec excused each box of the pool in some pair."""
+    differing: list[Mask]
+    """For each attribute, whether each box of the pool has a match with another value."""
 
 
 def agree(
@@ -49,104 +79,168 @@ def agree(
     """
     # These are checked before any file is read.
     keywords = with_spec(keywords, AgreeKeywords)
-    criteria, options = criteria_of(keywords), join_options(keywords)
+    criteria, choice = criteria_of(keywords), attribute_choice(keywords.get("attributes"))
+    options, (rules, notes) = join_options(keywords), _rules(keywords.get("require") or ())
     teams = load_teams(annotators, bool(keywords.get("predictions")), keywords)
-    pooled = pool(teams, options, match)
-    names, done_by = list(pooled.images.annotator.values), pooled.images.annotator.codes
-    # Every two annotators of an image, as rows of `pooled.images`.
-    places = np.arange(len(done_by))
-    later = pooled.images.number.searchsorted(pooled.images.number, "right") - places - 1
-    first, second = places.repeat(later), joined_ranges(places + 1, later)
-    parts, unmatched = zip(
-        *_match_pairs(pooled, first, second, criteria, match, progress), strict=True
-    )
-    tallies = Tallies(*map(np.concatenate, zip(*parts, strict=True)))
+    _require_attributes(teams, rules)
+    pooled = pool(teams, options, criteria, choice, match)
+    del teams  # The pool has all that is needed, so sets that were read here can be freed.
+    consensus, images = Consensus(pooled, criteria, match), pooled.alignment.images
+    names, done_by = list(images.annotator.values), images.annotator.codes
 
-    keys, pair, images = np.unique(
-        done_by[first].astype(np.int64) << 32 | done_by[second], False, True, True
-    )
+    # Which of two annotators is the engine's reference must not depend on their order or names.
+    image_pairs = ImagePairs.among(consensus.pool, consensus.objects.image_order)
+    first, second = (done_by[rows].astype(np.int64) for rows in image_pairs)
+    keys = np.minimum(first, second) << 32 | np.maximum(first, second)
+    keys, pair, shared = np.unique(keys, return_inverse=True, return_counts=True)
+    scores = _score(consensus, image_pairs, pair, len(keys), match, progress)
+    _, fp, fn, _ = scores.tallies
+    fp, fn = np.where(first < second, [fp, fn], [fn, fp])
+    tallies = scores.tallies._replace(fp=fp, fn=fn)
+
+    by_pair = {name: one.each() for name, one in scores.attributes.items()}
     totals = zip(
-        keys.tolist(), images.tolist(), tallies.summed(pair, len(keys)).each(), strict=True
+        keys.tolist(), shared.tolist(), tallies.summed(pair, len(keys)).each(), strict=True
     )
     pairs = [
-        AnnotatorPair(names[key >> 32], names[key & 0xFFFFFFFF], shared, tally)
-        for key, shared, tally in totals
+        AnnotatorPair(
+            *(names[key >> 32], names[key & 0xFFFFFFFF], count, tally),
+            attributes={name: each[at] for name, each in by_pair.items()},
+        )
+        for at, (key, count, tally) in enumerate(totals)
     ]
     for at in _pairs_worth_hints(pairs, len(names)):
-        both = _as_comparison(pooled, first[pair == at], second[pair == at])
+        own = np.flatnonzero(pair == at)
+        own = sample_for_hints(own, 2 * tallies.tp[own] + fp[own] + fn[own])
+        both = ImagePairs(*np.sort(image_pairs.take(own), axis=0)).comparison(
+            consensus.pool, criteria
+        )
         pairs[at] = pairs[at]._replace(hints=hints_on(both, both.matched(match, criteria)))
     if len(names) <= FEW_ANNOTATORS:
         found = {one[:2]: one for one in pairs}
         pairs = [found.get(two, AnnotatorPair(*two)) for two in combinations(names, 2)]
 
-    consensus = Consensus(pooled, match)
-    ranking = rank_annotators(consensus, criteria, match, hinted=0).annotators
-    by_image = tallies.summed(pooled.images.number[first], len(pooled.distinct.images))
-    counts, each = by_image.fp + by_image.fn, by_image.each()
+    by_image = tallies.summed(images.number[image_pairs.first], len(scores.differences))
+    counts = by_image.fp + by_image.fn + scores.differences
     worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    disputes = [DisputedImage(pooled.distinct.images.name[at], each[at]) for at in worst.tolist()]
-    review_items = partial(disagreement_items, consensus, np.concatenate(unmatched), worst)
+    disputes = map(
+        DisputedImage,
+        [images.name[at] for at in images.number.searchsorted(worst).tolist()],
+        Tallies(*(column[worst] for column in by_image)).each(),
+        scores.differences[worst].tolist(),
+    )
+    is_video = images.frame is not None
     return Agreement(
-        names, criteria.iou, pairs, disputes, notes_on_pool(pooled), ranking, by_image, review_items
+        names,
+        criteria.iou,
+        pairs,
+        list(disputes),
+        notes + notes_on_pool(consensus.pool) + _notes(consensus, scores),
+        rank_annotators(consensus, match, hinted=0).annotators,
+        {name: one.overall() for name, one in scores.attributes.items()},
+        rules,
+        _video_groups(consensus, scores) if is_video else [Groups.of_rate("f1", *by_image[:3])],
+        partial(disagreement_items, consensus, scores.unmatched > 0, scores.differing, worst),
     )
 
 
-def _as_comparison(pooled: Alignment, first: Indices, second: Indices) -> Alignment:
-    """Sets up pairs of rows of the pool's images as a comparison, with `first` as the reference.
+def _rules(require: str | Iterable[str | Rule]) -> tuple[list[Rule], list[str]]:
+    """Parses the rules, and returns them with notes on those of a spec that `agree` cannot test."""
+    given = [require] if isinstance(require, str) else list(require)
+    by_class = [one for one in given if isinstance(one, Rule) and one.label is not None]
+    rules, notes = rules_of([one for one in given if one not in by_class], AGREEMENT_NAMES)
+    for rule in rules:
+        if rule.label is not None:
+            raise InvalidRequestError(
+                f"the rule {rule.text!r} names a class; agree scores all as one"
+            )
+    if by_class:
+        texts = listed([one.text for one in by_class])
+        notes.append(f"These rules of the spec were not tested, as they name a class: {texts}.")
+    return rules, notes
 
-    A crowd becomes an ordinary box, or the first annotator's crowd would excuse the second's boxes.
-    """
-    both = pooled.on(second)
-    reference, candidate = (
-        replace(side, crowd=np.zeros_like(side.crowd))
-        for side in (pooled.candidate.on(first), both.candidate)
-    )
-    in_pixels = both.images.in_pixels & pooled.images.in_pixels[first]
-    images = replace(both.images, in_pixels=in_pixels)
-    return without_lacking_classes(
-        replace(both, reference=reference, candidate=candidate, images=images)
-    )
+
+def _require_attributes(teams: list[Dataset], rules: list[Rule]) -> None:
+    """Raises if a rule names an attribute that no set has."""
+    known = {attribute_key(name) for team in teams for name in team.boxes.attributes}
+    for rule in rules:
+        if rule.name.startswith(ATTRIBUTES):
+            require_known(attribute_key(rule.name.removeprefix(ATTRIBUTES)), known, "attribute")
 
 
-def _match_pairs(
-    pooled: Alignment,
-    first: Indices,
-    second: Indices,
-    criteria: Criteria,
+def _score(
+    consensus: Consensus,
+    image_pairs: ImagePairs,
+    pair: Indices,
+    pair_count: int,
     match: Matcher,
     progress: Progress | None,
-) -> Iterator[tuple[Tallies, Indices]]:
-    """Matches the boxes of each row in `first` with those of its row in `second`, in batches.
-
-    For each batch it yields the tally of each pair, and the `box_keys` of the unmatched boxes.
-    """
-    boxes = np.bincount(pooled.candidate.image, minlength=len(pooled.images))
-    for some in batches_by_cost(1 + boxes[first] + boxes[second], _BOXES_AT_A_TIME):
-        both = _as_comparison(pooled, first[some], second[some])
-        matching = both.matched(match, criteria)
-        sides = zip(
-            (both.reference, both.candidate), (first, second), matching.unmatched(), strict=True
-        )
-        keys = [
-            box_keys(own[some][side.image[rows]], side.position[rows]) for side, own, rows in sides
-        ]
-        yield _mutual_tallies(both, matching), distinct(np.concatenate(keys))
+) -> _Scores:
+    """Compares the two annotators of each of `image_pairs`, whose index among all is in `pair`."""
+    pool, attributes = consensus.pool, consensus.attributes
+    number, count = pool.images.number, len(pool.candidate)
+    matched, unmatched = np.zeros((2, count), np.int16)
+    is_excused, *differing = np.zeros((1 + len(attributes), count), bool)
+    differences, tallies = np.zeros(number[-1] + 1, int), []
+    parts: dict[str, list[AttributeCounts]] = {name: [] for name in attributes}
+    for some in image_pairs.batches(pool):
+        found = match_pairs(pool, image_pairs.take(some), consensus.criteria, match)
+        tallies.append(found.tallies)
+        np.add.at(matched, found.matches[:, 0], np.int16(1))
+        np.add.at(unmatched, found.unmatched, np.int16(1))
+        is_excused[found.excused] = True
+        for (name, attribute), differs in zip(attributes.items(), differing, strict=True):
+            compared = compare_values(pool, attribute, found.matches)
+            parts[name].append(AttributeCounts.of(compared, pair[some][found.pair], pair_count))
+            boxes = found.matches[compared.differs]
+            differs[boxes] = True
+            np.add.at(differences, number[pool.candidate.image[boxes[:, 0]]], 1)
         if progress:
-            progress(int(some[-1]) + 1, len(first))
+            progress(int(some[-1]) + 1, len(pair))
+    return _Scores(
+        Tallies(*map(np.concatenate, zip(*tallies, strict=True))),
+        {name: AttributeCounts.total(one) for name, one in parts.items()},
+        *(differences, matched, unmatched, is_excused),
+        differing,
+    )
 
 
-def _mutual_tallies(alignment: Alignment, matching: Matching) -> Tallies:
-    """Counts matched and unmatched boxes on each image, treating both sides alike.
+def _video_groups(consensus: Consensus, scores: _Scores) -> list[Groups]:
+    """Counts the overall F1 by object, by stretch of time and by video, for its interval.
 
-    Neither annotator is right, so the first one's repeated and invalid boxes count as unmatched
-    too.
+    A disagreement lasts for as long as its object is in view, so frames are no evidence each.
     """
-    kinds, _, references, candidates = matching.findings.T
-    is_invalid = (kinds == FINDING_KINDS["invalid"]) & (references != ABSENT)
-    own = np.setdiff1d(references[is_invalid], references[is_invalid & (candidates != ABSENT)])
-    rows = np.append(own, references[kinds == FINDING_KINDS["reference_duplicate"]])
-    tallies, images = alignment.tallies(matching), alignment.reference.image[rows]
-    return tallies._replace(fn=tallies.fn + np.bincount(images, minlength=len(tallies.fn)))
+    pool, (rows, group, *_) = consensus.pool, consensus.objects
+    objects, images = np.arange(len(consensus.votes)), merged_images(pool.images)
+    tracks = link_tracks(consensus, objects, images)
+    first = pool.candidate.take(rows[consensus.first_box])
+    reference = replace(first, image=consensus.image_number, track=tracks and tracks.ids)
+    # Invalid and repeated boxes are in no object, and so stand on the other side.
+    strays = scores.unmatched.copy()
+    strays[rows] = 0
+    candidate = pool.candidate.take(np.flatnonzero(strays))
+    candidate = replace(candidate, image=pool.images.number[candidate.image], track=None)
+
+    matched, missed = (group.repeat(one[rows]) for one in (scores.matched, scores.unmatched))
+    false = np.arange(len(candidate)).repeat(strays[candidate.position])
+    findings = np.vstack(
+        [finding_rows("missing", missed, ABSENT), finding_rows("extra", ABSENT, false)]
+    )
+    nothing = np.empty(0, np.int32)
+    matching = Matching(matched[:, None], np.empty(0), nothing, findings, np.empty(0))
+    scored = pool.images.take(is_first(pool.images.number))
+    scored = replace(scored, sequence=images.sequence, frame=images.frame)
+    whole = replace(pool, images=scored, reference=reference, candidate=candidate)
+    return Sample(whole, matching).rate("f1")
+
+
+def _notes(consensus: Consensus, scores: _Scores) -> list[str]:
+    """Returns sentences on the boxes that the spec excused, and on tracks."""
+    notes = [] if consensus.pool.candidate.track is None else [TRACKS_NOTE]
+    if excused := int(scores.is_excused.sum()):
+        why = reasons_to_excuse(consensus.criteria)
+        notes.append(f"Ignored {counted(excused, 'unmatched box')} {why}.")
+    return notes
 
 
 def _pairs_worth_hints(pairs: list[AnnotatorPair], annotator_count: int) -> list[int]:

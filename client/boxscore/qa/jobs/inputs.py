@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias, TypedDict
 import numpy as np
 
 from boxscore.core.criteria import PerClass
+from boxscore.core.rules import Rule
 from boxscore.core.types import Keywords, StrPath
 from boxscore.core.wording import itemized
 from boxscore.errors import AnnotationError
@@ -92,6 +93,7 @@ class CheckKeywords(JoiningKeywords, CriteriaKeywords, total=False):
 class AgreeKeywords(MatchingKeywords, total=False):
     """The keyword options of `agree`."""
 
+    require: str | Iterable[str] | None
     predictions: bool | None
 
 
@@ -101,6 +103,9 @@ class MergeKeywords(MatchingKeywords, total=False):
     predictions: bool | None
     min_votes: int | None
     min_share: float | None
+    decisions: StrPath | None
+    require: Iterable[Rule] | None
+    """The rules of a spec, which `merge` only names in a note."""
 
 
 def join_options(keywords: ReadingKeywords) -> JoinOptions:

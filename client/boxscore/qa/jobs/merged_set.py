@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.columns import Categorical, encode_names
+from boxscore.core.attributes import attribute_key
+from boxscore.core.columns import Categorical, encode_names, take_present
+from boxscore.core.results import ABSENT
 from boxscore.core.runs import best_rows, is_first
-from boxscore.core.sorting import distinct
+from boxscore.core.sorting import distinct, stable_order
 from boxscore.core.types import Array, Floats, Indices
+from boxscore.core.wording import counted
 from boxscore.errors import UnknownSizeError
 from boxscore.qa.alignment import JoinOptions
+from boxscore.qa.alignment.pooling.attributes import TeamAttribute
 from boxscore.qa.alignment.pooling.pool import NO_CLASS, distinct_sizes
 from boxscore.qa.alignment.result import ScoredImages
 from boxscore.qa.conversion.class_numbers import number_classes
@@ -23,47 +28,122 @@ from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.images import ImageTable
 from boxscore.qa.scoring.consensus.consensus import Consensus
+from boxscore.qa.scoring.consensus.tracks import MergedTracks, link_tracks
+
+
+class Outcome(NamedTuple):
+    """What becomes of every object of a consensus, after the votes and a reviewer's decisions."""
+
+    ids: Indices
+    """Each object's id in the merged set, or 0 if it is left out."""
+    boxes: Floats
+    label: Indices
+    meanings: dict[str, Indices]
+    """Each object's value of each attribute, as a code of its `meaning`, or ABSENT."""
+
+
+class Unmerged(NamedTuple):
+    """Counts, by kind, of what the inputs have besides their boxes and classes."""
+
+    passed_over: dict[str, int]
+    """What the readers did not keep, such as masks."""
+    held: dict[str, int]
+    """What the sets hold, such as tracks. A merge keeps some of it."""
 
 
 def merged_dataset(
-    consensus: Consensus, kept: Indices, boxes: Floats, label: Indices, options: JoinOptions
-) -> tuple[Dataset, list[str]]:
-    """Makes the merged set, and returns it with notes on how its classes were numbered.
+    consensus: Consensus, outcome: Outcome, unmerged: Unmerged, options: JoinOptions
+) -> Dataset:
+    """Makes the merged set, with notes on its classes and tracks, and counts of what it lacks.
 
-    `kept` has the indices of the objects to include, and `boxes` and `label` have a row for each of
-    those. Raises if some images are in pixels and others in fractions.
+    `unmerged` is what `count_unmerged` found in the inputs. Raises if some images are in pixels and
+    others in fractions.
     """
-    pooled = consensus.pool
-    drawn = consensus.objects.boxes.take(consensus.first_box[kept])
-    in_pixels = pooled.images.in_pixels[drawn.image]
+    pooled, kept = consensus.pool, np.flatnonzero(outcome.ids)
+    kept = kept[stable_order(outcome.ids[kept])]
+    kept = kept[stable_order(consensus.image_number[kept])]
+    label, first = outcome.label[kept], consensus.objects.rows[consensus.first_box[kept]]
+    drawn_on = pooled.candidate.image[first]
+    in_pixels = pooled.images.in_pixels[drawn_on]
     if in_pixels.any() and not in_pixels.all():
         raise UnknownSizeError(
-            f"The boxes of {pooled.images.name[drawn.image[in_pixels.argmin()]]!r} are fractions, "
+            f"The boxes of {pooled.images.name[drawn_on[in_pixels.argmin()]]!r} are fractions, "
             f"and those of other images are pixels. Give its size with {SIZE_OPTIONS}."
         )
     # NO_CLASS is −1, and so picks the last name.
     names = [*pooled.classes, UNLABELLED] if NO_CLASS in label else pooled.classes
     classes, notes = number_classes(pooled.declared_classes, names, options)
-    dataset = Dataset(
+    images = replace(merged_images(pooled.images), size=distinct_sizes(pooled))
+
+    voted = {f"attributes.{attribute_key(name)}" for name in consensus.attributes}
+    lost = {
+        what: count for what, count in unmerged.held.items() if attribute_key(what) not in voted
+    }
+    attributes = {}
+    for name, attribute in consensus.attributes.items():
+        meaning, is_suited = outcome.meanings[name][kept], attribute.suits_class[label]
+        values, codes = _as_spelled(consensus, attribute, kept, meaning)
+        lost[f"attributes.{name}"] = int(np.count_nonzero(codes[~is_suited] != ABSENT))
+        attributes[name] = Categorical(values, np.where(is_suited, codes, ABSENT))
+    if tracks := link_tracks(consensus, kept, images):
+        lost["tracks"] = max(lost.get("tracks", 0) - tracks.sources, 0)
+        notes = [*notes, _note_on_tracks(tracks)]
+    return Dataset(
         source="the merged set",
         file_format="merged",
         files=pooled.files,
-        images=replace(_merged_images(pooled.images), size=distinct_sizes(pooled)),
+        images=images,
         boxes=BoxTable(
             image=consensus.image_number[kept].astype(np.int32),
             label=encode_names(names, classes.names)[1][label],
-            geometry=Geometry.of(boxes, pooled.box_format),
-            ids=np.arange(1, len(kept) + 1),
+            geometry=Geometry.of(outcome.boxes[kept], pooled.box_format),
+            ids=outcome.ids[kept],
             confidence=consensus.votes[kept] / consensus.voters[kept],
-            crowd=drawn.crowd,
+            crowd=pooled.candidate.crowd[first],
+            track=tracks.ids if tracks and tracks.count else None,
+            attributes={name: one for name, one in attributes.items() if one.count_present()},
         ),
         classes=classes,
         normalized=not in_pixels.all(),
+        unread=add_counts([unmerged.passed_over, lost, {"invalid box": consensus.objects.invalid}]),
+        notes=notes,
     )
-    return dataset, notes
 
 
-def _merged_images(images: ScoredImages) -> ImageTable:
+def _as_spelled(
+    consensus: Consensus, attribute: TeamAttribute, objects: Indices, meaning: Indices
+) -> Categorical:
+    """Spells the chosen meaning of each object as an annotator who voted for it did.
+
+    Of several spellings it takes the one that is commonest in all files. A flag that won by not
+    being set is spelled as no only if some file does that.
+    """
+    (values, spelling), unspelled = attribute.spelling, len(attribute.spelling.values)
+    members, owner = consensus.members(objects)
+    rows = consensus.objects.rows[members]
+    is_for = (attribute.meaning.codes[rows] == meaning[owner]) & (spelling[rows] != ABSENT)
+    best = np.minimum.reduceat(
+        np.where(is_for, spelling[rows], unspelled), np.flatnonzero(is_first(owner))
+    )
+    usual = take_present(attribute.usual_spelling, meaning, ABSENT)
+    return Categorical(values, np.where(best == unspelled, usual, best).astype(np.int32))
+
+
+def _note_on_tracks(tracks: MergedTracks) -> str:
+    """Says how the merged set got its tracks, and how often the annotators' tracks differ."""
+    note = (
+        f"Boxes were merged frame by frame, and then linked into {counted(tracks.count, 'track')} "
+        "by a vote of the annotators' own tracks."
+    )
+    if tracks.overruled:
+        note += (
+            f" That overruled {counted(tracks.overruled, 'link')} between two boxes, which the "
+            "disputes do not list."
+        )
+    return note
+
+
+def merged_images(images: ScoredImages) -> ImageTable:
     """Returns each image once, with whatever the first annotator to say so says about it."""
     number, count = images.number, int(images.number[-1]) + 1
 
@@ -98,8 +178,8 @@ def _shared_ids(images: ScoredImages, count: int) -> Array | None:
     return ids if agree and len(distinct(ids[has_id[rows]])) == has_id[rows].sum() else None
 
 
-def count_unmerged(teams: Sequence[Dataset], consensus: Consensus) -> dict[str, int]:
-    """Counts by kind what the inputs held and a merged set lacks, such as tracks."""
+def count_unmerged(teams: Sequence[Dataset]) -> Unmerged:
+    """Counts by kind what the inputs have and a merged set may lack."""
     of_boxes = (
         {
             what: count
@@ -109,4 +189,4 @@ def count_unmerged(teams: Sequence[Dataset], consensus: Consensus) -> dict[str, 
         for team in teams
     )
     passed_over = (counts for team in teams for counts in (team.skipped, team.unread))
-    return add_counts([*passed_over, *of_boxes, {"invalid box": consensus.objects.invalid}])
+    return Unmerged(add_counts(passed_over), add_counts(of_boxes))

@@ -1,12 +1,14 @@
 """The result of `agree`: how well each two annotators agree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from boxscore.core.rules import RuleNames, Ruling, Verdict, parse_rules
-from boxscore.core.tally import RATES, Tallies, Tally
+from boxscore.core.attributes import AttributeScore, attribute_key
+from boxscore.core.rules import ATTRIBUTES, Rule, RuleNames, Ruling, Verdict, parse_rules
+from boxscore.core.tally import Tally
 from boxscore.core.types import Progress, StrPath
+from boxscore.errors import InvalidRequestError
 from boxscore.hints.search import Hint
 from boxscore.qa.report.intervals import Groups, Interval, interval_of
 from boxscore.qa.report.review import TOP
@@ -14,6 +16,9 @@ from boxscore.qa.report.scorecards import Scorecard
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import ReviewItems
+
+AGREEMENT_NAMES = RuleNames([], ["f1", "mean_iou"], (ATTRIBUTES,))
+"""The numbers that a rule on two annotators may test. None depends on which of them is first."""
 
 _EMPTY_TALLY = Tally()
 
@@ -32,6 +37,20 @@ class AnnotatorPair(NamedTuple):
     second's."""
     hints: Sequence[Hint] = ()
     """Conventions in which the two seem to differ, such as swapped classes."""
+    attributes: Mapping[str, AttributeScore] = {}
+    """How far their matched boxes agree in each attribute. A confusion counts both directions."""
+
+    def value_of(self, rule: Rule) -> float | None:
+        """Returns the number that a rule tests, or None if it is undefined for these two."""
+        if not rule.name.startswith(ATTRIBUTES):
+            return self.tally.as_dict()[rule.name]
+        scores = {attribute_key(name): one.accuracy for name, one in self.attributes.items()}
+        return scores.get(attribute_key(rule.name.removeprefix(ATTRIBUTES)))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Returns the names, the counts, the rates and the attributes, ready for JSON."""
+        who = {"first": self.first, "second": self.second, "images": self.images}
+        return who | self.tally.as_dict() | {"attributes": _as_dicts(self.attributes)}
 
 
 class DisputedImage(NamedTuple):
@@ -39,6 +58,8 @@ class DisputedImage(NamedTuple):
 
     image: str
     tally: Tally
+    attribute_differences: int = 0
+    """How many values of attributes differ between matched boxes."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +74,17 @@ class Agreement:
     """The comparison of each two annotators. A team of over ten lists only pairs that share an
     image."""
     disputes: Sequence[DisputedImage]
-    """The images with unmatched boxes, those with the most first."""
+    """The images with unmatched boxes or differing values, those with the most first."""
     notes: Sequence[str]
     """Sentences on what was left out or assumed."""
     ranking: Sequence[Scorecard]
     """A scorecard of each annotator against the consensus of the others, worst first."""
-    _image_tallies: Tallies = field(compare=False, repr=False)
-    """The counts on each distinct image, summed over all pairs of its annotators."""
+    attributes: Mapping[str, AttributeScore]
+    """How far matched boxes agree in each attribute, over all pairs, by the attribute's name."""
+    rules: Sequence[Rule]
+    """The rules of `require`, which `verdict` tests."""
+    _groupings: Sequence[Groups] = field(compare=False, repr=False)
+    """The counts of the overall F1 by image, or for video by object, by time and by video."""
     _review_items: "Callable[[], ReviewItems]" = field(compare=False, repr=False)
     """A function that builds the disputed objects for the HTML page, when one is written."""
 
@@ -71,25 +96,33 @@ class Agreement:
     @property
     def interval(self) -> Interval | None:
         """The 95% confidence interval of the overall F1, or None if there is too little to tell."""
-        return interval_of([Groups.of_rate("f1", *self._image_tallies[:3])])
+        return interval_of(self._groupings)
 
     @property
     def hints(self) -> list[Hint]:
         """The hints of all pairs, each reworded to name its two annotators."""
         return [
             Hint(kind, f"Taking {first} as the reference and {second} as the candidate: {message}")
-            for first, second, *_, hints in self.pairs
+            for first, second, _, _, hints, _ in self.pairs
             for kind, message in hints
         ]
 
-    def verdict(self, min_f1: float) -> Verdict:
-        """Judges whether every pair of annotators that shares an image reaches this F1."""
-        (rule,) = parse_rules(f"f1>={float(min_f1)!r}", RuleNames(["tp"], RATES))
+    def verdict(self, min_f1: float | None = None) -> Verdict:
+        """Judges whether every pair of annotators that shares an image meets every rule.
+
+        The rules are those of `require`, and `min_f1` adds one on F1. Raises if there is none.
+        """
+        extra = [] if min_f1 is None else parse_rules(f"f1>={float(min_f1)!r}", AGREEMENT_NAMES)
+        if not (rules := [*self.rules, *extra]):
+            raise InvalidRequestError("there is no rule to test; give min_f1, or require to agree")
+        tests = ((pair, rule, pair.value_of(rule)) for pair in self.pairs for rule in rules)
         return Verdict(
             [
-                Ruling(f"{first} with {second}: {rule.text}", tally.f1, rule.is_met_by(tally.f1))
-                for first, second, images, tally, _ in self.pairs
-                if images
+                Ruling(
+                    f"{pair.first} with {pair.second}: {rule.text}", value, rule.is_met_by(value)
+                )
+                for pair, rule, value in tests
+                if pair.images
             ]
         )
 
@@ -103,21 +136,22 @@ class Agreement:
     ) -> None:
         """Writes the agreement and its disputes as one self-contained HTML page.
 
-        Boxes are drawn on the image files in the folder `images`, if it is given. With `min_f1`,
-        the page shows that verdict too.
+        Boxes are drawn on the image files in the folder `images`, if it is given. The page shows
+        the verdict on the rules, and on `min_f1` if it is given.
         """
         from boxscore.qa.report.html.page import write_page
         from boxscore.qa.report.html.summaries import agreement_summary
 
-        facts = self.as_dict(0) | {
-            "hints": [hint._asdict() for hint in self.hints],
-            "verdict": None if min_f1 is None else self.verdict(min_f1).as_dict(),
-        }
+        facts = self.as_dict(0, min_f1) | {"hints": [hint._asdict() for hint in self.hints]}
         summary = agreement_summary(facts, min_f1, len(self.disputes))
         write_page(path, summary, self._review_items(), images, progress)
 
-    def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
-        """Returns the summary, ready for JSON, with at most `top` disputed images (None: all)."""
+    def as_dict(self, top: int | None = TOP, min_f1: float | None = None) -> dict[str, Any]:
+        """Returns the summary, ready for JSON, with at most `top` disputed images (None: all).
+
+        `min_f1` adds a rule to its verdict, which is None if there are no rules.
+        """
+        has_rules = bool(self.rules) or min_f1 is not None
         overall = self.overall
         return {
             "hints": [
@@ -128,15 +162,20 @@ class Agreement:
             "f1": overall.f1,
             "interval": (interval := self.interval) and list(interval),
             "mean_iou": overall.mean_iou,
+            "attributes": _as_dicts(self.attributes),
+            "verdict": self.verdict(min_f1).as_dict() if has_rules else None,
             "iou": self.iou,
             "annotators": list(self.annotators),
             "ranking": [one.as_dict() for one in self.ranking],
-            "pairs": [
-                {"first": first, "second": second, "images": images} | tally.as_dict()
-                for first, second, images, tally, _ in self.pairs
-            ],
+            "pairs": [pair.as_dict() for pair in self.pairs],
             "disputed_images": [
-                {"image": image} | tally.as_dict() for image, tally in self.disputes[:top]
+                {"image": image} | tally.as_dict() | {"attribute_differences": differences}
+                for image, tally, differences in self.disputes[:top]
             ],
             "notes": list(self.notes),
         }
+
+
+def _as_dicts(scores: Mapping[str, AttributeScore]) -> dict[str, Any]:
+    """Returns the score of each attribute, ready for JSON."""
+    return {name: score.as_dict() for name, score in scores.items()}

@@ -23,7 +23,7 @@ class Merged:
     annotations: AnnotationSet
     """The merged set. A box's confidence is the share of its image's annotators who drew it."""
     disputes: Disputes
-    """The objects that some annotators did not draw, or gave another class."""
+    """The objects that some annotators did not draw, or gave another class or value."""
     notes: Sequence[str]
     """Sentences on what was left out or assumed."""
     _ranking: Deferred[Ranking]
@@ -46,6 +46,7 @@ class Merged:
             "boxes": len(self.annotations),
             "images": len(self.annotations.images),
             "disputed": self.disputes.counts,
+            "decided": self.disputes.decided,
             "lost": dict(self.annotations.unread),
             "notes": list(self.notes),
             "annotators": [one.as_dict() for one in self.annotators],

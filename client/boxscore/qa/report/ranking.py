@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.criteria import Criteria
+from boxscore.core.attributes import ComparedAttribute
+from boxscore.core.results import ABSENT
+from boxscore.core.subsets import batches_by_cost
+from boxscore.core.types import Indices
 from boxscore.hints.search import Hint
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.report.notes import hints_on
-from boxscore.qa.report.scorecards import Scorecard, scorecards
+from boxscore.qa.report.scorecards import AnnotatorSums, Scorecard
 from boxscore.qa.scoring.consensus.consensus import Consensus
+from boxscore.qa.scoring.consensus.objects import PAIRS_AT_A_TIME
 
 HINTED = 3
 """How many of the worst annotators are searched for hints. Someone who follows another convention
@@ -23,20 +27,46 @@ class Ranking(NamedTuple):
     hints: list[Hint]
 
 
-def rank_annotators(
-    consensus: Consensus, criteria: Criteria, match: Matcher, hinted: int = HINTED
-) -> Ranking:
-    """Scores each annotator against the consensus of the others, matching boxes by the criteria.
+def rank_annotators(consensus: Consensus, match: Matcher, hinted: int = HINTED) -> Ranking:
+    """Scores each annotator against the consensus of the others, on the images that they share.
 
     At most `hinted` of the worst annotators are searched for hints.
     """
-    alignment = consensus.against_the_others()
-    matching = alignment.matched(match, criteria)
-    cards = scorecards(alignment, alignment.table(matching), alignment.tallies(matching))
-    names, done_by = alignment.images.annotator
-    hints = []
+    pool, images = consensus.pool, consensus.objects.image_order
+    (names, done_by), number = pool.images.annotator, pool.images.number
+    images = images[np.bincount(number)[number[images]] > 1]
+    # Each annotator's view of an image is made from all boxes on it.
+    costs = 1 + np.bincount(number[pool.candidate.image], minlength=len(number))[number]
+    batches = batches_by_cost(costs[images], PAIRS_AT_A_TIME)
+    sums = AnnotatorSums.total([_sums_on(consensus, images[some], match) for some in batches])
+    cards, hints = sums.scorecards(list(names)), []
     for card in cards[: min(hinted, len(cards) // 2)]:
-        own = alignment.on(np.flatnonzero(done_by == list(names).index(card.name)))
+        rows = images[done_by[images] == list(names).index(card.name)]
+        own = consensus.against_the_others(sample_for_hints(rows, costs[rows]))
         preface = f"Taking the others as the reference and {card.name} as the candidate"
-        hints += hints_on(own, own.matched(match, criteria), preface)
+        hints += hints_on(own, own.matched(match, consensus.criteria), preface)
     return Ranking(cards, hints)
+
+
+def sample_for_hints(items: Indices, costs: Indices) -> Indices:
+    """Returns all the items, or an even sample if they cost more than one batch.
+
+    A convention shows on any sample, so a search of everything would only take more memory.
+    """
+    return items[:: 1 + int(costs.sum()) // PAIRS_AT_A_TIME]
+
+
+def _sums_on(consensus: Consensus, images: Indices, match: Matcher) -> AnnotatorSums:
+    """Scores the work on these rows of the pool's images against the consensus of the others."""
+    alignment = consensus.against_the_others(images)
+    matching = alignment.matched(match, consensus.criteria)
+    (references, candidates), boxes = matching.matches.T, alignment.candidate
+    person, compared = alignment.images.annotator.codes[boxes.image[candidates]], {}
+    for name, attribute in consensus.attributes.items():
+        wanted = alignment.reference.attributes[name].take(references)
+        given = attribute.meaning.take(boxes.position[candidates])
+        is_compared = (wanted.codes != ABSENT) & attribute.is_given_by[person]
+        differs = is_compared & (wanted.codes != given.codes)
+        compared[name] = ComparedAttribute(wanted, given, is_compared, differs)
+    table = alignment.table(matching).with_attributes(compared)
+    return AnnotatorSums.of(alignment, table, alignment.tallies(matching))

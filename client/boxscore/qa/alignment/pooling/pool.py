@@ -12,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core import limits
+from boxscore.core.attributes import AttributeChoice
 from boxscore.core.columns import encode_names, take_present
+from boxscore.core.criteria import Criteria
 from boxscore.core.results import ABSENT
 from boxscore.core.runs import is_first
 from boxscore.core.types import Floats
@@ -24,7 +26,12 @@ from boxscore.qa.alignment.images.names import join_names
 from boxscore.qa.alignment.images.renaming import with_new_image_names
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.options import JoinOptions
-from boxscore.qa.alignment.pooling.stacking import stack
+from boxscore.qa.alignment.pooling.attributes import (
+    TeamAttribute,
+    notes_on_attributes,
+    pool_attributes,
+)
+from boxscore.qa.alignment.pooling.stacking import Stack, stack
 from boxscore.qa.alignment.result import Alignment
 from boxscore.qa.alignment.single import align_alone
 from boxscore.qa.model.advice import RENAME_IMAGES, SIZE_OPTIONS
@@ -32,6 +39,18 @@ from boxscore.qa.model.dataset import Dataset
 
 NO_CLASS = ABSENT
 """The label of the boxes of a file that has no classes, where another file has."""
+BOXES_AT_A_TIME = 1 << 16
+"""About how many of a pool's boxes are worked on in one batch, which bounds the memory used."""
+
+
+class Pool(NamedTuple):
+    """The work of all annotators."""
+
+    alignment: Alignment
+    """A row of images for each annotator of each image, and everyone's boxes as the candidate. A
+    box's `position` is its row there, by which any selection of boxes finds their attributes."""
+    attributes: dict[str, TeamAttribute]
+    """The attributes to compare and to vote on, by name."""
 
 
 class _Member(NamedTuple):
@@ -42,8 +61,17 @@ class _Member(NamedTuple):
     """Whether its classes already have their final names."""
 
 
-def pool(teams: Sequence[Dataset], options: JoinOptions, match: Matcher) -> Alignment:
-    """Aligns sets that each name their annotators. Raises unless two annotators share an image."""
+def pool(
+    teams: Sequence[Dataset],
+    options: JoinOptions,
+    criteria: Criteria,
+    choice: AttributeChoice,
+    match: Matcher,
+) -> Pool:
+    """Aligns sets that each name their annotators.
+
+    Raises unless two annotators share an image, and if the criteria cannot be applied.
+    """
     options = replace(options, common_images_only=True, renames_reference=True)
     # The most informative file comes first, and names what the others share with it.
     ranked = sorted(
@@ -51,8 +79,8 @@ def pool(teams: Sequence[Dataset], options: JoinOptions, match: Matcher) -> Alig
     )
     notes: list[str] = []
     if len(teams) == 1:
-        pooled = align_alone(ranked[0], options)
-        parts = [pooled]
+        parts = [align_alone(ranked[0], options)]
+        stacked = Stack(parts[0], ([], [np.arange(len(parts[0].candidate))]))
     else:
         members = _with_one_name_each(_settled(ranked, options, match, notes), options)
         sizes = SharedSizes.of([one.dataset for one in members])
@@ -64,15 +92,20 @@ def pool(teams: Sequence[Dataset], options: JoinOptions, match: Matcher) -> Alig
             ]
         names = [name for part in parts for name in part.images.name]
         people = [one.name for team in teams for one in team.annotators]
-        pooled = stack(parts, encode_names(names, sorted(set(names)))[1], people).alignment
-        _require_one_unit(pooled)
+        stacked = stack(parts, encode_names(names, sorted(set(names)))[1], people)
+        _require_one_unit(stacked.alignment)
+    pooled = stacked.alignment
     _require_shared_images(pooled)
     users = Counter(name for part in parts for name in part.classes)
     has_others = sum(bool(part.classes) for part in parts) > 1
     for part in parts:
         own_classes = [name for name in part.classes if users[name] == 1 and has_others]
         notes += [*part.notes, *replace(part.candidate, own_classes=own_classes).notes()]
-    return replace(pooled, notes=list(dict.fromkeys(notes)))
+    attributes = pool_attributes([part.candidate for part in parts], stacked, choice)
+    notes += [*pooled.check_criteria(criteria), *notes_on_attributes(pooled, attributes)]
+    position = np.arange(len(pooled.candidate), dtype=np.int32)
+    boxes = replace(pooled.candidate, position=position, attributes={})
+    return Pool(replace(pooled, candidate=boxes, notes=list(dict.fromkeys(notes))), attributes)
 
 
 def distinct_sizes(pooled: Alignment) -> Floats:
@@ -81,14 +114,28 @@ def distinct_sizes(pooled: Alignment) -> Floats:
     return np.asarray(np.fmax.reduceat(pooled.images.size, starts))
 
 
-def without_lacking_classes(alignment: Alignment) -> Alignment:
-    """Gives all boxes of an image one class wherever a box of either side there has none."""
+def without_lacking_classes(alignment: Alignment, criteria: Criteria) -> Alignment:
+    """Gives all boxes of an image one class wherever a box of either side there has none.
+
+    That class is a new one, so that no class's own criteria apply to it. Regions stay as they are.
+    """
     sides = alignment.reference, alignment.candidate
     lacks = np.zeros(len(alignment.images), bool)
     for side in sides:
         lacks[side.image[side.label == NO_CLASS]] = True
-    reference, candidate = (replace(side, label=side.label * ~lacks[side.image]) for side in sides)
-    return replace(alignment, reference=reference, candidate=candidate)
+    if not lacks.any():
+        return alignment
+    classes, are_regions = alignment.classes, criteria.numbered(alignment.classes).are_regions
+    reference, candidate = (
+        replace(
+            side,
+            label=np.where(lacks[side.image] & ~are_regions(side.label), len(classes), side.label),
+        )
+        for side in sides
+    )
+    return replace(
+        alignment, classes=[*classes, "any class"], reference=reference, candidate=candidate
+    )
 
 
 def _vagueness(team: Dataset) -> tuple[object, ...]:

@@ -1,27 +1,27 @@
 """Words the objects on which annotators differ for the page, each with everyone's box of it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from boxscore.core.columns import Categorical
+from boxscore.core.columns import Categorical, as_list
 from boxscore.core.findings import FindingKeys
 from boxscore.core.results import ABSENT
 from boxscore.core.runs import rows_with
 from boxscore.core.sorting import distinct
-from boxscore.core.types import Floats, Indices, Mask
+from boxscore.core.types import Indices, Mask
 from boxscore.core.wording import counted, listed
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.pooling.pool import distinct_sizes
-from boxscore.qa.report.dispute_kinds import AGREE_MEANINGS, classify_disputes
+from boxscore.qa.report.dispute_kinds import AGREE_MEANINGS, DisputeTable, classify_disputes
 from boxscore.qa.report.html.content import Item, ReviewItems, Shape
 from boxscore.qa.report.html.instructions import describe_box
 from boxscore.qa.report.html.wording import quoted
 from boxscore.qa.report.rows import names_at
-from boxscore.qa.scoring.consensus.consensus import Consensus
+from boxscore.qa.scoring.consensus.consensus import Consensus, Poll
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,9 @@ class DisputedObjects:
     """The disputed objects of `merge` or `agree`, with what the page needs to describe them."""
 
     consensus: Consensus
-    boxes: Floats
-    """The average box of every object of the consensus, disputed or not."""
-    label: Indices
-    """The class with the most votes for every object of the consensus."""
-    objects: Indices
-    """The indices of the disputed objects, in the order in which to list them."""
-    kinds: Indices
-    """The `DisputeKind` of each disputed object."""
+    poll: Poll
+    disputes: DisputeTable
+    """The disputes, in the order in which to list them."""
     meanings: Mapping[str, str]
     """The name and the explanation of each kind, in the order of `DisputeKind`."""
     is_kept: Mask
@@ -50,13 +45,14 @@ class DisputedObjects:
         `ranked` has the numbers of the images, worst first, and `complete_in` tells the user where
         to find the disputes that do not fit on the page.
         """
-        number, label = self.consensus.image_number[self.objects], self.label[self.objects]
-        counts = np.bincount(self.kinds, minlength=len(self.meanings)).tolist()
+        objects, kinds, _ = self.disputes
+        number, label = self.consensus.image_number[objects], self.poll.label.winner[objects]
+        counts = np.bincount(kinds, minlength=len(self.meanings)).tolist()
         return ReviewItems(
             self._by_distinct_image,
             ranked[np.isin(ranked, number)],
-            FindingKeys(number, self.kinds, label, np.full(len(label), ABSENT)),
-            lambda rows: list(map(self._item, self.objects[rows], self.kinds[rows])),
+            FindingKeys(number, kinds, label, np.full(len(label), ABSENT)),
+            lambda rows: list(map(self._item, *self.disputes.take(rows))),
             "dispute",
             self.meanings,
             dict(zip(self.meanings, counts, strict=True)),
@@ -75,15 +71,13 @@ class DisputedObjects:
         """An alignment that has each image once, with the kept objects as its reference."""
         consensus, pool = self.consensus, self.consensus.pool
         starts = pool.images.number.searchsorted(np.arange(len(pool.distinct.images)))
-        drawn = consensus.objects.boxes.take(consensus.first_box)
+        drawn_on = pool.candidate.image[consensus.objects.rows[consensus.first_box]]
         # An annotator who drew nothing may not know the unit.
         in_pixels = pool.distinct.images.in_pixels.copy()
-        in_pixels[consensus.image_number] = pool.images.in_pixels[drawn.image]
-        objects = replace(
-            drawn,
-            image=consensus.image_number.astype(np.int32),
-            label=self.label,
-            geometry=replace(drawn.geometry, coordinates=self.boxes),
+        in_pixels[consensus.image_number] = pool.images.in_pixels[drawn_on]
+        kept = np.flatnonzero(self.is_kept)
+        objects = consensus.as_side(
+            kept, consensus.image_number[kept], self.poll.label.winner[kept], self.poll.boxes[kept]
         )
         nobody = np.full(len(starts), ABSENT)
         images = replace(
@@ -94,41 +88,45 @@ class DisputedObjects:
             candidate_name=Categorical([], nobody),
             annotator=Categorical(pool.images.annotator.values, nobody),
         )
-        return replace(pool.distinct, images=images, reference=objects.take(self.is_kept))
+        return replace(pool.distinct, images=images, reference=objects)
 
-    def _item(self, index: int, kind: int) -> Item:
-        """Describes the object with this index: who drew it as what, and who did not."""
+    def _item(self, index: int, kind: int, attribute: int) -> Item:
+        """Describes a dispute on the object with this index: who said what, and who did not."""
         consensus, pool = self.consensus, self.consensus.pool
-        drawn, (people, done_by) = consensus.objects.boxes, pool.images.annotator
+        people, done_by = pool.images.annotator
         number = consensus.image_number[[index]]
-        members = slice(
-            consensus.first_box[index], consensus.first_box[index] + consensus.votes[index]
-        )
-        drawings = sorted(
-            zip(
-                [people[at] for at in consensus.annotator[members].tolist()],
-                names_at(pool.classes, drawn.label[members]),
-                map(tuple, drawn.coordinates[members].tolist()),
-                strict=True,
-            )
-        )
-        (winner,) = names_at(pool.classes, self.label[[index]])
-        by_label: dict[str | None, list[str]] = defaultdict(list, {winner: []})
-        for name, label, _ in drawings:
-            by_label[label].append(name)
-        drawers = [name for name, _, _ in drawings]
+        members, _ = consensus.members(np.array([index]))
+        members = np.array(sorted(members, key=lambda at: people[consensus.annotator[at]]))
+        drawers = [people[at] for at in consensus.annotator[members].tolist()]
+        rows = consensus.objects.rows[members]
         voters = {people[at] for at in done_by[rows_with(pool.images.number, number)[0]].tolist()}
-        others = sorted(voters.difference(drawers))
-        dissenters = [name for name, label, _ in drawings if label not in (winner, None)]
 
-        sentences = [
-            f"Drawn as {quoted(label)} by {_name_list(who)}." for label, who in by_label.items()
+        given = names_at(pool.classes, pool.candidate.label[rows])
+        (winner,) = names_at(pool.classes, self.poll.label.winner[[index]])
+        labels = list(dict.fromkeys(filter(None, [winner, *given])))
+        if attribute == ABSENT:
+            title, nothing = " or ".join(labels), "no class"
+            by_label, absent = _by_choice(drawers, given, winner), sorted(voters - set(drawers))
+            sentences = [
+                f"Drawn {f'as {quoted(label)} ' * (len(by_label) > 1)}by {_name_list(who)}."
+                for label, who in by_label.items()
+            ]
+            sentences += [f"Not drawn by {_name_list(absent)}."] * bool(absent)
+        else:
+            name, (_, meaning, *_) = list(consensus.attributes.items())[attribute]
+            given, nothing, absent = as_list(meaning.take(rows)), "no value", []
+            (winner,) = as_list(meaning._replace(codes=self.poll.attributes[name].winner[[index]]))
+            by_value = _by_choice(drawers, given, winner)
+            title = f"{name}: {' or '.join(filter(None, by_value))}"
+            sentences = [
+                f"{quoted(name)} is {quoted(value) if value else 'not set'} for "
+                f"{_name_list(who)}" + f" ({counted(len(who), 'vote')})" * bool(value) + "."
+                for value, who in by_value.items()
+            ]
+        dissenters = [
+            who for who, own in zip(drawers, given, strict=True) if own not in (winner, None)
         ]
-        if len(by_label) == 1:
-            sentences = [f"Drawn by {_name_list(drawers)}."]
-        if others:
-            sentences.append(f"Not drawn by {_name_list(others)}.")
-        box = tuple(self.boxes[index].tolist())
+        box = tuple(self.poll.boxes[index].tolist())
         details = [f"{len(drawers)} of {len(voters)} drew it"]
         if self.ids is not None:
             details.append(f"merged box #{self.ids[index]}" if self.ids[index] else "not kept")
@@ -141,21 +139,32 @@ class DisputedObjects:
             )
         )
         shapes = [
-            Shape("candidate", f"{name}: {label or 'no class'}", own)
-            for name, label, own in drawings
+            Shape("candidate", f"{who}: {choice or nothing}", tuple(own))
+            for who, choice, own in zip(
+                drawers, given, pool.candidate.coordinates[rows].tolist(), strict=True
+            )
         ]
         if self.is_kept[index]:
             shapes.append(Shape("reference", self._consensus_name, box))
-        labels = list(filter(None, by_label))
         return Item(
             kind=list(self.meanings)[kind],
             labels=labels,
-            annotators=(dissenters + others if self.is_kept[index] else drawers) or drawers,
-            title=" or ".join(labels),
+            annotators=(dissenters + absent if self.is_kept[index] else drawers) or drawers,
+            title=title,
             advice=" ".join(sentences),
             details=" · ".join(details),
             shapes=shapes,
         )
+
+
+def _by_choice(
+    people: list[str], choices: list[str | None], winner: str | None
+) -> dict[str | None, list[str]]:
+    """Groups annotators by the class or value that each chose, with the winner first."""
+    groups: dict[str | None, list[str]] = defaultdict(list, {winner: []})
+    for name, choice in zip(people, choices, strict=True):
+        groups[choice].append(name)
+    return groups
 
 
 def _name_list(people: list[str]) -> str:
@@ -163,24 +172,22 @@ def _name_list(people: list[str]) -> str:
     return listed([f"#{name}" if name.isdecimal() else name for name in people])
 
 
-def box_keys(image: Indices, position: Indices) -> Indices:
-    """Returns an integer that identifies each box, from its image's row and its row as read."""
-    return image.astype(np.int64) << 32 | position
+def disagreement_items(
+    consensus: Consensus, is_unmatched: Mask, differing: Sequence[Mask], ranked: Indices
+) -> ReviewItems:
+    """Returns the items of the page of `agree`: the objects on which some two annotators differ.
 
-
-def disagreement_items(consensus: Consensus, unmatched: Indices, ranked: Indices) -> ReviewItems:
-    """Returns the items of the page of `agree`: the objects with a box that found no match.
-
-    `unmatched` has the `box_keys` of those boxes, and `ranked` has the numbers of the images, worst
-    first.
+    Args:
+        consensus: The annotators' objects.
+        is_unmatched: Whether each box of the pool found no match in some other annotator's work.
+        differing: For each attribute, whether each box of the pool has a match with another value.
+        ranked: The numbers of the images, worst first.
     """
-    (drawn, group, *_), label = consensus.objects, consensus.labels()[0]
-    objects = distinct(group[np.isin(box_keys(drawn.image, drawn.position), unmatched)])
+    (rows, group, *_), poll = consensus.objects, consensus.poll()
+    objects, *by_attribute = (distinct(group[one[rows]]) for one in (is_unmatched, *differing))
     is_kept = 2 * consensus.votes >= consensus.voters
-    kinds = classify_disputes(consensus, consensus.dissent(label), is_kept)[objects]
-    disputed = DisputedObjects(
-        consensus, consensus.boxes(), label, objects, kinds, AGREE_MEANINGS, is_kept
-    )
+    disputes = DisputeTable.of(objects, classify_disputes(consensus, poll, is_kept), by_attribute)
+    disputed = DisputedObjects(consensus, poll, disputes, AGREE_MEANINGS, is_kept)
     review_items = disputed.review_items(ranked, "--json --top N names the N most disputed images.")
     unseen = consensus.objects.invalid + consensus.objects.repeats
     remark = (

@@ -1,26 +1,23 @@
 """Works out what several annotators, taken together, say about each object."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from boxscore.core.columns import Categorical
+from boxscore.core.criteria import Criteria
 from boxscore.core.options import TOLERANCE
-from boxscore.core.runs import is_first, rows_with
-from boxscore.core.sorting import stable_order
-from boxscore.core.subsets import batches_by_cost
+from boxscore.core.results import ABSENT
+from boxscore.core.runs import is_first, joined_ranges, rows_with
 from boxscore.core.types import Floats, Indices, Mask, Progress
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
-from boxscore.qa.alignment.pooling.pool import without_lacking_classes
-from boxscore.qa.scoring.consensus.fusion import (
-    ObjectAxes,
-    clip_to_drawn,
-    medians,
-    robust_means,
-    winning_labels,
-)
-from boxscore.qa.scoring.consensus.objects import PAIRS_AT_A_TIME, find_objects
+from boxscore.qa.alignment.pooling.pool import Pool, without_lacking_classes
+from boxscore.qa.scoring.consensus.fusion import ObjectAxes, fuse, medians, object_batches
+from boxscore.qa.scoring.consensus.objects import find_objects
 from boxscore.qa.scoring.consensus.skill import learn_skills
+from boxscore.qa.scoring.consensus.votes import Vote, count_votes, winners
 
 ENOUGH_WEIGHT = 0.3
 """The share of an image's annotators, weighted by skill, that makes an object real if at least two
@@ -28,96 +25,119 @@ drew it. People overlook objects far more often than they invent them, so a majo
 strict."""
 
 
+class Poll(NamedTuple):
+    """What the annotators together make of each object, whether or not it is real."""
+
+    boxes: Floats
+    """The weighted mean of the boxes that were drawn, in the pool's format."""
+    label: Vote
+    """The vote on the class."""
+    attributes: dict[str, Vote]
+    """The vote on each attribute, by its name. The choices are the codes of its `meaning`."""
+
+
 class Consensus:
     """The objects that several annotators drew, with the votes for each."""
 
-    def __init__(self, pool: Alignment, match: Matcher, progress: Progress | None = None) -> None:
-        """Groups the boxes into objects, and learns how precisely each annotator draws.
-
-        `pool` has everyone's boxes as its candidate, and a row of images for each annotator of each
-        image.
-        """
-        self.pool = pool
-        self.objects = boxes, group, *_ = find_objects(pool, match, progress)
+    def __init__(
+        self, pooled: Pool, criteria: Criteria, match: Matcher, progress: Progress | None = None
+    ) -> None:
+        """Groups the boxes into objects, and learns how precisely each annotator draws."""
+        self.pool, self.attributes = pool, _ = pooled
+        self.criteria = criteria
+        self.objects = rows, group, *_ = find_objects(pooled, criteria, match, progress)
         """The annotators' boxes, grouped by the object that they show."""
         people, done_by = pool.images.annotator
-        self.annotator = done_by[boxes.image]
-        """The index of the annotator who drew each of `objects.boxes`."""
+        self.annotator = done_by[pool.candidate.image[rows]]
+        """The index of the annotator who drew each of `objects.rows`."""
         self.first_box = np.flatnonzero(is_first(group))
-        """The row in `objects.boxes` of each object's first box."""
-        self.image_number = pool.images.number[boxes.image[self.first_box]]
+        """The index in `objects.rows` of each object's first box."""
+        self.image_number = pool.images.number[pool.candidate.image[rows[self.first_box]]]
         """The number of each object's image among the distinct images."""
         self.votes = np.bincount(group)
         """How many annotators drew each object."""
         self.voters = np.bincount(pool.images.number)[self.image_number]
         """How many annotators worked on each object's image."""
-        self._axes = ObjectAxes.of(boxes.geometry, group)
-        self._drawn = self._axes.edges(boxes.coordinates, group)
-        weights, self._edges = learn_skills(self._drawn, group, self.annotator, len(people))
-        self._weights = weights[self.annotator]
-        weight = np.bincount(pool.images.number, weights[done_by])[self.image_number]
-        is_backed = np.bincount(group, self._weights) >= (ENOUGH_WEIGHT - TOLERANCE) * weight
-        self.is_real: Mask = (2 * self.votes >= self.voters) | (is_backed & (self.votes > 1))
+        self._axes = ObjectAxes.of(pool.candidate.geometry, rows[self.first_box])
+        self.skill, self._edges = learn_skills(self._drawn(), group, self.annotator, len(people))
+        """The weight of each annotator, which is the inverse variance of their edges."""
+        self._ballot = 1 + 1e-3 * np.tanh(np.log(self.skill))
+        """The weight of each annotator's vote: 1, nudged by skill to break ties."""
+        weight = np.bincount(pool.images.number, self.skill[done_by])[self.image_number]
+        backing = np.bincount(group, self.skill[self.annotator])
+        is_backed = (backing >= (ENOUGH_WEIGHT - TOLERANCE) * weight) & (self.votes > 1)
+        self.is_real: Mask = (2 * self.votes >= self.voters) | is_backed
         """Whether each object was drawn by half of its voters, or by enough skilled ones."""
 
-    def boxes(self) -> Floats:
-        """Returns the weighted mean of the boxes drawn for each object, in the pool's format."""
-        group = self.objects.object
-        edges = clip_to_drawn(robust_means(self._edges, self._weights, group), self._drawn, group)
-        return self._axes.boxes(edges, np.arange(len(self.first_box)))
-
-    def labels(self) -> tuple[Indices, Indices]:
-        """Returns each object's most voted class, and how many gave it. Skill only breaks ties."""
-        boxes, group, *_ = self.objects
-        return winning_labels(boxes.label, self._label_votes(), group, len(self.first_box))
-
-    def dissent(self, labels: Indices) -> Indices:
-        """Counts for each object the annotators who gave it another class than that in `labels`."""
-        boxes, group, *_ = self.objects
-        differs = (boxes.label != labels[group]) & (boxes.label >= 0)
-        return np.bincount(group[differs], minlength=len(labels))
-
-    def against_the_others(self) -> Alignment:
-        """Returns a comparison of each annotator's boxes with the consensus of the others.
-
-        It holds only the real objects, on the images that several people annotated.
-        """
-        shared = np.flatnonzero(np.bincount(self.pool.images.number)[self.pool.images.number] > 1)
-        real = np.flatnonzero(self.is_real & (self.voters > 1))
-        parts = [
-            self._reference_for_each(real[some])
-            for some in batches_by_cost((self.votes * self.voters)[real], PAIRS_AT_A_TIME)
-        ]
-        reference = Side.concat(parts)
-        pool = replace(self.pool, reference=reference.take(stable_order(reference.image)))
-        return without_lacking_classes(pool.on(shared))
-
-    def _reference_for_each(self, objects: Indices) -> Side:
-        """Returns each object's box once for each annotator of its image, as the others drew it.
-
-        An annotator gets no box for an object that only they drew.
-        """
-        boxes, group, *_ = self.objects
-        slots, which = rows_with(self.pool.images.number, self.image_number[objects])
-        image, objects = self.objects.image_order[slots], objects[which]
-        has_other_boxes = (self.votes[objects] > 1) | (
-            boxes.image[self.first_box[objects]] != image
-        )
-        image, objects = image[has_other_boxes], objects[has_other_boxes]
-        rows, view = rows_with(group, objects)
-        is_own = boxes.image[rows] == image[view]
-        # Where the others are split, nobody is wrong, so one's own label tips the vote.
-        votes = np.where(is_own, 0.5, self._label_votes(rows))
-        label, _ = winning_labels(boxes.label[rows], votes, view.astype(np.int64), len(objects))
-        rows, view = rows[~is_own], view[~is_own]
-        edges = medians(self._edges.take(rows, axis=1), self._weights[rows], view)
-        return replace(
-            boxes.take(self.first_box[objects]),
-            image=image.astype(np.int32),
-            label=label.astype(np.int32),
-            geometry=replace(boxes.geometry, coordinates=self._axes.boxes(edges.round(6), objects)),
+    def poll(self) -> Poll:
+        """Averages each object's boxes, and holds the votes on its class and its attributes."""
+        edges = fuse(self._edges, self._drawn(), self.skill[self.annotator], self.objects.object)
+        return Poll(
+            self._axes.boxes(edges, np.arange(len(self.votes))),
+            self._vote(self.pool.candidate.label),
+            {name: self._vote(one.meaning.codes) for name, one in self.attributes.items()},
         )
 
-    def _label_votes(self, rows: Indices | slice = slice(None)) -> Floats:
-        """Returns the weight of each box's vote for its class: 1, nudged by skill to break ties."""
-        return np.asarray(1 + 1e-3 * np.tanh(np.log(self._weights[rows])))
+    def members(self, objects: Indices) -> tuple[Indices, Indices]:
+        """Returns the indices in `objects.rows` of these objects' boxes, and which each is of."""
+        votes = self.votes[objects]
+        return joined_ranges(self.first_box[objects], votes), np.arange(len(objects)).repeat(votes)
+
+    def as_side(self, objects: Indices, image: Indices, label: Indices, boxes: Floats) -> Side:
+        """Makes a table with a box for each of these objects, which is a crowd if it was drawn so.
+
+        The other arguments have a row for each of `objects`.
+        """
+        first = self.pool.candidate.take(self.objects.rows[self.first_box[objects]])
+        geometry = replace(first.geometry, coordinates=boxes)
+        return replace(first, image=image.astype(np.int32), label=label, geometry=geometry)
+
+    def against_the_others(self, images: Indices) -> Alignment:
+        """Compares the boxes on these rows of the pool's images with the consensus of the others.
+
+        The reference has each real object that someone else drew. Its attributes are the others'
+        votes, as codes of `meaning`.
+        """
+        drawn, rows = self.pool.candidate, self.objects.rows
+        objects, image = rows_with(self.image_number, self.pool.images.number[images])
+        is_not_first = drawn.image[rows[self.first_box[objects]]] != images[image]
+        is_asked = self.is_real[objects] & ((self.votes[objects] > 1) | is_not_first)
+        objects, image = objects[is_asked], image[is_asked]
+        members, view = self.members(objects)
+        rows = rows[members]
+        is_own = drawn.image[rows] == images[image][view]
+        # Where the others are split, nobody is wrong, so one's own choice tips the vote.
+        ballots = np.where(is_own, 0.5, self._ballot[self.annotator[members]])
+        attributes = {}
+        for name, one in self.attributes.items():
+            choices = one.meaning.codes[rows]
+            others_voted, is_spelled = (
+                np.bincount(view, has, len(objects)) > 0
+                for has in ((choices != ABSENT) & ~is_own, one.spelling.codes[rows] != ABSENT)
+            )
+            codes = np.where(others_voted & is_spelled, winners(choices, ballots, view), ABSENT)
+            attributes[name] = Categorical(one.meaning.values, codes)
+        label = winners(drawn.label[rows], ballots, view)
+        members, view = members[~is_own], view[~is_own]
+        weights = self.skill[self.annotator[members]]
+        edges = medians(self._edges.take(members, axis=1), weights, view).round(6)
+        reference = self.as_side(objects, image, label, self._axes.boxes(edges, objects))
+        both = replace(self.pool.on(images), reference=replace(reference, attributes=attributes))
+        return without_lacking_classes(both, self.criteria)
+
+    def _vote(self, choices: Indices) -> Vote:
+        """Holds a vote on each object, given a choice for each box of the pool."""
+        parts = (
+            count_votes(choices[self.objects.rows[some]], self._ballot[self.annotator[some]], group)
+            for some, group in object_batches(self.objects.object)
+        )
+        return Vote(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _drawn(self) -> Floats:
+        """Returns the 4×N or 5×N edges of `objects.rows`, along the axes of their objects."""
+        rows, group, *_ = self.objects
+        coordinates = self.pool.candidate.coordinates
+        edges = np.empty((coordinates.shape[1], len(rows)))
+        for some, _ in object_batches(group):
+            edges[:, some] = self._axes.edges(coordinates.take(rows[some], axis=0), group[some])
+        return edges

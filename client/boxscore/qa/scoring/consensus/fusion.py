@@ -1,16 +1,18 @@
-"""Fuses the boxes of each object into one box with one class.
+"""Fuses the boxes of each object into one box.
 
 Throughout, `group` gives the object of each box. It is sorted, starts at 0 and has no gaps.
 """
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.runs import best_rows, is_first
+from boxscore.core.runs import is_first
 from boxscore.core.subsets import even_sample
 from boxscore.core.types import Floats, Indices
-from boxscore.qa.alignment.pooling.pool import NO_CLASS
+from boxscore.qa.alignment.pooling.pool import BOXES_AT_A_TIME
 from boxscore.qa.model.geometry import Geometry, rotate_points
 
 HALF_WEIGHT_ERROR = 6
@@ -24,9 +26,9 @@ class ObjectAxes(NamedTuple):
     """The rotation of each object's axes in degrees, or None if all boxes are upright."""
 
     @staticmethod
-    def of(boxes: Geometry, group: Indices) -> "ObjectAxes":
-        """Takes each object's axes from its first box. `group` gives the object of each box."""
-        return ObjectAxes(boxes.angles()[is_first(group)] if boxes.is_rotated else None)
+    def of(boxes: Geometry, first: Indices) -> "ObjectAxes":
+        """Takes each object's axes from its first box, whose row is in `first`."""
+        return ObjectAxes(boxes.angles()[first] if boxes.is_rotated else None)
 
     def edges(self, boxes: Floats, group: Indices) -> Floats:
         """Converts N boxes to 4×N left, top, right and bottom along the axes of their objects.
@@ -50,6 +52,16 @@ class ObjectAxes(NamedTuple):
         return np.column_stack(rows).round(9)
 
 
+def object_batches(group: Indices) -> Iterator[tuple[slice, Indices]]:
+    """Yields the boxes in batches of whole objects: their rows, and their objects from 0.
+
+    There is always one batch, which may be empty.
+    """
+    starts = np.unique(group.searchsorted(group[::BOXES_AT_A_TIME])).tolist() or [0]
+    for start, stop in pairwise([*starts, len(group)]):
+        yield slice(start, stop), group[start:stop] - group[start : start + 1]
+
+
 def medians(values: Floats, weights: Floats, group: Indices) -> Floats:
     """Returns the weighted median of each row of K×N values within each group, as K×groups.
 
@@ -69,49 +81,41 @@ def medians(values: Floats, weights: Floats, group: Indices) -> Floats:
     return np.asarray(values.take(starts, axis=1) + found)
 
 
-def robust_means(edges: Floats, weights: Floats, group: Indices) -> Floats:
+def all_medians(values: Floats, weights: Floats, group: Indices) -> Floats:
+    """Returns the `medians` of any number of boxes, in batches that bound the memory used."""
+    return np.hstack(
+        [medians(values[:, some], weights[some], own) for some, own in object_batches(group)]
+    )
+
+
+def fuse(edges: Floats, drawn: Floats, weights: Floats, group: Indices) -> Floats:
     """Averages K×N edges within each group, as K×groups, giving far-off edges little weight.
 
     It takes one step from the medians with Cauchy weights, because a median alone wastes most of
-    what a few careful annotators drew.
+    what a few careful annotators drew. The result stays within the K×N edges that were `drawn`, so
+    a box that everyone drew alike stays exactly as it is.
     """
-    middle = medians(edges, weights, group)
-    informative = np.flatnonzero(np.bincount(group)[group] > 2)
-    offsets = edges - middle.take(group, axis=1)
+    middle = all_medians(edges, weights, group)
+    sample = even_sample(np.flatnonzero((np.bincount(group) > 2)[group]), 1 << 12)
+    _, errors = _errors(edges.take(sample, axis=1), middle.take(group[sample], axis=1))
+    usual = np.median(errors[:4]) if len(sample) else np.inf
+    fused = []
+    for some, own in object_batches(group):
+        starts, centres = np.flatnonzero(is_first(own)), middle.take(group[some], axis=1)
+        offsets, errors = _errors(edges[:, some], centres)
+        influence = weights[some] / (1 + (errors / (HALF_WEIGHT_ERROR * usual + 1e-12)) ** 2)
+        shifts, totals = (
+            np.add.reduceat(one, starts, axis=1) for one in (influence * offsets, influence)
+        )
+        low, high = (
+            pick.reduceat(drawn[:, some], starts, axis=1) for pick in (np.minimum, np.maximum)
+        )
+        fused.append((centres.take(starts, axis=1) + shifts / totals).round(6).clip(low, high))
+    return np.hstack(fused)
+
+
+def _errors(edges: Floats, middle: Floats) -> tuple[Floats, Floats]:
+    """Returns how far K×N edges lie from K×N medians: as offsets, and as shares of their sides."""
+    offsets = edges - middle
     sides = np.tile(middle[2:4] - middle[:2], (2, 1)).clip(1e-12)
-    units = np.vstack([sides, np.full_like(middle[4:], np.degrees(1))])
-    errors = np.abs(offsets) / units.take(group, axis=1)
-    usual = (
-        np.median(errors[:4].take(even_sample(informative, 1 << 12), axis=1))
-        if len(informative)
-        else np.inf
-    )
-    influence = weights / (1 + (errors / (HALF_WEIGHT_ERROR * usual + 1e-12)) ** 2)
-    starts = np.flatnonzero(is_first(group))
-    shifts, totals = (
-        np.add.reduceat(one, starts, axis=1) for one in (influence * offsets, influence)
-    )
-    return np.asarray(middle + shifts / totals)
-
-
-def clip_to_drawn(edges: Floats, drawn: Floats, group: Indices) -> Floats:
-    """Limits each object's fused edges (K×groups) to the range of those that were `drawn` (K×N).
-
-    So a box that everyone drew alike stays exactly as it is.
-    """
-    starts = np.flatnonzero(is_first(group))
-    low, high = (pick.reduceat(drawn, starts, axis=1) for pick in (np.minimum, np.maximum))
-    return np.asarray(edges.round(6).clip(low, high))
-
-
-def winning_labels(
-    labels: Indices, votes: Floats, group: Indices, count: int
-) -> tuple[Indices, Indices]:
-    """Returns the most voted class in each of `count` groups, and how many boxes have it.
-
-    `votes` is the weight of each box's vote. A box with no class gives none.
-    """
-    choices, choice = np.unique(group << 32 | labels - NO_CLASS, return_inverse=True)
-    totals = np.bincount(choice, votes * (labels != NO_CLASS), len(choices))
-    winners = best_rows(choices >> 32, totals, count)
-    return (choices[winners] & 0xFFFFFFFF) + NO_CLASS, np.bincount(choice)[winners]
+    return offsets, np.abs(offsets) / np.vstack([sides, np.full_like(middle[4:], np.degrees(1))])

@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.criteria import compare_options
+from boxscore.core.criteria import Criteria, compare_options
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.options import MATCH_IOU, MISPLACED_IOU, SAME_BOX_IOU, TOLERANCE
 from boxscore.core.results import SparseScores
-from boxscore.core.runs import rank_in_run
+from boxscore.core.runs import is_first, rank_in_run
 from boxscore.core.sorting import stable_order
 from boxscore.core.subsets import batches_by_cost
 from boxscore.core.types import Array, Indices, Mask, Progress
-from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
-from boxscore.qa.alignment.pooling.pool import NO_CLASS
+from boxscore.qa.alignment.pooling.pool import NO_CLASS, Pool
 from boxscore.qa.scoring.consensus.linkage import LOWEST_LINK, link
+from boxscore.qa.scoring.consensus.spec_links import with_matches_linked
 from boxscore.qa.scoring.self_overlaps import valid_boxes, without_classes
 
 PAIRS_AT_A_TIME = 1 << 18
@@ -26,8 +26,8 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 class Objects(NamedTuple):
     """Several annotators' boxes, grouped by the object that they show."""
 
-    boxes: Side
-    """The valid boxes, sorted by object. The objects are sorted by image."""
+    rows: Indices
+    """The rows of the pool's valid boxes, sorted by object. The objects are sorted by image."""
     object: Indices
     """The index of each box's object."""
     image_order: Indices
@@ -39,25 +39,24 @@ class Objects(NamedTuple):
     """How many boxes were left out for repeating another box of the same annotator."""
 
 
-def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> Objects:
-    """Groups the boxes of all annotators in `pool` into objects, by how much they overlap.
+def find_objects(
+    pooled: Pool, criteria: Criteria, match: Matcher, progress: Progress | None
+) -> Objects:
+    """Groups the boxes of all annotators in a pool into objects, by how much they overlap.
 
     Invalid and repeated boxes are left out and counted. The order of the inputs does not affect the
     result.
     """
-    order, image_order = _canonical_orders(pool)
-    side = pool.candidate.take(order)
-    number, annotator = (
-        pool.images.number[side.image].astype(np.int32),
-        rank_in_run(pool.images.number)[side.image],
-    )
+    pool, (order, image_order) = pooled.alignment, _canonical_orders(pooled)
+    number = pool.images.number.astype(np.int32)[pool.candidate.image]
+    seat = rank_in_run(pool.images.number)
     people = np.bincount(pool.images.number)
     names = [pool.images.name[at] for at in (people.cumsum() - people).tolist()]
-    leaders, invalid, repeats = [], 0, 0
+    members, starts, invalid, repeats = [], [], 0, 0
     for images in batches_by_cost(np.bincount(number, None, len(people)) * people, PAIRS_AT_A_TIME):
         start, stop = number.searchsorted([images[0], images[-1] + 1]).tolist()
-        boxes = side.labelled.take(slice(start, stop))
-        label = boxes.label
+        side = pool.candidate.take(order[start:stop])
+        boxes, label = side.labelled, side.label
         sent = without_classes(boxes._replace(image=number[start:stop] - np.int32(images[0])))
         chosen = slice(images[0], images[-1] + 1)
         overlaps = _find_overlaps(
@@ -67,30 +66,33 @@ def find_objects(pool: Alignment, match: Matcher, progress: Progress | None) -> 
         invalid += int((~is_used).sum())
 
         rows, columns, scores = overlaps.take(np.flatnonzero(overlaps.rows < overlaps.columns))
-        drawn_by, is_same_class = annotator[start:stop], label[rows] == label[columns]
+        drawn_by, is_same_class = seat[side.image], label[rows] == label[columns]
         # One person who passes behind another is no second box on the same object.
-        is_second = (drawn_by[rows] == drawn_by[columns]) & ~side.on_different_tracks(
-            start + rows, start + columns
-        )
+        is_second = (drawn_by[rows] == drawn_by[columns]) & ~side.on_different_tracks(rows, columns)
         again = np.unique(columns[is_second & is_same_class & (scores >= SAME_BOX_IOU - TOLERANCE)])
         is_used[again], repeats = False, repeats + len(again)
+        rows, columns, scores = with_matches_linked(
+            SparseScores(rows, columns, scores), side, pool, image_order, criteria, match
+        )
+        # The new links come last, and are between two annotators.
+        is_second = np.append(is_second, np.zeros(len(rows) - len(is_second), bool))
         # Boxes of two classes must overlap as a match does, or a rider would join the horse.
-        is_same_class |= np.minimum(label[rows], label[columns]) == NO_CLASS
-        scores = np.where(is_same_class, scores, scores * (LOWEST_LINK / MATCH_IOU))
+        one, other = label[rows], label[columns]
+        may_be_alike = (one == other) | (np.minimum(one, other) == NO_CLASS)
+        scores = np.where(may_be_alike, scores, scores * (LOWEST_LINK / MATCH_IOU))
         is_live = is_used[rows] & is_used[columns]
         overlaps = SparseScores(rows, columns, scores).take(is_live)
         leader = _rejoin_split_objects(
             link(overlaps, drawn_by), overlaps, drawn_by, is_second[is_live]
         )
-        leaders.append(np.where(is_used, start + leader, -1))
+        used = np.flatnonzero(is_used)
+        used = used[stable_order(leader[used])]
+        members.append(side.position[used])
+        starts.append(is_first(leader[used]))
         if progress:
-            progress(stop, len(side))
-    leader = np.concatenate(leaders)
-    order = stable_order(leader)[invalid + repeats :]
-    is_leader = leader == np.arange(len(leader))
-    return Objects(
-        side.take(order), is_leader.cumsum()[leader[order]] - 1, image_order, invalid, repeats
-    )
+            progress(stop, len(order))
+    group = np.concatenate(starts).cumsum() - 1
+    return Objects(np.concatenate(members), group, image_order, invalid, repeats)
 
 
 def _find_overlaps(
@@ -145,14 +147,16 @@ def _rejoin_split_objects(
     return np.where(is_relinked, again, leader)
 
 
-def _canonical_orders(pool: Alignment) -> tuple[Indices, Indices]:
+def _canonical_orders(pooled: Pool) -> tuple[Indices, Indices]:
     """Returns an order of the pool's boxes, and one of its images, that ignore names and files.
 
     Both go by image, and then by a hash of what was drawn.
     """
+    pool, attributes = pooled
     side, (people, done_by) = pool.candidate, pool.images.annotator
     number, person = pool.images.number[side.image], done_by[side.image]
-    own = _hashed(number, side.label, side.crowd, *side.coordinates.view(np.uint64).T)
+    values = (one.meaning.codes for one in attributes.values())
+    own = _hashed(number, side.label, side.crowd, *side.coordinates.view(np.uint64).T, *values)
     work = np.zeros(len(people), np.uint64)
     np.add.at(work, person, own)
     order = np.argsort(own + work[person])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core.types import Floats, Indices
-from boxscore.qa.scoring.consensus.fusion import medians
+from boxscore.qa.scoring.consensus.fusion import all_medians, object_batches
 
 ROUNDS = 2
 """How often the weights are estimated anew. More rounds would let the best annotators, who pull the
@@ -38,7 +38,7 @@ def learn_skills(drawn: Floats, group: Indices, annotator: Indices, annotator_co
     """
     size = np.bincount(group)
     # If an object has only two boxes, neither shows which one is off.
-    is_informative = size[group] > 2
+    is_informative = (size > 2)[group]
     evidence = np.bincount(annotator, is_informative, annotator_count) + PRIOR_BOXES
 
     def mean_by_annotator(values: Floats) -> Floats:
@@ -48,14 +48,26 @@ def learn_skills(drawn: Floats, group: Indices, annotator: Indices, annotator_co
         )
 
     weights, edges = np.ones(annotator_count), drawn.copy()
+    margins, errors = np.empty((2, len(group)))
     for _ in range(ROUNDS if is_informative.any() else 0):
-        consensus = medians(edges[:4], weights[annotator], group).take(group, axis=1)
-        sides = np.tile(consensus[2:] - consensus[:2], (2, 1)).clip(1e-12) * _OUTWARDS
-        margins = ((drawn[:4] - consensus) / sides).clip(-LARGEST_MARGIN, LARGEST_MARGIN)
-        edges[:4] = drawn[:4] - mean_by_annotator(margins.mean(axis=0))[annotator] * sides
+        middle = all_medians(edges[:4], weights[annotator], group)
+        for some, _own in object_batches(group):
+            consensus, sides = _with_sides(middle, group[some])
+            outwards = (drawn[:4, some] - consensus) / sides
+            margins[some] = outwards.clip(-LARGEST_MARGIN, LARGEST_MARGIN).mean(axis=0)
+        usual_margin = mean_by_annotator(margins)
+        for some, _own in object_batches(group):
+            consensus, sides = _with_sides(middle, group[some])
+            edges[:4, some] = drawn[:4, some] - usual_margin[annotator[some]] * sides
+            error = np.abs((edges[:4, some] - consensus) / sides).sum(axis=0) / 2
+            errors[some] = np.log(error + FINEST_ERROR)
         # Errors count against those of others on the same object, as some objects are harder.
-        errors = np.log(np.abs((edges[:4] - consensus) / sides).sum(axis=0) / 2 + FINEST_ERROR)
-        weights = np.exp(
-            -2 * mean_by_annotator(errors - (np.bincount(group, errors) / size)[group])
-        )
+        errors -= (np.bincount(group, errors) / size)[group]
+        weights = np.exp(-2 * mean_by_annotator(errors))
     return Skills(weights, edges)
+
+
+def _with_sides(middle: Floats, group: Indices) -> tuple[Floats, Floats]:
+    """Returns the 4×N edges of N boxes' objects, and the side across each edge, signed outwards."""
+    edges = middle.take(group, axis=1)
+    return edges, np.tile(edges[2:] - edges[:2], (2, 1)).clip(1e-12) * _OUTWARDS
