@@ -100,7 +100,7 @@ def merged_dataset(
             ids=outcome.ids[kept],
             confidence=consensus.votes[kept] / consensus.voters[kept],
             crowd=pooled.candidate.crowd[first],
-            track=tracks.ids if tracks and tracks.count else None,
+            track=tracks.ids if tracks and tracks.total else None,
             attributes={name: one for name, one in attributes.items() if one.count_present()},
         ),
         classes=classes,
@@ -132,7 +132,7 @@ def _as_spelled(
 def _note_on_tracks(tracks: MergedTracks) -> str:
     """Says how the merged set got its tracks, and how often the annotators' tracks differ."""
     note = (
-        f"Boxes were merged frame by frame, and then linked into {counted(tracks.count, 'track')} "
+        f"Boxes were merged frame by frame, and then linked into {counted(tracks.total, 'track')} "
         "by a vote of the annotators' own tracks."
     )
     if tracks.overruled:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core.results import ABSENT
-from boxscore.core.types import Indices, Mask
+from boxscore.core.types import Array, Indices, Mask
 from boxscore.qa.scoring.consensus.consensus import Consensus, Poll
 
 
@@ -70,7 +70,7 @@ class DisputeTable(NamedTuple):
         """Returns the disputes that an array of indices or a mask chooses."""
         return DisputeTable(*(column[rows] for column in self))
 
-    def pick(self, of_class: Indices, of_attributes: Sequence[Indices]) -> Indices:
+    def pick(self, of_class: Array, of_attributes: Sequence[Array]) -> Array:
         """Returns for each dispute its object's element in the array of what it is about."""
         picked = of_class[self.object]
         for at, column in enumerate(of_attributes):

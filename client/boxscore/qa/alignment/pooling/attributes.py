@@ -62,7 +62,7 @@ def notes_on_attributes(pool: Alignment, attributes: dict[str, TeamAttribute]) -
     """Returns a note for each group of annotators who lack attributes that others have."""
     people, lacked = pool.images.annotator.values, defaultdict(list)
     for name, attribute in attributes.items():
-        if lacking := sorted(people[at] for at in np.flatnonzero(~attribute.is_given_by)):
+        if lacking := sorted(people[at] for at in np.flatnonzero(~attribute.is_given_by).tolist()):
             lacked[listed(lacking)].append(name)
     return [
         f"Attributes that only some annotators have: {listed(names)}. These have no say in them, "

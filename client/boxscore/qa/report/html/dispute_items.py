@@ -96,9 +96,8 @@ class DisputedObjects:
         people, done_by = pool.images.annotator
         number = consensus.image_number[[index]]
         members, _ = consensus.members(np.array([index]))
-        members = np.array(sorted(members, key=lambda at: people[consensus.annotator[at]]))
-        drawers = [people[at] for at in consensus.annotator[members].tolist()]
-        rows = consensus.objects.rows[members]
+        names = [people[at] for at in consensus.annotator[members].tolist()]
+        drawers, rows = sorted(names), consensus.objects.rows[members[np.argsort(names)]]
         voters = {people[at] for at in done_by[rows_with(pool.images.number, number)[0]].tolist()}
 
         given = names_at(pool.classes, pool.candidate.label[rows])

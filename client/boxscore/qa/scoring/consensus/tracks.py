@@ -21,7 +21,7 @@ class MergedTracks(NamedTuple):
 
     ids: Categorical
     """Each object's track id within its video. It has none if no annotator gave it one."""
-    count: int
+    total: int
     """How many tracks there are."""
     overruled: int
     """How many steps of the annotators' tracks these do not follow."""
