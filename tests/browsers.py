@@ -19,7 +19,9 @@ expect.set_options(timeout=30_000)
 FIREFOX_PREFERENCES = {
     "app.normandy.enabled": False,
     "app.update.disabledForTesting": True,
+    "browser.download.folderList": 2,
     "browser.region.network.url": "",
+    "browser.safebrowsing.downloads.enabled": False,
     "browser.safebrowsing.update.enabled": False,
     "datareporting.healthreport.uploadEnabled": False,
     "datareporting.policy.dataSubmissionEnabled": False,
@@ -53,7 +55,9 @@ def firefox(program):
     """The one tab of a new Firefox. It resolves no names, so give it addresses or files."""
     command = [program("firefox-esr"), "--headless", "--marionette", "--no-remote", "--profile"]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        lines = (f"user_pref({json.dumps(pair)[1:-1]});\n" for pair in FIREFOX_PREFERENCES.items())
+        (downloads := Path(profile, "saved")).mkdir()
+        preferences = FIREFOX_PREFERENCES | {"browser.download.dir": str(downloads)}
+        lines = (f"user_pref({json.dumps(pair)[1:-1]});\n" for pair in preferences.items())
         Path(profile, "user.js").write_text("".join(lines))
         # Without the second, a release build ignores services.settings.server.
         env = os.environ | {"HOME": profile, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
@@ -62,7 +66,7 @@ def firefox(program):
                 announced = Path(profile, "MarionetteActivePort")
                 port = eventually(lambda: announced.exists() and announced.read_text(), 120)
                 with socket.create_connection(("127.0.0.1", int(port)), 120) as connection:
-                    yield FirefoxTab(connection)
+                    yield FirefoxTab(connection, downloads)
             finally:
                 process.kill()
 
@@ -70,8 +74,8 @@ def firefox(program):
 class FirefoxTab:
     """Speaks Marionette, Firefox's own WebDriver protocol. Playwright needs a newer Firefox."""
 
-    def __init__(self, connection):
-        self._connection = connection
+    def __init__(self, connection, downloads):
+        self._connection, self.downloads = connection, downloads
         self._receive()
         self.send("NewSession")
 

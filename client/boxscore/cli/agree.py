@@ -16,7 +16,7 @@ from boxscore.cli.annotation_options import (
 )
 from boxscore.cli.connection import with_client
 from boxscore.cli.gate import exit_if_failed, require_option
-from boxscore.cli.outputs import announce, check_outputs, html_option, write_html
+from boxscore.cli.outputs import announce, check_outputs, html_options, write_html
 from boxscore.cli.spec_options import matching_options, spec_option
 from boxscore.cli.summary_output import (
     MOST_ATTRIBUTES,
@@ -44,7 +44,7 @@ _HEADER = ("matched", "unmatched", "F1", "mean IoU")
 @team_arguments
 @min_f1_option
 @require_option("attributes.colour>=0.9")
-@html_option
+@html_options
 @summary_options
 @matching_options
 @joining_options
@@ -58,6 +58,7 @@ def agree(
     file_format: str | None,
     min_f1: float | None,
     html: Path | None,
+    all_images: bool,
     **options: Any,
 ) -> None:
     """Measure how far annotators agree, pair by pair, on the images that both annotated.
@@ -75,7 +76,7 @@ def agree(
     check_outputs([("HTML", html)], sets, options)
     with progress_bar("Matching") as progress:
         agreement = client.agree(sets, progress=progress, **options)
-    write_html(partial(agreement.write_html, min_f1=min_f1), html, options["images"])
+    write_html(partial(agreement.write_html, min_f1=min_f1), html, options["images"], all_images)
     announce(html)
     verdict = agreement.verdict(min_f1) if agreement.rules or min_f1 is not None else None
     if as_json:

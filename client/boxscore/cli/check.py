@@ -66,6 +66,7 @@ def check(
     findings: Path | None,
     findings_as: str | None,
     html: Path | None,
+    all_images: bool,
     as_json: bool,
     top: int | None,
     file_format: str | None,
@@ -94,7 +95,7 @@ def check(
     ]
     with progress_bar("Checking") as progress:
         report = client.check(*sets, progress=progress, **options)
-    write_review_outputs(report, findings, findings_as, html, options["images"])
+    write_review_outputs(report, findings, findings_as, html, options["images"], all_images)
     print_summary(
         report, partial(_print_summary, report, where_to_look(findings, html)), as_json, top
     )

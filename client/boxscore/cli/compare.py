@@ -68,6 +68,7 @@ def compare(
     findings: Path | None,
     findings_as: str | None,
     html: Path | None,
+    all_images: bool,
     as_json: bool,
     top: int | None,
     file_format: str | None,
@@ -112,7 +113,7 @@ def compare(
             reference_set, candidate_set, require=rules, progress=progress, **options
         )
         report.totals  # noqa: B018 (with --ap, the matching is done on first use)
-    write_review_outputs(report, findings, findings_as, html, options["images"])
+    write_review_outputs(report, findings, findings_as, html, options["images"], all_images)
     summary = partial(print_comparison, report, where_to_look(findings, html))
     print_summary(report, summary, as_json, top)
     exit_if_failed(report.verdict, min_f1)

@@ -15,7 +15,7 @@ from boxscore.cli.annotation_options import (
     team_arguments,
 )
 from boxscore.cli.connection import with_client
-from boxscore.cli.outputs import OUTPUT, announce, check_outputs, html_option, write_html
+from boxscore.cli.outputs import OUTPUT, announce, check_outputs, html_options, write_html
 from boxscore.cli.set_output import SET_OUTPUT, output_type, to_option
 from boxscore.cli.spec_options import matching_options, spec_option
 from boxscore.cli.summary_output import Printer, print_json, print_to_fit_screen, ranking_title
@@ -42,7 +42,7 @@ from boxscore.sdk.client import Client
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Make the changes that were accepted in this file of disputes.",
 )
-@html_option
+@html_options
 @click.option(
     "--min-votes",
     type=click.IntRange(1),
@@ -67,6 +67,7 @@ def merge(
     to: str | None,
     disputes: Path | None,
     html: Path | None,
+    all_images: bool,
     as_json: bool,
     top: int | None,
     file_format: str | None,
@@ -97,7 +98,7 @@ def merge(
     if disputes:
         with progress_bar("Writing the disputes") as progress:
             merged.write_csv(disputes, progress=progress)
-    write_html(merged.write_html, html, options["images"])
+    write_html(merged.write_html, html, options["images"], all_images)
     announce(output, disputes, html, notes=notes)
     where = f"See {html or disputes}." if html or disputes else "--disputes FILE.csv lists them."
     if as_json:

@@ -132,19 +132,22 @@ class Agreement:
         *,
         images: StrPath | None = None,
         min_f1: float | None = None,
+        all_images: bool = False,
         progress: Progress | None = None,
     ) -> None:
         """Writes the agreement and its disputes as one self-contained HTML page.
 
         Boxes are drawn on the image files in the folder `images`, if it is given. The page shows
-        the verdict on the rules, and on `min_f1` if it is given.
+        the verdict on the rules, and on `min_f1` if it is given. With `all_images`, every image is
+        shown, on further linked pages if need be.
         """
         from boxscore.qa.report.html.page import write_page
         from boxscore.qa.report.html.summaries import agreement_summary
 
         facts = self.as_dict(0, min_f1) | {"hints": [hint._asdict() for hint in self.hints]}
-        summary = agreement_summary(facts, min_f1, len(self.disputes))
-        write_page(path, summary, self._review_items(), images, progress)
+        bounds = [rule.bound for rule in self.rules] + ([] if min_f1 is None else [min_f1])
+        summary = agreement_summary(facts, bounds, len(self.disputes))
+        write_page(path, summary, self._review_items(), images, progress, all_images)
 
     def as_dict(self, top: int | None = TOP, min_f1: float | None = None) -> dict[str, Any]:
         """Returns the summary, ready for JSON, with at most `top` disputed images (None: all).

@@ -59,18 +59,29 @@ class Merged:
         self.disputes.write_csv(path, progress)
 
     def write_html(
-        self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
+        self,
+        path: StrPath,
+        *,
+        images: StrPath | None = None,
+        all_images: bool = False,
+        progress: Progress | None = None,
     ) -> None:
         """Writes the disputes as one self-contained HTML page.
 
-        Boxes are drawn on the image files in the folder `images`, if it is given.
+        Boxes are drawn on the image files in the folder `images`, if it is given. With
+        `all_images`, every image is shown, on further linked pages if need be.
         """
+        from boxscore.qa.report.html.dispute_items import open_to_decisions
         from boxscore.qa.report.html.page import write_page
         from boxscore.qa.report.html.summaries import merge_summary
 
-        write_page(
-            path, merge_summary(self.as_dict(0)), self.disputes.review_items(), images, progress
+        disputes = self.disputes
+        items = open_to_decisions(
+            disputes.review_items(),
+            lambda rows: [one.dispute_id for one in disputes.take(rows)],
+            lambda rows, to: disputes.take(rows).write_csv(to, None),
         )
+        write_page(path, merge_summary(self.as_dict(0)), items, images, progress, all_images)
 
     def __repr__(self) -> str:
         return f"<Merged: {counted(len(self.annotations), 'box')}, {self.disputes!r}>"

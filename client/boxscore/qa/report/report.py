@@ -369,7 +369,9 @@ class Report(Review):
             self.as_dict(0), self.confusions(None), self.rules, self.unsettled
         )
         summary.histogram = iou_histogram(self.matching)
-        return summary, finding_items(self.findings, self.ranked_images, self.iou)
+        return summary, finding_items(
+            self.findings, self.ranked_images, self.criteria, self.matching
+        )
 
     def _rank_groups(self, groups: Indices) -> Indices:
         """Returns the numbers of the groups that have findings, those with the most first.

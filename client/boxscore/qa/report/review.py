@@ -125,15 +125,34 @@ class Review(ABC):
         return []
 
     def write_html(
-        self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
+        self,
+        path: StrPath,
+        *,
+        images: StrPath | None = None,
+        all_images: bool = False,
+        progress: Progress | None = None,
     ) -> None:
         """Writes the summary and the findings as one self-contained HTML page.
 
-        Boxes are drawn on the image files in the folder `images`, if it is given.
+        Boxes are drawn on the image files in the folder `images`, if it is given. With
+        `all_images`, every image is shown, on further linked pages if need be.
         """
+        from boxscore.qa.report.html.changes import add_changes
+        from boxscore.qa.report.html.content import DecisionFile
         from boxscore.qa.report.html.page import write_page
+        from boxscore.qa.report.html.track_items import join_by_track
 
-        write_page(path, *self._page(), images, progress)
+        def write_rows(rows: Indices, to: Path) -> None:
+            """Writes the findings at these positions as CSV."""
+            write_findings(self.findings.take(rows), self.format, to, None)
+
+        summary, items = self._page()
+        if self.track_findings:
+            items = join_by_track(summary, items, self.findings, self.track_findings)
+        if since := self.since:
+            add_changes(summary, since.as_dict(), (one._asdict() for one in since.fixed_findings))
+        file = DecisionFile("findings.csv", "finding", "id", len(self.findings), write_rows)
+        write_page(path, summary, items._replace(file=file), images, progress, all_images)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):

@@ -25,7 +25,11 @@ def test_linked_pages_hold_every_image_once_and_share_their_decisions(show, repo
     names += page.locator("h3").all_inner_texts()
     assert page.inner_text("#status") == "1 finding on 1 image · 2 images with nothing to decide"
     press(page, "j", "r", "a", "Enter")  # The second is a clean image, which has no decision.
-    assert page.inner_text("#viewer [data-kind=clean]:has(b)").split() == ["clean", "No", "findings."]
+    assert page.inner_text("#viewer [data-kind=clean]:has(b)").split() == [
+        "clean",
+        "No",
+        "findings.",
+    ]
     page.click("#close")
     assert [decision for decision, _ in answers(page).values()] == ["accept", "reject"]
     page.fill("#search", "photo-2")

@@ -114,7 +114,7 @@ def test_a_full_storage_is_reported_and_the_file_still_has_the_decisions(show, r
 
 
 def test_comments_stay_text_on_the_page_and_in_a_spreadsheet(show, report, tmp_path):
-    texts = ["=1+1", '-"x", y', "a;@b\n+c", "'=quoted", "<img src=x> $& {name}", "é＝猫"]
+    texts = ["=1+1", '-"x", y', "a;@b\n+c", "'=quoted", "<img src=x> $& {name}", "\uff1d猫é"]
     page = show(report)
     ids = ids_on(page)
     page.click("article a")

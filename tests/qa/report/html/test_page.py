@@ -42,7 +42,7 @@ def test_the_verdict_intervals_and_annotators_are_on_the_first_screen(show, loca
 
 def test_an_image_that_several_did_counts_once(show, local, tmp_path):
     page = show(local.compare(GOLD, TEAM, by="annotator"), tmp_path)
-    assert page.locator("article:visible").count() == 16
+    assert page.locator("article").count() == 16
     assert page.inner_text("#status") == "69 findings on 8 images"
     assert page.inner_text("#left-out").startswith("8 thumbnails left out (not found)")
 

@@ -24,9 +24,9 @@ def test_attributes_are_scored_for_each_annotator_and_lead_to_their_findings(sho
     team = sheet("team.csv", ["pink", "pink", "pink", "", "blue"], ["ann", "ann", *["bob"] * 3])
     page = show(local.compare(gold, team, by="annotator"))
     assert page.inner_text("[aria-label=Attributes] tbody").split() == ["colour", "0.200", "5", "4"]
-    assert column(page, "Commonest wrong values", 3) == ["pink", "no value"]
+    assert column(page, "Confused values", 3) == ["pink", "no value"]
     assert column(page, "Attributes by annotator", 3) == ["0.000", "0.333"]
-    page.click("[aria-label='Commonest wrong values'] >> text=pink")
+    page.click("[aria-label='Confused values'] >> text=pink")
     assert advice(page) == ["Change “colour” from “pink” to “red”."] * 3
     assert "wrong attribute: colour of this car" in listed(page)[0]
     page.click("[aria-label='Attributes by annotator'] >> text=bob")

@@ -2,7 +2,10 @@
 
 import pickle
 
+import pytest
+
 from boxscore import Client
+from tests.qa.report.html.reviewer import column, listed, press, progress, saved
 from tests.qa.scenes import SAMPLE, run, set_of
 
 TEAM = SAMPLE / "team.csv"
@@ -93,3 +96,47 @@ def test_agreement_says_which_counted_boxes_it_does_not_show(show, local):
     page = show(local.agree(sets))
     assert disputes(page) == [("overlooked", "Drawn by #1. Not drawn by #2.")]
     assert "also count 1 invalid or repeated box" in page.inner_text("#left-out")
+
+
+@pytest.fixture
+def team(save):
+    rows = [
+        *(f"a,car,0,0,9,9,red,{who}" for who in ("ann", "bob")),
+        "a,car,0,0,9,9,blue,cy",
+        *(f"b,car,0,0,9,9,red,{who}" for who in ("ann", "bob", "cy")),
+        "b,bus,50,50,90,90,red,bob",
+    ]
+    return save(
+        "team.csv", "\n".join(["image,label,x1,y1,x2,y2,attributes.colour,annotator", *rows])
+    )
+
+
+def test_disputes_are_decided_on_the_page_and_merge_makes_the_changes(show, local, team, tmp_path):
+    merged = local.merge(team)
+    merged.write_csv(tmp_path / "plain.csv")
+    page = show(merged)
+    assert saved(page) == (tmp_path / "plain.csv").read_bytes()
+    assert "attribute: colour is red or blue" in listed(page)[0]
+    press(page, "j", "a", "r")
+    page.reload()
+    (decisions := tmp_path / "disputes.csv").write_bytes(saved(page))
+    decided = local.merge(team, decisions=decisions)
+    assert list(merged.annotations.attributes["colour"]) == ["red", "red"]
+    assert list(decided.annotations.attributes["colour"]) == ["blue", "red"]
+    assert progress(show(decided)) == "0 of 2 left · 1 accepted · 1 rejected"
+
+
+def test_a_search_for_an_annotator_finds_their_disputes(show, local, team):
+    page = show(local.merge(team))
+    for name, kinds in {"Bob": ["dropped"], "cy": ["attribute"], "ann": []}.items():
+        page.fill("#search", name)
+        assert [kind for kind, _ in disputes(page)] == kinds
+    assert page.inner_text("#elsewhere") == "An annotator with no dispute on this page: ann."
+
+
+def test_agreement_on_attributes_leads_to_its_disputes_which_need_no_decision(show, local, team):
+    page = show(local.agree(team))
+    assert column(page, "Attributes", 2)[0] == "0.667"
+    page.click("[aria-label='Confused values'] >> text=blue")
+    assert [kind for kind, _ in disputes(page)] == ["attribute"]
+    assert page.locator("#save:visible, .accept:visible").count() == 0

@@ -7,14 +7,18 @@ from boxscore.qa.report.html.wording import NO_VALUE, score_text, value_confusio
 
 
 def attribute_tables(
-    attributes: Document, scorecards: Sequence[Document], bounds: Sequence[float]
+    attributes: Document,
+    scorecards: Sequence[Document],
+    bounds: Sequence[float],
+    has_reference: bool = True,
 ) -> list[Table]:
     """Returns the tables of attributes, of their confusions, and of each annotator's attributes.
 
-    No accuracy is rounded across one of the `bounds`.
+    No accuracy is rounded across one of the `bounds`. Without a reference, neither value of a
+    confusion is the right one.
     """
     scores = sorted(attributes.items(), key=lambda item: _worst_first(item[1]))
-    header = ["attribute", "accuracy", "compared", "wrong"]
+    header = ["attribute", "accuracy", "compared", "wrong" if has_reference else "differing"]
     confusions = sorted(
         ((name, one) for name, score in scores for one in score["confusions"]),
         key=lambda item: -item[1]["boxes"],
@@ -30,9 +34,13 @@ def attribute_tables(
             links={0: [{"topic": name} for name, _ in scores[:ROWS]]},
         ),
         Table(
-            "Commonest wrong values",
+            "Confused values",
             len(confusions),
-            ["attribute", "should be", "given as", "boxes"],
+            [
+                "attribute",
+                *(("should be", "given as") if has_reference else ("value", "and")),
+                "boxes",
+            ],
             [[name, *_values(one), f"{one['boxes']:,}"] for name, one in confusions[:ROWS]],
             "most frequent first",
             (0, 1, 2),

@@ -52,7 +52,7 @@ def paginate(review_items: ReviewItems) -> list[Indices]:
     count, ranked = len(review_items.alignment.images), review_items.ranked
     images = np.append(ranked, np.setdiff1d(np.arange(count), ranked))
     items = np.bincount(review_items.keys.image, minlength=count).clip(max=ITEMS_PER_IMAGE)
-    pages = []
+    pages: list[Indices] = []
     while len(images) or not pages:
         fitting = np.count_nonzero(items[images[:IMAGES_PER_FILE]].cumsum() <= ITEMS)
         pages.append(images[:fitting])

@@ -206,6 +206,8 @@ class ImageIndex(Struct):
     names: dict[str, list[list[str]]]
     """Each image's names on both sides, under "clean", "left_out", "continued" or the number of
     its page."""
+    annotators: list[str]
+    """The names of all annotators, of whom some may have no item on the page."""
     is_complete: bool
     """Whether there was room for all such images."""
 

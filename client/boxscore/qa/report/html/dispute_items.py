@@ -1,9 +1,11 @@
 """Words the objects on which annotators differ for the page, each with everyone's box of it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 
@@ -17,9 +19,9 @@ from boxscore.core.wording import counted, listed
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.pooling.pool import distinct_sizes
 from boxscore.qa.report.dispute_kinds import AGREE_MEANINGS, DisputeTable, classify_disputes
-from boxscore.qa.report.html.content import Item, ReviewItems, Shape
+from boxscore.qa.report.html.content import DecisionFile, DrawnBoxes, Item, ReviewItems, Shape
 from boxscore.qa.report.html.instructions import describe_box
-from boxscore.qa.report.html.wording import quoted
+from boxscore.qa.report.html.wording import alternating, quoted, value_confusion
 from boxscore.qa.report.rows import names_at
 from boxscore.qa.scoring.consensus.consensus import Consensus, Poll
 
@@ -59,6 +61,22 @@ class DisputedObjects:
             {"reference": self._consensus_name, "candidate": "an annotator's box"},
             ["reference"],
             complete_in,
+            drawn_boxes=self._drawn_boxes,
+        )
+
+    def _drawn_boxes(self) -> DrawnBoxes:
+        """Returns the annotators' boxes of the objects that several drew, each with the average."""
+        consensus, drawn = self.consensus, self.consensus.pool.candidate
+        shared = np.flatnonzero(self.is_kept & (consensus.votes > 1))
+        members, of_object = consensus.members(shared)
+        rows, objects = consensus.objects.rows[members], shared[of_object]
+        geometry = drawn.geometry.take(rows)
+        return DrawnBoxes(
+            consensus.image_number[objects],
+            consensus.annotator[members],
+            drawn.label[rows],
+            geometry,
+            replace(geometry, coordinates=self.poll.boxes[objects]),
         )
 
     @property
@@ -104,7 +122,7 @@ class DisputedObjects:
         (winner,) = names_at(pool.classes, self.poll.label.winner[[index]])
         labels = list(dict.fromkeys(filter(None, [winner, *given])))
         if attribute == ABSENT:
-            title, nothing = " or ".join(labels), "no class"
+            title, nothing, topics = alternating(labels, " or "), "no class", []
             by_label, absent = _by_choice(drawers, given, winner), sorted(voters - set(drawers))
             sentences = [
                 f"Drawn {f'as {quoted(label)} ' * (len(by_label) > 1)}by {_name_list(who)}."
@@ -116,7 +134,8 @@ class DisputedObjects:
             given, nothing, absent = as_list(meaning.take(rows)), "no value", []
             (winner,) = as_list(meaning._replace(codes=self.poll.attributes[name].winner[[index]]))
             by_value = _by_choice(drawers, given, winner)
-            title = f"{name}: {' or '.join(filter(None, by_value))}"
+            title = [name, " is ", *alternating(filter(None, by_value), " or ")]
+            topics = [name, *(value_confusion(name, *two) for two in permutations(by_value, 2))]
             sentences = [
                 f"{quoted(name)} is {quoted(value) if value else 'not set'} for "
                 f"{_name_list(who)}" + f" ({counted(len(who), 'vote')})" * bool(value) + "."
@@ -153,7 +172,33 @@ class DisputedObjects:
             advice=" ".join(sentences),
             details=" · ".join(details),
             shapes=shapes,
+            topics=topics,
         )
+
+
+def open_to_decisions(
+    items: ReviewItems,
+    ids_at: Callable[[Indices], list[str]],
+    write: Callable[[Indices, Path], None],
+) -> ReviewItems:
+    """Returns a merge's items with what the page needs to decide them and save the decisions.
+
+    For some positions in the list of disputes, `ids_at` gives their ids and `write` their CSV file.
+    """
+
+    def describe(rows: Indices) -> list[Item]:
+        """Words the disputes at these positions, each with its id."""
+        described = items.describe(rows)
+        for item, id in zip(described, ids_at(rows), strict=True):
+            item.ids = [id]
+        return described
+
+    file = DecisionFile("disputes.csv", "dispute", "dispute_id", len(items.keys.kind), write)
+    phrases = {
+        "accept_means": "Accept: make the change that the dispute names",
+        "reject_means": "Reject: keep what the vote decided",
+    }
+    return items._replace(describe=describe, file=file, phrases=phrases)
 
 
 def _by_choice(

@@ -33,4 +33,6 @@ def image_index(review_items: ReviewItems, pages: Sequence[Indices]) -> ImageInd
     for row, own_name in zip(rows.tolist(), own_names, strict=True):
         groups[place[row]][tuple(dict.fromkeys(filter(None, (own_name, images.name[row]))))] = None
     names = {where: list(map(list, group)) for where, group in groups.items()}
-    return ImageIndex(names, len(rows) == int(is_listed.sum()))
+    return ImageIndex(
+        names, list(images.annotator.values[:MOST_NAMES]), len(rows) == int(is_listed.sum())
+    )

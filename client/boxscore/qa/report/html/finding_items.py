@@ -29,12 +29,26 @@ from boxscore.qa.report.html.wording import (
 
 _COMPARISON_LEGEND = {"reference": "reference", "candidate": "candidate"}
 """What each line style stands for on the page of a comparison."""
-_CHECK_LEGEND = {"reference": "the model's box, or the first of two", "candidate": "the set's box"}
+_CHECK_LEGEND = {
+    "reference": "the model's box, the first of two, or a track's course",
+    "candidate": "the set's box",
+}
 """What each line style stands for on the page of a check."""
+_EVIDENCE = {
+    **dict.fromkeys(("duplicate", "conflict", "repeated_id"), "box #{}"),
+    **dict.fromkeys(("jump", "gap"), "on the track's course"),
+}
+"""The caption of the box that a check sets against the set's own, where it is no prediction."""
 _CHECK_PHRASES = {
     "heading": "Images with findings, most suspect first",
     "latest": "Real among the last {count} decided: {real} ({share}%)",
 }
+"""The sentences that the page of a check has of its own."""
+TOPIC_FIELDS = (
+    *("kind", "reference_label", "candidate_label"),
+    *("attribute", "reference_value", "candidate_value"),
+)
+"""The fields of a finding that `topics_of` takes."""
 _CONFUSED_FIELDS = {
     "wrong_label": ("reference_label", "candidate_label"),
     "wrong_attribute": ("attribute", "reference_value", "candidate_value"),
@@ -157,35 +171,21 @@ class _FindingInImage(NamedTuple):
             details=" · ".join([*details, *(shape.name for shape in shapes)]),
             shapes=shapes,
             ids=[str(one.id)],
-            topics=topics_of(
-                one.kind,
-                one.reference_label,
-                one.candidate_label,
-                one.attribute,
-                one.reference_value,
-                one.candidate_value,
-            ),
+            topics=topics_of(*(getattr(one, name) for name in TOPIC_FIELDS)),
             status=one.status,
         )
 
     def _shapes(self) -> list[Shape]:
         """Returns the finding's one or two boxes to draw, each with a caption that gives its id."""
         one, shapes = self.finding, []
-        if one.suspicion is None:
-            reference_noun, candidate_noun = "reference", "candidate"
-        else:
-            reference_noun, candidate_noun = (
-                "box" if one.kind in ("duplicate", "conflict") else "prediction",
-                "box",
-            )
+        candidate, reference = f"candidate #{one.candidate_id}", f"reference #{one.reference_id}"
+        if one.suspicion is not None:
+            candidate = f"box #{one.candidate_id}"
+            reference = _EVIDENCE.get(one.kind, "prediction #{}").format(one.reference_id)
         if one.candidate_box:
-            shapes.append(
-                Shape("candidate", f"{candidate_noun} #{one.candidate_id}", one.candidate_box)
-            )
+            shapes.append(Shape("candidate", candidate, one.candidate_box))
         if one.reference_box:
-            shapes.append(
-                Shape("reference", f"{reference_noun} #{one.reference_id}", one.reference_box)
-            )
+            shapes.append(Shape("reference", reference, one.reference_box))
         return shapes
 
     def _advice(self) -> str:

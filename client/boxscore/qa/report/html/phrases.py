@@ -29,6 +29,7 @@ _SEARCHING = {
     "continued": "With NOUNs that are shown on other frames of their tracks: {names}.",
     "on_page": "On page {page}: {names}.",
     "more": "{names} and {count} more",
+    "annotator": "An annotator with no NOUN on this page: {names}.",
     "unknown": "No image that was scored has this name.",
     "unlisted": "The page knows the names of only {count} of the images that it does not show.",
     "page": "Page {page} of {count}:",
@@ -51,6 +52,7 @@ _DECIDING = {
 }
 _FILES = {
     "save": "Save NOUNs",
+    "linked": "Move between the pages by their links, which take the decisions along.",
     "saved": "Saved {name}: {rows}, {decided} with a decision.",
     "loaded": "Loaded {name}: {decisions} and {comments}.",
     "replaced": "That changed {decisions} made here. Undo takes the whole file back.",

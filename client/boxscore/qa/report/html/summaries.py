@@ -193,9 +193,10 @@ def check_summary(
     )
 
 
-def agreement_summary(agreement: Document, min_f1: float | None, disputed_images: int) -> Summary:
-    """Builds the top of the page of `agree`. `min_f1` is the F1 that each pair had to reach."""
-    bounds = [] if min_f1 is None else [min_f1]
+def agreement_summary(
+    agreement: Document, bounds: Sequence[float], disputed_images: int
+) -> Summary:
+    """Builds the top of the page of `agree`. `bounds` has the numbers that its rules set."""
     pairs = sorted(agreement["pairs"], key=_worst_first)
     rows = [
         [
@@ -222,11 +223,16 @@ def agreement_summary(agreement: Document, min_f1: float | None, disputed_images
                 _interval_text(agreement["interval"], bounds),
             ),
             Total("Mean IoU", score_text(agreement["mean_iou"]), _RATES["mean_iou"][1]),
-            Total("Disputed images", f"{disputed_images:,}", "with a box that has no match"),
+            Total(
+                "Disputed images",
+                f"{disputed_images:,}",
+                "with an unmatched box, or differing values",
+            ),
         ],
         tables=[
             *_annotator_table(agreement["ranking"], bounds, " against the others"),
             Table("Pairs", len(pairs), header, rows, "lowest F1 first", (0, 1)),
+            *attribute_tables(agreement["attributes"], agreement["ranking"], bounds, False),
         ],
         notes=agreement["notes"],
         terms=_IOU | _TEAM_RATES | _INTERVAL,
@@ -238,6 +244,9 @@ def merge_summary(merged: Document) -> Summary:
     """Builds the top of the page of `merge`."""
     disputed, people = merged["disputed"], counted(len(merged["annotators"]), "annotator")
     agreed = merged["boxes"] - disputed["label"] - disputed["overlooked"]
+    middle = Total("Unanimous", f"{agreed:,}", "drawn by all who did the image, as one class")
+    if accepted := merged["decided"]["accepted"]:  # Then boxes were added and dropped.
+        middle = Total("Accepted", f"{accepted:,}", "disputes whose change is in the merged set")
     return Summary(
         title="Merge",
         subject=f"The work of {people} on {counted(merged['images'], 'image')}, made one set.",
@@ -245,10 +254,15 @@ def merge_summary(merged: Document) -> Summary:
         banners=hint_banners(merged),
         totals=[
             Total("Boxes", f"{merged['boxes']:,}", "in the merged set"),
-            Total("Unanimous", f"{agreed:,}", "drawn by all who did the image, as one class"),
-            Total("Disputes", f"{sum(disputed.values()):,}", "objects on which they differ"),
+            middle,
+            Total(
+                "Disputes", f"{sum(disputed.values()):,}", "objects and values on which they differ"
+            ),
         ],
-        tables=_annotator_table(merged["annotators"], [], " against the others"),
+        tables=[
+            *_annotator_table(merged["annotators"], [], " against the others"),
+            *attribute_tables({}, merged["annotators"], [], False),
+        ],
         notes=merged["notes"],
         terms=_IOU | _TEAM_RATES,
         habits=habits_to_show(merged["annotators"]),

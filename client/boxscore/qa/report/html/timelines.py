@@ -15,6 +15,7 @@ from boxscore.qa.alignment import Side
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.html.content import Span, Timeline, TimelinePanel
 from boxscore.qa.report.track_findings import TrackFinding
+from boxscore.qa.report.track_sentences import TrackId
 from boxscore.qa.scoring.tracking.timelines import Timelines
 
 MOST_TRACKS, MOST_SPANS = 300, 100
@@ -23,11 +24,11 @@ MOST_TRACKS, MOST_SPANS = 300, 100
 
 def track_name(row: TrackFinding, has_team: bool, is_check: bool) -> str | None:
     """Names the track that a track finding follows, or returns None if it follows none."""
-    if row.first_frame is None or (row.reference_track is None and row.candidate_track is None):
+    side, track = _followed_track(row, is_check)
+    if row.first_frame is None or track is None:
         return None
-    name = f"track {row.candidate_track}"
-    if _follows_reference(row, is_check):
-        name = f"{'model' if is_check else 'reference'}'s track {row.reference_track}"
+    owner = "" if side == "candidate" else "model's " if is_check else "reference's "
+    name = f"{owner}track {track}"
     return " · ".join(filter(None, (row.sequence, row.annotator if has_team else None, name)))
 
 
@@ -58,10 +59,9 @@ def timelines_of(
 
     def timeline(name: str, own: list[int]) -> Timeline:
         """Builds the timeline of one track from the positions of its track findings."""
-        side = "reference" if _follows_reference(rows[own[0]], is_check) else "candidate"
+        side, track = _followed_track(rows[own[0]], is_check)
         codes, on, code_of = sorted_by_track(side)
-        code = code_of[getattr(rows[own[0]], f"{side}_track")]
-        on = on[rows_with(codes, np.array([code], codes.dtype))[0]]
+        on = on[rows_with(codes, np.array([code_of[track]], codes.dtype))[0]]
         is_in_video = times.timeline == times.timeline[images[own[0]]]
         on = on[is_in_video[on]]
         on = on[np.argsort(times.moment[on])]
@@ -84,6 +84,10 @@ def timelines_of(
     return TimelinePanel("Tracks with findings", f"{about}; grey is where one has boxes", tracks)
 
 
-def _follows_reference(row: TrackFinding, is_check: bool) -> bool:
-    """Tells whether a track finding was joined along the reference's track."""
-    return row.reference_track is not None and not (is_check and row.candidate_track is not None)
+def _followed_track(row: TrackFinding, is_check: bool) -> tuple[str, TrackId]:
+    """Returns the side and the id of the track along which a track finding was joined."""
+    if row.kind == "gap":  # Its only box is the one that the set's own track lacks.
+        return "candidate", row.reference_track
+    if row.reference_track is None or (is_check and row.candidate_track is not None):
+        return "candidate", row.candidate_track
+    return "reference", row.reference_track

@@ -10,15 +10,9 @@ from boxscore.core.types import Indices
 from boxscore.core.wording import counted
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.html.content import Item, ReviewItems, Summary
-from boxscore.qa.report.html.finding_items import topics_of
+from boxscore.qa.report.html.finding_items import TOPIC_FIELDS, topics_of
 from boxscore.qa.report.html.timelines import timelines_of, track_name
 from boxscore.qa.report.track_findings import TrackFinding, TrackFindings
-
-_MEMBER_FIELDS = (
-    *("id", "status", "kind", "reference_label", "candidate_label"),
-    *("attribute", "reference_value", "candidate_value"),
-)
-"""The fields that are read of every member. The last six are the arguments of `topics_of`."""
 
 
 def join_by_track(
@@ -41,7 +35,9 @@ def join_by_track(
     def describe(chosen: Indices) -> list[Item]:
         """Words the track findings at these positions."""
         columns = findings.take(members_of(chosen)).columns()
-        each = zip(*(as_list(columns[name]) for name in _MEMBER_FIELDS), strict=True)
+        each = zip(
+            *(as_list(columns[name]) for name in ("id", "status", *TOPIC_FIELDS)), strict=True
+        )
         described = items.describe(shown[chosen])
         for at, item, one in zip(chosen, described, findings.take(shown[chosen]), strict=True):
             row, own = rows[at], list(islice(each, len(members[at])))

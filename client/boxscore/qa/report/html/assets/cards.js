@@ -1,4 +1,4 @@
-// A card for each image. All are in the page from the start, so that finding and printing see them.
+// A card for each image. They are in the page from the start, so that finding and printing see them.
 
 /** Returns the elements of an item's text: its kind, title, status, advice and details. */
 function wordsOf({ kind, title, status, advice, details, ids }) {
@@ -60,6 +60,8 @@ function articleOf(card) {
 /** Lists and draws only these of the card's items. A card with none is hidden. */
 function showItems(card, items) {
   card.article.hidden = !items.length;
+  // Examples repeat other cards' images, so they are in the page only while they are asked for.
+  if (isExample({ card })) items.length ? byId("cards").append(card.article) : card.article.remove();
   if (!items.length || items.length === card.shown?.length && items.every((item, at) => item === card.shown[at])) return;
   card.shown = items;
   const chosen = new Set(items);

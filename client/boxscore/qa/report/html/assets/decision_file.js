@@ -69,7 +69,7 @@ async function loadFile(file) {
 function setUpFile() {
   byId("save").textContent = say("save");
   byId("save").onclick = saveFile;
-  byId("holds").textContent = data.file.holds;
+  byId("holds").textContent = data.file.holds + (data.pages.count > 1 ? ` ${say("linked")}` : "");
   byId("load").onclick = () => byId("chosen-file").click();
   byId("chosen-file").onchange = async ({ target }) => {
     if (target.files.length) await loadFile(target.files[0]);

@@ -38,6 +38,8 @@ function whereElse(isFoundHere) {
     const page = Number(place);
     return page ? pageLink(page, say("on_page", { page, names: listed(names) }), { search: state.search }) : say(place, { names: listed(names) });
   });
+  const people = data.index.annotators.filter((name) => searchable(name).includes(words));
+  if (people.length && !isFoundHere) lines.push(say("annotator", { names: listed(people) }));
   if (!lines.length && !isFoundHere) {
     const count = Object.values(data.index.names).flat().length;
     lines.push(data.index.is_complete ? say("unknown") : say("unlisted", { count }));

@@ -99,7 +99,7 @@ function applyFilters(change) {
   if (byId("search").value !== (state.search ?? "")) byId("search").value = state.search ?? "";
   byId("status").textContent = statusText();
   const words = searchable(state.search ?? "");
-  byId("elsewhere").replaceChildren(...whereElse(allItems.some(({ key }) => key.includes(words))));
+  byId("elsewhere").replaceChildren(...whereElse(allItems.some((item) => !isExample(item) && item.key.includes(words))));
   byId("clear").disabled = !FILTERS.some((name) => state[name]);
 }
 
