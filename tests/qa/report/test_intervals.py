@@ -100,6 +100,7 @@ VIDEOS = {
         ("stretches skipped", 1, True),
         ("stretches skipped", 4, False),
         ("good and bad videos", 4, True),
+        ("good and bad videos", 10, True),
     ],
 )
 def test_coverage_on_video(local, name, videos, has_ids):

@@ -17,6 +17,8 @@ DRAWS, _AT_A_TIME = 2000, 250
 """How many values of a rate are simulated in all, and how many in one batch."""
 _TAIL = 0.025
 """The chance that the true rate lies below a 95% interval, and again that it lies above."""
+_FEWEST_FOR_SKEW = 5
+"""From how many large groups their spread is also judged on the scale of log odds."""
 _MOST_GROWTH = 1e6
 """The most times its size that a sample is imagined to grow to, in order to settle a rule."""
 
@@ -111,14 +113,20 @@ def _from_spread(groups: Groups, growth: float) -> Interval:
     """Returns Student's interval from how much the rate differs between a few large groups."""
     right, total = (column[groups.total > 0].astype(float) for column in groups)
     rate = right.sum() / total.sum()
-    if len(total) < 2:
+    if len(total) < 2 or rate in (0, 1):
         return Interval(rate, rate)
     # Leaving out one group at a time also holds where the groups differ much in size.
     others = np.sort((right.sum() - right) / (total.sum() - total))
     error = ((len(total) - 1) * others.var() / growth) ** 0.5
     deviations = np.random.default_rng(0).standard_t(len(total) * growth - 1, 10 * DRAWS)
-    drawn = (rate + error * deviations).clip(0, 1)
-    return _between(drawn, drawn)
+    plain = (rate + error * deviations).clip(0, 1)
+    if len(total) < _FEWEST_FOR_SKEW:
+        return _between(plain, plain)
+    # Groups that happen to look good also look alike, so the side towards one half needs the longer
+    # reach that the scale of log odds gives it. With fewer groups, t's own tails are long enough.
+    log_odds = np.log(rate / (1 - rate)) + error * deviations / (rate * (1 - rate))
+    skewed = (1 + np.tanh(log_odds / 2)) / 2
+    return _between(np.minimum(plain, skewed), np.maximum(plain, skewed))
 
 
 def _between(low: Floats, high: Floats) -> Interval:
