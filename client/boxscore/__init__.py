@@ -21,6 +21,7 @@ from boxscore.version import __version__
 _LAZY = {
     "Agreement": "qa.report",
     "AnnotationSet": "qa.annotation_set",
+    "Applied": "qa.editing.applied",
     "AsyncClient": "sdk.async_client",
     "CheckReport": "qa.report",
     "Client": "sdk.client",
@@ -30,6 +31,7 @@ _LAZY = {
     "ScoreResult": "core.results",
     "ServiceInfo": "core.results",
     "SparseScores": "core.results",
+    "apply": "qa.jobs.apply",
     "read": "qa.annotation_set",
 }
 """The module of each public name that is imported only on first use."""
@@ -37,6 +39,8 @@ _LAZY = {
 if TYPE_CHECKING:
     from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
     from boxscore.qa.annotation_set import AnnotationSet, read
+    from boxscore.qa.editing.applied import Applied
+    from boxscore.qa.jobs.apply import apply
     from boxscore.qa.report import Agreement, CheckReport, Finding, Report
     from boxscore.qa.report.merged import Merged
     from boxscore.sdk.async_client import AsyncClient
@@ -57,6 +61,7 @@ __all__ = [
     "Agreement",
     "AnnotationError",
     "AnnotationSet",
+    "Applied",
     "AsyncClient",
     "AuthenticationError",
     "BoxScoreError",
@@ -76,5 +81,6 @@ __all__ = [
     "TooLargeError",
     "UnavailableError",
     "__version__",
+    "apply",
     "read",
 ]

@@ -17,7 +17,7 @@ from boxscore.errors import (
 )
 from boxscore.version import __version__
 
-COMMANDS = ["agree", "check", "compare", "convert", "inspect", "merge", "score", "serve"]
+COMMANDS = ["agree", "apply", "check", "compare", "convert", "inspect", "merge", "score", "serve"]
 """The names of the subcommands. Each is defined in the module of the same name."""
 BAD_INPUT, UNREACHABLE, CRASHED, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
 """The exit statuses of errors. Status 1 is kept for a failed rule, though click and Python would
@@ -78,6 +78,7 @@ def main() -> None:
     Examples:
       boxscore score --format xyxy --pred 0,0,8,6 --target 0,0,16,12
       boxscore compare gold.json vendor/ --html report.html
+      boxscore apply vendor/ fix.csv -o fixed/
       boxscore check train.json --predictions detections.json
       boxscore merge team.csv -o merged.json
       boxscore serve

@@ -24,8 +24,10 @@ _SUFFIXES: dict[str, set[str]] = {
     "JSON": {".json"},
     "Parquet": {".parquet"},
     "XML": {".xml"},
+    "ZIP": {".zip"},
+    "TXT": set(),
     "folder": set(),
-    "other": {".xlsx", ".xls", ".ods", ".jsonl", ".pdf", ".zip", ".gz"},
+    "other": {".xlsx", ".xls", ".ods", ".jsonl", ".pdf", ".gz"},
 }
 """The file extensions that belong to each kind of output."""
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(?:self|\d+))/fd/(\d+)")
@@ -37,7 +39,7 @@ _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasa
 def check_output(path: StrPath, content: str, inputs: Iterable[StrPath]) -> None:
     """Raises if a path cannot be written, is an input by any name, or promises other content.
 
-    `content` is "CSV", "HTML", "JSON", "Parquet", "XML" or "folder".
+    `content` is "CSV", "HTML", "JSON", "Parquet", "TXT", "XML", "ZIP" or "folder".
     """
     path = Path(path)
     try:

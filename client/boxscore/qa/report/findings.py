@@ -25,6 +25,7 @@ from boxscore.qa.alignment import Alignment
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.report.finding_ids import Hashes, hash_findings, id_texts
 from boxscore.qa.report.meanings import MEANINGS
+from boxscore.qa.report.repair_fields import repair_columns
 from boxscore.qa.report.rows import TableRows
 from boxscore.qa.report.saved_findings import SavedFindings
 
@@ -87,6 +88,14 @@ class Finding(NamedTuple):
     image_width: float | None = None
     """The image's width in pixels, where it is known. The next field holds its height."""
     image_height: float | None = None
+    reference_attributes: str | None = None
+    """The attributes of a reference's box that has no match, as the text of a JSON object."""
+    image_id: int | str | None = None
+    """COCO's id of the image that a box is missing from."""
+    class_number: str | None = None
+    """The number that the candidate's file has, or would have, for the class that a box needs."""
+    continued_track: int | str | None = None
+    """The candidate's track that a missing box belongs to."""
     id: str | None = None
     """The finding's own id, which is the same in every run on the same two boxes."""
     decision: str | None = None
@@ -214,6 +223,11 @@ class Findings(TableRows[Finding]):
         ]
         return hash_findings(texts, boxes)
 
+    @cached_property
+    def _repair_columns(self) -> list[Categorical]:
+        """The fields that are there for `apply`, for each row of the table of findings."""
+        return repair_columns(self.alignment, self._table)
+
     def _order(self) -> Indices:
         """Returns the rows of the table of findings, in the order of the list."""
         rows, suspicion = self._table.order(), self._suspicion
@@ -255,6 +269,7 @@ class Findings(TableRows[Finding]):
             take_optional(alignment.reference.track, references),
             take_optional(alignment.candidate.track, candidates),
             *alignment.images.size[keys.image].T,
+            *(column.take(rows) for column in self._repair_columns),
             Categorical(id_texts(self._hashes[rows]), np.arange(len(rows))),
             *(take_optional(self._history.get(name), rows) for name in Finding._fields[-3:]),
         ]

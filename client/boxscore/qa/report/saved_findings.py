@@ -19,6 +19,7 @@ from boxscore.parsing.json_documents import decode, is_array, without_bom
 from boxscore.parsing.table import column_key, read_table
 from boxscore.qa.model.geometry import Geometry, StoredFormat
 from boxscore.qa.report.finding_ids import ID_FIELDS, hash_findings, id_texts
+from boxscore.qa.report.repair_fields import REPAIR_FIELDS
 
 DECISIONS = ("accept", "reject")
 """What a reviewer may decide. To accept a finding is to say that it is real."""
@@ -29,9 +30,10 @@ _TEXTS = (
     *("id", "decision", "comment", "reference_id", "candidate_id", "candidate_image"),
     *("reference_value", "candidate_value", "sequence", "frame"),
     *("reference_track", "candidate_track"),
+    *REPAIR_FIELDS,
 )
 """The fields that are read as text."""
-_NUMBERS = ("suspicion", "image_width", "image_height")
+_NUMBERS = ("iou", "suspicion", "image_width", "image_height")
 """The fields that are read as numbers, apart from the boxes."""
 _REQUIRED = ("image", "kind", "reference_label", "candidate_label")
 
@@ -47,7 +49,7 @@ class SavedFindings:
     texts: Mapping[str, Categorical]
     """The fields of text, by their names in `Finding`. An empty cell is no value."""
     numbers: Mapping[str, Floats]
-    """The fields "suspicion", "image_width" and "image_height", with NaN for no value."""
+    """The fields "iou", "suspicion", "image_width" and "image_height", with NaN for no value."""
     reference: Geometry
     """Each finding's reference box, with NaN where it has none."""
     candidate: Geometry

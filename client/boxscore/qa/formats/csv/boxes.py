@@ -19,11 +19,24 @@ from boxscore.qa.model.geometry import Geometry, mostly_overflow
 CORNER_NOTE = "x and y were read as the top left corner."
 
 
+class BoxColumns(NamedTuple):
+    """Where a table keeps its boxes, as the keys of its columns."""
+
+    box_format: str
+    """The format that the titles or the user state."""
+    keys: list[str]
+    """The four columns of coordinates, or the one column of lists."""
+    angle: str | None
+    size: list[str | None]
+    """The columns of a width and a height. They are the image's, or repeat the box's."""
+
+
 class TableBoxes(NamedTuple):
     """The boxes of a table, and what was learnt in reading them."""
 
     geometry: Geometry
     """The boxes of the rows that have one."""
+    columns: BoxColumns
     has_box: Mask
     """Whether each row has a box. A row without one lists an image that has none."""
     sizes: Floats
@@ -46,19 +59,20 @@ def read_boxes(
         keys, size_keys = keys[:2] + of_box, [*of_image]
     numbers, has_box = _coordinates(table, keys)
     sizes = _sizes(table, size_keys, image, numbers[:, 2:] - numbers[:, :2])
-    geometry = _geometry(table, header.take(SPELLINGS["r"]), numbers, box_format)
+    columns = BoxColumns(box_format, keys, header.take(SPELLINGS["r"]), size_keys)
+    geometry = _geometry(table, columns.angle, numbers, box_format)
     geometry = geometry if has_box.all() else geometry.take(has_box)
     if keys[0] not in ("x", "bboxx", "boxx", "xnorm", "xnormalized"):
-        return TableBoxes(geometry, has_box, sizes, [], [])
+        return TableBoxes(geometry, columns, has_box, sizes, [], [])
 
     centred = LAYOUTS["cxcywh"].corners(numbers[has_box])
     scale = 1 if geometry.look_like_fractions() else np.tile(sizes[image[has_box]], 2)
     if mostly_overflow(geometry.coordinates / scale, centred / scale):
         note = "x and y were read as the centre: only then do the boxes fit the image."
-        return TableBoxes(Geometry(coordinates=centred), has_box, sizes, [], [note])
+        return TableBoxes(Geometry(coordinates=centred), columns, has_box, sizes, [], [note])
     advice = "Call the columns left and top, or cx and cy."
     alternative = Alternative("x and y as the centre", advice, _centred)
-    return TableBoxes(geometry, has_box, sizes, [alternative], [CORNER_NOTE])
+    return TableBoxes(geometry, columns, has_box, sizes, [alternative], [CORNER_NOTE])
 
 
 def read_box_lists(
@@ -81,9 +95,8 @@ def read_box_lists(
     geometry = Geometry.of(numbers[has_box], box_format)
     sides = np.full((len(rows), 2), np.nan)
     sides[has_box] = np.column_stack(geometry.sides())
-    return TableBoxes(
-        geometry, has_box, _sizes(table, _take_size_keys(header), image, sides), [], []
-    )
+    columns = BoxColumns(box_format, [key], None, _take_size_keys(header))
+    return TableBoxes(geometry, columns, has_box, _sizes(table, columns.size, image, sides), [], [])
 
 
 def require_box_format(box_format: str | None, source: str, column: str) -> str:

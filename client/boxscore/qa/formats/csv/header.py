@@ -105,6 +105,10 @@ class Header:
         self.unused = [key for key in self.unused if key not in keys]
         return keys
 
+    def taken_from(self, keys: Sequence[str]) -> list[str]:
+        """Lists those of the keys that have a role by now."""
+        return [key for key in keys if key not in self.unused]
+
     def take_box(self) -> tuple[str, list[str]] | None:
         """Takes the four coordinate columns, and returns their box format and keys, or None."""
         for box_format, patterns in _BOX_COLUMNS:

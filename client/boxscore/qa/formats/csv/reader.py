@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from boxscore.core.columns import Categorical
 from boxscore.core.sorting import distinct
-from boxscore.core.types import Array, Mask
+from boxscore.core.types import Array, Indices, Mask
 from boxscore.errors import AnnotationError
-from boxscore.parsing.table import ATTRIBUTE_PREFIX, Columns, column_key, read_table
+from boxscore.parsing.table import ATTRIBUTE_PREFIX, Columns, Table, column_key, read_table
 from boxscore.qa.formats.csv import header as roles
-from boxscore.qa.formats.csv.boxes import read_box_lists, read_boxes
+from boxscore.qa.formats.csv.boxes import BoxColumns, read_box_lists, read_boxes
 from boxscore.qa.formats.csv.header import Header, is_box_header, retinanet_header
 from boxscore.qa.formats.csv.images import alternatives_for_ids, read_images, take_image_key
 from boxscore.qa.formats.csv.labels import read_confidence, read_labels
@@ -28,16 +29,39 @@ BOX_COLUMNS = "box columns, such as xmin, ymin, xmax, ymax or x, y, width, heigh
 """What an error says that a table lacks if it has no coordinates."""
 
 
+class TableLayout(NamedTuple):
+    """What the rows and columns of a table were taken for. A column is given by its key."""
+
+    image: Indices
+    """The index of each row's image. A closing row of totals is left out."""
+    has_box: Mask
+    """Whether each row holds a box."""
+    box: BoxColumns
+    image_keys: list[str]
+    """The columns that name and describe an image, starting with its name."""
+    label_keys: list[str]
+    """The column of the class, and then those that say the same in another way."""
+    confidence_keys: list[str]
+    crowd: str | None
+    track: str | None
+    id: str | None
+    annotator: str | None
+
+
 def read(source: Source) -> Dataset:
     """Reads a CSV file, with any common delimiter."""
-    table = read_table(
+    return from_table(parse(source), "csv", source.annotator_field, source.box_format)
+
+
+def parse(source: Source) -> Table:
+    """Splits a CSV file of boxes into its cells."""
+    return read_table(
         source.data,
         str(source),
         is_header=is_box_header,
         expected=BOX_COLUMNS,
         implied_header=retinanet_header,
     )
-    return from_table(table, "csv", source.annotator_field, source.box_format)
 
 
 def from_table(
@@ -54,6 +78,13 @@ def from_table(
         annotator_field: The title of the column of annotators, if it is an unusual one.
         box_format: What the numbers mean if the boxes are one column of lists.
     """
+    return interpret(whole, file_format, annotator_field, box_format)[0]
+
+
+def interpret(
+    whole: Columns, file_format: str, annotator_field: str | None, box_format: str | None
+) -> tuple[Dataset, TableLayout]:
+    """Returns the set that `from_table` describes, and what each row and column was taken for."""
     if {"x3", "y3"} <= set(whole.keys):
         raise AnnotationError(
             f"{whole.source}: its columns x3 and y3 make these polygons; give boxes as xmin, ymin, "
@@ -64,16 +95,20 @@ def from_table(
     list_key = None if layout else header.take(roles.BOX_LIST)
     named = [re.escape(column_key(annotator_field))] if annotator_field else []
     annotator_key = header.take(*named, roles.ANNOTATOR)
+    before_images = list(header.unused)
     image_key = take_image_key(whole, header)
     table = whole.without_totals(image_key)
     images, image = read_images(table, header, image_key)
-    geometry, has_box, sizes, alternatives, notes = (
+    image_keys = [image_key, *header.taken_from(before_images)]
+    geometry, box_columns, has_box, sizes, alternatives, notes = (
         read_boxes(table, header, *layout, image)
         if layout
         else read_box_lists(table, header, box_format, list_key or "", image)
     )
+    before_confidence = list(header.unused)
     confidence, confidence_problem = read_confidence(table, header)
-    crowd = _flags(table, header.take(roles.CROWD))
+    confidence_keys = header.taken_from(before_confidence)
+    crowd = _flags(table, crowd_key := header.take(roles.CROWD))
     track_key, id_key = header.take(roles.TRACK), header.take(*roles.ID)
     ids = _ids(table, id_key, has_box)
     if images.frame is not None and len(distinct(ids)) < len(ids):
@@ -82,7 +117,9 @@ def from_table(
 
     # Other tools use these titles for pixels.
     is_open_images = {"imageid", "labelname", "xmin"} <= set(table.keys)
+    before_labels, titled = list(header.unused), header.matching(roles.LABEL, roles.CLASS_ID)
     labels = read_labels(table, header, has_box)
+    label_keys = [labels.key, *titled, *header.taken_from(before_labels)] if labels.key else titled
     if "" in labels.texts and any(labels.texts):
         notes.append(f"Boxes with an empty class were given the class {UNLABELLED!r}.")
     unread: Counter[str] = Counter()
@@ -97,7 +134,7 @@ def from_table(
         "row with a class but no box": int((is_labelled & ~has_box).sum()),
         "row of totals": len(whole) - len(table),
     }
-    return Dataset(
+    dataset = Dataset(
         source=whole.source,
         file_format=file_format,
         images=replace(images, size=sizes),
@@ -126,6 +163,9 @@ def from_table(
         unread=add_counts([unread]),
         notes=notes,
     )
+    groups = list(dict.fromkeys(image_keys)), list(dict.fromkeys(label_keys)), confidence_keys
+    single = crowd_key, track_key, id_key, annotator_key
+    return dataset, TableLayout(image, has_box, box_columns, *groups, *single)
 
 
 def _attributes(table: Columns, header: Header, has_box: Mask, unread: Counter[str]) -> Attributes:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, TypeGuard
@@ -52,6 +52,7 @@ class _Author:
 
     index: int
     """The author's position among the set's annotators."""
+    name: str
     is_model: bool
     email: str
     images: list[int] = field(default_factory=list)
@@ -66,11 +67,8 @@ def read(source: Source) -> Dataset:
     Annotations that are marked as ground truth also form an annotator called "ground-truth".
     """
     tasks = read_tasks(source)
-    controls = _controls(result for _, task in tasks for result in _results(task))
-    if not controls:
-        is_video = bool(tasks) and shows_only_videos(tasks[0][1].data or {})
-        controls = {None: _VIDEO_CONTROLS if is_video else _DEFAULT_CONTROLS}
-    export, truth = _Collector(controls), _Collector(controls)
+    controls = controls_of([task for _, task in tasks])
+    export, truth = Collector(controls), Collector(controls)
     marked_images: list[int] = []
     for place, task in tasks:
         first = len(export.images)
@@ -92,8 +90,9 @@ def read(source: Source) -> Dataset:
     return export.as_frames(dataset)
 
 
-def _controls(results: Iterable[Result]) -> dict[str | None, Controls]:
+def controls_of(tasks: list[Task]) -> dict[str | None, Controls]:
     """Returns the names of the first control that drew a box on each image tag, by tag."""
+    results = (result for task in tasks for result in _results(task))
     used = dict.fromkeys(map(attrgetter("to_name", "from_name", "type"), results))
     labels = {tag: name for tag, name, kind in reversed(used) if kind == "labels"}
     controls: dict[str | None, Controls] = {}
@@ -103,7 +102,10 @@ def _controls(results: Iterable[Result]) -> dict[str | None, Controls]:
                 tag or _DEFAULT_CONTROLS.image, name or _DEFAULT_CONTROLS.box, kind, labels.get(tag)
             )
             controls.setdefault(tag, own)
-    return controls
+    if controls:
+        return controls
+    is_video = bool(tasks) and shows_only_videos(tasks[0].data or {})
+    return {None: _VIDEO_CONTROLS if is_video else _DEFAULT_CONTROLS}
 
 
 def _results(task: Task) -> Iterator[Result]:
@@ -123,7 +125,7 @@ def _is_submitted(annotation: Annotation | int) -> TypeGuard[Annotation]:
     return isinstance(annotation, Annotation) and not annotation.was_cancelled
 
 
-class _Collector:
+class Collector:
     """Gathers the images, authors and boxes of one task after another, and builds a set."""
 
     def __init__(self, controls: dict[str | None, Controls]) -> None:
@@ -154,7 +156,7 @@ class _Collector:
     def author(self, name: str, is_model: bool = False, email: str = "") -> _Author:
         """Returns the author with this name, adding them if they are new."""
         if name not in self.authors:
-            self.authors[name] = _Author(len(self.authors), is_model, email)
+            self.authors[name] = _Author(len(self.authors), name, is_model, email)
         return self.authors[name]
 
     def latest_annotations(self, task: Task) -> list[tuple[_Author, Annotation]]:

@@ -141,7 +141,7 @@ def _results(
     # Label Studio rotates a box about its top left corner, and measures in percent.
     pixels = np.column_stack([boxes.geometry.corner_points()[:, 0], *boxes.geometry.sides()])
     percent = tidy(100 * pixels / np.tile(fraction_scales(dataset), 2), 10)
-    describe = partial(_descriptions, dataset.attribute_controls)
+    describe = partial(control_values, dataset.attribute_controls)
     regions = zip(
         count(1),
         map(_Value, *percent.T.tolist(), clockwise_degrees(boxes.geometry).tolist()),
@@ -187,7 +187,7 @@ def _keyframe(box: _Value, frame: int) -> dict[str, Any]:
     return {"frame": frame, "time": 0, "enabled": False, **place}
 
 
-def _descriptions(
+def control_values(
     controls: Mapping[str, str], values: dict[str, Any]
 ) -> list[tuple[str, str, dict[str, Any]]]:
     """Returns the name, the type and the value of the control for each of a box's attributes.

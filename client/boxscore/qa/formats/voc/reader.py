@@ -19,15 +19,17 @@ from boxscore.qa.model.dataset import Alternative, Ambiguities, Dataset
 FLAG_TAGS = ("truncated", "difficult", "occluded")
 """The elements of an object that hold 0 or 1."""
 
-_EDGES = ("xmin", "ymin", "xmax", "ymax")
-_ROTATED_FIELDS = ("cx", "cy", "w", "h", "angle")
+EDGE_TAGS = ("xmin", "ymin", "xmax", "ymax")
+ROTATED_TAGS = ("cx", "cy", "w", "h", "angle")
 
 
 def read(source: Source) -> Dataset:
     """Reads a folder with an XML file for each image, or one such file."""
     files: list[str] = []
     depths: list[str | None] = []
-    found = XmlBoxes((*_EDGES, "rotation", "score"), lambda image: str(source.root / files[image]))
+    found = XmlBoxes(
+        (*EDGE_TAGS, "rotation", "score"), lambda image: str(source.root / files[image])
+    )
     prefix = f"{source.root}/"
     for batch in source.batches(source.files(".xml")):
         for name, data in batch.items():
@@ -106,7 +108,7 @@ def _add_object(item: Element, path: str, found: XmlBoxes) -> None:
     for part in item:
         if (tag := part.tag) == "bndbox":
             edges = {edge.tag: edge.text for edge in part}
-            boxes.append([edges.get(edge) or "" for edge in _EDGES])
+            boxes.append([edges.get(edge) or "" for edge in EDGE_TAGS])
         elif tag == "name":
             name = part.text or ""
         elif not len(part):
@@ -155,6 +157,6 @@ def _voc_flag(text: str) -> bool | str:
 
 def _rotated_box(box: Element, path: str) -> list[str]:
     """Turns roLabelImg's centre, sides and clockwise radians into four edges and degrees."""
-    texts = [box.findtext(field, "") for field in _ROTATED_FIELDS]
-    x, y, w, h, angle = parse_numbers(texts, lambda i: f"{path}, {_ROTATED_FIELDS[i]}").tolist()
+    texts = [box.findtext(field, "") for field in ROTATED_TAGS]
+    x, y, w, h, angle = parse_numbers(texts, lambda i: f"{path}, {ROTATED_TAGS[i]}").tolist()
     return list(map(repr, (x - w / 2, y - h / 2, x + w / 2, y + h / 2, math.degrees(angle))))

@@ -1,0 +1,1 @@
+"""Turns accepted findings into changes to boxes, and makes them in the set's own files."""

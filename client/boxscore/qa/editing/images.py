@@ -1,0 +1,130 @@
+"""Finds the image that each finding is on in a set, or names it if the set lacks it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from boxscore.core.columns import as_list, encode_names
+from boxscore.errors import AnnotationError
+from boxscore.qa.alignment import JoinOptions
+from boxscore.qa.alignment.images.names import join_leniently
+from boxscore.qa.editing.changes import NewImage
+from boxscore.qa.editing.requests import Names, Request, as_number, whole_text
+from boxscore.qa.formats.frames import MAX_FRAMES, cvat_frame_number
+from boxscore.qa.model.dataset import Dataset
+
+Found: TypeAlias = list[int] | NewImage | None
+"""Where a finding is: the set's rows for its image, of which a team's set may have several, an
+image to be added, or None if the set should have the image and does not."""
+
+_FRAME_NAME = re.compile(r"(?:^|[/_=])(\d{1,9})(?:\.\w+)?$")
+"""Matches the number at the end of a frame's name, as in "seq/img1/000007.jpg"."""
+
+
+def ways_to_find_images(
+    dataset: Dataset, requests: Sequence[Request], options: JoinOptions
+) -> Iterator[list[Found]]:
+    """Yields each finding's image, once for each way in which a comparison may have joined them."""
+    if dataset.file_format == "mot":
+        yield _as_mot_frames(dataset, requests, options, 0)
+        if dataset.images.frame and 0 in dataset.images.frame.values:
+            yield _as_mot_frames(dataset, requests, options, 1)
+        return
+    by_name = _by_name(dataset, requests, options)
+    yield by_name
+    if dataset.images.sequence and dataset.images.frame:
+        frames = zip(as_list(dataset.images.sequence), as_list(dataset.images.frame), strict=True)
+        rows = {frame: [row] for row, frame in enumerate(frames) if None not in frame}
+        yield [
+            rows.get((one.sequence, as_number(one.frame))) or found
+            for one, found in zip(requests, by_name, strict=True)
+        ]
+
+
+def namesakes(dataset: Dataset, names: Sequence[str], options: JoinOptions) -> dict[str, int]:
+    """Returns a row of the set for each of the names that a comparison would join to one."""
+    if not names or not len(dataset.images):
+        return {}
+    own, rows = encode_names(dataset.images.name)
+    row_of = dict(zip(rows.tolist(), range(len(rows)), strict=True))
+    partners = join_leniently(own, names, options.ignore_folders).tolist()
+    return {name: row_of[at] for name, at in zip(names, partners, strict=True) if at >= 0}
+
+
+def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions) -> list[Found]:
+    """Finds each image by the set's own name for it, which a finding has if the set had it."""
+    images, own = dataset.images.name, Names(dataset.images.name)
+    old_names = {new: old for old, new in options.new_image_names.items()}
+    # An image that one person did not do may be in the file all the same, under another name.
+    unnamed = {
+        one.image
+        for one in requests
+        if one.candidate_image is None and (dataset.annotators or one.candidate_label)
+    }
+    joined = namesakes(dataset, sorted(unnamed), options)
+    widths = {len(name) if name.isdecimal() else 0 for name in images}
+    width = widths.pop() if len(widths) == 1 and any(name[:1] == "0" for name in images) else 0
+
+    def find(request: Request) -> Found:
+        """Returns the image of one finding."""
+        if request.candidate_image is not None:
+            return own.find(request.candidate_image) or None
+        name = old_names.get(request.image, request.image)
+        image_id = request.image_id and whole_text(request.image_id)
+        is_by_id = not dataset.has_image_names and dataset.images.coco_id is not None
+        if found := own.find(image_id if is_by_id and name == request.image else name):
+            return found
+        if request.image in joined:
+            return own.find(images[joined[request.image]])
+        # A spreadsheet drops the zeros that all the set's names start with.
+        name = name.zfill(width) if name.isdecimal() else name
+        frame = as_number(request.frame)
+        image_id = name if name != request.image and name.isdecimal() else image_id
+        return NewImage(name, image_id, request.sequence, None if frame is None else int(frame))
+
+    return list(map(find, requests))
+
+
+def _as_mot_frames(
+    dataset: Dataset, requests: Sequence[Request], options: JoinOptions, shift: int
+) -> list[Found]:
+    """Finds each frame by its video and its number, as its name in a comparison may be any.
+
+    `shift` is how much higher the findings number the frames than the set does.
+    """
+    images = dataset.images
+    assert images.sequence is not None
+    assert images.frame is not None
+    videos = list(images.sequence.values)
+    frames = zip(as_list(images.sequence), as_list(images.frame), strict=True)
+    rows = {frame: [row] for row, frame in enumerate(frames)}
+    old_names = {new: old for old, new in options.new_image_names.items()}
+
+    def find(request: Request) -> Found:
+        """Returns the frame of one finding."""
+        name = request.candidate_image or old_names.get(request.image, request.image)
+        found = _FRAME_NAME.search(name)
+        if not found or int(found[1]) > MAX_FRAMES:
+            return None if request.candidate_image else NewImage(name, None, None, None)
+        number = int(found[1]) + (cvat_frame_number(name) is not None) - shift
+        folders = name.split("/")[:-1]
+        named = ("/".join(folders), *folders[::-1], request.sequence)
+        video = next((one for one in named if one in videos), None)
+        if video is None and len(videos) == 1 and (request.candidate_image or not folders):
+            video = videos[0]
+        return rows.get((video, number)) or NewImage(name, None, video, number)
+
+    return list(map(find, requests))
+
+
+def refuse_unsettled_frames(dataset: Dataset, requests: Sequence[Request]) -> None:
+    """Raises if a MOT file counts from 0, and no finding shows whether the reference does too."""
+    if dataset.file_format != "mot" or not dataset.images.frame:
+        return
+    is_shown = any(one.candidate_label or as_number(one.frame) == 0 for one in requests)
+    if 0 in dataset.images.frame.values and not is_shown:
+        raise AnnotationError(
+            f"{dataset.source} counts its frames from 0, and the findings do not show whether the "
+            "reference does. Keep a finding on one of its own boxes in the file, even a rejected "
+            "one, or count its frames from 1."
+        )

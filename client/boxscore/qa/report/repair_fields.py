@@ -1,0 +1,134 @@
+"""Finds what `apply` must know of a reference, so that a file of findings is all that it needs."""
+
+import json
+from collections.abc import Mapping
+
+import numpy as np
+
+from boxscore.core.attributes import as_text, chosen_attributes, meaning_codes
+from boxscore.core.columns import Categorical, take_optional, take_present
+from boxscore.core.comparison import ComparisonTable
+from boxscore.core.findings import FindingTable
+from boxscore.core.results import ABSENT
+from boxscore.core.types import Indices, Mask
+from boxscore.core.vocabulary import ALL_FINDING_KINDS
+from boxscore.core.wording import composed
+from boxscore.qa.alignment import Alignment, Side
+from boxscore.qa.alignment.classes.numbering import by_ids, counted_from, usual_numberings
+from boxscore.qa.model.classes import Classes, ClassList, class_list_of
+
+REPAIR_FIELDS = ("reference_attributes", "image_id", "class_number", "continued_track")
+"""The fields of `Finding` that `repair_columns` returns, in their order."""
+
+
+def repair_columns(alignment: Alignment, table: FindingTable) -> list[Categorical]:
+    """Returns a column for each of REPAIR_FIELDS, with a row for each finding of the table."""
+    keys, references = table.keys(), table.findings[:, 2]
+
+    def is_kind(*kinds: str) -> Mask:
+        """Tells for each finding whether it is of one of these kinds."""
+        return np.isin(keys.kind, [ALL_FINDING_KINDS[kind] for kind in kinds])
+
+    is_added = is_kind("missing", "gap")
+    tracks = take_optional(alignment.reference.track, np.where(is_kind("gap"), references, ABSENT))
+    is_described = is_added
+    if isinstance(table, ComparisonTable):
+        tracks = _continued_tracks(alignment, table, is_added)
+        # These are no matches, so their attributes are in no finding of their own.
+        is_described = is_added | is_kind("wrong_label", "misplaced")
+    ids = alignment.images.coco_id
+    has_id = (
+        False
+        if ids is None
+        else is_added & (ids != (-1 if ids.dtype != object else "-1"))[keys.image]
+    )
+    numbers = _class_numbers(alignment)
+    return [
+        _attribute_texts(alignment.reference, np.where(is_described, references, ABSENT)),
+        Categorical([] if ids is None else ids, np.where(has_id, keys.image, ABSENT)),
+        Categorical(
+            [numbers.get(name) for name in alignment.classes],
+            np.where(is_added | is_kind("wrong_label"), keys.reference_label, ABSENT),
+        ),
+        tracks,
+    ]
+
+
+def numbers_by_name(
+    classes: Classes, listed: ClassList, first_class: int | None, renames: Mapping[str, str]
+) -> dict[str, str]:
+    """Returns the number that a set would give to each name of a list, even one that it lacks.
+
+    `classes` are the set's own, with their numbers, after they were named from the list. The result
+    is empty if none of the usual ways to number the list agrees with them.
+    """
+    numberings = (
+        [counted_from(0, listed), *by_ids(listed)]
+        if classes.id_kind == "position"
+        else usual_numberings(listed, first_class, False)
+    )
+    own = dict(zip(map(str, classes.ids or ()), classes.names, strict=False))
+    for numbering in numberings:
+        names = {n: composed(renames.get(name, name)) for n, name in numbering.names.items()}
+        # A model may know classes that the list lacks, which are then called by their number.
+        if all(names.get(number, f"category {number}") == name for number, name in own.items()):
+            return {name: number for number, name in reversed(names.items())}
+    return {}
+
+
+def _class_numbers(alignment: Alignment) -> dict[str, str]:
+    """Returns the number of each class in the candidate, which may have borrowed their names."""
+    reference, candidate = alignment.declared_classes[0], alignment.declared_classes[-1]
+    if candidate.ids is None or candidate.id_kind == "order":
+        return {}
+    listed = class_list_of(reference, "the reference")
+    borrowed = numbers_by_name(candidate, listed, None, {}) if listed else {}
+    return borrowed | dict(zip(candidate.names, map(str, candidate.ids), strict=True))
+
+
+def _attribute_texts(side: Side, rows: Indices) -> Categorical:
+    """Returns the attributes of these boxes as JSON objects. An ABSENT row has no value."""
+    names, is_chosen = chosen_attributes(side.attributes, None).values(), rows != ABSENT
+    if not names or not is_chosen.any():
+        return take_optional(None, rows)
+    from boxscore.qa.formats.writing import render_attributes  # Few commands need writers.
+
+    columns = {}
+    for name in names:
+        values, codes = side.attributes[name]
+        # Some tools write a flag only where it is set, and then no value means no.
+        means_no = (codes == ABSENT) & (meaning_codes([side.attributes[name]])[0] == 0)
+        texts = Categorical(
+            [*map(as_text, values), "false"], np.where(means_no, len(values), codes.astype(int))
+        )
+        columns[name] = texts.take(rows[is_chosen])
+    count = int(is_chosen.sum())
+    rendered = render_attributes(columns, count, lambda one: json.dumps(one, ensure_ascii=False))
+    return take_optional(rendered, np.where(is_chosen, is_chosen.cumsum() - 1, ABSENT))
+
+
+def _continued_tracks(
+    alignment: Alignment, table: ComparisonTable, is_missing: Mask
+) -> Categorical:
+    """Returns for each missing box the candidate's track that holds its object nearby."""
+    reference, candidate = alignment.reference, alignment.candidate
+    found = np.full(len(is_missing), ABSENT)
+    if reference.track is None or candidate.track is None:
+        return take_optional(None, found)
+    kinds, pairs = table.findings[:, 0], table.findings[:, 2:]
+    is_paired = np.isin(kinds, [ALL_FINDING_KINDS[one] for one in ("wrong_label", "misplaced")])
+    pairs = np.vstack([pairs[is_missing], pairs[is_paired], table.matching.matches])
+    video, frame = (one[reference.image[pairs[:, 0]]] for one in alignment.images.videos())
+    person = alignment.images.annotator.codes[reference.image[pairs[:, 0]]]
+    objects = np.array([reference.track.codes[pairs[:, 0]], video, person])
+    order = np.lexsort([frame, *objects])
+    objects, own = objects[:, order], take_present(candidate.track.codes, pairs[order, 1], ABSENT)
+    places, is_held = np.arange(len(order)), (own != ABSENT) & (objects[0] != ABSENT)
+    earlier = np.maximum.accumulate(np.where(is_held, places, 0))
+    later = np.minimum.accumulate(np.where(is_held, places, len(order) - 1)[::-1])[::-1]
+    continued = np.full(len(order), ABSENT)
+    for nearest in (later, earlier):
+        is_same = is_held[nearest] & (objects[:, nearest] == objects).all(axis=0)
+        continued[order[is_same]] = own[nearest[is_same]]
+    found[is_missing] = continued[: is_missing.sum()]
+    return Categorical(candidate.track.values, found)
