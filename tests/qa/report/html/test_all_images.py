@@ -3,8 +3,8 @@
 import pytest
 
 from boxscore import InvalidRequestError
-from boxscore.qa.report.html import choice
-from tests.qa.report.html.reviewer import answers, press
+from boxscore.qa.report.html import choice, decision_file
+from tests.qa.report.html.reviewer import answers, press, saved_rows
 from tests.qa.scenes import SAMPLE, run, set_of
 
 ROWS = [(f"photo-{at}", "car", (0, 0, 9, 9)) for at in range(7)]
@@ -41,6 +41,18 @@ def test_linked_pages_hold_every_image_once_and_share_their_decisions(show, repo
     assert written == ["report.html", "report.page-2.html", "report.page-3.html"]
 
 
+def test_a_long_file_is_whole_only_on_the_first_page(show, report, monkeypatch):
+    monkeypatch.setattr(decision_file, "MOST_COPIED_ROWS", 1)
+    page = show(report, all_images=True)
+    page.click(".pages >> text='2'")
+    page.wait_for_selector("#holds:has-text('1 of the 4 findings. Page 1 saves them all.')")
+    press(page, "j", "a")
+    assert len(saved_rows(page)) == 1
+    page.click(".pages >> text='1'")
+    page.wait_for_selector("#holds:has-text('has all 4 findings')")
+    assert [row["decision"] for row in saved_rows(page)] == ["", "", "", "accept"]
+
+
 def test_nothing_is_written_unless_every_page_can_be(report, html):
     html.with_name("report.page-3.html").mkdir()
     with pytest.raises(InvalidRequestError, match=r"page-3\.html is a folder"):
@@ -59,4 +71,4 @@ def test_each_command_shows_its_clean_images(command, show, html, tmp_path):
     run(*arguments, "--all-images", "--html", html, "--images", SAMPLE / "images")
     page = show()
     assert page.locator("article figure > svg > image").count() == 8
-    assert page.locator("article.clean .context path").count() > 0
+    assert page.locator("article.clean .context .box").count() > 0

@@ -87,6 +87,7 @@ def test_boxes_show_in_black_and_white_print(show, local, tmp_path, grey):
     Image.new("L", (400, 300), grey).save(tmp_path / "a.png")
     sets = (set_of([("a.png", "car", (left, 100, left + 100, 200))]) for left in (50, 250))
     page = show(local.compare(*sets), tmp_path)
+    page.keyboard.press("j")  # On the screen, this dims the other boxes.
     page.emulate_media(media="print")
     figure = page.locator("figure svg").screenshot()
     levels = np.asarray(Image.open(io.BytesIO(figure)).convert("L")).astype(int)

@@ -1,6 +1,5 @@
 """Writes a result as HTML files of bounded size, which load nothing from elsewhere."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,18 +9,17 @@ from typing import Any
 from urllib.parse import quote
 
 import msgspec
-import numpy as np
 
 from boxscore.core.types import Indices, Progress, StrPath
 from boxscore.core.wording import counted, listed
 from boxscore.errors import InvalidRequestError
 from boxscore.output.files import check_output, whole_file
 from boxscore.qa.alignment.images.files import ImageFiles
-from boxscore.qa.report.html import decision_file
 from boxscore.qa.report.html.canvas import FARTHEST, set_windows
 from boxscore.qa.report.html.cards import cards_of, omissions
 from boxscore.qa.report.html.choice import choose_images, paginate
-from boxscore.qa.report.html.content import Card, PackedFile, ReviewItems, Summary
+from boxscore.qa.report.html.content import Card, ReviewItems, Summary
+from boxscore.qa.report.html.decision_file import FilePacker
 from boxscore.qa.report.html.elsewhere import image_index
 from boxscore.qa.report.html.examples import example_items
 from boxscore.qa.report.html.paths import redactor
@@ -30,8 +28,6 @@ from boxscore.qa.report.html.rendering import document_cleaner, render
 
 DEFAULT_CANVAS = 640.0, 480.0
 """The size at which boxes in fractions are drawn, if their image's size is unknown."""
-_ROWS_IN_KEY = 1000
-"""How many rows of a very long file of findings help to tell its report from others."""
 
 
 def write_page(
@@ -60,7 +56,8 @@ def write_page(
     clean = document_cleaner(redact)
     top = clean(msgspec.structs.replace(summary, sources=[], habits={}))
     shared = clean(_review_settings(review_items, summary, pages, all_images))
-    key, file_for = _file_packer(review_items, redact, [_link(path), top])
+    packer = FilePacker(review_items, redact, len(pages))
+    key = packer.storage_key([_link(path), top])
     links = {"first": _link(path), "others": _link(_later_page(path, 0)).rsplit("0", 1)}
     counts = [0, *accumulate(map(len, pages))]
 
@@ -68,7 +65,7 @@ def write_page(
     for at in reversed(range(len(pages))):
         cards = cards_of(review_items, pages[at])
         left_out = [*omissions(review_items, cards, all_images), *review_items.left_out]
-        file = file_for(cards)
+        file = packer.for_page(cards, is_first=at == 0)
         if at == 0 and (examples := example_items(review_items, summary.habits)):
             cards += cards_of(examples, examples.ranked)
         report = progress and partial(_report, progress, counts[-1] - counts[at + 1], counts[-1])
@@ -139,31 +136,6 @@ def _review_settings(
         "index": image_index(review_items, pages),
         "phrases": phrases,
     }
-
-
-def _file_packer(
-    review_items: ReviewItems, redact: Callable[[str], str], identity: object
-) -> tuple[str | None, Callable[[list[Card]], PackedFile | None]]:
-    """Returns the key under which a browser keeps the decisions, and a function that packs a file.
-
-    The function gives the file that a page with some cards saves. The key depends on `identity`
-    and on the file's rows, so two reports differ in it even where they share findings.
-    """
-    file = review_items.file
-    if file is None or not file.rows:
-        return None, lambda _: None
-    is_whole = file.rows <= decision_file.MOST_ROWS
-    start = np.arange(file.rows if is_whole else min(file.rows, _ROWS_IN_KEY))
-    packed = decision_file.pack_file(file, start, redact)
-
-    def file_for(cards: list[Card]) -> PackedFile | None:
-        """Returns the whole file if it fits, or else the rows of these cards' items."""
-        shown = [item.rank for card in cards for item in card.items if item.ids]
-        if is_whole or not shown:
-            return packed if shown else None
-        return decision_file.pack_file(file, np.sort(review_items.members(np.array(shown))), redact)
-
-    return hashlib.sha256(msgspec.json.encode([identity, packed])).hexdigest()[:32], file_for
 
 
 def _add_thumbnails(

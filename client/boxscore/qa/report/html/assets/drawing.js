@@ -72,11 +72,12 @@ function closeUpOf({ close_up: closeUp }) {
 /** Returns the thin outlines of the image's boxes that none of these items is about. */
 function contextOf(card, items) {
   const drawn = new Set(items.flatMap(({ shapes }) => shapes.map(({ side, box }) => `${side} ${box}`)));
-  const paths = Object.entries(card.context).map(([style, boxes]) => {
+  const paths = Object.entries(card.context).flatMap(([style, boxes]) => {
     const others = boxes.filter((box) => !drawn.has(`${style} ${box}`));
-    return others.length && pathOf(outlinesOf(card, others.map((box) => ({ box }))), style);
+    return others.length ? pathOf(outlinesOf(card, others.map((box) => ({ box }))), style) : [];
   });
-  return svg("g", { class: "context" }, paths);
+  const casing = svg("path", { class: "casing", d: paths.map((path) => path.getAttribute("d")).join("") });
+  return svg("g", { class: "context" }, casing, paths);
 }
 
 /** Returns an SVG path for each shape, in the line style of its side. */
