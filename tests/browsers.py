@@ -35,6 +35,8 @@ FIREFOX_PREFERENCES = {
     "network.dns.disabled": True,
     "network.proxy.type": 0,
     "network.trr.mode": 5,
+    # This is the default, which Marionette would turn off: each local file is its own origin.
+    "security.fileuri.strict_origin_policy": True,
     "services.settings.server": "data:,#remote-settings-dummy/v1",
 }
 
