@@ -63,8 +63,8 @@ def agree(
     """Measure how far annotators agree, pair by pair, on the images that both annotated.
 
     Give a file or folder for each annotator, or one Label Studio export with all of them.
-    --min-f1 and --require apply to every pair that shares an image. A rule may test f1, mean_iou
-    or attributes.NAME.
+    --min-f1 and --require apply to every pair that shares an image. A rule may test f1, mean_iou,
+    unmatched or attributes.NAME.
 
     \b
     Examples:

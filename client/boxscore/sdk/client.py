@@ -236,8 +236,8 @@ class Client(BaseClient):
         Args:
             annotators: Sets or paths in a list or by name, or one export with several annotators.
             predictions: Also counts the models in an export as annotators.
-            require: Rules on "f1", "mean_iou" or "attributes.NAME", which every two annotators
-                who share an image must meet. `Agreement.verdict()` gives the outcome.
+            require: Rules on "f1", "mean_iou", "unmatched" or "attributes.NAME", which every two
+                annotators who share an image must meet. `Agreement.verdict()` gives the outcome.
         """
         from boxscore.qa.jobs.agree import agree
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from boxscore.core.results import ABSENT, Matching, finding_rows
 from boxscore.core.rules import ATTRIBUTES, Rule
 from boxscore.core.runs import is_first
 from boxscore.core.tally import Tallies
-from boxscore.core.types import Indices, Mask, Progress
+from boxscore.core.types import Progress
 from boxscore.core.wording import counted, listed, require_known
 from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment.matcher import Matcher
@@ -21,7 +20,7 @@ from boxscore.qa.alignment.pooling.pairs import ImagePairs
 from boxscore.qa.alignment.pooling.pool import pool
 from boxscore.qa.jobs.inputs import AgreeKeywords, Annotators, join_options, load_teams
 from boxscore.qa.jobs.merged_set import merged_images
-from boxscore.qa.jobs.pair_scores import compare_values, match_pairs
+from boxscore.qa.jobs.pair_scores import PairScores, score_pairs
 from boxscore.qa.jobs.spec import criteria_of, rules_of, with_spec
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.report.agreement import AGREEMENT_NAMES, Agreement, AnnotatorPair, DisputedImage
@@ -30,7 +29,6 @@ from boxscore.qa.report.intervals import Groups
 from boxscore.qa.report.notes import hints_on, notes_on_pool
 from boxscore.qa.report.ranking import rank_annotators, sample_for_hints
 from boxscore.qa.report.samples import Sample
-from boxscore.qa.report.scorecards import AttributeCounts
 from boxscore.qa.scoring.consensus.consensus import Consensus
 from boxscore.qa.scoring.consensus.excuses import reasons_to_excuse
 from boxscore.qa.scoring.consensus.tracks import link_tracks
@@ -45,25 +43,6 @@ TRACKS_NOTE = (
     "Track ids were not compared: boxes were matched frame by frame. `boxscore compare` scores one "
     "annotator's tracks against another's."
 )
-
-
-class _Scores(NamedTuple):
-    """The results of comparing every two annotators of each image."""
-
-    tallies: Tallies
-    """The counts of each pair of annotators on each image."""
-    attributes: dict[str, AttributeCounts]
-    """The counts of each attribute, with a group for each pair of annotators."""
-    differences: Indices
-    """How many values of attributes differ on each distinct image."""
-    matched: Indices
-    """In how many pairs each box of the pool is the first of a match."""
-    unmatched: Indices
-    """In how many pairs each box of the pool counts as unmatched."""
-    is_excused: Mask
-    """Whether the spec excused each box of the pool in some pair."""
-    differing: list[Mask]
-    """For each attribute, whether each box of the pool has a match with another value."""
 
 
 def agree(
@@ -86,41 +65,7 @@ def agree(
     pooled = pool(teams, options, criteria, choice, match)
     del teams  # The pool has all that is needed, so sets that were read here can be freed.
     consensus, images = Consensus(pooled, criteria, match), pooled.alignment.images
-    names, done_by = list(images.annotator.values), images.annotator.codes
-
-    # Which of two annotators is the engine's reference must not depend on their order or names.
-    image_pairs = ImagePairs.among(consensus.pool, consensus.objects.image_order)
-    first, second = (done_by[rows].astype(np.int64) for rows in image_pairs)
-    keys = np.minimum(first, second) << 32 | np.maximum(first, second)
-    keys, pair, shared = np.unique(keys, return_inverse=True, return_counts=True)
-    scores = _score(consensus, image_pairs, pair, len(keys), match, progress)
-    _, fp, fn, _ = scores.tallies
-    fp, fn = np.where(first < second, [fp, fn], [fn, fp])
-    tallies = scores.tallies._replace(fp=fp, fn=fn)
-
-    by_pair = {name: one.each() for name, one in scores.attributes.items()}
-    totals = zip(
-        keys.tolist(), shared.tolist(), tallies.summed(pair, len(keys)).each(), strict=True
-    )
-    pairs = [
-        AnnotatorPair(
-            *(names[key >> 32], names[key & 0xFFFFFFFF], count, tally),
-            attributes={name: each[at] for name, each in by_pair.items()},
-        )
-        for at, (key, count, tally) in enumerate(totals)
-    ]
-    for at in _pairs_worth_hints(pairs, len(names)):
-        own = np.flatnonzero(pair == at)
-        own = sample_for_hints(own, 2 * tallies.tp[own] + fp[own] + fn[own])
-        both = ImagePairs(*np.sort(image_pairs.take(own), axis=0)).comparison(
-            consensus.pool, criteria
-        )
-        pairs[at] = pairs[at]._replace(hints=hints_on(both, both.matched(match, criteria)))
-    if len(names) <= FEW_ANNOTATORS:
-        found = {one[:2]: one for one in pairs}
-        pairs = [found.get(two, AnnotatorPair(*two)) for two in combinations(names, 2)]
-
-    by_image = tallies.summed(images.number[image_pairs.first], len(scores.differences))
+    pairs, scores, by_image = _compare_pairs(consensus, match, progress)
     counts = by_image.fp + by_image.fn + scores.differences
     worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     disputes = map(
@@ -131,7 +76,7 @@ def agree(
     )
     is_video = images.frame is not None
     return Agreement(
-        names,
+        list(images.annotator.values),
         criteria.iou,
         pairs,
         list(disputes),
@@ -168,44 +113,50 @@ def _require_attributes(teams: list[Dataset], rules: list[Rule]) -> None:
             require_known(attribute_key(rule.name.removeprefix(ATTRIBUTES)), known, "attribute")
 
 
-def _score(
-    consensus: Consensus,
-    image_pairs: ImagePairs,
-    pair: Indices,
-    pair_count: int,
-    match: Matcher,
-    progress: Progress | None,
-) -> _Scores:
-    """Compares the two annotators of each of `image_pairs`, whose index among all is in `pair`."""
-    pool, attributes = consensus.pool, consensus.attributes
-    number, count = pool.images.number, len(pool.candidate)
-    matched, unmatched = np.zeros((2, count), np.int16)
-    is_excused, *differing = np.zeros((1 + len(attributes), count), bool)
-    differences, tallies = np.zeros(number[-1] + 1, int), []
-    parts: dict[str, list[AttributeCounts]] = {name: [] for name in attributes}
-    for some in image_pairs.batches(pool):
-        found = match_pairs(pool, image_pairs.take(some), consensus.criteria, match)
-        tallies.append(found.tallies)
-        np.add.at(matched, found.matches[:, 0], np.int16(1))
-        np.add.at(unmatched, found.unmatched, np.int16(1))
-        is_excused[found.excused] = True
-        for (name, attribute), differs in zip(attributes.items(), differing, strict=True):
-            compared = compare_values(pool, attribute, found.matches)
-            parts[name].append(AttributeCounts.of(compared, pair[some][found.pair], pair_count))
-            boxes = found.matches[compared.differs]
-            differs[boxes] = True
-            np.add.at(differences, number[pool.candidate.image[boxes[:, 0]]], 1)
-        if progress:
-            progress(int(some[-1]) + 1, len(pair))
-    return _Scores(
-        Tallies(*map(np.concatenate, zip(*tallies, strict=True))),
-        {name: AttributeCounts.total(one) for name, one in parts.items()},
-        *(differences, matched, unmatched, is_excused),
-        differing,
+def _compare_pairs(
+    consensus: Consensus, match: Matcher, progress: Progress | None
+) -> tuple[list[AnnotatorPair], PairScores, Tallies]:
+    """Compares every two annotators. Returns them, the details, and each image's total counts."""
+    images, criteria = consensus.pool.images, consensus.criteria
+    names, done_by = list(images.annotator.values), images.annotator.codes
+
+    # Which of two annotators is the engine's reference must not depend on their order or names.
+    image_pairs = ImagePairs.among(consensus.pool, consensus.objects.image_order)
+    first, second = (done_by[rows].astype(np.int64) for rows in image_pairs)
+    keys = np.minimum(first, second) << 32 | np.maximum(first, second)
+    keys, pair, shared = np.unique(keys, return_inverse=True, return_counts=True)
+    scores = score_pairs(consensus, image_pairs, pair, len(keys), match, progress)
+    _, fp, fn, _ = scores.tallies
+    fp, fn = np.where(first < second, [fp, fn], [fn, fp])
+    tallies = scores.tallies._replace(fp=fp, fn=fn)
+
+    by_pair = {name: one.each() for name, one in scores.attributes.items()}
+    totals = zip(
+        keys.tolist(), shared.tolist(), tallies.summed(pair, len(keys)).each(), strict=True
     )
+    pairs = [
+        AnnotatorPair(
+            *(names[key >> 32], names[key & 0xFFFFFFFF], count, tally),
+            attributes={name: each[at] for name, each in by_pair.items()},
+        )
+        for at, (key, count, tally) in enumerate(totals)
+    ]
+    for at in _pairs_worth_hints(pairs, len(names)):
+        own = np.flatnonzero(pair == at)
+        own, extent = sample_for_hints(own, 2 * tallies.tp[own] + fp[own] + fn[own])
+        as_named = ImagePairs(*np.sort(image_pairs.take(own), axis=0))
+        both = as_named.comparison(consensus.pool, criteria)
+        hints = hints_on(both, both.matched(match, criteria), extent.capitalize())
+        pairs[at] = pairs[at]._replace(hints=hints)
+    if len(names) <= FEW_ANNOTATORS:
+        found = {one[:2]: one for one in pairs}
+        pairs = [found.get(two, AnnotatorPair(*two)) for two in combinations(names, 2)]
+
+    by_image = tallies.summed(images.number[image_pairs.first], len(scores.differences))
+    return pairs, scores, by_image
 
 
-def _video_groups(consensus: Consensus, scores: _Scores) -> list[Groups]:
+def _video_groups(consensus: Consensus, scores: PairScores) -> list[Groups]:
     """Counts the overall F1 by object, by stretch of time and by video, for its interval.
 
     A disagreement lasts for as long as its object is in view, so frames are no evidence each.
@@ -234,7 +185,7 @@ def _video_groups(consensus: Consensus, scores: _Scores) -> list[Groups]:
     return Sample(whole, matching).rate("f1")
 
 
-def _notes(consensus: Consensus, scores: _Scores) -> list[str]:
+def _notes(consensus: Consensus, scores: PairScores) -> list[str]:
     """Returns sentences on the boxes that the spec excused, and on tracks."""
     notes = [] if consensus.pool.candidate.track is None else [TRACKS_NOTE]
     if excused := int(scores.is_excused.sum()):

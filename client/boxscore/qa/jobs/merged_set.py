@@ -81,8 +81,8 @@ def merged_dataset(
     }
     attributes = {}
     for name, attribute in consensus.attributes.items():
-        meaning, is_suited = outcome.meanings[name][kept], attribute.suits_class[label]
-        values, codes = _as_spelled(consensus, attribute, kept, meaning)
+        values, codes = _as_spelled(consensus, attribute, outcome.meanings[name]).take(kept)
+        is_suited = attribute.suits_class[label]
         lost[f"attributes.{name}"] = int(np.count_nonzero(codes[~is_suited] != ABSENT))
         attributes[name] = Categorical(values, np.where(is_suited, codes, ABSENT))
     if tracks := link_tracks(consensus, kept, images):
@@ -110,21 +110,17 @@ def merged_dataset(
     )
 
 
-def _as_spelled(
-    consensus: Consensus, attribute: TeamAttribute, objects: Indices, meaning: Indices
-) -> Categorical:
+def _as_spelled(consensus: Consensus, attribute: TeamAttribute, meaning: Indices) -> Categorical:
     """Spells the chosen meaning of each object as an annotator who voted for it did.
 
     Of several spellings it takes the one that is commonest in all files. A flag that won by not
     being set is spelled as no only if some file does that.
     """
     (values, spelling), unspelled = attribute.spelling, len(attribute.spelling.values)
-    members, owner = consensus.members(objects)
-    rows = consensus.objects.rows[members]
-    is_for = (attribute.meaning.codes[rows] == meaning[owner]) & (spelling[rows] != ABSENT)
-    best = np.minimum.reduceat(
-        np.where(is_for, spelling[rows], unspelled), np.flatnonzero(is_first(owner))
-    )
+    rows, group, *_ = consensus.objects
+    own = spelling[rows]
+    own[(attribute.meaning.codes[rows] != meaning[group]) | (own == ABSENT)] = unspelled
+    best = np.minimum.reduceat(own, consensus.first_box)
     usual = take_present(attribute.usual_spelling, meaning, ABSENT)
     return Categorical(values, np.where(best == unspelled, usual, best).astype(np.int32))
 

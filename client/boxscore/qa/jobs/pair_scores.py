@@ -10,16 +10,37 @@ from boxscore.core.columns import Categorical
 from boxscore.core.criteria import Criteria
 from boxscore.core.results import ABSENT, Matching
 from boxscore.core.tally import Tallies
-from boxscore.core.types import Indices
+from boxscore.core.types import Indices, Mask, Progress
 from boxscore.core.vocabulary import FINDING_KINDS
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.pooling.attributes import TeamAttribute
 from boxscore.qa.alignment.pooling.pairs import ImagePairs
+from boxscore.qa.report.scorecards import AttributeCounts
+from boxscore.qa.scoring.consensus.consensus import Consensus
 from boxscore.qa.scoring.consensus.excuses import are_excused, reasons_to_excuse
 
 
-class PairMatching(NamedTuple):
+class PairScores(NamedTuple):
+    """The results of comparing every two annotators of each image."""
+
+    tallies: Tallies
+    """The counts of each pair of annotators on each image."""
+    attributes: dict[str, AttributeCounts]
+    """The counts of each attribute, with a group for each pair of annotators."""
+    differences: Indices
+    """How many values of attributes differ on each distinct image."""
+    matched: Indices
+    """In how many pairs each box of the pool is the first of a match."""
+    unmatched: Indices
+    """In how many pairs each box of the pool counts as unmatched."""
+    is_excused: Mask
+    """Whether the spec excused each box of the pool in some pair."""
+    differing: list[Mask]
+    """For each attribute, whether each box of the pool has a match with another value."""
+
+
+class _PairMatching(NamedTuple):
     """How the boxes of some pairs of annotators match. Boxes go by their rows in the pool."""
 
     tallies: Tallies
@@ -34,9 +55,46 @@ class PairMatching(NamedTuple):
     """The unmatched boxes that the spec excuses."""
 
 
-def match_pairs(
+def score_pairs(
+    consensus: Consensus,
+    image_pairs: ImagePairs,
+    pair: Indices,
+    pair_count: int,
+    match: Matcher,
+    progress: Progress | None,
+) -> PairScores:
+    """Compares the two annotators of each of `image_pairs`, whose index among all is in `pair`."""
+    pool, attributes = consensus.pool, consensus.attributes
+    number, count = pool.images.number, len(pool.candidate)
+    matched, unmatched = np.zeros((2, count), np.int16)
+    is_excused, *differing = np.zeros((1 + len(attributes), count), bool)
+    differences, tallies = np.zeros(number[-1] + 1, int), []
+    parts: dict[str, list[AttributeCounts]] = {name: [] for name in attributes}
+    for some in image_pairs.batches(pool):
+        found = _match_pairs(pool, image_pairs.take(some), consensus.criteria, match)
+        tallies.append(found.tallies)
+        np.add.at(matched, found.matches[:, 0], np.int16(1))
+        np.add.at(unmatched, found.unmatched, np.int16(1))
+        is_excused[found.excused] = True
+        for (name, attribute), differs in zip(attributes.items(), differing, strict=True):
+            compared = _compare_values(pool, attribute, found.matches)
+            parts[name].append(AttributeCounts.of(compared, pair[some][found.pair], pair_count))
+            boxes = found.matches[compared.differs]
+            differs[boxes] = True
+            np.add.at(differences, number[pool.candidate.image[boxes[:, 0]]], 1)
+        if progress:
+            progress(int(some[-1]) + 1, len(pair))
+    return PairScores(
+        Tallies(*map(np.concatenate, zip(*tallies, strict=True))),
+        {name: AttributeCounts.total(one) for name, one in parts.items()},
+        *(differences, matched, unmatched, is_excused),
+        differing,
+    )
+
+
+def _match_pairs(
     pool: Alignment, pairs: ImagePairs, criteria: Criteria, match: Matcher
-) -> PairMatching:
+) -> _PairMatching:
     """Matches the boxes of each pair. A region of either annotator excuses the boxes of both."""
     both = pairs.comparison(pool, criteria)
     are_regions = criteria.numbered(both.classes).are_regions
@@ -62,7 +120,7 @@ def match_pairs(
         unmatched.append(side.position[rows])
         excused.append(side.position[valid[is_excused]])
     references, candidates = matching.matches.T
-    return PairMatching(
+    return _PairMatching(
         both.tallies(matching)._replace(fn=counts[0], fp=counts[1]),
         np.column_stack([sides[0].position[references], sides[1].position[candidates]]),
         sides[0].image[references],
@@ -71,7 +129,7 @@ def match_pairs(
     )
 
 
-def compare_values(
+def _compare_values(
     pool: Alignment, attribute: TeamAttribute, matches: Indices
 ) -> ComparedAttribute:
     """Compares an attribute on M×2 boxes of the pool, so that the order of the two plays no part.

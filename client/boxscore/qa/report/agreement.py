@@ -17,7 +17,7 @@ from boxscore.qa.report.scorecards import Scorecard
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import ReviewItems
 
-AGREEMENT_NAMES = RuleNames([], ["f1", "mean_iou"], (ATTRIBUTES,))
+AGREEMENT_NAMES = RuleNames(["unmatched"], ["f1", "mean_iou"], (ATTRIBUTES,))
 """The numbers that a rule on two annotators may test. None depends on which of them is first."""
 
 _EMPTY_TALLY = Tally()
@@ -43,7 +43,8 @@ class AnnotatorPair(NamedTuple):
     def value_of(self, rule: Rule) -> float | None:
         """Returns the number that a rule tests, or None if it is undefined for these two."""
         if not rule.name.startswith(ATTRIBUTES):
-            return self.tally.as_dict()[rule.name]
+            numbers = self.tally.as_dict() | {"unmatched": self.tally.fp + self.tally.fn}
+            return numbers[rule.name]
         scores = {attribute_key(name): one.accuracy for name, one in self.attributes.items()}
         return scores.get(attribute_key(rule.name.removeprefix(ATTRIBUTES)))
 

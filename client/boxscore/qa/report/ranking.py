@@ -42,18 +42,21 @@ def rank_annotators(consensus: Consensus, match: Matcher, hinted: int = HINTED) 
     cards, hints = sums.scorecards(list(names)), []
     for card in cards[: min(hinted, len(cards) // 2)]:
         rows = images[done_by[images] == list(names).index(card.name)]
-        own = consensus.against_the_others(sample_for_hints(rows, costs[rows]))
+        rows, extent = sample_for_hints(rows, costs[rows])
+        own = consensus.against_the_others(rows)
         preface = f"Taking the others as the reference and {card.name} as the candidate"
+        preface = f"{preface}, {extent}" if extent else preface
         hints += hints_on(own, own.matched(match, consensus.criteria), preface)
     return Ranking(cards, hints)
 
 
-def sample_for_hints(items: Indices, costs: Indices) -> Indices:
-    """Returns all the items, or an even sample if they cost more than one batch.
+def sample_for_hints(images: Indices, costs: Indices) -> tuple[Indices, str]:
+    """Returns the images to search for hints, and words that say so if those are only a sample.
 
-    A convention shows on any sample, so a search of everything would only take more memory.
+    A convention shows on any sample, so a search of more than one batch would only take memory.
     """
-    return items[:: 1 + int(costs.sum()) // PAIRS_AT_A_TIME]
+    step = 1 + int(costs.sum()) // PAIRS_AT_A_TIME
+    return images[::step], f"on one image in {step:,}" if step > 1 else ""
 
 
 def _sums_on(consensus: Consensus, images: Indices, match: Matcher) -> AnnotatorSums:

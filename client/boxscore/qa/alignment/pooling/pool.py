@@ -17,7 +17,7 @@ from boxscore.core.columns import encode_names, take_present
 from boxscore.core.criteria import Criteria
 from boxscore.core.results import ABSENT
 from boxscore.core.runs import is_first
-from boxscore.core.types import Floats
+from boxscore.core.types import Floats, Keywords
 from boxscore.errors import AnnotationError, NoCommonImageError, UnknownSizeError
 from boxscore.parsing.files import IMAGE_SUFFIX
 from boxscore.qa.alignment.align import Settled, settle
@@ -104,7 +104,9 @@ def pool(
     attributes = pool_attributes([part.candidate for part in parts], stacked, choice)
     notes += [*pooled.check_criteria(criteria), *notes_on_attributes(pooled, attributes)]
     position = np.arange(len(pooled.candidate), dtype=np.int32)
-    boxes = replace(pooled.candidate, position=position, attributes={})
+    # Nobody's work is the reference here, so a box that need not be found is an ordinary one.
+    unused: Keywords = {"attributes": {}, "area": None, "is_optional": None}
+    boxes = replace(pooled.candidate, position=position, ids=position, **unused)
     return Pool(replace(pooled, candidate=boxes, notes=list(dict.fromkeys(notes))), attributes)
 
 

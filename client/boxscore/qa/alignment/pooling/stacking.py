@@ -10,10 +10,11 @@ from boxscore.core.columns import Categorical, encode_names, take_present
 from boxscore.core.results import ABSENT, Matching
 from boxscore.core.runs import is_first
 from boxscore.core.sorting import stable_order
-from boxscore.core.types import Array, Indices
+from boxscore.core.types import Array, Indices, Keywords
 from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment.result import Alignment, ScoredImages, Side
 from boxscore.qa.model.concatenation import add_counts
+from boxscore.qa.model.geometry import Geometry
 
 
 class Stack(NamedTuple):
@@ -57,9 +58,8 @@ def stack(parts: Sequence[Alignment], number: Indices, people: Sequence[str] = (
             replace(side, image=rows[side.image], label=_recoded(part.classes, side.label, classes))
             for part, side, rows in zip(parts, sides, image_rows, strict=True)
         ]
-        whole = Side.concat(sides)
-        by_image = stable_order(whole.image)
-        return whole.take(by_image), _new_rows(by_image, list(map(len, sides)))
+        by_image = stable_order(np.concatenate([side.image for side in sides]))
+        return _sorted_concat(sides, by_image), _new_rows(by_image, list(map(len, sides)))
 
     reference, reference_rows = joined([part.reference for part in parts])
     candidate, candidate_rows = joined([part.candidate for part in parts])
@@ -102,6 +102,17 @@ def stack_disjoint(parts: Sequence[Alignment]) -> Stack:
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
     )
     return Stack(whole, rows)
+
+
+def _sorted_concat(sides: Sequence[Side], order: Indices) -> Side:
+    """Joins sides and puts their rows in this order.
+
+    The coordinates go apart from the other columns, so that not all of them are held twice at once.
+    """
+    geometry = Geometry.concat([side.geometry for side in sides]).take(order)
+    without: Keywords = {"geometry": None}
+    rest = Side.concat([replace(side, **without) for side in sides]).take(order)
+    return replace(rest, geometry=geometry)
 
 
 def _image_numbers(parts: Sequence[Alignment]) -> Indices:

@@ -10,7 +10,7 @@ from boxscore.core.criteria import Criteria
 from boxscore.core.options import TOLERANCE
 from boxscore.core.results import ABSENT
 from boxscore.core.runs import is_first, joined_ranges, rows_with
-from boxscore.core.types import Floats, Indices, Mask, Progress
+from boxscore.core.types import Floats, Indices, Mask, Progress, Rows
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.pooling.pool import Pool, without_lacking_classes
@@ -50,16 +50,17 @@ class Consensus:
         people, done_by = pool.images.annotator
         self.annotator = done_by[pool.candidate.image[rows]]
         """The index of the annotator who drew each of `objects.rows`."""
-        self.first_box = np.flatnonzero(is_first(group))
+        self.first_box = np.flatnonzero(is_first(group)).astype(np.int32)
         """The index in `objects.rows` of each object's first box."""
         self.image_number = pool.images.number[pool.candidate.image[rows[self.first_box]]]
         """The number of each object's image among the distinct images."""
-        self.votes = np.bincount(group)
+        self.votes = np.bincount(group).astype(np.int32)
         """How many annotators drew each object."""
-        self.voters = np.bincount(pool.images.number)[self.image_number]
+        self.voters = np.bincount(pool.images.number).astype(np.int32)[self.image_number]
         """How many annotators worked on each object's image."""
         self._axes = ObjectAxes.of(pool.candidate.geometry, rows[self.first_box])
-        self.skill, self._edges = learn_skills(self._drawn(), group, self.annotator, len(people))
+        self._skills = learn_skills(self._drawn, group, self.annotator, len(people))
+        self.skill = self._skills.weights
         """The weight of each annotator, which is the inverse variance of their edges."""
         self._ballot = 1 + 1e-3 * np.tanh(np.log(self.skill))
         """The weight of each annotator's vote: 1, nudged by skill to break ties."""
@@ -71,7 +72,7 @@ class Consensus:
 
     def poll(self) -> Poll:
         """Averages each object's boxes, and holds the votes on its class and its attributes."""
-        edges = fuse(self._edges, self._drawn(), self.skill[self.annotator], self.objects.object)
+        edges = fuse(self._drawn, self._plain, self.skill[self.annotator], self.objects.object)
         return Poll(
             self._axes.boxes(edges, np.arange(len(self.votes))),
             self._vote(self.pool.candidate.label),
@@ -120,7 +121,7 @@ class Consensus:
         label = winners(drawn.label[rows], ballots, view)
         members, view = members[~is_own], view[~is_own]
         weights = self.skill[self.annotator[members]]
-        edges = medians(self._edges.take(members, axis=1), weights, view).round(6)
+        edges = medians(self._plain(members), weights, view).round(6)
         reference = self.as_side(objects, image, label, self._axes.boxes(edges, objects))
         both = replace(self.pool.on(images), reference=replace(reference, attributes=attributes))
         return without_lacking_classes(both, self.criteria)
@@ -133,11 +134,13 @@ class Consensus:
         )
         return Vote(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _drawn(self) -> Floats:
-        """Returns the 4×N or 5×N edges of `objects.rows`, along the axes of their objects."""
+    def _drawn(self, members: Rows) -> Floats:
+        """Returns the 4×N or 5×N edges of some of `objects.rows`, along their objects' axes."""
         rows, group, *_ = self.objects
-        coordinates = self.pool.candidate.coordinates
-        edges = np.empty((coordinates.shape[1], len(rows)))
-        for some, _ in object_batches(group):
-            edges[:, some] = self._axes.edges(coordinates.take(rows[some], axis=0), group[some])
-        return edges
+        boxes = self.pool.candidate.coordinates.take(rows[members], axis=0)
+        return self._axes.edges(boxes, group[members])
+
+    def _plain(self, members: Rows) -> Floats:
+        """Returns those edges without the margins that their annotators usually leave."""
+        group, annotator = self.objects.object[members], self.annotator[members]
+        return self._skills.without_margins(self._drawn(members), group, annotator)

@@ -3,7 +3,7 @@
 Throughout, `group` gives the object of each box. It is sorted, starts at 0 and has no gaps.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from boxscore.core.runs import is_first
 from boxscore.core.subsets import even_sample
-from boxscore.core.types import Floats, Indices
+from boxscore.core.types import Floats, Indices, Rows
 from boxscore.qa.alignment.pooling.pool import BOXES_AT_A_TIME
 from boxscore.qa.model.geometry import Geometry, rotate_points
 
@@ -81,37 +81,42 @@ def medians(values: Floats, weights: Floats, group: Indices) -> Floats:
     return np.asarray(values.take(starts, axis=1) + found)
 
 
-def all_medians(values: Floats, weights: Floats, group: Indices) -> Floats:
-    """Returns the `medians` of any number of boxes, in batches that bound the memory used."""
-    return np.hstack(
-        [medians(values[:, some], weights[some], own) for some, own in object_batches(group)]
-    )
-
-
-def fuse(edges: Floats, drawn: Floats, weights: Floats, group: Indices) -> Floats:
-    """Averages K×N edges within each group, as K×groups, giving far-off edges little weight.
+def fuse(
+    drawn: Callable[[Rows], Floats],
+    plain: Callable[[Rows], Floats],
+    weights: Floats,
+    group: Indices,
+) -> Floats:
+    """Averages the boxes' edges within each group, as K×groups, giving far-off ones little weight.
 
     It takes one step from the medians with Cauchy weights, because a median alone wastes most of
-    what a few careful annotators drew. The result stays within the K×N edges that were `drawn`, so
-    a box that everyone drew alike stays exactly as it is.
+    what a few careful annotators drew.
+
+    Args:
+        drawn: Returns the K×N edges of some boxes as they were drawn. The result stays within
+            these, so a box that everyone drew alike stays exactly as it is.
+        plain: Returns those edges without their annotators' usual margins, which are averaged.
+        weights: The weight of each box.
+        group: The object of each box.
     """
-    middle = all_medians(edges, weights, group)
+    middle = np.hstack(
+        [medians(plain(some), weights[some], own) for some, own in object_batches(group)]
+    )
     sample = even_sample(np.flatnonzero((np.bincount(group) > 2)[group]), 1 << 12)
-    _, errors = _errors(edges.take(sample, axis=1), middle.take(group[sample], axis=1))
+    _, errors = _errors(plain(sample), middle.take(group[sample], axis=1))
     usual = np.median(errors[:4]) if len(sample) else np.inf
-    fused = []
     for some, own in object_batches(group):
         starts, centres = np.flatnonzero(is_first(own)), middle.take(group[some], axis=1)
-        offsets, errors = _errors(edges[:, some], centres)
+        offsets, errors = _errors(plain(some), centres)
         influence = weights[some] / (1 + (errors / (HALF_WEIGHT_ERROR * usual + 1e-12)) ** 2)
         shifts, totals = (
             np.add.reduceat(one, starts, axis=1) for one in (influence * offsets, influence)
         )
-        low, high = (
-            pick.reduceat(drawn[:, some], starts, axis=1) for pick in (np.minimum, np.maximum)
-        )
-        fused.append((centres.take(starts, axis=1) + shifts / totals).round(6).clip(low, high))
-    return np.hstack(fused)
+        edges = drawn(some)
+        low, high = (pick.reduceat(edges, starts, axis=1) for pick in (np.minimum, np.maximum))
+        objects = group[some][starts]
+        middle[:, objects] = (middle[:, objects] + shifts / totals).round(6).clip(low, high)
+    return middle
 
 
 def _errors(edges: Floats, middle: Floats) -> tuple[Floats, Floats]:

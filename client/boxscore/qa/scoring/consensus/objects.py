@@ -80,6 +80,9 @@ def find_objects(
         one, other = label[rows], label[columns]
         may_be_alike = (one == other) | (np.minimum(one, other) == NO_CLASS)
         scores = np.where(may_be_alike, scores, scores * (LOWEST_LINK / MATCH_IOU))
+        if side.track is not None:
+            # Where two tracks have the very same box, equal ids say which belong together.
+            scores += 1e-10 * (side.track.codes[rows] == side.track.codes[columns])
         is_live = is_used[rows] & is_used[columns]
         overlaps = SparseScores(rows, columns, scores).take(is_live)
         leader = _rejoin_split_objects(
@@ -91,7 +94,7 @@ def find_objects(
         starts.append(is_first(leader[used]))
         if progress:
             progress(stop, len(order))
-    group = np.concatenate(starts).cumsum() - 1
+    group = np.concatenate(starts).cumsum(dtype=np.int32) - 1
     return Objects(np.concatenate(members), group, image_order, invalid, repeats)
 
 
