@@ -23,6 +23,7 @@ from benchmarks.suites import (
     review,
     startup,
     tables,
+    tracking,
     training,
     wire,
 )
@@ -30,15 +31,16 @@ from benchmarks.timing import Effort
 
 Row = Callable[[Effort], Iterator[Result]]
 
-SUITES = (wire, plain, fronts, local, training, compare, review, tables, memory, startup)
+SUITES = (wire, plain, fronts, local, training, compare, review, tracking, tables, memory, startup)
 ROWS: dict[str, Row] = {
     f"{suite.__name__.rpartition('.')[2]}/{name}": row
     for suite in SUITES
     for name, row in suite.ROWS.items()
 }
 PACKAGES = (
-    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco mosec numba numpy "
-    "nvidia-pytriton powerboxes pycocotools shapely torch torchvision tritonclient uvloop"
+    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco mosec motrics numba numpy "
+    "nvidia-pytriton powerboxes pycocotools shapely torch torchvision trackeval tritonclient "
+    "uvloop"
 )
 
 log = logging.getLogger("benchmarks")

@@ -17,6 +17,7 @@ from boxscore.core.criteria import CompareOptions
 from boxscore.core.layouts import width_of
 from boxscore.core.options import MatrixOptions, ScoreOptions
 from boxscore.core.results import Matching, Result, ScoreResult, SparseScores
+from boxscore.core.runs import is_first
 from boxscore.core.search_bounds import is_indexable
 from boxscore.core.types import Dtype, Floats, Indices, Mask, Rows
 from boxscore.core.vocabulary import ROTATED
@@ -263,7 +264,7 @@ def image_groups(first: Indices, second: Indices) -> Indices:
         G×4, with a row for each such image: where it starts and stops in `first`, and then where
         it starts and stops in `second`.
     """
-    starts = np.flatnonzero(np.diff(first, prepend=first[:1] - 1))
+    starts = np.flatnonzero(is_first(first))
     left, right = (second.searchsorted(first[starts], side) for side in ("left", "right"))
     groups = np.column_stack([starts, np.append(starts, len(first))[1:], left, right])
     return groups[left < right]

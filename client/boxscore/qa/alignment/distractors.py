@@ -10,8 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from boxscore.core.assignment import TRACKEVAL_TOLERANCE, Members
+from boxscore.core.columns import take_optional
 from boxscore.core.criteria import compare_options
 from boxscore.core.options import MATCH_IOU
+from boxscore.core.results import ABSENT
 from boxscore.qa.alignment.evidence import unlabelled
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.result import Alignment
@@ -25,7 +27,11 @@ def with_ignored_boxes(reference: Dataset) -> Dataset:
     if reference.boxes.distractor is None or ignored is None:
         return reference
     ignored = replace(ignored, crowd=np.ones(len(ignored), bool))
-    return replace(reference, boxes=BoxTable.concat([reference.boxes, ignored]))
+    boxes = BoxTable.concat([replace(one, attributes={}) for one in (reference.boxes, ignored)])
+    # Joining attributes looks at each of their values, and the added boxes need none.
+    rows = np.append(np.arange(len(reference)), np.full(len(ignored), ABSENT))
+    attributes = {key: take_optional(one, rows) for key, one in reference.boxes.attributes.items()}
+    return replace(reference, boxes=replace(boxes, attributes=attributes))
 
 
 def without_distractors(alignment: Alignment, match: Matcher) -> Alignment:

@@ -15,7 +15,7 @@ from boxscore.qa.model.tasks import CvatFrame
 
 def mot_frame_name(number: int) -> str:
     """Returns the stem of a frame's file in MOTChallenge, such as "000007"."""
-    return f"{number:06}"
+    return str(number).zfill(6)
 
 
 def frame_names(own: Dataset, other: Dataset) -> dict[str, list[str]]:

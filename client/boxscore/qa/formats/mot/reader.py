@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boxscore.core.columns import Categorical
+from boxscore.core.runs import is_first
+from boxscore.core.sorting import distinct
 from boxscore.core.types import Floats, Indices
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
@@ -79,6 +81,7 @@ def read(source: Source) -> Dataset:
         for name, prefix, rows, columns in zip(files, prefixes, tables, shared, strict=True)
     ]
     dataset = concatenate(parts, str(source))
+    dataset = dataset.with_boxes(attributes=_visibility(parts, tables))
     given_a_class = [
         name
         for name, rows, columns in zip(files, tables, shared, strict=True)
@@ -124,7 +127,6 @@ def _as_video(source: Source, name: str, prefix: str, rows: _Rows) -> Dataset:
     # The classes of a labels.txt are the user's own, unless it lists those of MOTChallenge.
     is_challenge = classes.ids is None or "staticperson" in map(column_key, classes.names)
     is_distractor = find_distractors(columns, f"{sequence} {info.name}") & is_challenge
-    visibility = None if columns.visibility is None else encode_numbers(columns.visibility)
     boxes = BoxTable(
         image=(frame - first).astype(np.int32),
         label=label,
@@ -134,7 +136,6 @@ def _as_video(source: Source, name: str, prefix: str, rows: _Rows) -> Dataset:
         crowd=is_distractor,
         distractor=is_distractor if is_distractor.any() else None,
         track=track_column(table[:, 1]),
-        attributes={"visibility": visibility} if visibility else {},
     )
     is_ignored = columns.is_flagged_off & ~is_distractor
     return Dataset(
@@ -148,6 +149,22 @@ def _as_video(source: Source, name: str, prefix: str, rows: _Rows) -> Dataset:
         skipped={"box flagged to be ignored": int(is_ignored.sum())},
         unread={"further columns": int(columns.has_further_values.sum())},
     )
+
+
+def _visibility(videos: list[Dataset], files: list[_Rows]) -> dict[str, Categorical]:
+    """Returns the attribute "visibility" for the boxes of all videos, if any file has it.
+
+    Nearly every box has a value of its own, so joining a column for each video would be slow.
+    """
+    if all(rows.columns.visibility is None for rows in files):
+        return {}
+    numbers = [
+        np.full(len(video), np.nan)
+        if columns.visibility is None
+        else columns.visibility[lines.searchsorted(video.boxes.ids)]
+        for video, (_, lines, columns) in zip(videos, files, strict=True)
+    ]
+    return {"visibility": encode_numbers(np.concatenate(numbers))}
 
 
 def _frame_table(
@@ -174,7 +191,7 @@ def _classes(numbers: Indices, labels_file: Path, source: Source) -> tuple[Class
     """Returns the classes and each row's index among them. CVAT names them in labels.txt."""
     names = read_class_file(labels_file).names if is_file(labels_file) else {}
     source.nearby.append(labels_file)
-    used = np.unique(numbers)
+    used = distinct(numbers[is_first(numbers)])
     has_labels = bool((used >= 0).any()) or not len(numbers)
     ids = np.union1d(used, np.array(list(names) if has_labels else [], np.int64) + 1).tolist()
     classes = Classes(
