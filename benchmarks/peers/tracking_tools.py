@@ -3,7 +3,7 @@
 import contextlib
 import gc
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -13,12 +13,14 @@ Scores = tuple[float, float, float]
 """The HOTA, IDF1 and MOTA of one video."""
 
 
-@contextlib.contextmanager
-def _without_collection() -> Iterator[None]:
-    """Pauses the garbage collector, which both peers keep busy with a Python list for each row."""
+def without_collection(run: Callable[[], list[Scores]]) -> list[Scores]:
+    """Runs a peer with the garbage collector paused, since it makes a list for each row.
+
+    The peer's forked processes inherit the pause.
+    """
     gc.disable()
     try:
-        yield
+        return run()
     finally:
         gc.enable()
 
@@ -39,7 +41,7 @@ def trackeval(folder: Path, lengths: Mapping[str, int], processes: int) -> list[
         "BENCHMARK": "MOT20",
         "SEQ_INFO": dict(lengths),
     }
-    with contextlib.redirect_stdout(io.StringIO()), _without_collection():
+    with contextlib.redirect_stdout(io.StringIO()):
         results, _ = Evaluator(settings | parallel | {"LOG_ON_ERROR": None}).evaluate(
             [datasets.MotChallenge2DBox(layout)],
             [metrics.HOTA(), metrics.Identity(), metrics.CLEAR()],
@@ -64,9 +66,8 @@ def _motrics_on(folder: Path, video: str) -> Scores:
     """Scores one video through `evaluate`, which shares the IoUs between the three metrics."""
     import motrics
 
-    with _without_collection():
-        truth = motrics.load_motchallenge_gt(folder / "gt" / video / "gt/gt.txt")
-        tracked = motrics.load_motchallenge(folder / "tracker" / f"{video}.txt")
-        frames = motrics.preprocess_motchallenge(truth, tracked, benchmark="MOT20")
-        result = motrics.evaluate(motrics.Frames(*frames[:2]), motrics.Frames(*frames[2:]))
+    truth = motrics.load_motchallenge_gt(folder / "gt" / video / "gt/gt.txt")
+    tracked = motrics.load_motchallenge(folder / "tracker" / f"{video}.txt")
+    frames = motrics.preprocess_motchallenge(truth, tracked, benchmark="MOT20")
+    result = motrics.evaluate(motrics.Frames(*frames[:2]), motrics.Frames(*frames[2:]))
     return result.hota.hota, result.identity.idf1, result.clear.mota

@@ -1,4 +1,4 @@
-"""Tracking, from MOT files to HOTA, IDF1 and MOTA, in a warm process unless a row says otherwise."""
+"""Tracking, from MOT files to HOTA, IDF1 and MOTA, in a warm process unless a row says so."""
 
 import os
 import shutil
@@ -18,6 +18,7 @@ from benchmarks.review_sets import CORPUS
 from benchmarks.service import COMMAND, service
 from benchmarks.timing import Effort, medians
 from boxscore import Client
+from boxscore.core.wording import counted
 
 VIDEO, FRAMES = "MOT20-01", 429
 COPIES = 24
@@ -49,30 +50,31 @@ def _scores(client: Client, folder: Path) -> list[Scores]:
 
 
 def _against_peers(count: int, leads: dict[str, float], effort: Effort) -> Iterator[Result]:
-    """Yields a row for each peer, in one process and, for several videos, on all cores."""
+    """Yields a row for each peer, which runs as it ships and also tuned."""
     if CORPUS is None:
         return
-    pools = sorted({1, min(count, os.cpu_count() or 1)})
+    processes = min(count, os.cpu_count() or 1)
+    tuned = f"{counted(processes, 'process')}, garbage collector paused"
     with _copies(CORPUS, count) as (folder, lengths), Client.local() as client:
-        expected = _scores(client, folder)
-        calls = {
-            (peer, processes): partial(run, folder, lengths, processes)
-            for peer, (run, _) in PEERS.items()
-            for processes in pools
-        }
-        for peer, (run, tolerance) in PEERS.items():  # This is also the warm-up.
-            found = run(folder, dict(list(lengths.items())[:1]), 1)
+        expected, calls = _scores(client, folder), {}
+        for peer, (run, tolerance) in PEERS.items():
+            found = run(folder, {VIDEO: FRAMES}, 1)  # This is also the warm-up.
             if np.abs(np.subtract(found, expected)).max() > tolerance:
                 raise RuntimeError(f"{peer} gives {found}, and boxscore {expected[0]}")
+            calls[peer, "1 process"] = partial(run, folder, lengths, 1)
+            calls[peer, tuned] = partial(
+                tracking_tools.without_collection, partial(run, folder, lengths, processes)
+            )
         ours, *times = medians([partial(_scores, client, folder), *calls.values()], effort.rounds)
-    work = VIDEO if count == 1 else f"{count} copies of {VIDEO}"
+    figures = [Figure(*setting, seconds) for setting, seconds in zip(calls, times, strict=True)]
     for peer, lead in leads.items():
-        figures = [
-            Figure(peer, f"{processes} processes" if processes > 1 else "1 process", seconds)
-            for (name, processes), seconds in zip(calls, times, strict=True)
-            if name == peer
-        ]
-        yield Result(f"{work}, against {peer}", ours, peers=figures, lead=lead)
+        own = [figure for figure in figures if figure.peer == peer]
+        yield Result(f"{_title(count)}, against {peer}", ours, peers=own, lead=lead)
+
+
+def _title(count: int) -> str:
+    """Names the work on so many copies."""
+    return VIDEO if count == 1 else f"{count} copies of {VIDEO}"
 
 
 def one_video(effort: Effort) -> Iterator[Result]:
@@ -95,9 +97,8 @@ def other_paths(effort: Effort) -> Iterator[Result]:
                 command = partial(subprocess.run, words, check=True, capture_output=True)
                 calls = partial(_scores, client, folder), command
                 remote, whole = medians(calls, effort.at_most(3).rounds)
-            work = VIDEO if count == 1 else f"{count} copies of {VIDEO}"
-            yield Result(f"{work}, through a service", remote)
-            yield Result(f"{work}, `boxscore compare --json` in a new process", whole)
+            yield Result(f"{_title(count)}, through a service", remote)
+            yield Result(f"{_title(count)}, `boxscore compare --json` in a new process", whole)
 
 
 ROWS = {"one-video": one_video, "million-rows": million_rows, "other-paths": other_paths}

@@ -12,6 +12,8 @@ from click.testing import CliRunner
 from boxscore import AnnotationSet, InvalidRequestError, Report, read
 from boxscore.cli import main
 from boxscore.core import limits
+from boxscore.core.vocabulary import ALL_FINDING_KINDS
+from boxscore.qa.report import track_sentences
 
 
 class Box(NamedTuple):
@@ -112,10 +114,9 @@ def test_a_new_id_on_every_box_is_one_row_for_each_object(local):
 
 def test_new_ids_on_both_sides_take_no_table_of_all_pairs_of_tracks(local):
     boxes = video([Box(at // 20, at, at % 20 * 30) for at in range(20_000)])
-    local.compare(video(TWO), video(TWO)).tracking  # noqa: B018 (it loads the kernels)
-    report = local.compare(boxes, boxes)
+    local.compare(video(TWO), video(TWO))  # This loads the kernels.
     tracemalloc.start()
-    scores, peak = report.tracking, tracemalloc.get_traced_memory()[1]
+    scores, peak = local.compare(boxes, boxes).tracking, tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (scores.hota, scores.idf1) == (1, 1)
     assert peak < 2000 * 20_000
@@ -224,8 +225,20 @@ def test_a_pile_leaves_the_comparison_of_boxes(local, monkeypatch):
 
 
 def test_a_check_joins_its_findings_too(local):
-    report = local.check(video(TWO + track(3, 300, LATE, size=0)))
-    assert sentences(report) == ["track 3 has an invalid box in frames 61 to 100"]
+    boxes = track(3, 300, LATE, size=0) + track(4, 400, [*range(1, 9), *range(12, 20)])
+    boxes += track(5, 500, EARLY) + track(5, 600, LATE) + track(6, 700, EARLY, label="ufo")
+    report = local.check(video(TWO + boxes + track(1, 900, [8, 9])), allowed_classes=["car"])
+    assert sorted(sentences(report)) == [
+        "track 1 has a second box in frames 8 to 9",
+        "track 3 has an invalid box in frames 61 to 100",
+        "track 4 has a gap in frames 9 to 11",
+        "track 5 jumps at frame 61",
+        "track 6 has a class that is not allowed in frames 1 to 60",
+    ]
+
+
+def test_every_kind_of_finding_has_a_sentence():
+    assert {*track_sentences._PREDICATES, "id_switch"} == set(ALL_FINDING_KINDS)
 
 
 def test_the_command_counts_and_writes_things_to_fix(save, tmp_path):

@@ -81,7 +81,7 @@ def compare(
         criteria._asdict()
         | {"attributes": choice, "by": by, "ap": ap}
         | {name: getattr(joining, name) for name in _SCORING_OPTIONS},
-        Deferred(partial(score_tracks, alignment, matching, by is not None), match),
+        Deferred(partial(score_tracks, alignment, matching, by is not None), match, now=not ap),
     )
     if earlier is not None:
         changes = changes_since(earlier, report.findings, MEANINGS, report.attributes, match)

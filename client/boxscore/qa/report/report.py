@@ -79,7 +79,7 @@ class Report(Review):
     _settings: Mapping[str, object]
     """The options that reports must share to be combined, by keyword."""
     _tracks: Deferred[ScoredTracks | Unscored]
-    """The sums behind the tracking scores and the id switches, computed when first needed."""
+    """The sums behind the tracking scores and the id switches. They wait as `_matching` does."""
 
     @staticmethod
     def combine(

@@ -102,7 +102,8 @@ class TrackFindings(TableRows[TrackFinding]):
         timelines = Timelines.of(alignment, by_annotator=alignment.distinct is not alignment)
         timeline, moment = timelines.timeline[keys.image], timelines.moment[keys.image]
         reference, candidate = (one.codes for one in self._tracks)
-        by_reference = (reference != ABSENT) & (self._is_comparison | (candidate == ABSENT))
+        has_no_candidate = self._table.findings[:, 3] == ABSENT
+        by_reference = (reference != ABSENT) & (self._is_comparison | has_no_candidate)
         track = np.where(by_reference, reference, candidate)
         label = np.where(by_reference, keys.reference_label, keys.candidate_label)
         attribute = take_optional(self._table.details.get("attribute"), np.arange(len(track)))
@@ -212,7 +213,7 @@ class TrackFindings(TableRows[TrackFinding]):
             candidate_track,
             *frames,
             Categorical(stops - starts, each),
-            Categorical([run.sentence() for run in runs], each),
+            Categorical([run.sentence(self._is_comparison) for run in runs], each),
             Categorical(alignment.classes, np.where(label == ABSENT, other_label, label)),
             attribute,
             images.annotator.take(keys.image),

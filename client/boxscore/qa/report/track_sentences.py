@@ -25,6 +25,8 @@ _PREDICATES = {
     "unknown_class": "has a class that is not allowed",
 }
 """What is said of a track, for each kind of finding but "id_switch"."""
+_WITHOUT_CANDIDATE = ("missing", "reference_duplicate", "gap")
+"""The kinds of finding that never have a box of the candidate."""
 
 
 class Run(NamedTuple):
@@ -33,7 +35,7 @@ class Run(NamedTuple):
     kind: str
     attribute: str | None
     reference_track: TrackId
-    """The reference's id, or None in a check."""
+    """The reference's id. In a check, that is the id of the box which is the evidence."""
     candidate_track: TrackId
     """The candidate's id on the first frame."""
     has_one_id: bool
@@ -50,22 +52,30 @@ class Run(NamedTuple):
     is_swap: bool
     """Whether another object takes that id on the same frame, and gives up its own."""
 
-    def sentence(self) -> str:
+    def sentence(self, is_comparison: bool) -> str:
         """Returns a sentence such as "track 7 is missing in frames 1 to 100"."""
         if self.kind == "id_switch":
             return f"{self._switch()} {self._when('at')}"
         predicate = _PREDICATES[self.kind].format(attribute=self.attribute)
-        if self.kind == "duplicate" and self.has_one_id:
+        if self.kind == "duplicate" and (self._is_named_by_candidate or not is_comparison):
             predicate = "is a duplicate"
-        return f"{self._subject()} {predicate} {self._when('at' if self.kind == 'jump' else 'in')}"
+        when = self._when("at" if self.kind == "jump" else "in")
+        return f"{self._subject(is_comparison)} {predicate} {when}"
 
-    def _subject(self) -> str:
-        """Names the track by the candidate's id if there is one, since that is what gets fixed."""
-        if self.candidate_track is not None and self.has_one_id:
+    @property
+    def _is_named_by_candidate(self) -> bool:
+        """Whether the run has one id in the candidate, which is the set that gets fixed."""
+        return self.candidate_track is not None and self.has_one_id
+
+    def _subject(self, is_comparison: bool) -> str:
+        """Names the track, by the candidate's id if it can."""
+        if self._is_named_by_candidate:
             return f"track {self.candidate_track}"
-        if self.reference_track is None:
+        if self.reference_track is None or not (is_comparison or self.kind in _WITHOUT_CANDIDATE):
             return "a box"
-        owner = "" if self.kind in ("missing", "reference_duplicate") else "the reference's "
+        if not is_comparison and self.kind == "missing":
+            return f"the model's track {self.reference_track}"
+        owner = "" if self.kind in _WITHOUT_CANDIDATE else "the reference's "
         return f"{owner}track {self.reference_track}"
 
     def _switch(self) -> str:
