@@ -110,6 +110,7 @@ def test_a_new_id_on_every_box_is_one_row_for_each_object(local):
         "the reference's track 2 changes id 79 times in frames 2 to 100",
     ]
     assert not report.verdict
+    assert local.compare(video(truth), video(given), require="track_findings_count=2").verdict
 
 
 def test_new_ids_on_both_sides_take_no_table_of_all_pairs_of_tracks(local):
@@ -146,6 +147,12 @@ def test_without_ids_on_both_sides_no_rule_on_tracks_passes(local):
     assert "Tracks were not scored: the candidate arrays has no track ids." in report.notes
     assert not any(one.passed for one in report.verdict.rules)
     assert sentences(report) == ["track 2 is missing in frames 1 to 100"]
+
+
+def test_a_delivery_without_ids_has_not_fixed_its_switches(local, tmp_path):
+    local.compare(video(TWO), video(SWAPPED)).write_findings(earlier := tmp_path / "fix.csv")
+    assert local.compare(video(TWO), video(TWO), since=earlier).since.fixed == 2
+    assert local.compare(video(TWO), video(TWO, tracks=None), since=earlier).since.fixed == 0
 
 
 def test_still_images_have_no_tracking_and_no_track_findings(local):

@@ -12,6 +12,7 @@ import numpy as np
 from boxscore.core.assignment import TRACKEVAL_TOLERANCE, Members
 from boxscore.core.columns import take_optional
 from boxscore.core.criteria import compare_options
+from boxscore.core.jobs import check_image_boxes
 from boxscore.core.options import MATCH_IOU
 from boxscore.core.results import ABSENT
 from boxscore.qa.alignment.evidence import unlabelled
@@ -39,6 +40,9 @@ def without_distractors(alignment: Alignment, match: Matcher) -> Alignment:
     reference, candidate = alignment.reference, alignment.candidate
     if reference.distractor is None:
         return alignment
+    for side in (reference, candidate):
+        if len(counts := np.bincount(side.image)):
+            check_image_boxes(int(counts.max()), repr(alignment.images.name[counts.argmax()]))
     sides = [unlabelled(side, np.arange(len(side))) for side in (reference, candidate)]
     options = compare_options(alignment.box_format)
     pairs = match.overlaps(options, sides[0], sides[1], alignment.images.name)

@@ -19,7 +19,6 @@ from boxscore.qa.jobs.inputs import Annotations, CompareKeywords, join_options, 
 from boxscore.qa.jobs.spec import criteria_of, rules_of, with_spec
 from boxscore.qa.report import Report
 from boxscore.qa.report.attribute_notes import require_attributes
-from boxscore.qa.report.meanings import MEANINGS
 from boxscore.qa.report.rule_numbers import REPORT_NAMES, needs_ap
 from boxscore.qa.report.saved_findings import read_findings
 from boxscore.qa.report.since import changes_since
@@ -84,7 +83,8 @@ def compare(
         Deferred(partial(score_tracks, alignment, matching, by is not None), match, now=not ap),
     )
     if earlier is not None:
-        changes = changes_since(earlier, report.findings, MEANINGS, report.attributes, match)
+        kinds = report.kinds_looked_for
+        changes = changes_since(earlier, report.findings, kinds, report.attributes, match)
         report = replace(report, since=changes)
     report.verdict  # noqa: B018 (a rule on a number that the summary lacks must fail this call)
     return report

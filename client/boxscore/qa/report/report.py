@@ -221,6 +221,13 @@ class Report(Review):
         tracks = self._tracks.value
         return tracks.scores() if isinstance(tracks, ScoredTracks) else None
 
+    @property
+    def kinds_looked_for(self) -> list[str]:
+        """The kinds of finding that this comparison could make. Two of them need track ids."""
+        has_ids = bool(self.alignment.candidate.track and self.alignment.images.frame)
+        needs = {"repeated_id": has_ids, "id_switch": self.tracking is not None}
+        return [kind for kind in MEANINGS if needs.get(kind, True)]
+
     @cached_property
     def matches(self) -> Matches:
         """Every pair of boxes that matched, sorted by image."""
@@ -326,7 +333,7 @@ class Report(Review):
             "notes": self.notes,
             "confusions": [confusion._asdict() for confusion in self.confusions(top)],
             "worst_images": [image.as_dict() for image in self.worst_images(top)],
-            **self._track_summary(top),
+            "track_findings": [one.as_dict() for one in self.track_findings[:top]],
         }
 
     def _numbers(self) -> dict[str, Any]:
@@ -336,6 +343,7 @@ class Report(Review):
             **self.totals.as_dict(),
             "intervals": {name: one and list(one) for name, one in self.intervals.items()},
             "findings": self.counts,
+            "track_findings_count": len(self.track_findings),
             "iou": self.iou,
             "criteria": self.criteria.as_dict(),
             "images": len(alignment.distinct.images),
@@ -401,21 +409,14 @@ class Report(Review):
         """Returns the number that a rule tests."""
         if needs_only_tracking(rule):
             return Measure(number_at({"tracking": self.tracking and self.tracking.as_dict()}, rule))
-        if rule.name in ("id_switch", "repeated_id") and not self._has_looked_for(rule.name):
+        if rule.name in MEANINGS and rule.name not in self.kinds_looked_for:
             return Measure(None)
         if rule.name == "findings":
             return Measure(len(self._table.kinds_of(rule.label)))
         if rule.name in MEANINGS or COMPARISON_NAMES.knows(rule.name):
             return self._table.measure(rule)
         faults = dict.fromkeys(REFERENCE_FAULTS, 0) | self._reference_faults.value
-        numbers = self._numbers() | self._track_summary(0) | {"reference_faults": faults}
-        return Measure(number_at(numbers, rule))
-
-    def _has_looked_for(self, kind: str) -> bool:
-        """Tells whether the sets have the track ids that "id_switch" or "repeated_id" needs."""
-        if kind == "id_switch":
-            return self.tracking is not None
-        return self.alignment.candidate.track is not None and bool(self.alignment.images.frame)
+        return Measure(number_at(self._numbers() | {"reference_faults": faults}, rule))
 
     @cached_property
     def _image_tallies(self) -> Tallies:

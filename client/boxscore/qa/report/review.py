@@ -140,13 +140,6 @@ class Review(ABC):
             return NotImplemented
         return self.as_dict() == other.as_dict() and self.findings == other.findings
 
-    def _track_summary(self, top: int | None) -> dict[str, Any]:
-        """Returns the first `top` track findings and the number of all, ready for JSON."""
-        return {
-            "track_findings": [one.as_dict() for one in self.track_findings[:top]],
-            "track_findings_count": len(self.track_findings),
-        }
-
     @cached_property
     def _keys(self) -> FindingKeys:
         """Each finding's image, kind and classes as arrays. They are unsorted, to count quickly."""
