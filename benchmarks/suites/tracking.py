@@ -24,7 +24,7 @@ VIDEO, FRAMES = "MOT20-01", 429
 COPIES = 24
 """How many copies of the video make a million rows, on both sides together."""
 PEERS = {"TrackEval": (tracking_tools.trackeval, 1e-9), "motrics": (tracking_tools.motrics, 0.01)}
-"""Each peer, and how far its scores may be from ours. motrics counts switches in its own way."""
+"""Each peer, and how far its scores may be from boxscore's. motrics counts other switches."""
 
 
 @contextmanager
@@ -65,11 +65,13 @@ def _against_peers(count: int, leads: dict[str, float], effort: Effort) -> Itera
             calls[peer, tuned] = partial(
                 tracking_tools.without_collection, partial(run, folder, lengths, processes)
             )
-        ours, *times = medians([partial(_scores, client, folder), *calls.values()], effort.rounds)
+        own_time, *times = medians(
+            [partial(_scores, client, folder), *calls.values()], effort.rounds
+        )
     figures = [Figure(*setting, seconds) for setting, seconds in zip(calls, times, strict=True)]
     for peer, lead in leads.items():
         own = [figure for figure in figures if figure.peer == peer]
-        yield Result(f"{_title(count)}, against {peer}", ours, peers=own, lead=lead)
+        yield Result(f"{_title(count)}, against {peer}", own_time, peers=own, lead=lead)
 
 
 def _title(count: int) -> str:

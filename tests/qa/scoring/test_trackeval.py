@@ -123,9 +123,9 @@ def cases(trackeval, tmp_path_factory):
 def assert_equal(tracking, expected):
     found, expected = tracking.as_dict(), dict(expected)
     for section in ("sequences", "classes"):
-        own, theirs = found.pop(section), expected.pop(section)
-        assert own.keys() == theirs.keys()
-        for name, scores in theirs.items():
+        own, wanted = found.pop(section), expected.pop(section)
+        assert own.keys() == wanted.keys()
+        for name, scores in wanted.items():
             assert own[name] == pytest.approx(scores, abs=1e-9, rel=0), name
     assert found == pytest.approx(expected, abs=1e-9, rel=0)
 

@@ -134,7 +134,7 @@ class TrackFindings(TableRows[TrackFinding]):
 
     @cached_property
     def _earlier_candidate(self) -> Indices:
-        """For each row of the table at which an object gets another id, its box before that."""
+        """The box that an object had before it got another id, or ABSENT, for each table row."""
         boxes = np.full(len(self._table.findings), ABSENT)
         if self._switches is not None:
             boxes[self._switch_rows] = self._switches.earlier_candidate
