@@ -102,7 +102,8 @@ class TrackFindings(TableRows[TrackFinding]):
         timelines = Timelines.of(alignment, by_annotator=alignment.distinct is not alignment)
         timeline, moment = timelines.timeline[keys.image], timelines.moment[keys.image]
         reference, candidate = (one.codes for one in self._tracks)
-        by_reference = (reference != ABSENT) & (self._is_comparison | (candidate == ABSENT))
+        has_no_candidate = self._table.findings[:, 3] == ABSENT
+        by_reference = (reference != ABSENT) & (self._is_comparison | has_no_candidate)
         track = np.where(by_reference, reference, candidate)
         label = np.where(by_reference, keys.reference_label, keys.candidate_label)
         attribute = take_optional(self._table.details.get("attribute"), np.arange(len(track)))
@@ -133,7 +134,7 @@ class TrackFindings(TableRows[TrackFinding]):
 
     @cached_property
     def _earlier_candidate(self) -> Indices:
-        """For each row of the table at which an object gets another id, its box before that."""
+        """The box that an object had before it got another id, or ABSENT, for each table row."""
         boxes = np.full(len(self._table.findings), ABSENT)
         if self._switches is not None:
             boxes[self._switch_rows] = self._switches.earlier_candidate
@@ -212,7 +213,7 @@ class TrackFindings(TableRows[TrackFinding]):
             candidate_track,
             *frames,
             Categorical(stops - starts, each),
-            Categorical([run.sentence() for run in runs], each),
+            Categorical([run.sentence(self._is_comparison) for run in runs], each),
             Categorical(alignment.classes, np.where(label == ABSENT, other_label, label)),
             attribute,
             images.annotator.take(keys.image),
