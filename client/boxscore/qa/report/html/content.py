@@ -57,7 +57,7 @@ class Table(Struct):
     text_columns: Sequence[int] = (0,)
     """The indices of the columns that hold text. The others are sorted and aligned as numbers."""
     links: Mapping[int, list[Filters | None]] = {}
-    """For some columns by their index, the filters that a click on each row's cell sets."""
+    """The filters that a click on each row's cell sets, by the index of the column."""
 
 
 class Span(Struct, array_like=True):

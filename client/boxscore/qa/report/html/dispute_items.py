@@ -128,7 +128,8 @@ class DisputedObjects:
                 f"Drawn {f'as {quoted(label)} ' * (len(by_label) > 1)}by {_name_list(who)}."
                 for label, who in by_label.items()
             ]
-            sentences += [f"Not drawn by {_name_list(absent)}."] * bool(absent)
+            if absent:
+                sentences.append(f"Not drawn by {_name_list(absent)}.")
         else:
             name, (_, meaning, *_) = list(consensus.attributes.items())[attribute]
             given, nothing, absent = as_list(meaning.take(rows)), "no value", []

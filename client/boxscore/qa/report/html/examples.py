@@ -26,7 +26,7 @@ _DIRECTIONS = {
     "too high": (2, -1),
     "too low": (2, 1),
 }
-"""For the last words of each habit, the error that shows it (in size, x or y) and its sign."""
+"""The error that shows each habit (in size, x or y) and its sign, by the habit's last words."""
 
 
 def matched_boxes(alignment: Alignment, matching: Matching) -> DrawnBoxes:

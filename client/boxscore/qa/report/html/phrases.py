@@ -1,5 +1,12 @@
 """The sentences that the page's script completes with numbers and names as the reviewer works."""
 
+_SHOWING = {
+    "alias": "{alias} in the reference",
+    "thin_lines": "thin lines: the other boxes",
+    "shaded": "shaded: crowds",
+    "not_drawn": "This box cannot be drawn.",
+    "blurred": "The page had no room for a sharp view of this one.",
+}
 _FILTERING = {
     "heading": "Images with NOUNs, worst first",
     "skip": "Go to the NOUNs ↓",
@@ -67,5 +74,5 @@ _FILES = {
 
 def phrases_for(noun: str) -> dict[str, str]:
     """Returns each sentence by its name, for a page whose items are called `noun`."""
-    phrases = _FILTERING | _SEARCHING | _DECIDING | _FILES
+    phrases = _SHOWING | _FILTERING | _SEARCHING | _DECIDING | _FILES
     return {name: text.replace("NOUN", noun) for name, text in phrases.items()}

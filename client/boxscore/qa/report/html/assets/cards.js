@@ -45,7 +45,7 @@ function articleOf(card) {
   card.view = wholeView(card);
   card.layer = svg("g");
   card.tally = html("span");
-  const about = [alias && `${alias} in the reference`, ...card.about].filter(Boolean).map((text) => `${text} · `);
+  const about = [alias && say("alias", { alias }), ...card.about].filter(Boolean).map((text) => `${text} · `);
   const enlarge = button({}, () => openViewer(card.shown[0]), "Enlarge");
   return (card.article = html(
     "article",

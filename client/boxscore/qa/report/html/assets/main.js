@@ -40,7 +40,7 @@ byId("skip").onclick = () => {
 };
 byId("legend").append(...Object.entries(data.sides).map(([side, name]) => html("span", { class: `swatch ${side}` }, name)));
 const hasCrowds = data.cards.some(({ context }) => context["reference crowd"]?.length || context["candidate crowd"]?.length);
-byId("legend").append(html("span", {}, "thin lines: the other boxes", hasCrowds && " · shaded: crowds"));
+byId("legend").append(html("span", {}, say("thin_lines"), hasCrowds && ` · ${say("shaded")}`));
 byId("left-out").textContent = data.left_out.join(" ");
 byId("cards").classList.toggle("long", allItems.length > MANY_ITEMS);
 byId("cards").append(...data.cards.map(articleOf));

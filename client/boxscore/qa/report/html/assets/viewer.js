@@ -29,8 +29,8 @@ function openViewer(item) {
   const { card } = item;
   const caveats = [
     card.why_no_thumbnail,
-    item.shapes.length && !item.window && "This box cannot be drawn.",
-    item.is_blurred && "The page had no room for a sharp view of this one.",
+    item.shapes.length && !item.window && say("not_drawn"),
+    item.is_blurred && say("blurred"),
   ];
   byId("viewer-image").textContent = [card.names[0], ...card.about].join(" · ");
   byId("viewer-text").replaceChildren(
