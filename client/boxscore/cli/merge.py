@@ -1,7 +1,6 @@
 """The command `boxscore merge`."""
 
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -129,12 +128,11 @@ def _print_summary(merged: Merged, output: Path, where: str, printer: Printer, t
     printer.notes(merged.notes)
     printer.scorecards(merged.annotators, top, "against the others")
     printer.counts("dispute", disputes.counts, MERGE_MEANINGS)
-    shown = list(islice((one for one in disputes if not one.decision), top))
     printer.table(
         [ranking_title("most split", top, undecided), "dispute", "class", "drawn by", "id"],
         [
             [one.image, one.kind, _choices(one), f"{one.votes} of {one.voters}", one.id]
-            for one in shown
+            for one in disputes.undecided[:top]
         ],
     )
 

@@ -134,3 +134,14 @@ def coverage(client, runs, objects=12, miss=0.15, tracked=True, lapses=0.0, seed
 @pytest.mark.parametrize("scene", [{}, {"tracked": False}, {"miss": 0.02}, {"lapses": 0.1}])
 def test_the_interval_of_a_video_covers_the_truth(local, scene):
     assert coverage(local, 30, **scene) >= 0.93
+
+
+def test_annotators_in_one_file_have_their_own_ids(local, save):
+    rows = [
+        f"{frame}.jpg,{frame},{who},{id},{x},0,{x + 9},9"
+        for frame in (1, 2)
+        for who, id, x in (("x", 1, 0), ("y", 2, 0), ("z", 1, 50))
+    ]
+    path = save("team.csv", "\n".join(["image,frame,annotator,track_id,x1,y1,x2,y2", *rows]))
+    merged = local.merge(path)
+    assert (list(merged.annotations.tracks), merged.as_dict()["lost"]) == ([1, 1], {"tracks": 1})

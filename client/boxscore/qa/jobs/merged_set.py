@@ -48,7 +48,7 @@ class Unmerged(NamedTuple):
     passed_over: dict[str, int]
     """What the readers did not keep, such as masks."""
     held: dict[str, int]
-    """What the sets hold, such as tracks. A merge keeps some of it."""
+    """What the sets hold, such as attributes. A merge keeps some of it."""
 
 
 def merged_dataset(
@@ -86,7 +86,7 @@ def merged_dataset(
         lost[f"attributes.{name}"] = int(np.count_nonzero(codes[~is_suited] != ABSENT))
         attributes[name] = Categorical(values, np.where(is_suited, codes, ABSENT))
     if tracks := link_tracks(consensus, kept, images):
-        lost["tracks"] = max(lost.get("tracks", 0) - tracks.sources, 0)
+        lost["tracks"] = tracks.lost
         notes = [*notes, _note_on_tracks(tracks)]
     return Dataset(
         source="the merged set",
@@ -180,7 +180,7 @@ def count_unmerged(teams: Sequence[Dataset]) -> Unmerged:
         {
             what: count
             for what, count in count_extras(team).items()
-            if what in ("tracks", "area", "confidence") or what.startswith("attributes.")
+            if what in ("area", "confidence") or what.startswith("attributes.")
         }
         for team in teams
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -99,6 +99,11 @@ class Disputes(LazyRows[Dispute]):
             int(self._decisions.are(one)[self._rows].sum()) for one in ("accept", "reject")
         )
         return {"accepted": accepted, "rejected": rejected, "open": len(self) - accepted - rejected}
+
+    @property
+    def undecided(self) -> Self:
+        """The list of those disputes that have no decision yet."""
+        return self.take(self._decisions.decision.codes[self._rows] == ABSENT)
 
     @property
     def header(self) -> list[str]:

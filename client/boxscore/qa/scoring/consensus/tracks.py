@@ -25,8 +25,8 @@ class MergedTracks(NamedTuple):
     """How many tracks there are."""
     overruled: int
     """How many steps of the annotators' tracks these do not follow."""
-    sources: int
-    """How many of the annotators' tracks have a box among the objects."""
+    lost: int
+    """How many of the annotators' tracks have no box among the objects."""
 
 
 class _Steps(NamedTuple):
@@ -46,22 +46,27 @@ def link_tracks(consensus: Consensus, objects: Indices, images: ImageTable) -> M
     No track has two boxes on a frame, or takes a step that most of those who drew both its ends
     deny. `images` has each of the pool's images once.
     """
-    drawn = consensus.pool.candidate.track
-    if drawn is None:
+    pool = consensus.pool
+    if (drawn := pool.candidate.track) is None:
         return None
-    video, time = (column[consensus.image_number[objects]] for column in _timeline(images))
-    members, owner = consensus.members(objects)
-    own_id = drawn.codes[consensus.objects.rows[members]]
-    members, owner, own_id = (column[own_id != ABSENT] for column in (members, owner, own_id))
-    rank = _ranks(consensus)[consensus.annotator[members]]
-    source = _pair_codes(_pair_codes(video[owner], own_id), rank)
+    video, time = _timeline(images)
+    # An id means something only within one annotator's work on one video.
+    rank = _ranks(consensus)[pool.images.annotator.codes]
+    source = _pair_codes(video[pool.images.number], rank)[pool.candidate.image]
+    source = _pair_codes(source, drawn.codes + 1)
+    source_count = np.count_nonzero(np.bincount(source[drawn.codes != ABSENT]))
 
+    video, time = (column[consensus.image_number[objects]] for column in (video, time))
+    rows, owner = consensus.members(objects)
+    rows = consensus.objects.rows[rows]
+    rows, owner = (column[drawn.codes[rows] != ABSENT] for column in (rows, owner))
+    source, rank, own_id = source[rows], rank[pool.candidate.image[rows]], drawn.codes[rows]
     steps = _steps(source, owner, rank, time)
     is_allowed = ~_are_denied(steps, source, owner, rank)
     start = _follow(_Steps(*(column[is_allowed] for column in steps)), time)
     overruled = int((start[steps.origin] != start[steps.target]).sum())
     starts = distinct(start[owner])
-    track = np.full(len(objects), ABSENT)
+    track = np.full(len(objects), ABSENT, np.int32)
     track[owner] = starts.searchsorted(start[owner])
 
     # The annotators' own ids are kept if they fit the tracks one to one.
@@ -73,7 +78,8 @@ def link_tracks(consensus: Consensus, objects: Indices, images: ImageTable) -> M
         values = list(range(1, len(starts) + 1))
         codes[stable_order(time[starts])] = np.arange(len(starts))
     ids = Categorical(values, take_present(codes, track, ABSENT))
-    return MergedTracks(ids, len(starts), overruled, int(source.max(initial=-1)) + 1)
+    lost = int(source_count - np.count_nonzero(np.bincount(source)))
+    return MergedTracks(ids, len(starts), overruled, lost)
 
 
 def _timeline(images: ImageTable) -> tuple[Indices, Indices]:
@@ -85,7 +91,7 @@ def _timeline(images: ImageTable) -> tuple[Indices, Indices]:
         video = first[own]
     if images.frame:
         frame = take_present(np.array(images.frame.values, np.int64), images.frame.codes, ABSENT)
-    return video, np.lexsort([frame, video]).argsort()
+    return video, np.lexsort([frame, video]).argsort().astype(np.int32)
 
 
 def _ranks(consensus: Consensus) -> Indices:
@@ -107,7 +113,7 @@ def _steps(source: Indices, owner: Indices, rank: Indices, time: Indices) -> _St
     `source`, `owner` and `rank` give each box's track, object and annotator, and `time` gives each
     object's frame.
     """
-    order = stable_order(time[owner])
+    order = stable_order(time[owner]).astype(np.int32)
     order = order[stable_order(source[order])]
     is_step = ~is_first(source[order])[1:]
     before, after = order[:-1][is_step], order[1:][is_step]
