@@ -117,7 +117,8 @@ def _print_summary(
     printer.table([title, "with", "images", *_HEADER, *map(printable, names)], rows)
     printer.attributes(agreement.attributes, top)
     header = [ranking_title("most disputed", top, len(agreement.disputes)), *_HEADER]
-    header += ["differing values"] * bool(names)
+    if names:
+        header.append("differing values")
     rows = [[image, *_cells(tally), values] for image, tally, values in agreement.disputes[:top]]
     printer.table(header, [row[: len(header)] for row in rows])
 

@@ -92,7 +92,7 @@ def test_ids_decisions_and_comments_carry_over(client, tmp_path):
         "dropped": (4, "accept"),
         "attribute": (3, None),
     }
-    assert sorted(second.annotations.ids) == [1, 3, 4]
+    assert (sorted(second.annotations.ids), second.as_dict()["unanimous"]) == ([1, 3, 4], 1)
     assert second.as_dict()["decided"] == {"accepted": 2, "rejected": 1, "open": 1}
 
     second.write_csv(again := tmp_path / "again.csv")

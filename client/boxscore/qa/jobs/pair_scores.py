@@ -31,13 +31,13 @@ class PairScores(NamedTuple):
     differences: Indices
     """How many values of attributes differ on each distinct image."""
     matched: Indices
-    """In how many pairs each box of the pool is the first of a match."""
+    """The number of pairs in which each box of the pool is the first of a match."""
     unmatched: Indices
-    """In how many pairs each box of the pool counts as unmatched."""
+    """The number of pairs in which each box of the pool counts as unmatched."""
     is_excused: Mask
     """Whether the spec excused each box of the pool in some pair."""
     differing: list[Mask]
-    """For each attribute, whether each box of the pool has a match with another value."""
+    """A mask for each attribute, of the pool's boxes that have a match with another value."""
 
 
 class _PairMatching(NamedTuple):

@@ -21,7 +21,7 @@ class DisputeKind(IntEnum):
     NOT_KEPT = 2
     """Too few drew the object for it to be kept."""
     ATTRIBUTE = 3
-    """They gave the object different values of one attribute."""
+    """The annotators gave the object different values of one attribute."""
     UNANIMOUS = 4
     """Everyone drew the object as one class, so only the positions of their boxes can differ."""
 

@@ -16,7 +16,12 @@ from boxscore.core.types import Indices, Mask, Progress, StrPath
 from boxscore.output.spreadsheet import Cells, write_spreadsheet
 from boxscore.output.texts import rounded_texts
 from boxscore.qa.report.dispute_ids import choices_of, hash_disputes
-from boxscore.qa.report.dispute_kinds import MERGE_MEANINGS, DisputeTable
+from boxscore.qa.report.dispute_kinds import (
+    MERGE_MEANINGS,
+    DisputeKind,
+    DisputeTable,
+    classify_disputes,
+)
 from boxscore.qa.report.finding_ids import Hashes, id_texts
 from boxscore.qa.report.html.content import Item, ReviewItems
 from boxscore.qa.report.html.dispute_items import DisputedObjects
@@ -99,6 +104,13 @@ class Disputes(LazyRows[Dispute]):
             int(self._decisions.are(one)[self._rows].sum()) for one in ("accept", "reject")
         )
         return {"accepted": accepted, "rejected": rejected, "open": len(self) - accepted - rejected}
+
+    @property
+    def unanimous_boxes(self) -> int:
+        """The number of merged boxes that all who did their image drew, as one class."""
+        consensus, poll = self._disputed.consensus, self._disputed.poll
+        kinds = classify_disputes(consensus, poll, self._ids > 0)
+        return int(np.count_nonzero(kinds == DisputeKind.UNANIMOUS))
 
     @property
     def undecided(self) -> Self:

@@ -45,6 +45,7 @@ class Merged:
             "hints": [hint._asdict() for hint in self.hints],
             "boxes": len(self.annotations),
             "images": len(self.annotations.images),
+            "unanimous": self.disputes.unanimous_boxes,
             "disputed": self.disputes.counts,
             "decided": self.disputes.decided,
             "lost": dict(self.annotations.unread),

@@ -107,10 +107,12 @@ class DisputedObjects:
             title, nothing = " or ".join(labels), "no class"
             by_label, absent = _by_choice(drawers, given, winner), sorted(voters - set(drawers))
             sentences = [
-                f"Drawn {f'as {quoted(label)} ' * (len(by_label) > 1)}by {_name_list(who)}."
-                for label, who in by_label.items()
+                f"Drawn as {quoted(label)} by {_name_list(who)}." for label, who in by_label.items()
             ]
-            sentences += [f"Not drawn by {_name_list(absent)}."] * bool(absent)
+            if len(by_label) == 1:
+                sentences = [f"Drawn by {_name_list(drawers)}."]
+            if absent:
+                sentences.append(f"Not drawn by {_name_list(absent)}.")
         else:
             name, (_, meaning, *_) = list(consensus.attributes.items())[attribute]
             given, nothing, absent = as_list(meaning.take(rows)), "no value", []
@@ -118,8 +120,10 @@ class DisputedObjects:
             by_value = _by_choice(drawers, given, winner)
             title = f"{name}: {' or '.join(filter(None, by_value))}"
             sentences = [
-                f"{quoted(name)} is {quoted(value) if value else 'not set'} for "
-                f"{_name_list(who)}" + f" ({counted(len(who), 'vote')})" * bool(value) + "."
+                f"{quoted(name)} is {quoted(value)} for {_name_list(who)} "
+                f"({counted(len(who), 'vote')})."
+                if value
+                else f"{quoted(name)} is not set for {_name_list(who)}."
                 for value, who in by_value.items()
             ]
         dissenters = [

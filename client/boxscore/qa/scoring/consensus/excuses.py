@@ -33,8 +33,11 @@ def are_excused(
 
 def reasons_to_excuse(criteria: Criteria) -> str:
     """Says which boxes the criteria excuse, as in "under min_size". It is empty if none are."""
-    reasons = ["under min_size"] * criteria.uses("min_size")
-    return " or ".join(reasons + ["in a region of ignore_classes"] * bool(criteria.ignore_classes))
+    reasons = {
+        "under min_size": criteria.uses("min_size"),
+        "in a region of ignore_classes": bool(criteria.ignore_classes),
+    }
+    return " or ".join(reason for reason, applies in reasons.items() if applies)
 
 
 def _of_one_class(side: Side, are_crowds: bool) -> LabelledBoxes:
