@@ -8,6 +8,7 @@ from pycocotools.coco import COCO
 
 from boxscore import AnnotationSet, InvalidRequestError, read
 from boxscore.core.results import SparseScores
+from boxscore.qa.report import ranking
 from boxscore.qa.scoring.consensus import fusion, objects
 from boxscore.qa.scoring.consensus.linkage import LOWEST_LINK, link
 from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of, write_coco
@@ -352,3 +353,12 @@ def test_no_order_changes_a_scorecard_of_rotated_boxes(local):
         works = ([("ship", (50, 50, 60, 30, 30) + 4 * random.integers(-1, 2, 5))] for _ in range(5))
         named = list(zip("abcde", drawn(*works, format="cxcywhr"), strict=True))
         assert local.merge(dict(named)).annotators == local.merge(dict(named[::-1])).annotators
+
+
+def test_a_hint_from_a_sample_of_a_large_set_says_so(local, monkeypatch):
+    monkeypatch.setattr(ranking, "PAIRS_AT_A_TIME", 350)
+    image, label, boxes = scattered()
+    sets = [AnnotationSet.from_arrays(image, label, boxes + x, format="xyxy") for x in (0, 0, 900)]
+    for job in (local.merge, local.agree):
+        kind, message = job(sets).hints[0]
+        assert (kind, "one image in 2:" in message) == ("offset", True)

@@ -9,6 +9,7 @@ from boxscore.core.results import ABSENT
 from boxscore.core.subsets import batches_by_cost
 from boxscore.core.types import Indices
 from boxscore.hints.search import Hint
+from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.report.notes import hints_on
 from boxscore.qa.report.scorecards import AnnotatorSums, Scorecard
@@ -37,13 +38,15 @@ def rank_annotators(consensus: Consensus, match: Matcher, hinted: int = HINTED) 
     images = images[np.bincount(number)[number[images]] > 1]
     # Each annotator's view of an image is made from all boxes on it.
     costs = 1 + np.bincount(number[pool.candidate.image], minlength=len(number))[number]
-    batches = batches_by_cost(costs[images], PAIRS_AT_A_TIME)
-    sums = AnnotatorSums.total([_sums_on(consensus, images[some], match) for some in batches])
-    cards, hints = sums.scorecards(list(names)), []
+    sums = []
+    for some in batches_by_cost(costs[images], PAIRS_AT_A_TIME):
+        batch = consensus.against_the_others(images[some])
+        sums.append(_sums_on(consensus, batch, match))
+    cards, hints = AnnotatorSums.total(sums).scorecards(list(names)), []
     for card in cards[: min(hinted, len(cards) // 2)]:
-        rows = images[done_by[images] == list(names).index(card.name)]
-        rows, extent = sample_for_hints(rows, costs[rows])
-        own = consensus.against_the_others(rows)
+        places = np.flatnonzero(done_by[images] == list(names).index(card.name))
+        places, extent = sample_for_hints(places, costs[images[places]])
+        own = batch.on(places) if len(sums) == 1 else consensus.against_the_others(images[places])
         preface = f"Taking the others as the reference and {card.name} as the candidate"
         preface = f"{preface}, {extent}" if extent else preface
         hints += hints_on(own, own.matched(match, consensus.criteria), preface)
@@ -59,9 +62,8 @@ def sample_for_hints(images: Indices, costs: Indices) -> tuple[Indices, str]:
     return images[::step], f"on one image in {step:,}" if step > 1 else ""
 
 
-def _sums_on(consensus: Consensus, images: Indices, match: Matcher) -> AnnotatorSums:
-    """Scores the work on these rows of the pool's images against the consensus of the others."""
-    alignment = consensus.against_the_others(images)
+def _sums_on(consensus: Consensus, alignment: Alignment, match: Matcher) -> AnnotatorSums:
+    """Scores the work in one of the consensus's comparisons `against_the_others`."""
     matching = alignment.matched(match, consensus.criteria)
     (references, candidates), boxes = matching.matches.T, alignment.candidate
     person, compared = alignment.images.annotator.codes[boxes.image[candidates]], {}

@@ -81,4 +81,4 @@ def learn_skills(
 
 def _outwards(sides: Floats, group: Indices) -> Floats:
     """Returns the side of each box's object across each edge, as 4×N, signed outwards."""
-    return np.tile(sides.take(group, axis=1), (2, 1)) * _OUTWARDS
+    return np.asarray(np.tile(sides.take(group, axis=1), (2, 1)) * _OUTWARDS)

@@ -113,7 +113,7 @@ def _steps(source: Indices, owner: Indices, rank: Indices, time: Indices) -> _St
     `source`, `owner` and `rank` give each box's track, object and annotator, and `time` gives each
     object's frame.
     """
-    order = stable_order(time[owner]).astype(np.int32)
+    order: Indices = stable_order(time[owner]).astype(np.int32)
     order = order[stable_order(source[order])]
     is_step = ~is_first(source[order])[1:]
     before, after = order[:-1][is_step], order[1:][is_step]
