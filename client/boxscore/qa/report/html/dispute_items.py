@@ -125,9 +125,10 @@ class DisputedObjects:
             title, nothing, topics = alternating(labels, " or "), "no class", []
             by_label, absent = _by_choice(drawers, given, winner), sorted(voters - set(drawers))
             sentences = [
-                f"Drawn {f'as {quoted(label)} ' * (len(by_label) > 1)}by {_name_list(who)}."
-                for label, who in by_label.items()
+                f"Drawn as {quoted(label)} by {_name_list(who)}." for label, who in by_label.items()
             ]
+            if len(by_label) == 1:
+                sentences = [f"Drawn by {_name_list(drawers)}."]
             if absent:
                 sentences.append(f"Not drawn by {_name_list(absent)}.")
         else:
@@ -138,8 +139,10 @@ class DisputedObjects:
             title = [name, " is ", *alternating(filter(None, by_value), " or ")]
             topics = [name, *(value_confusion(name, *two) for two in permutations(by_value, 2))]
             sentences = [
-                f"{quoted(name)} is {quoted(value) if value else 'not set'} for "
-                f"{_name_list(who)}" + f" ({counted(len(who), 'vote')})" * bool(value) + "."
+                f"{quoted(name)} is {quoted(value)} for {_name_list(who)} "
+                f"({counted(len(who), 'vote')})."
+                if value
+                else f"{quoted(name)} is not set for {_name_list(who)}."
                 for value, who in by_value.items()
             ]
         dissenters = [

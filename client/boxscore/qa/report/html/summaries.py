@@ -223,11 +223,7 @@ def agreement_summary(
                 _interval_text(agreement["interval"], bounds),
             ),
             Total("Mean IoU", score_text(agreement["mean_iou"]), _RATES["mean_iou"][1]),
-            Total(
-                "Disputed images",
-                f"{disputed_images:,}",
-                "with an unmatched box, or differing values",
-            ),
+            Total("Disputed images", f"{disputed_images:,}", "on which annotators differ"),
         ],
         tables=[
             *_annotator_table(agreement["ranking"], bounds, " against the others"),
@@ -243,9 +239,8 @@ def agreement_summary(
 def merge_summary(merged: Document) -> Summary:
     """Builds the top of the page of `merge`."""
     disputed, people = merged["disputed"], counted(len(merged["annotators"]), "annotator")
-    agreed = merged["boxes"] - disputed["label"] - disputed["overlooked"]
-    middle = Total("Unanimous", f"{agreed:,}", "drawn by all who did the image, as one class")
-    if accepted := merged["decided"]["accepted"]:  # Then boxes were added and dropped.
+    middle = Total("Unanimous", f"{merged['unanimous']:,}", "drawn by all who did the image, as one class")
+    if accepted := merged["decided"]["accepted"]:
         middle = Total("Accepted", f"{accepted:,}", "disputes whose change is in the merged set")
     return Summary(
         title="Merge",
