@@ -99,7 +99,7 @@ def check(
     print_summary(
         report, partial(_print_summary, report, where_to_look(findings, html)), as_json, top
     )
-    exit_if_failed(report.verdict)
+    exit_if_failed(report.verdict, is_empty=not len(report.alignment.candidate))
 
 
 def _print_summary(report: CheckReport, where: str, printer: Printer, top: int) -> None:

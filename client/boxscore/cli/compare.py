@@ -116,4 +116,4 @@ def compare(
     write_review_outputs(report, findings, findings_as, html, options["images"], all_images)
     summary = partial(print_comparison, report, where_to_look(findings, html))
     print_summary(report, summary, as_json, top)
-    exit_if_failed(report.verdict, min_f1)
+    exit_if_failed(report.verdict, min_f1, report.totals.is_empty)

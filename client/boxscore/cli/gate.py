@@ -61,11 +61,13 @@ def print_verdict(
     printer.table(["rule", "value", ""], rows)
 
 
-def exit_if_failed(verdict: Verdict | None, min_f1: float | None = None) -> None:
+def exit_if_failed(
+    verdict: Verdict | None, min_f1: float | None = None, is_empty: bool = False
+) -> None:
     """Exits with status 1 if a rule failed, and otherwise does nothing.
 
     It names the failed rules on stderr, which a log keeps even if the summary went to a file. The
-    rule that came from `min_f1` is marked with that option.
+    rule that came from `min_f1` is marked with that option. `is_empty` says that there was no box.
     """
     if verdict is None or verdict.passed:
         return
@@ -73,7 +75,8 @@ def exit_if_failed(verdict: Verdict | None, min_f1: float | None = None) -> None
     for rule, value, _ in failed[:LISTED]:
         option = " (--min-f1)" if rule.endswith(tuple(min_f1_rule(min_f1))) else ""
         found = UNDEFINED if value is None else f"{value:.6g}"
-        click.echo(printable(f"Failed {rule}{option}: it is {found}"), err=True)
+        cause = "there is no box" if is_empty else f"it is {found}"
+        click.echo(printable(f"Failed {rule}{option}: {cause}"), err=True)
     if len(failed) > LISTED:
         click.echo(f"Failed {len(failed) - LISTED:,} more", err=True)
     sys.exit(GATE_FAILED)

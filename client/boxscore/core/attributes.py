@@ -112,7 +112,7 @@ def chosen_attributes(attributes: Attributes, choice: AttributeChoice) -> dict[s
     return {
         key: names[key]
         for key in sorted(keys & names.keys())
-        if attributes[names[key]].count_present()
+        if _has_values(attributes[names[key]])
     }
 
 
@@ -158,7 +158,8 @@ def meaning_codes(columns: Sequence[Categorical]) -> list[Indices]:
     for column, own in zip(columns, meanings, strict=True):
         codes = take_present(np.array([index[one] for one in own], np.int32), column.codes, ABSENT)
         is_yes, is_absent = codes == 1, codes == ABSENT
-        numbered.append(is_yes.astype(np.int32) if (is_yes | is_absent).all() else codes)
+        is_ticked = is_yes.any() and (is_yes | is_absent).all()
+        numbered.append(is_yes.astype(np.int32) if is_ticked else codes)
     return numbered
 
 
@@ -178,6 +179,12 @@ def _compare(reference: Categorical, candidate: Categorical, matches: Indices) -
     texts = [_as_texts(side.take(rows)) for side, rows in zip(sides, matches.T, strict=True)]
     is_compared = (wanted != ABSENT) & ((texts[0].codes != ABSENT) | (texts[1].codes != ABSENT))
     return ComparedAttribute(texts[0], texts[1], is_compared, is_compared & (wanted != given))
+
+
+def _has_values(column: Categorical) -> bool:
+    """Tells whether any row holds a value that someone chose."""
+    used = np.flatnonzero(np.bincount(column.codes.astype(np.intp) + 1)[1:])
+    return any(_meaning(column.values[code]) is not None for code in used.tolist())
 
 
 def _as_texts(column: Categorical) -> Categorical:

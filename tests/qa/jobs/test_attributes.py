@@ -74,6 +74,13 @@ def test_a_flag_that_is_written_only_where_it_is_set_is_no_elsewhere(local):
         assert local.compare(*sets).attributes["hidden"][:2] == (3, 2)
 
 
+def test_an_attribute_that_nobody_filled_in_is_one_that_the_set_lacks(local):
+    posed, blank = cars(2, pose=["Left", "Rear"]), cars(2, pose=["Unspecified"] * 2)
+    for sets in ((posed, blank), (blank, posed)):
+        report = local.compare(*sets)
+        assert (report.attributes, report.notes[0][-5:]) == ({}, "pose.")
+
+
 def test_the_choice_of_attributes_and_the_note_on_the_rest(local):
     gold = cars(1, colour=["red"], size=["s"], z_order=[1], doors=[2])
     drawn = cars(1, colour=["blue"], size=["l"], z_order=[2], seats=[4])

@@ -131,7 +131,16 @@ def coverage(client, runs, objects=12, miss=0.15, tracked=True, lapses=0.0, seed
     return covered / runs
 
 
-@pytest.mark.parametrize("scene", [{}, {"tracked": False}, {"miss": 0.02}, {"lapses": 0.1}])
+@pytest.mark.parametrize(
+    "scene",
+    [
+        {},
+        {"tracked": False},
+        {"miss": 0.02},
+        {"lapses": 0.1},
+        {"objects": 60, "miss": 0.02, "lapses": 0.1},
+    ],
+)
 def test_the_interval_of_a_video_covers_the_truth(local, scene):
     assert coverage(local, 30, **scene) >= 0.93
 

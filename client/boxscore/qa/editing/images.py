@@ -62,13 +62,18 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
         if one.candidate_image is None and (dataset.annotators or one.candidate_label)
     }
     joined = namesakes(dataset, sorted(unnamed), options)
+    # A file that a report page saved has names without their local folders and signatures.
+    shortened = {name for one in requests if (name := one.candidate_image) and not own.find(name)}
+    whole = {
+        name: images[at] for name, at in namesakes(dataset, sorted(shortened), options).items()
+    }
     widths = {len(name) if name.isdecimal() else 0 for name in images}
     width = widths.pop() if len(widths) == 1 and any(name[:1] == "0" for name in images) else 0
 
     def find(request: Request) -> Found:
         """Returns the image of one finding."""
         if request.candidate_image is not None:
-            return own.find(request.candidate_image) or None
+            return own.find(whole.get(request.candidate_image, request.candidate_image)) or None
         name = old_names.get(request.image, request.image)
         image_id = request.image_id and whole_text(request.image_id)
         is_by_id = not dataset.has_image_names and dataset.images.coco_id is not None

@@ -48,14 +48,14 @@ def interval_of(groupings: Sequence[Groups], growth: float = 1) -> Interval | No
     """Returns the 95% interval of a rate, or None if the rate has nothing to count.
 
     Args:
-        groupings: The same boxes, grouped in one or more ways. The first has the smallest groups
-            whose mistakes may go together. The interval covers what any grouping allows.
+        groupings: The same boxes, grouped in one or more ways. The first two have many small
+            groups, and any others a few large ones. The interval covers what any grouping allows.
         growth: Imagines a sample this many times as large, with the same results.
     """
-    first, *wider = groupings
-    if not first.total.any():
+    if not groupings[0].total.any():
         return None
-    ends = [_with_an_unseen_group(first, growth), *(_from_spread(one, growth) for one in wider)]
+    ends = [_with_an_unseen_group(one, growth) for one in groupings[:2]]
+    ends += [_from_spread(one, growth) for one in groupings[2:]]
     return Interval(min(one.low for one in ends), max(one.high for one in ends))
 
 

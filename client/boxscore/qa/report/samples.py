@@ -18,6 +18,8 @@ from boxscore.qa.report.intervals import Groups
 
 STRETCHES = 10
 """Into how many stretches of time the frames are cut, besides the cuts between videos."""
+MOMENTS, MOMENT_FRAMES = 40, 30
+"""Into how many moments the frames are cut at least, and the most frames in one moment."""
 OBJECT_FRAMES = 300
 """For how many frames an object is taken to stay in view, if no track id says."""
 
@@ -66,7 +68,7 @@ class Sample:
 
     @cached_property
     def _groupings(self) -> list[Grouping]:
-        """The boxes by image or object. For video, also by stretch of time and by whole video."""
+        """The boxes by image or object. For video, also as `frame_groups` says."""
         alignment = self._alignment
         images, reference, candidate = alignment.images, alignment.reference, alignment.candidate
         wider = [
@@ -84,18 +86,19 @@ class Sample:
 
 
 def frame_groups(images: ScoredImages) -> list[Indices]:
-    """Returns each image's stretch of time and its video, or nothing if there is no video.
+    """Returns each image's moment, stretch of time and video, or nothing if there is no video.
 
-    A still image is a group of its own in both.
+    A still image is a group of its own in each.
     """
     video, frame = images.videos()
     if not (frames := np.flatnonzero(video != ABSENT)).size:
         return []
     frames = frames[np.lexsort([frame[frames], video[frames]])]
-    stretch, whole = images.number.copy(), images.number.copy()
-    whole[frames] = len(images) + video[frames]
-    stretch[frames] = whole[frames] + np.arange(len(frames)) * STRETCHES // len(frames)
-    return [stretch, whole]
+    groupings = []
+    for parts in (max(MOMENTS, len(frames) // MOMENT_FRAMES), STRETCHES, 1):
+        groupings.append(group := images.number.copy())
+        group[frames] = len(images) + video[frames] + np.arange(len(frames)) * parts // len(frames)
+    return groupings
 
 
 def _objects(images: ScoredImages, side: Side, wrong: Indices) -> Indices:

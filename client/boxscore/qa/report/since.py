@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from boxscore.core.results import ABSENT
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Indices, Mask
 from boxscore.core.wording import counted
+from boxscore.qa.alignment.images.names import join_leniently
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.report.finding_ids import SAME_MISTAKE
@@ -86,6 +87,11 @@ def changes_since(
     `kinds` and `attributes` are those that today's run looked for.
     """
     now, images = findings.as_saved(), findings.alignment.distinct.images.name
+    # A file that a report page saved has names without their local folders and signatures.
+    names, codes = earlier.texts["image"]
+    rows = join_leniently(images, list(names), findings.alignment.ignores_folders).tolist()
+    whole = [images[at] if at >= 0 else name for name, at in zip(names, rows, strict=True)]
+    earlier = replace(earlier, texts={**earlier.texts, "image": Categorical(whole, codes)})
     image = _rows_in(images, earlier.texts["image"])
     compared = set(map(attribute_key, attributes))
     is_looked_for = (image != ABSENT) & earlier.has("kind", *kinds)

@@ -57,3 +57,21 @@ def test_one_decision_on_a_track_mends_all_its_frames(show, local, tmp_path):
     assert run("apply", delivery, findings, "-o", tmp_path / "mended.txt").exit_code == 0
     left = local.compare(gold, tmp_path / "mended.txt").track_findings
     assert [one.description for one in left] == ["track 3 is missing in frames 6 to 8"]
+
+
+def test_names_that_the_page_shortened_still_find_their_images(show, local, tmp_path):
+    names = [
+        *("/home/ann/train/1.jpg", "/home/ann/val/1.jpg", "C:\\Users\\ann\\2.jpg"),
+        *("/data/upload/3/0a1b2c3d-3.jpg", "https://cdn.example/a/4.jpg?Signature=abc"),
+    ]
+    gold, delivery = (
+        write_coco(tmp_path / f"{label}.json", [(name, label, [0, 0, 9, 9]) for name in names])
+        for label in ("car", "bus")
+    )
+    page = show(local.compare(gold, delivery))
+    press(page, "j", "a", "a", "r", "a", "a")
+    (findings := tmp_path / "findings.csv").write_bytes(saved(page))
+    assert b"ann" not in findings.read_bytes().partition(b"\n")[2]
+    assert run("apply", delivery, findings, "-o", tmp_path / "mended.json").exit_code == 0
+    report = local.compare(gold, tmp_path / "mended.json", since=findings)
+    assert (report.since.fixed, [one.decision for one in report.findings]) == (4, ["reject"])

@@ -239,7 +239,9 @@ def agreement_summary(
 def merge_summary(merged: Document) -> Summary:
     """Builds the top of the page of `merge`."""
     disputed, people = merged["disputed"], counted(len(merged["annotators"]), "annotator")
-    middle = Total("Unanimous", f"{merged['unanimous']:,}", "drawn by all who did the image, as one class")
+    middle = Total(
+        "Unanimous", f"{merged['unanimous']:,}", "drawn by all who did the image, as one class"
+    )
     if accepted := merged["decided"]["accepted"]:
         middle = Total("Accepted", f"{accepted:,}", "disputes whose change is in the merged set")
     return Summary(
