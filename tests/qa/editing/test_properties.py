@@ -1,6 +1,5 @@
 """For any two sets, applying all findings leaves none, and applying none changes nothing."""
 
-import os
 import shutil
 
 import pytest
@@ -10,7 +9,7 @@ from boxscore import AnnotationError
 from tests.qa.editing import deliveries as made
 from tests.qa.editing.deliveries import contents, two_sets
 
-SEEDS = range(int(os.environ.get("BOXSCORE_SEEDS", "4")))
+SEEDS = range(4)
 NAMED = [made.coco, made.yolo, made.voc, made.cvat, made.label_studio, made.table]
 NAMED += [made.semicolon_table, made.mot]
 PAIRS = [(made.coco, one) for one in (*NAMED, made.results, made.unnamed_yolo)]
@@ -28,11 +27,8 @@ def test_one_round_mends_everything(local, tmp_path, writers, seed):
     ]
     gold, delivery = writers[0](gold, tmp_path / "gold"), writers[1](delivery, tmp_path / "set")
     if seed % 4 == 3:
-        shutil.move(
-            delivery,
-            (folder := tmp_path / "packed" / "top" / delivery.name).parent.mkdir(parents=True)
-            or folder,
-        )
+        (top := tmp_path / "packed" / "top").mkdir(parents=True)
+        shutil.move(delivery, top)
         delivery = tmp_path / shutil.make_archive(tmp_path / "set", "zip", tmp_path / "packed")
     options = {"image_size": "640x400"} | [{}, {"inclusive": True}, {"edge_tolerance": 2}][seed % 3]
     before = contents(delivery)

@@ -20,7 +20,7 @@ from boxscore.qa.alignment.coordinates.sizes import settle_sizes
 from boxscore.qa.alignment.image_joining import JoinedImages
 from boxscore.qa.editing.changes import Box, NewImage
 from boxscore.qa.editing.images import Found, ways_to_find_images
-from boxscore.qa.editing.requests import Names, Request, as_number, rounding_of
+from boxscore.qa.editing.requests import REMOVING, Names, Request, as_number, rounding_of
 from boxscore.qa.model.advice import SIZE_OPTIONS
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.geometry import Geometry
@@ -81,6 +81,8 @@ class Fit:
         self.are_fractions = boxes.take(is_known).look_like_fractions()
         """Whether the findings hold fractions, as they do where no set gave an image's size."""
         is_small = dataset.ambiguities.is_untyped and dataset.boxes.geometry.look_like_fractions()
+        # Two tables whose numbers are both small are compared as they are, whatever their sizes.
+        is_small &= not self.are_fractions or bool(np.isnan(saved.numbers["image_width"]).all())
         self.dataset = replace(dataset, normalized=dataset.normalized or is_small)
         self.saved, self._options = saved, options
         self.images = {one.row: image for one, image in zip(requests, found, strict=True)}
@@ -232,10 +234,23 @@ class Fit:
             findings, rows = findings[is_theirs], rows[is_theirs]
         fits = self.are_at(rows, self.saved.candidate.coordinates[findings])
         self.misfits |= dict.fromkeys(findings[~fits].tolist(), "the box is not where it was")
-        # Of boxes that are alike in everything, the last is taken, as a repeat is the later one.
-        self.boxes |= zip(findings[fits].tolist(), rows[fits].tolist(), strict=True)
-        for row in findings[fits].tolist():
-            self.misfits.pop(row, None)
+        choices: dict[int, list[int]] = defaultdict(list)
+        for finding, row in zip(findings[fits].tolist(), rows[fits].tolist(), strict=True):
+            choices[finding].append(row)
+        self._choose([(one, choices[one.row]) for one, _ in asked if one.row in choices])
+
+    def _choose(self, choices: list[tuple[Request, list[int]]]) -> None:
+        """Gives each finding one of the boxes that fit it, of which repeated ids make several."""
+        names, label = self.dataset.classes.names, self.dataset.boxes.label
+        removed: set[int] = set()
+        for one, rows in choices:
+            if len(rows) > 1:
+                rows = [row for row in rows if names[label[row]] == one.candidate_label] or rows
+            if len(rows) > 1 and one.kind in REMOVING:  # A repeat is the later box.
+                rows = [row for row in reversed(rows) if row not in removed] or rows
+                removed.add(rows[0])
+            self.boxes[one.row] = rows[0]
+            self.misfits.pop(one.row, None)
 
 
 def _rounded_id(id: object) -> str:

@@ -17,16 +17,13 @@ from boxscore.qa.editing.changes import Change, Label, NewImage
 from boxscore.qa.editing.fitting import Fit
 from boxscore.qa.editing.labels import Labels
 from boxscore.qa.editing.repeats import find_repeated_work
-from boxscore.qa.editing.requests import Request, error_for
+from boxscore.qa.editing.requests import ADDING, MOVING, REMOVING, Request, error_for
 from boxscore.qa.editing.tracks import assign_tracks
 from boxscore.qa.editing.values import Values
 from boxscore.qa.model.advice import CLASSES_OPTION
 from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.model.columns import are_percentages
 
-ADDING = ("missing", "gap")
-_REMOVING = ("extra", "duplicate", "invalid", "too_small")
-_MOVING = ("misplaced", "loose", "jump")
 _DOUBTS = {
     "conflict": "nothing says which of the two classes is right",
     "outlier": "nothing says what the box should be",
@@ -142,7 +139,7 @@ class Plan:
         if row not in self._existing:
             self._existing[row] = self._new_change(row, int(fit.dataset.boxes.image[row]), request)
         change = self._existing[row]
-        if kind in _REMOVING:
+        if kind in REMOVING:
             change.is_removed = True
         elif kind == "wrong_attribute":
             key = attribute_key(request.attribute or "")
@@ -155,7 +152,7 @@ class Plan:
         elif kind == "outside":
             if doubt := self._clip(request, change):
                 return doubt
-        elif kind in _MOVING and (kind != "jump" or request.reference_label):
+        elif kind in MOVING and (kind != "jump" or request.reference_label):
             self._move(request, change)
             self._copy_attributes(request, change)
         else:
@@ -244,7 +241,9 @@ class Plan:
             texts = (text for one, _, new in wanted for text in (new, one.candidate_value))
             values = Values(columns[names[key]], texts)
             for request, change, text in wanted:
-                is_done = change.row is not None and values.has(change.row, text)
+                is_done = change.row is not None and (
+                    values.has(change.row, text) or values.is_unchosen(text)
+                )
                 if request.kind == "wrong_attribute" and (
                     is_done or not values.may_have(change.row or 0, request.candidate_value)
                 ):

@@ -11,6 +11,13 @@ from boxscore.core.wording import composed
 from boxscore.errors import AnnotationError
 from boxscore.qa.report.saved_findings import SavedFindings
 
+ADDING = ("missing", "gap")
+"""The kinds of finding that add a box."""
+REMOVING = ("extra", "duplicate", "invalid", "too_small")
+"""The kinds of finding that remove their box."""
+MOVING = ("misplaced", "loose", "jump")
+"""The kinds of finding that give their box the place of the reference's."""
+
 
 class Request(NamedTuple):
     """The texts of one finding, which `Finding` describes, after its row in the file."""

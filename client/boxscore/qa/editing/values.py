@@ -42,6 +42,10 @@ class Values:
         own, named = self._own[self._column.codes[row]], self._named.get(text, ABSENT)
         return own == named or (self._is_set_only and {own, named} == {ABSENT, _NO})
 
+    def is_unchosen(self, text: str | None) -> bool:
+        """Tells whether a text is what a tool writes for no value, such as "Unspecified"."""
+        return text is not None and self._named[text] == ABSENT
+
     def may_have(self, row: int, text: str | None) -> bool:
         """Tells whether a box has this value, or a number that a spreadsheet may have rounded."""
         return self.has(row, text) or (self._is_numeric and not self._is_flag and text is not None)

@@ -62,7 +62,7 @@ def apply(
         Path(annotations), progress, keywords.get("classes"), field, keywords.get("box_format")
     )
     dataset = read_source(source, format)
-    inputs = [*dataset.files, *joining.files, findings]
+    inputs = [*dataset.files, *joining.files, findings, *filter(None, [options.get("spec")])]
     require_editable(source, dataset.file_format, Path(output), inputs)
 
     requests = requests_of(saved)

@@ -169,8 +169,9 @@ class _Editor:
         geometry, table = self._dataset.boxes.geometry, self._table
         derived = {}
         area = "area" if table.keys.count("area") == 1 else None
+        sides = self._layout.box.size if np.isnan(self._dataset.images.size).all() else [None, None]
         for at, (key, own) in enumerate(
-            zip([*self._layout.box.size, area], [*geometry.sides(), geometry.areas()], strict=True)
+            zip([*sides, area], [*geometry.sides(), geometry.areas()], strict=True)
         ):
             if key and len(own) and re.fullmatch(r"[\d.,e+-]+", self._example(key)):
                 stated = table.numbers(key, blank="nan")[self._records, 0]
@@ -261,7 +262,7 @@ class _Editor:
 
     def _number(self, number: float) -> str:
         """Writes a coordinate with the file's decimal mark."""
-        text = number_text(number, 8 if self._dataset.normalized else 6)
+        text = number_text(number, 8 if abs(number) < 1 else 6)
         # Beside semicolons, exactly three decimals could be read as thousands.
         text += "0" * (self._table.delimiter != "," and text[-4:-3] == ".")
         return text.replace(".", ",") if self._has_commas else text

@@ -94,15 +94,22 @@ def _edited(
             ),
         )
 
-    added = []
+    added, old = [], word.findall(model)
+    # Among files with classes, one without holds class 1, and would not if a row said so.
+    lacks_classes = len(rows) > 0 and (len(old) <= _CLASS or old[_CLASS].startswith("-"))
+    lacks_classes &= UNLABELLED not in dataset.classes.names
     for frame, change in changes:
+        if lacks_classes and change.label and not change.is_removed:
+            if change.label.number != 1:
+                change.obstacle = "the video's file has no column of classes"
+                continue
+            change.label = None
         if change.row is None:
             added.append((frame, change.track if isinstance(change.track, int) else -1, change))
         else:
             line = int(boxes.ids[change.row])
             lines.replace(None if change.is_removed else filled(lines.text(line), change, {}), line)
     added.sort(key=lambda one: one[:2])
-    old = word.findall(model)
     places = _places(dataset, rows, [one[:2] for one in added], len(lines))
     for (frame, track, change), after in zip(added, places, strict=True):
         texts = {_FRAME: str(frame), _TRACK: str(track)} | dict.fromkeys(
