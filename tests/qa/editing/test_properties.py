@@ -69,3 +69,28 @@ def test_each_finding_is_mended_alone_and_only_once(local, tmp_path, write):
         assert {one.image for one in gone} == {finding.image}
         with pytest.raises(AnnotationError, match=finding.id):
             boxscore.apply(fixed, findings, again)
+
+
+@pytest.mark.parametrize("write", [made.coco, made.results, made.cvat, made.table])
+def test_an_empty_set_becomes_the_reference(local, mend, tmp_path, write):
+    gold = made.coco(two_sets(5)[0], tmp_path / "gold")
+    fixed, _ = mend(gold, write([], tmp_path / "set"))
+    assert list(local.compare(gold, fixed).findings) == []
+
+
+def test_fractions_need_no_size(local, mend, tmp_path):
+    right, wrong = two_sets(6)
+    gold = made.yolo(right, tmp_path / "gold")
+    assert not local.compare(gold, mend(gold, made.yolo(wrong, tmp_path / "set"))[0]).findings
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_mot_frames_keep_their_own_numbers(local, mend, save, first):
+    boxes = "".join(
+        f'<box frame="{n}" keyframe="1" outside="0" xtl="{50 * n}" ytl="0" xbr="{50 * n + 20}" ybr="9"/>'
+        for n in range(4)
+    )
+    video = save("v.xml", f'<annotations><track id="0" label="car">{boxes}</track></annotations>')
+    rows = [f"{n + first},3,{50 * n},0,20,9,1,-1,-1,-1\n" for n in range(4)]
+    tracked = save("tracked.txt", rows[0].replace("20", "14") + rows[1])
+    assert mend(video, tracked)[0].read_text() == "".join(rows)

@@ -216,17 +216,20 @@ class Fit:
         """Looks the findings' ids up as text, or as the numbers that a spreadsheet made of them."""
         key, boxes = _rounded_id if are_numbers else str, self.dataset.boxes
         rows, _ = self.neighbours(np.array(sorted({at for _, image in asked for at in image})))
-        index: dict[tuple[int, str], list[int]] = defaultdict(list)
+        index: dict[tuple[int, str], list[int]] = {
+            (at, key(one.candidate_id)): [] for one, image in asked for at in image
+        }
         own = zip(boxes.image[rows].tolist(), map(key, boxes.ids[rows].tolist()), strict=True)
         for row, place in zip(rows.tolist(), own, strict=True):
-            index[place].append(row)
+            if place in index:
+                index[place].append(row)
         pairs: list[int] = []
         for one, image in asked:
             if not are_numbers:
                 self.misfits[one.row] = f"it has no box with the id {one.candidate_id} there"
             person = ABSENT if one.annotator is None else self.person(one.annotator)
             for at in image:
-                for row in index.get((at, key(one.candidate_id)), ()):
+                for row in index[at, key(one.candidate_id)]:
                     pairs += one.row, row, person or 0
         findings, rows, people = np.array(pairs, np.intp).reshape(-1, 3).T
         if boxes.annotator is not None:

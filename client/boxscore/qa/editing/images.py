@@ -71,6 +71,8 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
             return own.find(request.candidate_image) or None
         name = old_names.get(request.image, request.image)
         image_id = request.image_id and whole_text(request.image_id)
+        if image_id and not image_id.isdecimal() and as_number(image_id) is not None:
+            image_id = None  # A spreadsheet has rounded it, as to 1.23457E+15.
         is_by_id = not dataset.has_image_names and dataset.images.coco_id is not None
         if found := own.find(image_id if is_by_id and name == request.image else name):
             return found

@@ -77,19 +77,21 @@ def _last_boxes(fit: Fit, duplicates: list[int]) -> list[int]:
 
     Where ids are lines, the box that was kept may have moved up to the line of the removed one.
     """
-    boxes, bounds = fit.dataset.boxes, fit.geometry.bounds()
-    rows = np.array([fit.boxes[one] for one in duplicates], np.intp)
-    wanted = fit.saved.reference.take(np.array(duplicates, np.intp)).bounds()
-    others = np.setdiff1d(fit.neighbours(np.unique(boxes.image[rows]))[0], rows)
-    # A box that matches another is hardly ten times as wide.
-    reach = 10 * (wanted[:, 2] - wanted[:, 0])
-    index, near = _pairs(
-        boxes.image[others], bounds[others, 0], boxes.image[rows], wanted[:, 0], reach
+    image, bounds = fit.dataset.boxes.image, fit.geometry.bounds()
+    rows, left = (
+        np.array([fit.boxes[one] for one in duplicates], np.intp),
+        np.array(duplicates, np.intp),
     )
-    near = others[near]
-    low, high = np.maximum(bounds[near], wanted[index]), np.minimum(bounds[near], wanted[index])
-    touches = (low[:, :2] <= high[:, 2:]).all(axis=1)
-    return list(np.delete(duplicates, index[touches]).tolist())
+    others = np.setdiff1d(fit.neighbours(np.unique(image[rows]))[0], rows)
+    # The kept box nearly always starts close by, and is hardly ten times as wide as its object.
+    for widths in (0.25, 10):
+        wanted = fit.saved.reference.take(left).bounds()
+        reach = widths * (wanted[:, 2] - wanted[:, 0]) + fit.tolerance
+        index, near = _pairs(image[others], bounds[others, 0], image[rows], wanted[:, 0], reach)
+        pair = bounds[others[near]], wanted[index]
+        touches = (np.maximum(*pair)[:, :2] <= np.minimum(*pair)[:, 2:]).all(axis=1)
+        rows, left = np.delete(rows, index[touches]), np.delete(left, index[touches])
+    return list(left.tolist())
 
 
 def _pairs(

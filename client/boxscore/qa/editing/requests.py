@@ -49,11 +49,12 @@ def requests_of(saved: SavedFindings) -> list[Request]:
     columns = (as_list(saved.texts[name]) for name in Request._fields[1:])
     distinct: dict[object, Request] = {}
     for one in map(Request, range(len(saved)), *columns):
-        first = distinct.setdefault(one.id or one.row, one)
+        key = one.id or one.row, one.kind, one.image, one.candidate_id
+        first = distinct.setdefault(key, one)
         if one.decision and first.decision not in (None, one.decision):
             raise error_for(saved, one, "it is in the file twice, once accepted and once rejected")
         if one.decision:
-            distinct[one.id or one.row] = one
+            distinct[key] = one
     return list(distinct.values())
 
 
@@ -81,9 +82,9 @@ def as_number(text: str | None) -> float | None:
 
 
 def whole_text(text: str) -> str:
-    """Undoes what pandas does to an integer in a column with gaps, so that "7.0" is "7"."""
+    """Drops the decimals that pandas or a spreadsheet gives an integer, so that "7.0" is "7"."""
     whole, _, rest = text.replace(",", ".").partition(".")
-    return whole if rest == "0" and whole.isdecimal() else text
+    return whole if not rest.strip("0") and whole.isdecimal() else text
 
 
 class Names:
