@@ -347,3 +347,77 @@ def test_each_annotator_gets_their_own_boxes(mend, local, save):
 def test_other_formats_are_refused_by_name(save, tmp_path, name, content, message):
     with pytest.raises(AnnotationError, match=message):
         boxscore.apply(save(name, content), save("none.json", []), tmp_path / f"fixed-{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", [{"image_id": 1, "category_id": 1, "bbox": [10, 10, 40, 40], "score": 0.5}]),
+        ("a.csv", "image_id,category_id,x,y,w,h\n10,1,10,10,40,40\n10,1,90,10,40,40\n"),
+        (
+            "a.json",
+            [
+                {
+                    "image_id": 1,
+                    "file_name": "000001.jpg",
+                    "category_id": 1,
+                    "bbox": [10, 10, 40, 40],
+                    "score": 0.5,
+                }
+            ],
+        ),
+        (
+            "a.json",
+            {
+                "images": [{"id": 10}],
+                "categories": [{"id": 1, "name": "person"}],
+                "annotations": [],
+            },
+        ),
+    ],
+)
+def test_a_set_that_knows_images_by_id_gets_the_right_one(
+    mend, local, save, tmp_path, name, content
+):
+    box = made.Drawn(1, 1, "person", 10, 10, 40, 40, "red", False)
+    reference = made.coco([box, box._replace(x=90), box._replace(frame=7)], tmp_path / "gold")
+    assert not local.compare(reference, mend(reference, save(name, content))[0]).findings
+
+
+@pytest.mark.parametrize("on_images", [False, True])
+def test_a_new_box_in_coco_names_its_annotator(mend, local, save, on_images):
+    def signed(who):
+        return [{"rater": who} if on_images == is_image else {} for is_image in (True, False)]
+
+    images = [{"id": who, "file_name": "a.jpg"} | signed(who)[0] for who in (1, 2)[: 1 + on_images]]
+    boxes = [
+        {"image_id": who if on_images else 1, "category_id": 1, "bbox": [20 * who, 0, 9, 9]}
+        | signed(who)[1]
+        for who in (1, 2)
+    ]
+    export = save(
+        "a.json", {"images": images, "annotations": boxes, "categories": [{"id": 1, "name": "car"}]}
+    )
+    reference = gold(
+        *((name, "car", (x, 0, x + 9, 9)) for name in ("a.jpg", "b.jpg") for x in (20, 40))
+    )
+    team = {"by": "annotator"}
+    assert len(mend(reference, export, team, annotator_field="rater")[1].needs_person) == 2
+    fixed, _ = mend(reference, export, team, {"annotator": 2}, annotator_field="rater")
+    assert not local.compare(reference, fixed, annotator_field="rater", **team).findings
+    assert len(boxscore.read(fixed, annotator_field="rater", annotator=2)) == 4
+
+
+def test_a_rotated_box_is_not_forced_into_an_upright_set(mend, save):
+    delivery = save("a.csv", "image,label,x1,y1,x2,y2\na.jpg,car,10,10,50,50\n")
+    fixed, applied = mend(gold(("a.jpg", "car", (30, 30, 40, 40, 45)), format="cxcywhr"), delivery)
+    assert "the box is rotated" in applied.needs_person[0].reason
+    assert contents(fixed) == contents(delivery)
+
+
+def test_text_that_xml_cannot_hold_is_refused(mend, save):
+    with pytest.raises(AnnotationError, match="XML cannot hold the control character"):
+        mend(
+            gold(("a.jpg", "c\x07r", (0, 0, 9, 9)), ("b.jpg", "car", (0, 0, 9, 9))),
+            save("a.xml", CVAT_TEXT),
+        )

@@ -87,7 +87,8 @@ def test_fractions_need_no_size(local, mend, tmp_path):
 @pytest.mark.parametrize("first", [0, 1])
 def test_mot_frames_keep_their_own_numbers(local, mend, save, first):
     boxes = "".join(
-        f'<box frame="{n}" keyframe="1" outside="0" xtl="{50 * n}" ytl="0" xbr="{50 * n + 20}" ybr="9"/>'
+        f'<box frame="{n}" keyframe="1" outside="0" '
+        f'xtl="{50 * n}" ytl="0" xbr="{50 * n + 20}" ybr="9"/>'
         for n in range(4)
     )
     video = save("v.xml", f'<annotations><track id="0" label="car">{boxes}</track></annotations>')

@@ -12,7 +12,9 @@ from boxscore.qa.model.dataset import Dataset
 CANNOT_ROTATE = "the box is rotated, and the set holds only upright ones"
 """Why a rotated box is left to a person, if the set's file could not hold it."""
 MASK_NO_LONGER_FITS = "Moved boxes whose mask or keypoints were left as they were"
+"""The remark that counts moved boxes with a mask."""
 LACKS_MASK = "Added boxes that lack the mask or keypoints that others have"
+"""The remark that counts the boxes added to a set with masks."""
 
 
 class Box(NamedTuple):
@@ -23,7 +25,7 @@ class Box(NamedTuple):
     right: float
     bottom: float
     degrees: float = 0
-    """Its clockwise rotation about its centre, from 0 to 360."""
+    """The box's clockwise rotation about its centre, from 0 to 360."""
     scale: tuple[float, float] = (1, 1)
     """What divides x and y into the file's numbers: the image's size, if those are fractions."""
 
@@ -45,7 +47,7 @@ class Label(NamedTuple):
 
     name: str
     number: ClassId | None
-    """Its number, or None if the file has none for it yet."""
+    """The class's number, or None if the file has none for it yet."""
 
 
 class NewImage(NamedTuple):
@@ -53,9 +55,11 @@ class NewImage(NamedTuple):
 
     name: str
     coco_id: str | None
-    """Its id in the reference, if that is COCO."""
+    """The image's id in the reference, if that is COCO."""
     sequence: str | None
     frame: int | None
+    is_known_by_id: bool = False
+    """Whether the set refers to its images by the reference's ids, and not by their names."""
 
 
 @dataclass(slots=True, eq=False)
@@ -81,6 +85,11 @@ class Change:
     """The rows of the findings that ask for this change."""
     obstacle: str | None = None
     """Why the change cannot be made. An editor that sets this leaves the box as it is."""
+
+    @property
+    def is_rotated(self) -> bool:
+        """Whether the change would write a box that has an angle."""
+        return self.box is not None and self.box.degrees != 0 and not self.is_removed
 
 
 class Edit(NamedTuple):

@@ -37,11 +37,8 @@ def repair_columns(alignment: Alignment, table: FindingTable) -> list[Categorica
         # These are no matches, so their attributes are in no finding of their own.
         is_described = is_added | is_kind("wrong_label", "misplaced")
     ids = alignment.images.coco_id
-    has_id = (
-        False
-        if ids is None
-        else is_added & (ids != (-1 if ids.dtype != object else "-1"))[keys.image]
-    )
+    # An image with no id has −1, as text if the other ids are.
+    has_id = False if ids is None else (ids != ("-1" if ids.dtype == object else -1))[keys.image]
     numbers = _class_numbers(alignment)
     return [
         _attribute_texts(alignment.reference, np.where(is_described, references, ABSENT)),

@@ -27,9 +27,6 @@ from boxscore.qa.formats.coco.document import decode_document
 from boxscore.qa.model.attributes import integer_or_text
 from boxscore.qa.model.geometry import Geometry
 
-_AREA_SLACK = 1.0
-"""By how many square pixels an area may differ from its box's and still be the box's, rounded."""
-
 
 def edit(job: Edit) -> Contents:
     """Returns the edited JSON file."""
@@ -37,12 +34,7 @@ def edit(job: Edit) -> Contents:
         return {}
     editor = _Editor(job)
     for change in job.changes:
-        if (
-            change.box
-            and change.box.degrees
-            and not editor.holds_rotation
-            and not change.is_removed
-        ):
+        if change.is_rotated and not editor.holds_rotation:
             change.obstacle = CANNOT_ROTATE
         elif change.row is None:
             editor.add(change)
@@ -97,12 +89,7 @@ class _Editor:
             node.set("category_id", self._category_id(change.label))
         if box := change.box:
             placed = _placement(box, old)
-            area, (*_, width, height) = (
-                as_number(old.get("area")),
-                old.get("rbox", [])[:4] or old["bbox"],
-            )
-            # Any other area is the mask's.
-            if abs(area - as_number(width) * as_number(height)) <= _AREA_SLACK:
+            if _has_area_of_box(old):
                 placed["area"] = _area(box)
             for key, value in placed.items():
                 node.set(key, value)
@@ -132,7 +119,10 @@ class _Editor:
         if "id" in model or is_first:
             new["id"] = _typed_like(next(self._free_ids), model.get("id"))
         new |= {"category_id": self._category_id(change.label), **_placement(box, model)}
-        usual = {"area": _area(box), "iscrowd": type(model.get("iscrowd") or 0)(0)}
+        usual = {
+            "area": _area(box),
+            "iscrowd": False if isinstance(model.get("iscrowd"), bool) else 0,
+        }
         new |= {key: value for key, value in usual.items() if key in model or is_first}
         empty = {"segmentation": [], "keypoints": [0] * len(model.get("keypoints") or ())}
         new |= {key: value for key, value in (empty | {"num_keypoints": 0}).items() if key in model}
@@ -212,10 +202,10 @@ class _Editor:
             return {key: beside[key] for key in ("image_id", "file_name") if key in beside}
         # Ultralytics uses the stem of the file's name as its id.
         path, own_id = PurePosixPath(image.name), str(model.get("image_id", ""))
-        own_stem = PurePosixPath(str(model.get("file_name", ""))).stem
-        is_stem = self._dataset.images.coco_id is None or (model and not own_id.isdecimal())
-        id = image.coco_id
-        if is_stem or (own_stem and own_stem.lstrip("0") == own_id.lstrip("0")):
+        is_stem, id = bool(model) and not image.is_known_by_id, image.coco_id
+        if "file_name" in model:
+            is_stem = PurePosixPath(str(model["file_name"])).stem.lstrip("0") == own_id.lstrip("0")
+        if is_stem:
             id = path.name if PurePosixPath(own_id).suffix == path.suffix else path.stem
             id = id.lstrip("0") or "0" if id.isdecimal() and own_id.isdecimal() else id
         if id is None:
@@ -225,16 +215,14 @@ class _Editor:
 
     def _add_image(self, image: NewImage, change: Change) -> Any:
         """Returns the id of a new image, which is added when it is first asked for."""
-        theirs, field = self._work_of(change.annotator)[1], self._annotator_field or ""
-        key = image, change.annotator if field in theirs else None
+        signed, field = self._work_of(change.annotator)[1], self._annotator_field or ""
+        key = image, change.annotator if field in signed else None
         if key not in self._new_images:
             model = self._images[0] if self._images else {}
-            new: dict[str, Any] = {
-                "id": _typed_like(next(self._free_image_ids), model.get("id")),
-                "file_name": image.name,
-            }
+            new: dict[str, Any] = {"id": _typed_like(self._new_image_id(image), model.get("id"))}
+            new |= {"file_name": image.name} if self._dataset.has_image_names else {}
             new |= zip(("width", "height"), map(plain_number, change.size or ()), strict=False)
-            new |= {field: theirs[field]} if field in theirs else {}
+            new |= {field: signed[field]} if field in signed else {}
             videos = {one.get("name") or one.get("file_name"): one["id"] for one in self._videos}
             if image.sequence in videos and image.frame is not None:
                 frame = "frame_index" if "frame_index" in model else "frame_id"
@@ -242,6 +230,19 @@ class _Editor:
             self._added["images"].append(new)
             self._new_images[key] = new["id"]
         return self._new_images[key]
+
+    def _new_image_id(self, image: NewImage) -> int | str:
+        """Returns the reference's id for an image, which a results list goes by, if it is free."""
+        id = image.coco_id
+        while id is None or id in self._image_ids:
+            id = str(next(self._free_image_ids))
+        self._image_ids.add(id)
+        return integer_or_text(id)
+
+    @cached_property
+    def _image_ids(self) -> set[str]:
+        """The ids of all images so far, as text."""
+        return {str(one["id"]) for one in self._images}
 
     @cached_property
     def _videos(self) -> list[dict[str, Any]]:
@@ -303,6 +304,14 @@ def _placement(box: Box, model: dict[str, Any]) -> dict[str, Any]:
 def _area(box: Box) -> float:
     """Returns the area of a box."""
     return plain_number(math.prod(box.in_format("xywh")[2:]))
+
+
+def _has_area_of_box(annotation: dict[str, Any]) -> bool:
+    """Tells whether an annotation's `area` is that of its box, and not that of a mask."""
+    width, height = map(as_number, (annotation.get("rbox") or annotation["bbox"])[2:4])
+    # Tools round the sides but not the area. A mask may nearly fill its box, so it gets less slack.
+    slack = 1 + (width + height) * (0.01 if annotation.get("segmentation") else 1)
+    return abs(as_number(annotation.get("area")) - width * height) <= slack
 
 
 def _attributes_in(annotation: dict[str, Any]) -> dict[str, Any]:

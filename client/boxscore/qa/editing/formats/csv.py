@@ -20,6 +20,8 @@ from boxscore.qa.formats.csv.reader import interpret, parse
 
 _NAME = re.compile(r"(?P<file>.*?)(?:#\w+=(?P<frame>[^#]*))?", re.DOTALL)
 """Splits an image's name such as "a.mp4#frame=7", which the reader made of two columns."""
+_FRAME = re.compile(f"{roles.FRAME}|{roles.FRAME_NUMBER}")
+"""Matches the key of a column that numbers frames or pages."""
 
 
 def edit(job: Edit) -> Contents:
@@ -28,12 +30,7 @@ def edit(job: Edit) -> Contents:
         return {}
     editor = _Editor(job)
     for change in job.changes:
-        if (
-            change.box
-            and change.box.degrees
-            and not editor.holds_rotation
-            and not change.is_removed
-        ):
+        if change.is_rotated and not editor.holds_rotation:
             change.obstacle = CANNOT_ROTATE
         elif change.row is None:
             editor.add(change)
@@ -63,14 +60,13 @@ class _Editor:
             box.angle and self._format == "cxcywh"
         )
         self._has_commas = table.delimiter != "," and any(
-            "," in table.columns[table.keys.index(key)] for key in box.keys * (len(box.keys) > 1)
+            "," in table.columns[table.keys.index(key)] for key in box.keys if len(box.keys) > 1
         )
         if self._format == "xywh" and len(box.keys) > 1:
             lefts = table.numbers(box.keys[0], blank="nan")[self._records, 0]
             if not np.allclose(lefts, self._dataset.boxes.geometry.edges()[:, 0], equal_nan=True):
-                self._format = (
-                    "cxcywh"  # The reader or the findings showed x and y to be the centre.
-                )
+                # The reader or the findings showed x and y to be the centre.
+                self._format = "cxcywh"
 
     def alter(self, row: int, change: Change) -> None:
         """Removes or changes the record of the box in this row of the set."""
@@ -83,10 +79,11 @@ class _Editor:
         layout, image = self._layout, change.image
         cells = self._blank(self._first_record[image] if isinstance(image, int) else None)
         if isinstance(image, NewImage) and not self._name_image(cells, image, change):
-            change.obstacle = "the set lacks the image, and names its images by several columns"
+            change.obstacle = "the set lacks the image, and the findings cannot fill its columns"
             return
-        confidence = self._number(change.confidence or 1)
-        texts = dict.fromkeys(layout.confidence_keys * (change.confidence is not None), confidence)
+        texts = {}
+        if change.confidence is not None:
+            texts = dict.fromkeys(layout.confidence_keys, self._number(change.confidence))
         if layout.crowd:
             texts[layout.crowd] = text_like(False, self._example(layout.crowd) or "0")
         if layout.id:
@@ -202,27 +199,25 @@ class _Editor:
 
     def _name_image(self, cells: Cells, image: NewImage, change: Change) -> bool:
         """Fills in the cells that name a new image. Returns False if they cannot be told."""
-        name_key, *others = self._layout.image_keys
-        found = _NAME.fullmatch(image.name)
+        keys, found = self._layout.image_keys, _NAME.fullmatch(image.name)
         assert found is not None
-        file, frame = found["file"], found["frame"] or image.frame
-        folder, _, base = file.rpartition("/")
-        is_video = bool(re.fullmatch(roles.FOLDER, name_key))
-        texts: dict[str, object] = {name_key: image.name}
-        if re.fullmatch(roles.FRAME, name_key):
-            texts[name_key] = frame
-        for key in others:
-            if re.fullmatch(f"{roles.FRAME}|{roles.FRAME_NUMBER}", key):
+        file: str | None = image.name
+        frame: object = image.frame
+        if found["frame"] and any(map(_FRAME.fullmatch, keys)):
+            file, frame = found["file"], found["frame"]
+        elif re.fullmatch(roles.FOLDER, keys[0]):
+            file = image.sequence
+        elif image.is_known_by_id:
+            file = image.coco_id
+        folder, _, base = (file or "").rpartition("/")
+        texts: dict[str, object] = {keys[0]: file}
+        for key in keys:
+            if _FRAME.fullmatch(key):
                 texts[key] = frame
-                texts[name_key] = (
-                    image.sequence or file if is_video and not found["frame"] else file
-                )
-            elif re.fullmatch(f"{roles.FOLDER}|{roles.SEQUENCE}", key):
+            elif key != keys[0] and re.fullmatch(f"{roles.FOLDER}|{roles.SEQUENCE}", key):
                 texts[key] = image.sequence or folder or None
-                texts[name_key] = (
-                    base if texts[name_key] == file and folder == texts[key] else texts[name_key]
-                )
-            elif not re.fullmatch(roles.SPLIT, key):
+                texts[keys[0]] = base if folder == texts[key] else file
+            elif key != keys[0] and not re.fullmatch(roles.SPLIT, key):
                 return False
         sides = zip(self._layout.box.size, map(self._number, change.size or ()), strict=False)
         for key, text in (texts | {key: side for key, side in sides if key}).items():
@@ -268,9 +263,11 @@ class _Editor:
         return text.replace(".", ",") if self._has_commas else text
 
     def _example(self, key: str) -> str:
-        """Returns the first text in a column, or "" if it has none."""
+        """Returns the first text in a column that is not an empty list, or "" if it has none."""
         if key not in self._examples:
-            self._examples[key] = next(filter(None, self._table.texts(key)), "")
+            self._examples[key] = next(
+                (one for one in self._table.texts(key) if one.strip("[]() ")), ""
+            )
         return self._examples[key]
 
     @cached_property

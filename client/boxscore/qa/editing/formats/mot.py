@@ -32,7 +32,7 @@ def edit(job: Edit) -> Contents:
     by_video: dict[int, list[tuple[int, Change]]] = defaultdict(list)
     for change in job.changes:
         image = change.image
-        if change.box and change.box.degrees and not change.is_removed:
+        if change.is_rotated:
             change.obstacle = CANNOT_ROTATE
         elif isinstance(image, int):
             by_video[int(images.sequence.codes[image])].append((frames[image], change))

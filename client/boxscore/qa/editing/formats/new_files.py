@@ -63,11 +63,11 @@ class _Folders:
         if is_unique and len(pictures := self._pictures.get(_safe(name), ())) == 1:
             name = pictures[0]
         parts = distinguishing_folders(dirname(name.replace("\\", "/")))
-        ends = (parts[at:] for at in range(len(parts) + is_unique))
+        ends = [parts[at:] for at in range(len(parts) + is_unique)]
         if (found := next((known[end] for end in ends if end in known), None)) is not None:
             return found
         if not parts:
-            return known.get((), self._all[0] if len(known) == 1 else None)
+            return self._all[0] if len(known) == 1 else known.get(parts)
         root = commonpath(self._all) if len(known) > 1 or () in known else dirname(self._all[0])
         return join(root, *map(_safe, parts))
 

@@ -29,8 +29,8 @@ def edit(job: Edit) -> Contents:
     new_files = name_new_files(job, files, ".xml")
     by_image: dict[int | NewImage, list[Change]] = defaultdict(list)
     for change in job.changes:
-        if change.box and change.box.degrees and not change.is_removed:
-            change.obstacle = None if job.dataset.boxes.geometry.is_rotated else CANNOT_ROTATE
+        if change.is_rotated and not job.dataset.boxes.geometry.is_rotated:
+            change.obstacle = CANNOT_ROTATE
         if not change.obstacle:
             by_image[change.image].append(change)
 
@@ -119,7 +119,8 @@ class _Editor:
         described = [self._new_value(name, value) for name, value in values.items()]
         children = [New("name", change.label.name)]
         children += [one for one in described if one.tag != "attribute"]
-        children += [New("score", str(change.confidence))] * (change.confidence is not None)
+        if change.confidence is not None:
+            children.append(New("score", str(change.confidence)))
         children.append(New("bndbox", [New(*one) for one in _edge_texts(change.box).items()]))
         if nested := [one for one in described if one.tag == "attribute"]:
             children.append(New("attributes", nested))

@@ -141,7 +141,8 @@ class _Editor:
             if not any(abs(a - b) > 1e-9 for a, b in zip(values[at : at + 4], centred, strict=True))
         )
         start = next(starts, None)
-        spare = [1] * (start == 2) + [len(words) - 1, len(words) - 2]
+        last = [len(words) - 1, len(words) - 2]
+        spare = [1, *last] if start == 2 else last
         roles: list[int | None] = []
         track = None
         if boxes.track:

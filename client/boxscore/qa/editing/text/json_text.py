@@ -16,6 +16,8 @@ _KEY = re.compile(rb'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')
 """Matches what comes before the value of an object's member. Group 1 is the key."""
 _INDENT = re.compile(rb"(\r?\n)([ \t]*)")
 """Matches a line end and the indentation after it, as two groups."""
+_HEAD_BYTES = 1 << 16
+"""How much of the start of a file is searched for its indentation."""
 _MEMBERS, _ITEMS = msgspec.json.Decoder(dict[str, Raw]), msgspec.json.Decoder(list[Raw])
 
 
@@ -31,7 +33,7 @@ class JsonText:
         """The values that have an edit of their own."""
         start = len(data) - len(data.removeprefix(codecs.BOM_UTF8).lstrip())
         self.root = Node(self, start, len(data.rstrip()))
-        indent = _INDENT.search(data, start, self.root.end)
+        indent = _INDENT.search(data, start, min(self.root.end, start + _HEAD_BYTES))
         self._line_end, self._indent = indent.groups() if indent else (b"\n", b"")
         self.colon = b":" if re.match(rb"[^:]*:[^ ]", data) else b": "
         """What stands between a key and its value."""

@@ -32,7 +32,7 @@ class New(NamedTuple):
 
     tag: str
     content: "str | Sequence[New]" = ()
-    """Its text, or its children."""
+    """The element's text, or its children."""
     attributes: Mapping[str, str] = {}
 
 
