@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 from typing import TypeAlias
 
 from boxscore.core.columns import as_list, encode_names
@@ -65,7 +64,7 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
     joined = namesakes(dataset, sorted(unnamed), options)
     widths = {len(name) if name.isdecimal() else 0 for name in images}
     width = widths.pop() if len(widths) == 1 and any(name[:1] == "0" for name in images) else 0
-    is_by_id = _uses_ids(dataset, requests)
+    are_numbers = all(map(str.isdecimal, images))
 
     def find(request: Request) -> Found:
         """Returns the image of one finding."""
@@ -73,6 +72,14 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
             return own.find(request.candidate_image) or None
         name = old_names.get(request.image, request.image)
         image_id = request.image_id and whole_text(request.image_id)
+        if image_id:
+            is_by_id = (
+                are_numbers and bool(images)
+                if image_id.isdecimal()
+                else not dataset.has_image_names
+            )
+        else:  # The findings of 0.2.0 have neither field, so numbers may still be ids.
+            is_by_id = are_numbers and not dataset.has_image_names and not request.class_number
         if image_id and not image_id.isdecimal() and as_number(image_id) is not None:
             image_id = None  # A spreadsheet has rounded it, as to 1.23457E+15.
         if found := own.find(image_id if is_by_id and name == request.image else name):
@@ -88,19 +95,6 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
         )
 
     return list(map(find, requests))
-
-
-def _uses_ids(dataset: Dataset, requests: Sequence[Request]) -> bool:
-    """Tells whether a set's images are the reference's ids. They may also be the stems of names."""
-    shown = {
-        (one.candidate_image, one.image_id, one.image) for one in requests if one.candidate_image
-    }
-    if agree := [own == whole_text(id) for own, id, _ in shown if id]:
-        return all(agree)
-    are_stems = any(
-        own.lstrip("0") == PurePosixPath(name).stem.lstrip("0") for own, _, name in shown
-    )
-    return not dataset.has_image_names and dataset.images.coco_id is not None and not are_stems
 
 
 def _as_mot_frames(

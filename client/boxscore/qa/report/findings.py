@@ -91,7 +91,7 @@ class Finding(NamedTuple):
     reference_attributes: str | None = None
     """The attributes of a reference's box that has no match, as the text of a JSON object."""
     image_id: int | str | None = None
-    """COCO's id of the image: the reference's if it has ids, and else the candidate's."""
+    """The reference's COCO id for an image that the candidate lacks."""
     class_number: str | None = None
     """The number that the candidate's file has, or would have, for the class that a box needs."""
     continued_track: int | str | None = None

@@ -36,13 +36,10 @@ def repair_columns(alignment: Alignment, table: FindingTable) -> list[Categorica
         tracks = _continued_tracks(alignment, table, is_added)
         # These are no matches, so their attributes are in no finding of their own.
         is_described = is_added | is_kind("wrong_label", "misplaced")
-    ids = alignment.images.coco_id
-    # An image with no id has −1, as text if the other ids are.
-    has_id = False if ids is None else (ids != ("-1" if ids.dtype == object else -1))[keys.image]
     numbers = _class_numbers(alignment)
     return [
         _attribute_texts(alignment.reference, np.where(is_described, references, ABSENT)),
-        Categorical([] if ids is None else ids, np.where(has_id, keys.image, ABSENT)),
+        _image_ids(alignment, np.where(is_added, keys.image, ABSENT)),
         Categorical(
             [numbers.get(name) for name in alignment.classes],
             np.where(is_added | is_kind("wrong_label"), keys.reference_label, ABSENT),
@@ -71,6 +68,20 @@ def numbers_by_name(
         if all(names.get(number, f"category {number}") == name for number, name in own.items()):
             return {name: number for number, name in reversed(names.items())}
     return {}
+
+
+def _image_ids(alignment: Alignment, images: Indices) -> Categorical:
+    """Returns COCO's id of each of these images that the candidate lacks, if it may use ids."""
+    ids, (names, codes) = alignment.images.coco_id, alignment.images.candidate_name
+    is_lacking = take_present(codes == ABSENT, images, False)
+    if ids is None or not is_lacking.any():
+        return take_optional(None, images)
+    # Numbers that are not the reference's ids are the stems of names, as Ultralytics writes them.
+    shared = np.flatnonzero(codes != ABSENT)
+    own = [names[code] for code in codes[shared].tolist()]
+    are_stems = all(map(str.isdecimal, own)) and own != list(map(str, ids[shared].tolist()))
+    has_id = (ids != ("-1" if ids.dtype == object else -1))[images] & (not are_stems)
+    return Categorical(ids, np.where(is_lacking & has_id, images, ABSENT))
 
 
 def _class_numbers(alignment: Alignment) -> dict[str, str]:

@@ -60,14 +60,14 @@ class _Folders:
         """
         known = self._known
         # YOLO has no file for an image without objects, but the picture shows its split.
-        if is_unique and len(pictures := self._pictures.get(_safe(name), ())) == 1:
+        if is_unique and len(pictures := self._pictures.get(_safe(name), [])) == 1:
             name = pictures[0]
         parts = distinguishing_folders(dirname(name.replace("\\", "/")))
-        ends = [parts[at:] for at in range(len(parts) + is_unique)]
-        if (found := next((known[end] for end in ends if end in known), None)) is not None:
-            return found
+        for start in range(len(parts) + is_unique):
+            if parts[start:] in known:
+                return known[parts[start:]]
         if not parts:
-            return self._all[0] if len(known) == 1 else known.get(parts)
+            return known[()] if () in known else self._all[0] if len(known) == 1 else None
         root = commonpath(self._all) if len(known) > 1 or () in known else dirname(self._all[0])
         return join(root, *map(_safe, parts))
 
