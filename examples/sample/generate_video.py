@@ -1,4 +1,4 @@
-"""Draws the sample's short video, with its true tracks and a vendor's flawed copy as CVAT XML.
+"""Draws the sample's short video, with its true tracks and a vendor's two deliveries as CVAT XML.
 
 Run it with `python examples/sample/generate_video.py`.
 """
@@ -95,6 +95,8 @@ def main(folder: Path) -> None:
         image.quantize(32).save(folder / "frames" / f"frame_{frame:06}.png", optimize=True)
     write_tracks(truth, folder / "gold.xml")
     write_tracks(delivered(truth, rng), folder / "delivery.xml")
+    mended = [row._replace(box=shaken(row.box, 0.6, rng)) for row in truth]
+    write_tracks(mended, folder / "second-delivery.xml")
 
 
 if __name__ == "__main__":
