@@ -41,9 +41,11 @@ def test_one_round_mends_everything(local, tmp_path, writers, seed):
     assert boxscore.apply(delivery, findings, same, **options).undecided == len(report.findings)
     assert contents(same) == before
     applied = boxscore.apply(delivery, findings, fixed, all=True, **options)
-    assert not applied.needs_person
-    assert sum(applied.applied.values()) + applied.in_reference == len(report.findings) > 5
-    assert list(local.compare(gold, fixed, **options).findings) == []
+    # Nothing says which id a track should have, so a switch is the one thing that may remain.
+    assert {one.kind for one in applied.needs_person} <= {"id_switch"}
+    mendable = [one for one in report.findings if one.kind != "id_switch"]
+    assert sum(applied.applied.values()) + applied.in_reference == len(mendable) > 5
+    assert {one.kind for one in local.compare(gold, fixed, **options).findings} <= {"id_switch"}
     assert contents(delivery) == before
     with pytest.raises(AnnotationError, match="does not fit"):
         boxscore.apply(fixed, findings, again, all=True, **options)
