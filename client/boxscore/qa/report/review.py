@@ -18,6 +18,7 @@ from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.findings_csv import write_findings
 from boxscore.qa.report.findings_json import write_json
 from boxscore.qa.report.since import Since
+from boxscore.qa.report.track_findings import TrackFindings
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
     from boxscore.qa.report.html.content import ReviewItems, Summary
@@ -87,6 +88,14 @@ class Review(ABC):
         """The number of findings of each kind."""
         return self.findings.counts
 
+    @cached_property
+    def track_findings(self) -> TrackFindings:
+        """The findings of one kind on consecutive frames of one track, joined into one row.
+
+        It is empty if no image is a frame of a video.
+        """
+        return TrackFindings(self.findings, self._table, is_comparison=False)
+
     def write_csv(self, path: StrPath, *, progress: Progress | None = None) -> None:
         """Writes every finding as a row that is safe to open in a spreadsheet."""
         check_output(path, "CSV", self.alignment.files)
@@ -98,7 +107,7 @@ class Review(ABC):
         """Writes every finding as CSV, JSON or Parquet, as the path's extension says.
 
         With "label-studio" or "cvat" as `format`, it writes boxes that this tool imports, and
-        returns notes on how to import them.
+        returns notes on how to import them. For video, it writes a box for each track finding.
         """
         content = findings_content(path, format)
         check_output(path, content, self.alignment.files)
@@ -106,7 +115,7 @@ class Review(ABC):
             # This loads the writers of the file formats, which few commands need.
             from boxscore.qa.report.findings_for_tools import write_for_tool
 
-            return write_for_tool(self.findings, format, Path(path))
+            return write_for_tool(self.findings, self.track_findings, format, Path(path))
         if content == "Parquet":
             save_parquet(self.findings.to_arrow(), path)
         elif content == "JSON":
@@ -116,15 +125,34 @@ class Review(ABC):
         return []
 
     def write_html(
-        self, path: StrPath, *, images: StrPath | None = None, progress: Progress | None = None
+        self,
+        path: StrPath,
+        *,
+        images: StrPath | None = None,
+        all_images: bool = False,
+        progress: Progress | None = None,
     ) -> None:
         """Writes the summary and the findings as one self-contained HTML page.
 
-        Boxes are drawn on the image files in the folder `images`, if it is given.
+        Boxes are drawn on the image files in the folder `images`, if it is given. With
+        `all_images`, every image is shown, on further linked pages if need be.
         """
+        from boxscore.qa.report.html.changes import add_changes
+        from boxscore.qa.report.html.content import DecisionFile
         from boxscore.qa.report.html.page import write_page
+        from boxscore.qa.report.html.track_items import join_by_track
 
-        write_page(path, *self._page(), images, progress)
+        def write_rows(rows: Indices, to: Path) -> None:
+            """Writes the findings at these positions as CSV."""
+            write_findings(self.findings.take(rows), self.format, to, None)
+
+        summary, items = self._page()
+        if self.track_findings:
+            items = join_by_track(summary, items, self.findings, self.track_findings)
+        if since := self.since:
+            add_changes(summary, since.as_dict(), (one._asdict() for one in since.fixed_findings))
+        file = DecisionFile("findings.csv", "finding", "id", len(self.findings), write_rows)
+        write_page(path, summary, items._replace(file=file), images, progress, all_images)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
