@@ -1,7 +1,6 @@
 """From the sample as a zip file to findings, and on to a corrected set, by the commands."""
 
 import json
-import re
 import shutil
 
 import pytest
@@ -23,16 +22,18 @@ def run(*words, status=0):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """With what the recipe in the docs makes of the findings."""
+    """With the delivery after all its findings were applied."""
     folder = tmp_path_factory.mktemp("delivery")
     shutil.make_archive(folder / "delivery", "zip", GOLD.parent, "vendor")
-    (folder / "examples").symlink_to(ROOT / "examples")
-    [recipe] = re.findall(
-        r"```python\n(import boxscore\n.*?)```", (ROOT / "docs/tables.md").read_text(), re.S
+    run("compare", GOLD, folder / "delivery.zip", "--findings", folder / "all.csv")
+    run("apply", folder / "delivery.zip", folder / "all.csv", "--all", "-o", folder / "fixed.zip")
+    run(
+        "convert",
+        folder / "fixed.zip",
+        folder / "corrected.json",
+        "--images",
+        GOLD.with_name("images"),
     )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        exec(recipe.replace("examples/sample/vendor", "delivery.zip"), {})
     return folder
 
 
