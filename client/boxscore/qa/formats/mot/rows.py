@@ -23,7 +23,7 @@ _EMPTY_CELL = re.compile(r",,+[^\s,]")
 _JSON_NUMBERS = msgspec.json.Decoder(list[float])
 _ROW_END = -99999
 """The number that stands for the end of a line while plain rows are parsed."""
-_BYTES_AT_A_TIME = 1 << 15
+_BYTES_AT_A_TIME = 1 << 16
 """How much of a plain file is parsed at once. Its Python floats then stay in the CPU's cache."""
 
 
@@ -67,7 +67,7 @@ def _plain_table(data: bytes) -> Floats | None:
     """Parses a file that has only full rows of numbers between commas, or else returns None.
 
     Nearly all files are so. Their numbers are also JSON's, which msgspec parses several times as
-    fast as `float` does, and in two thirds of the time of `np.loadtxt`.
+    fast as `float` does, and faster than `np.loadtxt`.
     """
     width = data.count(b",", 0, data.find(b"\n") + 1 or None) + 1
     parts, start, row_end = [], 0, b",%d," % _ROW_END

@@ -25,7 +25,7 @@ from boxscore.qa.scoring.tracking.repeats import rank_repeats
 from boxscore.qa.scoring.tracking.scores import Sums, Tracking, tracking_of
 from boxscore.qa.scoring.tracking.timelines import Timelines
 
-BATCH_BOXES = 1 << 15
+BATCH_BOXES = 1 << 16
 """The number of boxes to aim for in the clips that are scored together. It bounds the memory."""
 
 

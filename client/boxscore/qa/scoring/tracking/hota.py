@@ -31,7 +31,7 @@ def hota_sums(clips: Clips, match: Matcher) -> tuple[Array, Floats, Floats]:
     link, ious = link[chosen], ious[chosen]
 
     # A match's level is the number of thresholds that it meets.
-    level = (THRESHOLDS - TRACKEVAL_TOLERANCE).searchsorted(ious, "right")
+    level = (ious >= THRESHOLDS[:, None] - TRACKEVAL_TOLERANCE).sum(axis=0, dtype=np.int8)
     link_clip, levels = clips.reference.track_clip[links.reference], len(THRESHOLDS) + 1
     cells = link_clip[link] * levels + level
     matches, total_ious = (
