@@ -114,7 +114,9 @@ def _print_totals(report: Report, printer: Printer) -> None:
     images = counted(len(report.alignment.distinct.images), "image")
     terms = f"at IoU {report.iou:g}" if report.criteria.is_plain else "by the spec"
     parts = {f"{terms}, on {images}": report.totals}
-    parts |= {f"at IoU {iou:g}": one for iou, one in report.thresholds.items() if iou != report.iou}
+    if report.criteria.is_plain:
+        others = report.thresholds.items()
+        parts |= {f"at IoU {iou:g}": one for iou, one in others if iou != report.iou}
     if len(sizes := {name: one for name, one in report.sizes.items() if not one.is_empty}) > 1:
         parts |= {f"{name} boxes": one for name, one in sizes.items()}
     printer.table([*TALLY_HEADER, ""], [[*tally_cells(one), name] for name, one in parts.items()])

@@ -220,3 +220,9 @@ def test_a_finding_goes_back_as_a_track_on_its_frame(local, save, tmp_path):
 def test_bad_videos_are_refused(save, tasks, message):
     with pytest.raises(AnnotationError, match=message):
         read(save("a.json", tasks))
+
+
+def test_the_other_videos_of_a_cvat_project_are_not_scored(local, save):
+    project = save("a.xml", cvat.two_tasks("gate", "yard"))
+    for gold, expected in ((moving(300), (4, 0, 0)), (task(), (0, 4, 0))):
+        assert counts(local, save("a.json", [gold]), project) == expected

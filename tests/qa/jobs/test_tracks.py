@@ -59,7 +59,7 @@ def test_a_swap_is_found_on_its_frame_and_changes_no_total(client):
     assert (report.tp, report.fp, report.fn) == (200, 0, 0)
     found = [(f.kind, f.frame, f.reference_track, f.candidate_track) for f in report.findings]
     assert found == [("id_switch", 61, 1, 5), ("id_switch", 61, 2, 3)]
-    assert sentences(report) == ["tracks 3 and 5 swap at frame 61"] * 2
+    assert sentences(report) == ["tracks 3 and 5 swap at frame 61"]
     assert [(one.value, one.passed) for one in report.verdict.rules] == [(0.6, False), (0.99, True)]
     assert report.as_dict()["tracking"]["sequences"]["street"]["switches"] == 2
     assert pickle.loads(pickle.dumps(report)) == report
@@ -197,7 +197,7 @@ def test_each_annotator_has_their_own_ids(local):
     team = SWAPPED + [one._replace(annotator="bob", track=one.track + 2) for one in TWO]
     report = local.compare(video(TWO), video(team, is_team=True), by="annotator")
     assert (report.tracking.switches, report.tracking.idf1) == (2, 0.8)
-    assert [one.annotator for one in report.track_findings] == ["ann", "ann"]
+    assert [one.annotator for one in report.track_findings] == ["ann"]
 
 
 def test_reports_on_whole_videos_combine(local):
@@ -210,7 +210,7 @@ def test_reports_on_whole_videos_combine(local):
     combined = Report.combine(parts)
     assert combined.tracking == whole.tracking
     assert combined.track_findings == whole.track_findings
-    assert len(whole.track_findings) == 5
+    assert len(whole.track_findings) == 3
 
 
 def test_a_video_that_is_split_over_reports_is_not_scored(local):

@@ -121,6 +121,8 @@ def _are_unlisted_scored(
     if (rule := reference.ambiguities.unlisted_frames) == "unscored":
         return False
     _, video = encode_names([name.rpartition("/")[0] for name in offered.values])
+    if candidate.images.sequence:  # The frames of a CVAT project do not name their video.
+        video[offered.codes] = candidate.images.sequence.codes
     is_frame = np.isin(video[unlisted], video[joined])
     beyond = unlisted[is_frame & np.isin(unlisted, offered.codes[candidate.boxes.image])]
     if rule == "refused" and len(beyond):

@@ -180,7 +180,7 @@ def count_unmerged(teams: Sequence[Dataset]) -> Unmerged:
         {
             what: count
             for what, count in count_extras(team).items()
-            if what in ("area", "confidence") or what.startswith("attributes.")
+            if what in ("area", "confidence", "ignore") or what.startswith("attributes.")
         }
         for team in teams
     )

@@ -116,7 +116,13 @@ class TrackFindings(TableRows[TrackFinding]):
         starts = ~follows | (track[rows] == ABSENT) | (timeline[rows] == ABSENT)
         for column in subject:
             starts |= is_first(column[rows])
-        return rows, np.flatnonzero(starts)
+        # The two halves of a swap are one thing to fix, unless one is part of a longer run.
+        run, swap = starts.cumsum(), self._swaps[rows]
+        halves = np.flatnonzero((swap != ABSENT) & (np.bincount(run)[run] == 1))
+        _, first, same = np.unique(swap[halves], return_index=True, return_inverse=True)
+        run[halves] = run[halves[first]][same]
+        order = np.argsort(run, kind="stable")
+        return rows[order], np.flatnonzero(is_first(run[order]))
 
     @cached_property
     def _tracks(self) -> tuple[Categorical, Categorical]:
@@ -141,19 +147,19 @@ class TrackFindings(TableRows[TrackFinding]):
         return boxes
 
     @cached_property
-    def _is_swap(self) -> Mask:
-        """Tells for each row of the table whether two objects exchange their ids there."""
-        is_swap, side = np.zeros(len(self._table.findings), bool), self._alignment.candidate
+    def _swaps(self) -> Indices:
+        """A number that the two rows of the table share where objects exchange ids, or ABSENT."""
+        swaps, side = np.full(len(self._table.findings), ABSENT), self._alignment.candidate
         if self._switches is None or side.track is None:
-            return is_swap
+            return swaps
         _, new, moved_from, old, _ = self._switches
         at = np.flatnonzero((moved_from != ABSENT) & (old != ABSENT))
         new, old, ids = new[at], old[at], side.track.codes
         changes = np.column_stack([side.image[new], side.label[new], ids[old], ids[new]])
         changes[:, 2:].sort(axis=1)
         _, change, times = np.unique(changes, False, True, True, axis=0)
-        is_swap[self._switch_rows[at]] = times[change.ravel()] > 1
-        return is_swap
+        swaps[self._switch_rows[at]] = np.where(times[change.ravel()] > 1, change.ravel(), ABSENT)
+        return swaps
 
     @cached_property
     def _has_one_id(self) -> Mask:
@@ -204,7 +210,7 @@ class TrackFindings(TableRows[TrackFinding]):
             (stops - starts).tolist(),
             (earlier != ABSENT).tolist(),
             as_list(take_optional(alignment.candidate.track, earlier)),
-            self._is_swap[first].tolist(),
+            (self._swaps[first] != ABSENT).tolist(),
         )
         columns: list[Column] = [
             kind,

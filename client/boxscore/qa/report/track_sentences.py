@@ -81,7 +81,7 @@ class Run(NamedTuple):
     def _switch(self) -> str:
         """Says how the ids change."""
         old, new = self.earlier_track, self.candidate_track
-        if self.boxes > 1:
+        if self.first_frame != self.last_frame:
             return f"the reference's track {self.reference_track} changes id {self.boxes:,} times"
         if self.is_swap:
             first, second = sorted([str(old), str(new)], key=lambda text: (len(text), text))
