@@ -11,11 +11,15 @@ import subprocess
 import sys
 
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 from boxscore_server.engine.cpu.threads import available_cores
 
 LEFT_OUT = "left to the full tier"
+LABEL_STUDIO = "tests/integrations/test_real_label_studio"
+"""The start of the names of the files that use a real Label Studio, which is slow to start."""
 LONGEST_FIRST = (
+    LABEL_STUDIO,
     "tests/engine/gpu/test_cuda.py",
     "tests/faults/",
     "tests/deploy/",
@@ -28,6 +32,7 @@ LONGEST_FIRST = (
     "tests/geometry/",
     "tests/examples/",
     "tests/integrations/",
+    "tests/watch/",
     "tests/engine/",
     "tests/sdk/",
     "",
@@ -72,6 +77,18 @@ def pytest_report_teststatus(report):
 def pytest_xdist_auto_num_workers(config):
     """Adds two workers to the full tier, where some tests spend most of their time waiting."""
     return min(available_cores() + (0 if config.option.fast else 2), 8)
+
+
+class Scheduling(LoadFileScheduling):
+    """Keeps each file on one worker, and gives one worker all files that need Label Studio."""
+
+    def _split_scope(self, nodeid):
+        return LABEL_STUDIO if nodeid.startswith(LABEL_STUDIO) else super()._split_scope(nodeid)
+
+
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
+def pytest_xdist_make_scheduler(config, log):
+    return Scheduling(config, log) if config.option.dist == "loadfile" else None
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -1,14 +1,16 @@
-"""A real Label Studio on loopback, and the work that the tests do in it."""
+"""A real Label Studio on loopback with its default settings, and the work that the tests do in it."""
 
 import os
 import secrets
 import socket
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
+import pytest
 import requests
 
 from tests.servers import eventually
+from tests.tiers import leave_out_of_the_fast_tier
 
 CONFIG = """<View>
   <Image name="image" value="$image"/>
@@ -52,6 +54,23 @@ class Api:
         return reply.json() if reply.content else None
 
 
+_SHARED = pytest.StashKey()
+
+
+@pytest.fixture
+def api(pytestconfig, tmp_path_factory):
+    """The one Label Studio of this process, whichever module imports the fixture."""
+    leave_out_of_the_fast_tier()
+    if not (program := os.environ.get("BOXSCORE_LABEL_STUDIO")):
+        pytest.skip("BOXSCORE_LABEL_STUDIO names no label-studio program")
+    if _SHARED not in pytestconfig.stash:
+        stack = ExitStack()
+        pytestconfig.add_cleanup(stack.close)
+        folder = tmp_path_factory.mktemp("studio")
+        pytestconfig.stash[_SHARED] = stack.enter_context(running(program, folder))
+    return pytestconfig.stash[_SHARED]
+
+
 @contextmanager
 def running(program, folder):
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -62,14 +81,12 @@ def running(program, folder):
         "LATEST_VERSION_CHECK": "false",
         "SENTRY_DSN": "",
         "FRONTEND_SENTRY_DSN": "",
-        # Label Studio sends no webhook to loopback unless this is off.
-        "SSRF_PROTECTION_ENABLED": "false",
         "BASE_DATA_DIR": str(folder),
     }
     env = {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
     env |= {"PATH": os.environ["PATH"], "HOME": str(folder)}
     flags = ["--no-browser", "--internal-host=127.0.0.1", f"--port={port}"]
-    user = ["--username=user@example.com", f"--password={secrets.token_hex(12)}"]
+    user = ["--username=user@example.com", f"--password={api.token}"]
     token = [f"--user-token={api.token}", "--enable-legacy-api-token"]
     log = folder / "log.txt"
 

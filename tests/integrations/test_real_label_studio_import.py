@@ -5,8 +5,11 @@ import json
 import pytest
 
 from boxscore import AnnotationSet, read
-from tests.integrations.label_studio import CONFIG, FLAWED
-from tests.integrations.test_real_label_studio import api  # noqa: F401 (a fixture)
+from tests.integrations.label_studio import (
+    CONFIG,
+    FLAWED,
+    api,  # noqa: F401 (a fixture)
+)
 
 pytestmark = pytest.mark.timeout(600)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from boxscore import read
-from tests.integrations.test_real_label_studio import api  # noqa: F401 (a fixture)
+from tests.integrations.label_studio import api  # noqa: F401 (a fixture)
 
 pytestmark = pytest.mark.timeout(600)
 

@@ -52,11 +52,24 @@ with subprocess.Popen([sys.prefix + "/bin/boxscore", "serve", *flags]) as server
     finally:
         server.terminate()
 """
+WATCHER = """
+import os
+with socket.socket() as unused:
+    unused.bind(("127.0.0.1", 0))
+    flags = f"--url=http://127.0.0.1:{{unused.getsockname()[1]}}", "--project=1", "--once"
+    command = [sys.prefix + "/bin/boxscore", "watch", "{tool}", *flags]
+    done = subprocess.run(command, env=os.environ | {{"{variable}": "token"}}, capture_output=True)
+assert done.returncode == 3 and b"cannot reach" in done.stderr, done.stderr
+"""
+LABEL_STUDIO = WATCHER.format(tool="label-studio", variable="LABEL_STUDIO_API_KEY")
+CVAT = WATCHER.format(tool="cvat", variable="CVAT_ACCESS_TOKEN")
 NO_TORCH, NO_NUMBA = 'assert not has("torch")\n', 'assert not has("numba")\n'
 USES = {
     "": SDK + NO_TORCH + NO_NUMBA,
     "[tables]": TABLES + NO_TORCH + NO_NUMBA,
     "[local]": LOCAL + NO_TORCH,
+    "[label-studio]": LOCAL + LABEL_STUDIO + NO_TORCH,
+    "[cvat]": LOCAL + CVAT + NO_TORCH,
     "[cpu-server]": SERVICE + NO_TORCH,
     "[torch]": LOCAL + TRAINING,
     "[server]": SERVICE + TRAINING,

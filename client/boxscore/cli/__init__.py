@@ -17,7 +17,7 @@ from boxscore.errors import (
 )
 from boxscore.version import __version__
 
-COMMANDS = ["agree", "check", "compare", "convert", "inspect", "merge", "score", "serve"]
+COMMANDS = ["agree", "check", "compare", "convert", "inspect", "merge", "score", "serve", "watch"]
 """The names of the subcommands. Each is defined in the module of the same name."""
 BAD_INPUT, UNREACHABLE, CRASHED, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
 """The exit statuses of errors. Status 1 is kept for a failed rule, though click and Python would

@@ -50,14 +50,18 @@ class _Export(NamedTuple):
     """The declared type of each attribute, such as "checkbox", by its name."""
 
 
-def read(source: Source) -> Dataset:
-    """Reads one CVAT XML file, of either images or video tracks."""
+def read(source: Source, only_keyframes: bool = False) -> Dataset:
+    """Reads one CVAT XML file, of either images or video tracks.
+
+    `only_keyframes` states that the tracks are to be interpolated, which is otherwise inferred.
+    """
     export = None
     # An error is left to the second attempt, which has the right line numbers.
     with suppress(CannotFoldError, AnnotationError):
         export = _parse(source, is_folded=True)
     export = export or _parse(source, is_folded=False)
     found, images, tracks, videos, classes, input_types = export
+    tracks.only_keyframes = only_keyframes
     if images and len(tracks):
         raise AnnotationError(f"{source}: holds both images and tracks; export it as one kind")
     if not images and (len(tracks) or any(one.size[0] for one in videos.values())):

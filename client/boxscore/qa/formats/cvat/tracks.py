@@ -70,6 +70,8 @@ class Tracks:
         self._gaps: dict[Video, list[_Gap]] = defaultdict(list)
         self._steps = 0
         """How many shapes in view are followed by another of their track on the very next frame."""
+        self.only_keyframes = False
+        """Whether the tracks are known to hold only keyframes, whatever their gaps suggest."""
         self.deleted_frames = 0
         """How many frames `frames` has left out."""
 
@@ -145,7 +147,7 @@ class Tracks:
     def frames(self, videos: list[Video]) -> Frames:
         """Lists the frames of the videos, without those that were deleted, and their boxes."""
         position = {video: at for at, video in enumerate(videos)}
-        is_sparse = list(map(self._holds_only_keyframes, videos))
+        is_sparse = [self.only_keyframes or self._holds_only_keyframes(one) for one in videos]
         keys = np.empty(0, np.int64)
         for at, video in enumerate(videos):
             keys = np.append(keys, at << 32 | self._numbers_of(video, is_sparse[at]))

@@ -89,13 +89,13 @@ def _partners(
     by_key = defaultdict(set)
     for video, file in numbered:
         for name in filter(None, (video, file)):
-            by_key[_key(name)].add(video)
-    uses = Counter(map(_key, videos))
+            by_key[video_key(name)].add(video)
+    uses = Counter(map(video_key, videos))
     partners: dict[str, str | None] = {}
     for video in videos:
         if video in offered:
             partners[video] = video
-        elif uses[key := _key(video)] == len(by_key[key]) == 1:
+        elif uses[key := video_key(video)] == len(by_key[key]) == 1:
             (partners[video],) = by_key[key]
     return partners
 
@@ -110,6 +110,6 @@ def _stem(file: str) -> str:
     return VIDEO_SUFFIX.sub("", _UPLOAD.sub("/", _path(file)).rpartition("/")[2])
 
 
-def _key(name: str) -> str:
+def video_key(name: str) -> str:
     """Reduces a video's name to its letters and digits, since an upload changes the rest."""
     return re.sub(r"[\W_]", "", _stem(name)).casefold()

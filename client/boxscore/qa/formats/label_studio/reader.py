@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, TypeGuard
@@ -11,7 +11,7 @@ import numpy as np
 
 from boxscore.core.columns import encode_names
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats.label_studio.image_tags import images_by_tag, shows_only_videos
+from boxscore.qa.formats.label_studio.image_tags import MediaTag, images_by_tag, shows_only_videos
 from boxscore.qa.formats.label_studio.regions import (
     RECTANGLES,
     Region,
@@ -65,12 +65,26 @@ def read(source: Source) -> Dataset:
 
     Annotations that are marked as ground truth also form an annotator called "ground-truth".
     """
-    tasks = read_tasks(source)
+    return dataset_of(read_tasks(source), str(source))
+
+
+def dataset_of(
+    tasks: list[tuple[str, Task]], source: str, tags: Mapping[str, MediaTag] | None = None
+) -> Dataset:
+    """Makes the set of decoded tasks, which each come after a description of their place.
+
+    `source` is what messages call the set. `tags` holds what the project's labeling config says of
+    its images and videos, by the name of their tag. An export lacks that, so it is inferred.
+    """
+    tags = tags or {}
     controls = _controls(result for _, task in tasks for result in _results(task))
+    for name, tag in tags.items():
+        controls.setdefault(name, tag.controls)
     if not controls:
         is_video = bool(tasks) and shows_only_videos(tasks[0][1].data or {})
         controls = {None: _VIDEO_CONTROLS if is_video else _DEFAULT_CONTROLS}
-    export, truth = _Collector(controls), _Collector(controls)
+    data_keys: dict[str | None, str] = {name: tag.data_key for name, tag in tags.items()}
+    export, truth = _Collector(controls, data_keys), _Collector(controls, data_keys)
     marked_images: list[int] = []
     for place, task in tasks:
         first = len(export.images)
@@ -84,9 +98,9 @@ def read(source: Source) -> Dataset:
             annotation = max(reversed(marked), key=lambda annotation: annotation.updated_at or "")
             truth.add_task(task, [(truth.author(GROUND_TRUTH), annotation)], place)
             marked_images += range(first, len(export.images))
-    dataset = export.build(str(source))
+    dataset = export.build(source)
     if marked_images:
-        selection = work_of(truth.as_frames(truth.build(str(source))), GROUND_TRUTH)
+        selection = work_of(truth.as_frames(truth.build(source)), GROUND_TRUTH)
         marked_by = Annotator(GROUND_TRUTH, np.array(marked_images, np.int32), selection=selection)
         dataset = replace(dataset, annotators=[*dataset.annotators, marked_by])
     return export.as_frames(dataset)
@@ -126,8 +140,12 @@ def _is_submitted(annotation: Annotation | int) -> TypeGuard[Annotation]:
 class _Collector:
     """Gathers the images, authors and boxes of one task after another, and builds a set."""
 
-    def __init__(self, controls: dict[str | None, Controls]) -> None:
+    def __init__(
+        self, controls: dict[str | None, Controls], data_keys: dict[str | None, str]
+    ) -> None:
         self.controls = controls
+        self.data_keys = data_keys
+        """The key of a task's data that each tag shows, where the labeling config is known."""
         self.video_tags = [tag for tag, one in controls.items() if one.kind == VIDEO_RECTANGLE]
         self.image_tags = [tag for tag in controls if tag not in self.video_tags]
         self.videos: dict[int, VideoExtent] = {}
@@ -187,9 +205,11 @@ class _Collector:
         self, task: Task, annotations: list[tuple[_Author, Annotation]], place: str
     ) -> None:
         """Adds a task's images, and the boxes of these annotations. `place` is for errors."""
-        shown = images_by_tag(task.data or {}, self.image_tags, place)
+        shown = images_by_tag(task.data or {}, self.image_tags, place, self.data_keys)
         if self.video_tags:
-            shown |= images_by_tag(task.data or {}, self.video_tags, place, are_videos=True)
+            shown |= images_by_tag(
+                task.data or {}, self.video_tags, place, self.data_keys, are_videos=True
+            )
         names: dict[str, StudioTask | None] = {}
         for tag, tag_images in shown.items():
             for at, name in enumerate(tag_images):

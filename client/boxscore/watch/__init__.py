@@ -1,0 +1,1 @@
+"""`boxscore watch`: polls a labeling tool, scores its new work, and writes the verdicts back."""

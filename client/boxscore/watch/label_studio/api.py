@@ -1,0 +1,196 @@
+"""The calls that the watcher makes to Label Studio."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import urllib3
+
+from boxscore.errors import AuthenticationError
+from boxscore.watch.replies import TIMEOUTS, Replies, Reply
+
+Row = TypeVar("Row")
+
+TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
+PAGE_SIZE = 2000
+"""How many ids one request lists."""
+# Label Studio applies this one list to the tasks and to the annotations inside them.
+_TASK_FIELDS = (
+    "id,data,annotations,result,completed_by,created_username,was_cancelled,ground_truth,updated_at"
+)
+
+
+class SavedAnnotation(msgspec.Struct):
+    """One person's annotation of a task."""
+
+    id: int
+    result: msgspec.Raw
+    """The regions as JSON, which is decoded later, so that a bad one spoils only this one."""
+    was_cancelled: bool | None
+    ground_truth: bool | None
+    updated_at: datetime
+    completed_by: int | None = None
+    created_username: str = ""
+    """The person's name, e-mail address and id, as in "Ann Lee ann@example.com, 3"."""
+
+    @property
+    def annotator(self) -> str:
+        """The person's e-mail address, or else their id."""
+        words = self.created_username.rpartition(",")[0].split()
+        return words[-1] if words else str(self.completed_by or "unknown")
+
+
+class SavedTask(msgspec.Struct):
+    """A task with all its annotations."""
+
+    id: int
+    data: dict[str, Any]
+    annotations: list[SavedAnnotation]
+
+
+class Control(msgspec.Struct):
+    """One control of the labeling config, such as a <RectangleLabels>."""
+
+    type: str
+    to_name: list[str] = []
+    """The names of the tags that it annotates."""
+    inputs: list[dict[str, Any]] = []
+    """The type of each of those tags, and the key of the task's data that it shows."""
+    labels: list[str] = []
+    dynamic_labels: bool = False
+    """Whether each task brings labels of its own."""
+
+
+class _Config(msgspec.Struct):
+    """The part of a project that describes its labeling config."""
+
+    parsed_label_config: dict[str, Control] | None
+
+
+class _Change(msgspec.Struct):
+    """When a task or one of its annotations last changed."""
+
+    id: int
+    updated_at: datetime
+
+
+class _Page(msgspec.Struct, Generic[Row]):
+    """The first tasks of a query, and how many it has in all."""
+
+    tasks: list[Row]
+    total: int
+
+
+class _AccessToken(msgspec.Struct):
+    """What a personal access token is exchanged for. It lasts a few minutes."""
+
+    access: str
+
+
+class Api:
+    """One project of a Label Studio, reached with a legacy or a personal access token."""
+
+    def __init__(self, url: str, token: str, project: int) -> None:
+        self._replies = Replies("Label Studio", url, token, TOKEN_VARIABLE)
+        self.project = project
+        timeout = urllib3.Timeout(connect=TIMEOUTS[0], read=TIMEOUTS[1])
+        self._http = urllib3.PoolManager(retries=False, timeout=timeout)
+        self._is_personal = "." in token
+        self._authorization = "" if self._is_personal else f"Token {self._replies.token}"
+
+    def controls(self) -> dict[str, Control]:
+        """Returns the controls of the project's labeling config, by name."""
+        path = f"/api/projects/{self.project}/?include=parsed_label_config"
+        return self._call("GET", path, _Config).parsed_label_config or {}
+
+    def changed(self, since: datetime, above: int) -> dict[int, datetime]:
+        """Returns when each task last changed, if that is after `since` or its id is `above`."""
+        moment = f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+        is_newer = _where("updated_at", "greater", "Datetime", moment)
+        page = self._changes("or", [is_newer, _id("greater", above)])
+        rows = page.tasks
+        if len(rows) < page.total:
+            # A filter cannot mix "and" with "or", so the rest takes a listing for each condition.
+            last = rows[-1].id
+            rows += self._changes_after(last, [is_newer, _id("less_or_equal", above)])
+            rows += self._changes_after(max(last, above), [])
+        return {one.id: one.updated_at for one in rows}
+
+    def tasks(self, ids: Sequence[int]) -> dict[int, SavedTask]:
+        """Returns those of these tasks that still exist, by id."""
+        # Asking for one task by its own path would make Label Studio call its models.
+        found: dict[int, SavedTask] = {}
+        while left := [id for id in ids if id not in found]:
+            query = {"selectedItems": {"all": False, "included": left}}
+            page = self._list(query, _Page[SavedTask], include=_TASK_FIELDS, fields="all")
+            found |= {one.id: one for one in page.tasks}
+            if len(page.tasks) >= page.total:
+                break
+        return found
+
+    def replace_data(self, task: int, data: dict[str, Any]) -> None:
+        """Replaces a task's data whole, which is the only way that Label Studio offers."""
+        self._call("PATCH", f"/api/tasks/{task}/?include=id", msgspec.Raw, json={"data": data})
+
+    def _changes_after(self, last: int, conditions: list[dict[str, Any]]) -> list[_Change]:
+        """Lists all tasks with an id over `last` that meet the conditions."""
+        rows: list[_Change] = []
+        while True:
+            # Numbered pages would skip a task whenever an earlier one is deleted.
+            page = self._changes("and", [*conditions, _id("greater", last)])
+            rows += page.tasks
+            if len(page.tasks) >= page.total:
+                return rows
+            last = rows[-1].id
+
+    def _changes(self, conjunction: str, conditions: list[dict[str, Any]]) -> _Page[_Change]:
+        """Lists the first tasks, by id, that meet all of the conditions or any of them."""
+        filters = {"conjunction": conjunction, "items": conditions}
+        query = {"filters": filters, "ordering": ["tasks:id"]}
+        return self._list(query, _Page[_Change], include="id,updated_at")
+
+    def _list(self, query: dict[str, Any], kind: type[Reply], **parameters: str) -> Reply:
+        """Returns the first page of a query of the Data Manager."""
+        # By default an s3:// link comes back as a proxy's URL, which must not be written back.
+        fields = parameters | {
+            "project": str(self.project),
+            "page_size": str(PAGE_SIZE),
+            "resolve_uri": "false",
+            "query": msgspec.json.encode(query).decode(),
+        }
+        return self._call("GET", "/api/tasks/", kind, fields=fields)
+
+    def _call(self, method: str, path: str, kind: type[Reply], **options: Any) -> Reply:
+        """Makes a request with the token. A personal one is exchanged whenever that is needed."""
+        if self._authorization:
+            try:
+                return self._send(method, path, kind, **options)
+            except AuthenticationError:
+                if not self._is_personal:
+                    raise
+        self._authorization = ""
+        body = {"refresh": self._replies.token}
+        access = self._send("POST", "/api/token/refresh/", _AccessToken, json=body).access
+        self._replies.secrets[1:] = [access]
+        self._authorization = f"Bearer {access}"
+        return self._send(method, path, kind, **options)
+
+    def _send(self, method: str, path: str, kind: type[Reply], **options: Any) -> Reply:
+        """Makes one request, with the authorization that is at hand."""
+        url = self._replies.url + path
+        headers = {"Authorization": self._authorization} if self._authorization else {}
+        return self._replies.read(
+            lambda: self._http.request(method, url, headers=headers, redirect=False, **options),
+            kind,
+        )
+
+
+def _id(operator: str, value: int) -> dict[str, Any]:
+    """Returns a condition on a task's id."""
+    return _where("id", operator, "Number", value)
+
+
+def _where(field: str, operator: str, kind: str, value: object) -> dict[str, Any]:
+    """Returns one condition of a Data Manager filter."""
+    return {"filter": f"filter:tasks:{field}", "operator": operator, "type": kind, "value": value}
