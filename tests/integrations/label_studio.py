@@ -1,4 +1,4 @@
-"""A real Label Studio on loopback with its default settings, and the work that the tests do in it."""
+"""A real Label Studio on loopback with its default settings, and the work that tests do in it."""
 
 import os
 import secrets

@@ -29,7 +29,7 @@ class Changes:
     """
 
     def __init__(self) -> None:
-        self.changed_at: dict[int, datetime] = {}
+        self._changed_at: dict[int, datetime] = {}
         """When each task last changed, by the tool's clock."""
         self._marks: deque[_Mark] = deque()
         self._waiting: dict[int, float] = {}
@@ -55,8 +55,8 @@ class Changes:
     def add(self, listed: Mapping[int, datetime], started: float) -> None:
         """Takes the reply to a poll that `started` then, and queues the tasks that are news."""
         for task, changed_at in listed.items():
-            if self.changed_at.get(task) != changed_at:
-                self.changed_at[task] = changed_at
+            if self._changed_at.get(task) != changed_at:
+                self._changed_at[task] = changed_at
                 self.queue(task)
         last = self._marks[-1] if self._marks else _Mark(started, BEGINNING, 0)
         mark = _Mark(
@@ -72,7 +72,7 @@ class Changes:
 
     def queue(self, task: int, last: bool = False) -> None:
         """Makes a task wait by the time of its change, or behind all the others if `last`."""
-        rank = time.monotonic() if last else -self.changed_at.get(task, BEGINNING).timestamp()
+        rank = time.monotonic() if last else -self._changed_at.get(task, BEGINNING).timestamp()
         self._waiting[task] = rank
         heapq.heappush(self._heap, (rank, task))
 

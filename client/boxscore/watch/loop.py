@@ -106,13 +106,12 @@ class Watcher:
             if grade.status == "unreadable":
                 text = "%s %d by %s has no verdict: %s"
                 log.warning(text, self._noun, outcome.task, grade.annotator, grade.remark)
-        if not outcome.was_written:
+        if (saved_at := outcome.written_for) is None:
             return
         grades = "; ".join(f"{one.annotator} {one}" for one in outcome.grades)
         log.info("%s %d is updated: %s", self._noun, outcome.task, grades or "no verdict")
-        changed_at = self._changes.changed_at.get(outcome.task)
-        if changed_at and changed_at > self._started:
-            self._totals.delay.observe(max((datetime.now(UTC) - changed_at).total_seconds(), 0))
+        if saved_at > self._started:
+            self._totals.delay.observe(max((datetime.now(UTC) - saved_at).total_seconds(), 0))
 
     def _may_pass(self, error: BoxScoreError) -> bool:
         """Tells whether waiting could mend an error."""

@@ -59,7 +59,7 @@ class Totals:
 
     def record(self, outcome: Outcome) -> None:
         """Replaces what a task added to the totals before by its new outcome."""
-        self.written += outcome.was_written
+        self.written += outcome.written_for is not None
         if old := self._shares.pop(outcome.task, None):
             self._add(old, -1)
         if status := status_of(outcome.grades):

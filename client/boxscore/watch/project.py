@@ -15,8 +15,8 @@ class Outcome:
     task: int
     grades: Sequence[Grade] = ()
     """A grade for each piece of finished work on the task."""
-    was_written: bool = False
-    """Whether anything in the tool was changed."""
+    written_for: datetime | None = None
+    """The time of the save that the review wrote something for, or None if it wrote nothing."""
     review_next: Sequence[int] = ()
     """The tasks whose verdicts may now be out of date, though they themselves have not changed."""
 

@@ -64,25 +64,32 @@ class CvatProject:
         if job.stage == "annotation" and job.state not in ("completed", "rejected"):
             return Outcome(job.id)
         work = JobFrames(self._api.task(job.task_id), job, self._api.media(job.id))
-        grade = self._grade(work)
+        truths = [] if self._grader.gold else self._api.jobs_of(job.task_id, type=_GROUND_TRUTH)
+        grade = self._grade(work, truths)
         if job.state == "rejected":
             # It counts in the totals, but a verdict on each save would let people probe for gold.
             return Outcome(job.id, [grade])
+        return self._record(work, grade, max(one.updated_date for one in (job, *truths)))
 
-        again = Outcome(job.id, [grade], review_next=[job.id])
+    def _record(self, work: JobFrames, grade: Grade, saved_at: datetime) -> Outcome:
+        """Writes a job's issues and then moves it, unless it has changed since it was scored.
+
+        CVAT has no conditional write, so the job is read again just before each of the two steps.
+        """
+        job = work.job
         issues = JobIssues(self._api, job.id, self._own_user)
         if self._api.job(job.id) != job:
-            return again
+            return Outcome(job.id, review_next=[job.id])
         issues.record_verdict(grade, work.frames[0] if work.frames else job.start_frame)
         if self._actions.open_issues and grade.report:
             issues.record_findings(grade.report.findings)
+        outcome = Outcome(job.id, [grade], saved_at if issues.was_written else None)
         if not (move := self._move_for(job, grade)):
-            return Outcome(job.id, [grade], issues.was_written)
-        # CVAT has no conditional write, so the job is read again at the last moment.
+            return outcome
         if self._api.job(job.id) != job:
-            return replace(again, was_written=issues.was_written)
+            return replace(outcome, review_next=[job.id])
         self._api.move(job.id, *move)
-        return Outcome(job.id, [grade], was_written=True)
+        return replace(outcome, written_for=saved_at)
 
     def _move_for(self, job: Job, grade: Grade) -> tuple[str, str] | None:
         """Returns the stage and the state to give a finished job, or None to leave it."""
@@ -94,12 +101,12 @@ class CvatProject:
             return "annotation", "rejected"
         return None
 
-    def _grade(self, work: JobFrames) -> Grade:
+    def _grade(self, work: JobFrames, truths: Sequence[Job]) -> Grade:
         """Judges a job against its task's finished ground-truth job, or else the file of gold."""
         annotator = work.job.assignee.username if work.job.assignee else "unassigned"
         if self._grader.gold:
             return self._grader.grade(annotator, partial(self._read_alone, work))
-        for truth in self._api.jobs_of(work.job.task_id, type=_GROUND_TRUTH):
+        for truth in truths:
             if truth.state == "completed":
                 return self._grader.grade(annotator, partial(self._read_with, work, truth))
         return Grade(annotator, "no_gold")

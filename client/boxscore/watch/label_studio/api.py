@@ -47,6 +47,7 @@ class SavedTask(msgspec.Struct):
     id: int
     data: dict[str, Any]
     annotations: list[SavedAnnotation]
+    updated_at: datetime
 
 
 class Control(msgspec.Struct):
@@ -69,7 +70,7 @@ class _Config(msgspec.Struct):
 
 
 class _Change(msgspec.Struct):
-    """When a task or one of its annotations last changed."""
+    """When a task, or any annotation of it, last changed."""
 
     id: int
     updated_at: datetime

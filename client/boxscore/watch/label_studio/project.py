@@ -75,7 +75,7 @@ class LabelStudioProject:
             self._api.replace_data(task.id, with_columns(task.data, columns))
         except NotFoundError:
             return Outcome(task.id)
-        return Outcome(task.id, list(grades.values()), was_written=True)
+        return Outcome(task.id, list(grades.values()), written_for=task.updated_at)
 
     def _grade(self, task: SavedTask, truth: SavedAnnotation | None, own: SavedAnnotation) -> Grade:
         """Judges one annotation against the task's ground truth, or else the file of gold."""
