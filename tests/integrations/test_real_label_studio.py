@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 
 from boxscore import read
-from boxscore.watch import changes
+from boxscore.watch.changes import BEGINNING, Cursor
 from boxscore.watch.label_studio.api import Api
 from tests.integrations.label_studio import CONFIG, DATA, FLAWED, TRUTH, api, region  # noqa: F401
 from tests.servers import eventually
@@ -245,7 +245,15 @@ def track(*frames):
     box = {"y": 10, "width": 20, "height": 20, "enabled": True}
     sequence = [box | {"frame": frame, "x": 5 * frame} for frame in frames]
     value = {"sequence": sequence, "framesCount": 9, "labels": ["car"]}
-    return [dict(id="t", type="videorectangle", from_name="box", to_name="video", value=value)]
+    return [
+        {
+            "id": "t",
+            "type": "videorectangle",
+            "from_name": "box",
+            "to_name": "video",
+            "value": value,
+        }
+    ]
 
 
 @configured(VIDEO)
@@ -310,14 +318,22 @@ def test_a_spec_sets_the_terms_and_an_attribute_left_blank_fails(project, save):
 def test_listings_are_paged_and_a_quiet_poll_is_one_small_request(project, monkeypatch):
     monkeypatch.setattr("boxscore.watch.label_studio.api.PAGE_SIZE", 7)
     studio = Api(project.url, project.token, project.project)
+
+    def changed(since, above):
+        found, after = {}, 0
+        while after is not None:
+            page, after = studio.changed(Cursor(since, above), after)
+            found |= page
+        return found
+
     last = project.add(None, copies=20)
-    everything = studio.changed(changes.BEGINNING, 0)
+    everything = changed(BEGINNING, 0)
     assert sorted(everything) == sorted(studio.tasks(list(everything)))
     assert sorted(everything) == list(range(last - 19, last + 1))
 
     newest = max(everything.values())
     project.proxy.requests.clear()
-    assert studio.changed(newest, last) == {}
+    assert changed(newest, last) == {}
     (request,) = project.proxy.requests
     assert len(request.reply) < 100
 
@@ -325,4 +341,5 @@ def test_listings_are_paged_and_a_quiet_poll_is_one_small_request(project, monke
     edited = list(range(last - 19, last - 10))
     for task in edited:
         project.api("PATCH", f"/api/tasks/{task}/", {"data": DATA})
-    assert sorted(studio.changed(newest, last - 9)) == [*edited, *range(last - 8, last + 1)]
+    assert list(studio.latest())[:9] == edited[::-1]
+    assert sorted(changed(newest, last - 9)) == [*edited, *range(last - 8, last + 1)]

@@ -72,15 +72,25 @@ class Cvat:
         """Adds a finished job on a range of frames, of which it may have only the `included`."""
         id = next(self._ids)
         self.jobs[id] = {
-            "id": id, "task_id": task, "project_id": PROJECT, "assignee": ANN,
-            "type": "annotation", "stage": "annotation", "state": "completed",
-            "start_frame": frames[0], "stop_frame": frames[-1], "issues": {}, "labels": {},
+            "id": id,
+            "task_id": task,
+            "project_id": PROJECT,
+            "assignee": ANN,
+            "type": "annotation",
+            "stage": "annotation",
+            "state": "completed",
+            "start_frame": frames[0],
+            "stop_frame": frames[-1],
+            "issues": {},
+            "labels": {},
         } | fields
         video, start, step = self.media[task]
         names = [video] if video else [f"images/{frame:03}.jpg" for frame in frames]
         self.media[id] = {
             "chunks_updated_date": "2026-01-01T00:00:00Z",
-            "frames": [dict(name=one, width=800, height=600, related_files=0) for one in names],
+            "frames": [
+                {"name": one, "width": 800, "height": 600, "related_files": 0} for one in names
+            ],
             "start_frame": start + frames[0] * step,
             "stop_frame": start + frames[-1] * step,
             "frame_filter": f"step={step}" if step > 1 else "",
@@ -191,7 +201,8 @@ class Cvat:
         raise AssertionError(route)
 
     def _page(self, rows, query, **lookups):
-        rows = sorted(rows, key=lambda row: row["id"], reverse=query.get("sort") != "id")
+        order = query.get("sort", "-id")
+        rows = sorted(rows, key=operator.itemgetter(order.lstrip("-")), reverse=order[0] == "-")
         for name in query.keys() - {"filter", "sort", "page", "page_size"}:
             value_of = lookups.get(name) or operator.itemgetter(name)
             rows = [row for row in rows if str(value_of(row)) == query[name]]

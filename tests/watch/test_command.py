@@ -76,7 +76,11 @@ def test_a_bad_token_or_address_is_refused_without_being_shown(watch, tool):
     [
         ("a.txt", "0 0.5 0.5 0.1 0.1", "only numbers its classes"),
         ("a.csv", "image,label,x,y,w,h\na.jpg,car,50,50,10,10", "with x and y as the centre"),
-        ("a.json", [dict(image_id=1, category_id=1, bbox=[1, 1, 2, 2])], "not name its images"),
+        (
+            "a.json",
+            [{"image_id": 1, "category_id": 1, "bbox": [1, 1, 2, 2]}],
+            "not name its images",
+        ),
     ],
 )
 def test_gold_that_one_task_could_bend_to_its_mistakes_is_refused(

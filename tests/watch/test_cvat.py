@@ -164,6 +164,23 @@ def test_jobs_and_their_gold_are_followed_until_the_token_expires(watch, cvat, t
     assert "refused the token in CVAT_ACCESS_TOKEN: 401" in watcher.log
 
 
+def test_a_job_that_is_finished_during_a_long_listing_does_not_wait_for_it(watch, cvat, task):
+    job, *_ = (cvat.add_job(task, range(5), GOLD, state="new") for _ in range(12))
+
+    def finish_once_it_is_listed(request):
+        if "filter" in request.query and len([*filter(is_listing, watch.server.requests)]) == 3:
+            cvat.update(job, state="completed")
+        return cvat(request)
+
+    def is_listing(request):
+        return "filter" in request.query
+
+    watch.answer = finish_once_it_is_listed
+    watch.once()
+    (write,) = writes(watch.server)
+    assert any(map(is_listing, watch.server.requests[watch.server.requests.index(write) :]))
+
+
 def test_work_in_other_shapes_gets_no_verdict(watch, cvat, task):
     polygon = shape(CAR, 2, [0, 0, 9, 0, 9, 9], type="polygon")
     unread, partly, elsewhere = (

@@ -13,13 +13,23 @@ BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 """A time before any task was changed."""
 
 
+class Cursor(NamedTuple):
+    """What a listing looks for: tasks that changed after a time, and tasks with a higher id.
+
+    The id catches an import, whose tasks may be stamped minutes before they can be seen.
+    """
+
+    since: datetime
+    """One of the tool's own stamps, so that the two clocks need not agree."""
+    above: int
+
+
 class _Mark(NamedTuple):
     """The newest change and the highest id that had been seen at some moment."""
 
     moment: float
-    """When the poll ended, by this process's monotonic clock."""
-    newest: datetime
-    highest: int
+    """When that was, by this process's monotonic clock."""
+    seen: Cursor
 
 
 class Changes:
@@ -31,7 +41,13 @@ class Changes:
     def __init__(self) -> None:
         self._changed_at: dict[int, datetime] = {}
         """When each task last changed, by the tool's clock."""
+        self.cursor = Cursor(BEGINNING, 0)
+        """What the next listing must look for."""
+        self.has_listed = False
+        """Whether a listing has been read to its end."""
+        self._seen = self.cursor
         self._marks: deque[_Mark] = deque()
+        """The marks that are too recent for the cursor to move on to."""
         self._waiting: dict[int, float] = {}
         """The rank of each waiting task. The lowest is reviewed first."""
         self._heap: list[tuple[float, int]] = []
@@ -40,35 +56,27 @@ class Changes:
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def cursor(self) -> tuple[datetime, int]:
-        """Returns the time and the id beyond which the next poll must look.
-
-        The time is one of the tool's own stamps, so the two clocks need not agree. The id catches
-        an import, whose tasks may be stamped minutes before they can be seen.
-        """
-        if not self._marks:
-            return BEGINNING, 0
-        _, newest, highest = self._marks[0]
-        # If the tool's clock is set back, new changes would be older than its newest stamp.
-        return min(newest, datetime.now(UTC)), highest
-
-    def add(self, listed: Mapping[int, datetime], started: float) -> None:
-        """Takes the reply to a poll that `started` then, and queues the tasks that are news."""
+    def add(self, listed: Mapping[int, datetime]) -> None:
+        """Takes when some tasks last changed, and queues those for which that is news."""
         for task, changed_at in listed.items():
             if self._changed_at.get(task) != changed_at:
                 self._changed_at[task] = changed_at
                 self.queue(task)
-        last = self._marks[-1] if self._marks else _Mark(started, BEGINNING, 0)
-        mark = _Mark(
-            time.monotonic(), max([last.newest, *listed.values()]), max([last.highest, *listed])
-        )
-        if not self._marks:
-            # A task that changed while the first long listing was read may have been passed.
-            earlier = OVERLAP + timedelta(seconds=mark.moment - started)
-            self._marks.append(mark._replace(newest=max(mark.newest - earlier, BEGINNING)))
-        self._marks.append(mark)
-        while len(self._marks) > 1 and self._marks[1].moment < started - OVERLAP.total_seconds():
-            self._marks.popleft()
+        # If the tool's clock is set back, new changes would be older than its newest stamp.
+        newest = min(max([self._seen.since, *listed.values()]), datetime.now(UTC))
+        self._seen = Cursor(newest, max([self._seen.above, *listed]))
+        self._marks.append(_Mark(time.monotonic(), self._seen))
+
+    def finish_listing(self, started: float) -> None:
+        """Moves the cursor on, now that a listing which `started` at that moment is complete."""
+        if not self.has_listed:
+            # No mark is old enough yet, so this one time the process's own clock gives the overlap.
+            before = datetime.now(UTC) - timedelta(seconds=time.monotonic() - started) - OVERLAP
+            self.cursor = Cursor(min(self._marks[0].seen.since, before), self._seen.above)
+            self.has_listed = True
+        while self._marks and self._marks[0].moment < started - OVERLAP.total_seconds():
+            since, above = self._marks.popleft().seen
+            self.cursor = Cursor(since, max(above, self.cursor.above))
 
     def queue(self, task: int, last: bool = False) -> None:
         """Makes a task wait by the time of its change, or behind all the others if `last`."""

@@ -29,6 +29,9 @@ class Watcher:
         self._changes = Changes()
         self._started = datetime.now(UTC)
         self._has_polled = False
+        self._listing_started = 0.0
+        self._after = 0
+        """The id after which the listing goes on, or 0 if the next poll starts a new one."""
         self._batch_size = _FEWEST_TASKS
         self._failures = 0
         """How many rounds have failed since a task was last reviewed, or none was left."""
@@ -41,10 +44,10 @@ class Watcher:
         Raises an error that waiting cannot mend, such as a refused token. With `once`, it also
         raises after several failures in a row.
         """
-        while not (once and self._has_polled and not self._changes):
+        while not (once and self._changes.has_listed and not self._changes):
             started = time.monotonic()
             try:
-                if not (once and self._has_polled):
+                if not (once and self._changes.has_listed):
                     self._poll()
                 self._review()
             except BoxScoreError as error:
@@ -56,19 +59,27 @@ class Watcher:
             if self._last_error:
                 log.info("Working again.")
             self._failures, self._last_error = 0, ""
-            if not (self._changes or once):
+            if not (self._changes or self._after or once):
                 time.sleep(max(started + self._poll_seconds - time.monotonic(), 0))
 
     def _poll(self) -> None:
-        """Asks the tool what has changed, and queues it."""
+        """Reads one page of what has changed, and queues it."""
+        feed, changes = self._project.feed, self._changes
         if not self._has_polled:
             self._project.connect()
-        started = time.monotonic()
-        self._changes.add(self._project.changed(*self._changes.cursor()), started)
+        if not self._after:
+            self._listing_started = time.monotonic()
+        if self._after or not self._has_polled:
+            # A listing of many pages takes long, and a person who saves should not wait for it.
+            changes.add(feed.latest())
+        changed_at, after = feed.changed(changes.cursor, self._after)
+        changes.add(changed_at)
+        self._after = after or 0
+        if after is None:
+            changes.finish_listing(self._listing_started)
         self._totals.last_poll.set_to_current_time()
-        self._totals.waiting.set(len(self._changes))
         if not self._has_polled:
-            log.info("Connected. %ss to review: %d.", self._noun, len(self._changes))
+            log.info("Connected.")
         self._has_polled = True
 
     def _review(self) -> None:

@@ -3,9 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from boxscore.watch.changes import Cursor
 from boxscore.watch.grading import STATUSES, Grade, Status
+
+LATEST_TASKS = 20
+"""How many tasks `Feed.latest` lists."""
+
+
+class Listing(NamedTuple):
+    """One page of the tasks that have changed."""
+
+    changed_at: dict[int, datetime]
+    """When each task last changed, by its id."""
+    next_after: int | None
+    """The id after which the next page starts, or None if this is the last."""
 
 
 @dataclass(frozen=True)
@@ -21,17 +34,25 @@ class Outcome:
     """The tasks whose verdicts may now be out of date, though they themselves have not changed."""
 
 
+class Feed(Protocol):
+    """The changes to a project's tasks."""
+
+    def changed(self, cursor: Cursor, after: int) -> Listing:
+        """Lists the first tasks, by id, that lie beyond the cursor and have an id over `after`."""
+
+    def latest(self) -> dict[int, datetime]:
+        """Returns when each of the few most recently changed tasks did so, by its id."""
+
+
 class Project(Protocol):
     """One project in a labeling tool."""
 
     noun: str
     """What the tool calls a task."""
+    feed: Feed
 
     def connect(self) -> None:
         """Checks the token, the project and the rules. It is called until it has succeeded once."""
-
-    def changed(self, since: datetime, above: int) -> dict[int, datetime]:
-        """Returns when each task last changed, if that is after `since` or its id is `above`."""
 
     def review(self, tasks: Sequence[int]) -> Iterator[Outcome]:
         """Scores and updates the tasks in turn. The caller may stop after any of them."""

@@ -10,6 +10,7 @@ import msgspec
 import urllib3
 from cvat_sdk.api_client import ApiClient, ApiException, Configuration, models
 
+from boxscore.watch.changes import Cursor
 from boxscore.watch.cvat.records import (
     Annotations,
     Comment,
@@ -21,6 +22,7 @@ from boxscore.watch.cvat.records import (
     Task,
     User,
 )
+from boxscore.watch.project import LATEST_TASKS, Listing
 from boxscore.watch.replies import TIMEOUTS, Replies, Reply
 
 Row = TypeVar("Row")
@@ -57,19 +59,17 @@ class Api:
         """Returns the project's labels."""
         return list(self._rows(self._sdk.labels_api.list, _Page[Label], project_id=self.project))
 
-    def changed(self, since: datetime, above: int) -> dict[int, datetime]:
-        """Returns when each job last changed, if that is after `since` or its id is `above`."""
-        is_news = {"or": [_greater("updated_date", since.isoformat()), _greater("id", above)]}
-        found: dict[int, datetime] = {}
-        while True:
-            # Numbered pages would skip a job whenever an earlier one is deleted.
-            wanted = json.dumps({"and": [is_news, _greater("id", max(found, default=0))]})
-            page = self._page(
-                self._sdk.jobs_api.list, _Page[Job], project_id=self.project, filter=wanted
-            )
-            found |= {job.id: job.updated_date for job in page.results}
-            if not page.next:
-                return found
+    def changed(self, cursor: Cursor, after: int) -> Listing:
+        """Lists the first jobs, by id, that lie beyond the cursor and have an id over `after`."""
+        is_news = [_greater("updated_date", cursor.since.isoformat()), _greater("id", cursor.above)]
+        # Numbered pages would skip a job whenever an earlier one is deleted.
+        wanted = json.dumps({"and": [{"or": is_news}, _greater("id", after)]})
+        found, has_more = self._changes(filter=wanted, sort="id", page_size=PAGE_SIZE)
+        return Listing(found, max(found) if found and has_more else None)
+
+    def latest(self) -> dict[int, datetime]:
+        """Returns when each of the few most recently changed jobs did so, by its id."""
+        return self._changes(sort="-updated_date", page_size=LATEST_TASKS)[0]
 
     def job(self, job: int) -> Job:
         """Returns a job as it is now."""
@@ -134,14 +134,15 @@ class Api:
     ) -> Iterator[Row]:
         """Yields the rows of all pages of a list."""
         for number in count(1):
-            page = self._page(method, kind, page=number, **filters)
+            page = self._call(method, kind, sort="id", page=number, page_size=PAGE_SIZE, **filters)
             yield from page.results
             if not page.next:
                 return
 
-    def _page(self, method: Callable[..., Any], kind: type[Reply], **filters: object) -> Reply:
-        """Returns one page of a list that is sorted by id."""
-        return self._call(method, kind, sort="id", page_size=PAGE_SIZE, **filters)
+    def _changes(self, **query: object) -> tuple[dict[int, datetime], bool]:
+        """Returns when the first jobs of a query last changed, and whether it has more."""
+        page = self._call(self._sdk.jobs_api.list, _Page[Job], project_id=self.project, **query)
+        return {job.id: job.updated_date for job in page.results}, bool(page.next)
 
     def _call(
         self, method: Callable[..., Any], kind: type[Reply], *arguments: object, **keywords: object
@@ -159,8 +160,12 @@ class Api:
                     _check_status=False,
                     _request_timeout=TIMEOUTS,
                 )
-            except ApiException as error:  # This is how the SDK reports a failure of TLS.
-                raise ConnectionError(error.reason) from None
+            except (ApiException, AttributeError) as error:
+                # The SDK turns a failure of TLS into the first, and then trips over its empty body.
+                cause = error if isinstance(error, ApiException) else error.__context__
+                if not isinstance(cause, ApiException):
+                    raise
+                raise ConnectionError(cause.reason) from None
             return reply
 
         return self._replies.read(send, kind)

@@ -13,7 +13,7 @@ from boxscore.watch.cvat.issues import JobIssues
 from boxscore.watch.cvat.records import Job, Label
 from boxscore.watch.errors import NotFoundError
 from boxscore.watch.grading import Grade, Grader, Vocabulary
-from boxscore.watch.project import Outcome
+from boxscore.watch.project import Feed, Outcome
 
 _GROUND_TRUTH = "ground_truth"
 """The type of the job that holds a task's gold."""
@@ -34,6 +34,7 @@ class CvatProject:
 
     def __init__(self, api: Api, grader: Grader, actions: Actions) -> None:
         self._api, self._grader, self._actions = api, grader, actions
+        self.feed: Feed = api
         self._own_user = 0
 
     def connect(self) -> None:
@@ -42,10 +43,6 @@ class CvatProject:
         labels = self._api.labels()
         attributes = [one.name for label in labels for one in label.attributes]
         self._grader.use(Vocabulary([one.name for one in labels], ["occluded", *attributes]))
-
-    def changed(self, since: datetime, above: int) -> dict[int, datetime]:
-        """Returns when each job last changed, if that is after `since` or its id is `above`."""
-        return self._api.changed(since, above)
 
     def review(self, tasks: Sequence[int]) -> Iterator[Outcome]:
         """Scores and updates the jobs with these ids in turn."""

@@ -8,12 +8,14 @@ import msgspec
 import urllib3
 
 from boxscore.errors import AuthenticationError
+from boxscore.watch.changes import Cursor
+from boxscore.watch.project import LATEST_TASKS, Listing
 from boxscore.watch.replies import TIMEOUTS, Replies, Reply
 
 Row = TypeVar("Row")
 
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
-PAGE_SIZE = 2000
+PAGE_SIZE = 1000
 """How many ids one request lists."""
 # Label Studio applies this one list to the tasks and to the annotations inside them.
 _TASK_FIELDS = (
@@ -105,18 +107,25 @@ class Api:
         path = f"/api/projects/{self.project}/?include=parsed_label_config"
         return self._call("GET", path, _Config).parsed_label_config or {}
 
-    def changed(self, since: datetime, above: int) -> dict[int, datetime]:
-        """Returns when each task last changed, if that is after `since` or its id is `above`."""
-        moment = f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+    def changed(self, cursor: Cursor, after: int) -> Listing:
+        """Lists the first tasks, by id, that lie beyond the cursor and have an id over `after`."""
+        moment = f"{cursor.since.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
         is_newer = _where("updated_at", "greater", "Datetime", moment)
-        page = self._changes("or", [is_newer, _id("greater", above)])
-        rows = page.tasks
-        if len(rows) < page.total:
-            # A filter cannot mix "and" with "or", so the rest takes a listing for each condition.
-            last = rows[-1].id
-            rows += self._changes_after(last, [is_newer, _id("less_or_equal", above)])
-            rows += self._changes_after(max(last, above), [])
-        return {one.id: one.updated_at for one in rows}
+        # Numbered pages would skip a task whenever an earlier one is deleted. A filter cannot mix
+        # "and" with "or", so after the first page the old tasks and the new are listed apart.
+        conjunction, conditions, following = "and", [_id("greater", after)], None
+        if not after:
+            conjunction, conditions = "or", [is_newer, _id("greater", cursor.above)]
+        elif after < cursor.above:
+            conditions += is_newer, _id("less_or_equal", cursor.above)
+            following = cursor.above
+        query = {"filters": {"conjunction": conjunction, "items": conditions}}
+        found, total = self._changes(query | {"ordering": ["tasks:id"]}, PAGE_SIZE)
+        return Listing(found, max(found) if 0 < len(found) < total else following)
+
+    def latest(self) -> dict[int, datetime]:
+        """Returns when each of the few most recently changed tasks did so, by its id."""
+        return self._changes({"ordering": ["-tasks:updated_at"]}, LATEST_TASKS)[0]
 
     def tasks(self, ids: Sequence[int]) -> dict[int, SavedTask]:
         """Returns those of these tasks that still exist, by id."""
@@ -124,7 +133,9 @@ class Api:
         found: dict[int, SavedTask] = {}
         while left := [id for id in ids if id not in found]:
             query = {"selectedItems": {"all": False, "included": left}}
-            page = self._list(query, _Page[SavedTask], include=_TASK_FIELDS, fields="all")
+            page = self._list(
+                query, _Page[SavedTask], len(left), include=_TASK_FIELDS, fields="all"
+            )
             found |= {one.id: one for one in page.tasks}
             if len(page.tasks) >= page.total:
                 break
@@ -134,29 +145,19 @@ class Api:
         """Replaces a task's data whole, which is the only way that Label Studio offers."""
         self._call("PATCH", f"/api/tasks/{task}/?include=id", msgspec.Raw, json={"data": data})
 
-    def _changes_after(self, last: int, conditions: list[dict[str, Any]]) -> list[_Change]:
-        """Lists all tasks with an id over `last` that meet the conditions."""
-        rows: list[_Change] = []
-        while True:
-            # Numbered pages would skip a task whenever an earlier one is deleted.
-            page = self._changes("and", [*conditions, _id("greater", last)])
-            rows += page.tasks
-            if len(page.tasks) >= page.total:
-                return rows
-            last = rows[-1].id
+    def _changes(self, query: dict[str, Any], most: int) -> tuple[dict[int, datetime], int]:
+        """Returns when the first tasks of a query last changed, and how many it has in all."""
+        page = self._list(query, _Page[_Change], most, include="id,updated_at")
+        return {one.id: one.updated_at for one in page.tasks}, page.total
 
-    def _changes(self, conjunction: str, conditions: list[dict[str, Any]]) -> _Page[_Change]:
-        """Lists the first tasks, by id, that meet all of the conditions or any of them."""
-        filters = {"conjunction": conjunction, "items": conditions}
-        query = {"filters": filters, "ordering": ["tasks:id"]}
-        return self._list(query, _Page[_Change], include="id,updated_at")
-
-    def _list(self, query: dict[str, Any], kind: type[Reply], **parameters: str) -> Reply:
-        """Returns the first page of a query of the Data Manager."""
+    def _list(
+        self, query: dict[str, Any], kind: type[Reply], most: int, **parameters: str
+    ) -> Reply:
+        """Returns the first tasks of a query of the Data Manager, up to the number `most`."""
         # By default an s3:// link comes back as a proxy's URL, which must not be written back.
         fields = parameters | {
             "project": str(self.project),
-            "page_size": str(PAGE_SIZE),
+            "page_size": str(most),
             "resolve_uri": "false",
             "query": msgspec.json.encode(query).decode(),
         }

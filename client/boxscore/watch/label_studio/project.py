@@ -1,7 +1,6 @@
 """Scores every annotation of a Label Studio task, and keeps the task's columns up to date."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from boxscore.watch.errors import NotFoundError
 from boxscore.watch.grading import Grade, Grader, Vocabulary
 from boxscore.watch.label_studio.api import Api, Control, SavedAnnotation, SavedTask
 from boxscore.watch.label_studio.columns import columns_of, with_columns
-from boxscore.watch.project import Outcome
+from boxscore.watch.project import Feed, Outcome
 
 
 class LabelStudioProject:
@@ -28,6 +27,7 @@ class LabelStudioProject:
 
     def __init__(self, api: Api, grader: Grader) -> None:
         self._api, self._grader = api, grader
+        self.feed: Feed = api
         self._tags: dict[str, MediaTag] = {}
 
     def connect(self) -> None:
@@ -40,10 +40,6 @@ class LabelStudioProject:
                 "boxes, such as <RectangleLabels>"
             )
         self._grader.use(_vocabulary(controls))
-
-    def changed(self, since: datetime, above: int) -> dict[int, datetime]:
-        """Returns when each task last changed, if that is after `since` or its id is `above`."""
-        return self._api.changed(since, above)
 
     def review(self, tasks: Sequence[int]) -> Iterator[Outcome]:
         """Scores and updates the tasks in turn."""
