@@ -114,3 +114,7 @@ def test_sigterm_stops_a_watcher_that_waits_for_an_hour(watch):
     with watch.running() as watcher:
         watcher.wait_for("Will try again")
     assert watcher.process.returncode == 0
+    with watch.running("--once") as watcher:
+        watcher.wait_for("Will try again")
+        watcher.process.terminate()
+        assert watcher.process.wait(60) == 143

@@ -83,10 +83,17 @@ class Watcher:
         self._has_polled = True
 
     def _review(self) -> None:
-        """Reviews the most urgent tasks for about a second, and puts the rest back."""
-        if not (tasks := self._changes.take(self._batch_size)):
-            return
-        end, done = time.monotonic() + _SLICE_SECONDS, 0
+        """Reviews the most urgent tasks for about a second."""
+        end = time.monotonic() + _SLICE_SECONDS
+        while self._changes and time.monotonic() < end:
+            self._review_batch(self._changes.take(self._batch_size), end)
+        if self._changes and time.monotonic() > self._last_progress + _PROGRESS_SECONDS:
+            self._last_progress = time.monotonic()
+            log.info("%ss still to review: %d.", self._noun, len(self._changes))
+
+    def _review_batch(self, tasks: list[int], end: float) -> None:
+        """Reviews tasks until the monotonic clock shows `end`, and puts the rest back."""
+        started, done = time.monotonic(), 0
         try:
             for outcome in self._project.review(tasks):
                 done, self._failures = done + 1, 0
@@ -99,14 +106,13 @@ class Watcher:
             self._batch_size, done = 1, done + 1
             raise
         else:
-            self._batch_size = min(max(2 * done, _FEWEST_TASKS), _MOST_TASKS)
+            # The next fetch is as many tasks as a slice has time for, at the pace of these.
+            pace = done / max(time.monotonic() - started, 1e-3)
+            self._batch_size = int(min(max(pace * _SLICE_SECONDS, _FEWEST_TASKS), _MOST_TASKS))
         finally:
             for task in tasks[done:]:
                 self._changes.queue(task)
             self._totals.waiting.set(len(self._changes))
-        if self._changes and time.monotonic() > self._last_progress + _PROGRESS_SECONDS:
-            self._last_progress = time.monotonic()
-            log.info("%ss still to review: %d.", self._noun, len(self._changes))
 
     def _record(self, outcome: Outcome) -> None:
         """Counts and logs what a review did, and queues the tasks that it affects."""

@@ -22,11 +22,11 @@ class Job(Struct):
     id: int
     task_id: int
     type: str
-    """It is "ground_truth" for the task's gold. Any other type is work."""
+    """The kind of job: "ground_truth" for the task's gold, and any other for work."""
     stage: str
-    """It is "annotation", "validation" or "acceptance"."""
+    """The step of the workflow: "annotation", "validation" or "acceptance"."""
     state: str
-    """It is "new", "in progress", "completed" or "rejected"."""
+    """The progress within the stage: "new", "in progress", "completed" or "rejected"."""
     start_frame: int
     stop_frame: int
     updated_date: datetime
@@ -38,9 +38,9 @@ class Task(Struct):
 
     name: str
     mode: str = ""
-    """It is "interpolation" for a video."""
+    """The kind of media, which is "interpolation" for a video."""
     validation_mode: str | None = None
-    """It is "gt_pool" if the gold is mixed into the jobs as honeypots."""
+    """The kind of gold, which is "gt_pool" if it is mixed into the jobs as honeypots."""
 
 
 class MediaFile(Struct):
@@ -101,7 +101,7 @@ class Keyframe(Struct, gc=False):
     type: str
     frame: int
     points: list[float] = []
-    """For a rectangle, its left, top, right and bottom in pixels before it is rotated."""
+    """A rectangle's left, top, right and bottom in pixels before it is rotated."""
     rotation: float = 0
     occluded: bool = False
     outside: bool = False

@@ -1,0 +1,48 @@
+"""The index of a file of gold must find every image that `compare` would join."""
+
+import pytest
+
+from boxscore import AnnotationSet, read
+from boxscore.watch.grading import Grader
+
+UUID = "0a1b2c3d-1111-2222-3333-444455556666"
+GOLD = ["train/a.jpg", "val/a.jpg", "My Street (1).png", "000017.jpg", f"{UUID}.jpg", "é.jpg"]
+
+
+def one_box_on(names, places):
+    boxes = [[20 * at, 0, 20 * at + 9, 9] for at in places]
+    return AnnotationSet.from_arrays(names, ["car"] * len(names), boxes, format="xyxy")
+
+
+@pytest.fixture
+def grader(local, tmp_path):
+    one_box_on(GOLD, range(len(GOLD))).write(path := tmp_path / "gold.csv")
+    return Grader(local, {}, path)
+
+
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        ("s3://bucket/val/a.jpg?signature=1", 1),
+        ("/data/local-files/?d=train/a.jpg", 0),
+        ("/data/upload/3/99ffee00-My_Street_1.png", 2),
+        ("https://example.com/my%20street%20(1).png", 2),
+        ("17.png", 3),
+        ("000017_jpg.rf.12ab.jpg", 3),
+        (f"/data/upload/3/99ffee00-{UUID}.jpg", 4),
+        ("e\u0301.jpg", 5),
+    ],
+)
+def test_a_task_gets_the_result_that_the_whole_file_gives(grader, local, name, place):
+    work = one_box_on([name], [place])
+    whole = local.compare(read(grader.gold.dataset.source), work, common_images_only=True)
+    grade = grader.grade("ann", lambda: (None, work.dataset))
+    assert grade.report.totals == whole.totals
+    assert (grade.status, whole.tp) == ("passed", 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "status"), [("b.jpg", "no_gold"), ("1-7.jpg", "no_gold"), ("a.jpg", "unreadable")]
+)
+def test_an_image_that_is_absent_or_ambiguous_gets_no_verdict(grader, name, status):
+    assert grader.grade("ann", lambda: (None, one_box_on([name], [0]).dataset)).status == status
