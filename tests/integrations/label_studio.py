@@ -1,10 +1,13 @@
 """A real Label Studio on loopback with its default settings, and the work that tests do in it."""
 
+import hashlib
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import pytest
 import requests
@@ -57,7 +60,7 @@ class Api:
 _SHARED = pytest.StashKey()
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def api(pytestconfig, tmp_path_factory):
     """The one Label Studio of this process, whichever module imports the fixture."""
     leave_out_of_the_fast_tier()
@@ -75,7 +78,13 @@ def api(pytestconfig, tmp_path_factory):
 def running(program, folder):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    api = Api(f"http://127.0.0.1:{port}", secrets.token_hex(20))
+    # Most of a first start goes into making the database, so a new one is kept for later runs.
+    install = hashlib.sha256(f"{program} {Path(program).stat().st_mtime}".encode()).hexdigest()
+    cache = Path.home() / ".cache/boxscore-tests" / f"label-studio-{install[:16]}"
+    database, kept = folder / "label_studio.sqlite3", next(cache.glob("*.sqlite3"), None)
+    if kept:
+        shutil.copy(kept, database)
+    api = Api(f"http://127.0.0.1:{port}", kept.stem if kept else secrets.token_hex(20))
     settings = {
         "COLLECT_ANALYTICS": "false",
         "LATEST_VERSION_CHECK": "false",
@@ -86,7 +95,7 @@ def running(program, folder):
     env = {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
     env |= {"PATH": os.environ["PATH"], "HOME": str(folder)}
     flags = ["--no-browser", "--internal-host=127.0.0.1", f"--port={port}"]
-    user = ["--username=user@example.com", f"--password={api.token}"]
+    user = ["--username=user@example.com", f"--password={secrets.token_hex(12)}"]
     token = [f"--user-token={api.token}", "--enable-legacy-api-token"]
     log = folder / "log.txt"
 
@@ -100,6 +109,10 @@ def running(program, folder):
         process = subprocess.Popen(command, env=env, cwd=folder, stdout=output, stderr=output)
     try:
         eventually(is_up, 400)
+        if not kept:
+            cache.mkdir(0o700, parents=True, exist_ok=True)
+            copy = shutil.copy(database, cache / f"{api.token}.part")
+            copy.rename(copy.with_suffix(".sqlite3"))
         yield api
     finally:
         process.kill()
