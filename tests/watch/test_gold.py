@@ -46,3 +46,19 @@ def test_a_task_gets_the_result_that_the_whole_file_gives(grader, local, name, p
 )
 def test_an_image_that_is_absent_or_ambiguous_gets_no_verdict(grader, name, status):
     assert grader.grade("ann", lambda: (None, one_box_on([name], [0]).dataset)).status == status
+
+
+def test_a_video_is_found_among_the_sequences_of_a_mot_folder(local, save):
+    for name, left in (("harbour", 50), ("street", 10)):
+        rows = [f"{frame},1,{left},10,20,20,1,1,1" for frame in (1, 2, 3)]
+        path = save(f"gold/{name}/gt/gt.txt", "\n".join([*rows, "1,2,70,70,9,9,0,7,1"]))
+    keywords = {"image_size": (100, 100), "classes": {1: "pedestrian"}}
+    keyframe = {"frame": 1, "enabled": True, "x": 10, "y": 10, "width": 20, "height": 20}
+    value = {"sequence": [keyframe], "framesCount": 3, "labels": ["pedestrian"]}
+    result = {"id": "t", "type": "videorectangle", "to_name": "video", "value": value}
+    task = {"data": {"video": "street.mp4"}, "annotations": [{"result": [result]}]}
+    work = read(save("work.json", [task])).dataset
+    grader = Grader(local, keywords, path.parents[2])
+    grade = grader.grade("ann", lambda: (None, work), whole_videos=True)
+    assert (grade.status, grade.remark) == ("passed", "")
+    assert (grade.report.tp, grade.report.fp, grade.report.fn) == (3, 0, 0)

@@ -79,7 +79,7 @@ class GoldFile:
             self.dataset,
             images=self.dataset.images.take(rows),
             boxes=self._boxes.on(rows),
-            ignored_boxes=self._ignored_boxes and self._ignored_boxes.on(rows),
+            ignored_boxes=self._ignored_boxes.on(rows) if self._ignored_boxes else None,
             skipped={},
         )
 

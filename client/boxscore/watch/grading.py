@@ -164,7 +164,7 @@ class Grader:
             if one.skipped
         ]
         candidate = self._with_blank_attributes(candidate, reference)
-        keywords = self._keywords | {"common_images_only": not is_whole}
+        keywords: Keywords = self._keywords | {"common_images_only": not is_whole}
         if self._attributes is not None:
             present = _attribute_keys(reference)
             keywords["attributes"] = [

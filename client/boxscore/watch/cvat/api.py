@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import count
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 import urllib3
@@ -151,7 +151,6 @@ class Api:
 
         def send() -> urllib3.BaseHTTPResponse:
             """Returns the bare reply. The SDK's own models are slow for a job's many shapes."""
-            reply: urllib3.BaseHTTPResponse
             try:
                 _, reply = method(
                     *arguments,
@@ -166,7 +165,7 @@ class Api:
                 if not isinstance(cause, ApiException):
                     raise
                 raise ConnectionError(cause.reason) from None
-            return reply
+            return cast(urllib3.BaseHTTPResponse, reply)
 
         return self._replies.read(send, kind)
 

@@ -89,7 +89,7 @@ class LabelStudioProject:
         tags = {name: tag for name, tag in self._tags.items() if tag.data_key in task.data}
         place = f"task {task.id}"
         both = dataset_of([(place, Task(task.id, task.data, [*annotations]))], place, tags)
-        return truth and work_of(both, _name(truth)), work_of(both, _name(own))
+        return work_of(both, _name(truth)) if truth else None, work_of(both, _name(own))
 
 
 def _name(annotation: SavedAnnotation) -> str:
