@@ -184,7 +184,7 @@ class Report(Review):
     @cached_property
     def verdict(self) -> Verdict | None:
         """Whether the comparison passed each of the rules, or None if there were no rules."""
-        return judge(self.rules, self._measure, self.totals.is_empty) if self.rules else None
+        return judge(self.rules, self.measure, self.totals.is_empty) if self.rules else None
 
     @cached_property
     def unsettled(self) -> list[UnsettledRule]:
@@ -407,7 +407,7 @@ class Report(Review):
         """What other images of the same work could do to the rates."""
         return Uncertainty(self.alignment, self._table)
 
-    def _measure(self, rule: Rule) -> Measure:
+    def measure(self, rule: Rule) -> Measure:
         """Returns the number that a rule tests."""
         if needs_only_tracking(rule):
             return Measure(number_at({"tracking": self.tracking and self.tracking.as_dict()}, rule))

@@ -50,8 +50,8 @@ class _Editor:
 
     def __init__(self, job: Edit) -> None:
         self._dataset, self._tasks = job.dataset, read_tasks(job.source)
-        self._controls = controls_of([task for _, task in self._tasks])
-        self._collector = collector = Collector(self._controls)
+        self._controls = controls_of([task for _, task in self._tasks], {})
+        self._collector = collector = Collector(self._controls, {})
         if collector.video_tags or job.source.is_folder:
             raise _refusal(job, "on video" if collector.video_tags else "target storage")
         self._document = JsonText(job.source.data, str(job.source))

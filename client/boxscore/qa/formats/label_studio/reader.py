@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, TypeGuard
@@ -11,7 +11,7 @@ import numpy as np
 
 from boxscore.core.columns import encode_names
 from boxscore.errors import AnnotationError
-from boxscore.qa.formats.label_studio.image_tags import images_by_tag, shows_only_videos
+from boxscore.qa.formats.label_studio.image_tags import MediaTag, images_by_tag, shows_only_videos
 from boxscore.qa.formats.label_studio.regions import (
     RECTANGLES,
     Region,
@@ -66,9 +66,21 @@ def read(source: Source) -> Dataset:
 
     Annotations that are marked as ground truth also form an annotator called "ground-truth".
     """
-    tasks = read_tasks(source)
-    controls = controls_of([task for _, task in tasks])
-    export, truth = Collector(controls), Collector(controls)
+    return dataset_of(read_tasks(source), str(source))
+
+
+def dataset_of(
+    tasks: list[tuple[str, Task]], source: str, tags: Mapping[str, MediaTag] | None = None
+) -> Dataset:
+    """Makes the set of decoded tasks, which each come after a description of their place.
+
+    `source` is what messages call the set. `tags` holds what the project's labeling config says of
+    its images and videos, by the name of their tag. An export lacks that, so it is inferred.
+    """
+    tags = tags or {}
+    controls = controls_of([task for _, task in tasks], tags)
+    data_keys: dict[str | None, str] = {name: tag.data_key for name, tag in tags.items()}
+    export, truth = Collector(controls, data_keys), Collector(controls, data_keys)
     marked_images: list[int] = []
     for place, task in tasks:
         first = len(export.images)
@@ -82,16 +94,19 @@ def read(source: Source) -> Dataset:
             annotation = max(reversed(marked), key=lambda annotation: annotation.updated_at or "")
             truth.add_task(task, [(truth.author(GROUND_TRUTH), annotation)], place)
             marked_images += range(first, len(export.images))
-    dataset = export.build(str(source))
+    dataset = export.build(source)
     if marked_images:
-        selection = work_of(truth.as_frames(truth.build(str(source))), GROUND_TRUTH)
+        selection = work_of(truth.as_frames(truth.build(source)), GROUND_TRUTH)
         marked_by = Annotator(GROUND_TRUTH, np.array(marked_images, np.int32), selection=selection)
         dataset = replace(dataset, annotators=[*dataset.annotators, marked_by])
     return export.as_frames(dataset)
 
 
-def controls_of(tasks: list[Task]) -> dict[str | None, Controls]:
-    """Returns the names of the first control that drew a box on each image tag, by tag."""
+def controls_of(tasks: list[Task], tags: Mapping[str, MediaTag]) -> dict[str | None, Controls]:
+    """Returns the names of the first control that drew a box on each image tag, by tag.
+
+    A tag on which nothing was drawn has the controls that `tags` gives it.
+    """
     results = (result for task in tasks for result in _results(task))
     used = dict.fromkeys(map(attrgetter("to_name", "from_name", "type"), results))
     labels = {tag: name for tag, name, kind in reversed(used) if kind == "labels"}
@@ -102,6 +117,8 @@ def controls_of(tasks: list[Task]) -> dict[str | None, Controls]:
                 tag or _DEFAULT_CONTROLS.image, name or _DEFAULT_CONTROLS.box, kind, labels.get(tag)
             )
             controls.setdefault(tag, own)
+    for tag_name, media in tags.items():
+        controls.setdefault(tag_name, media.controls)
     if controls:
         return controls
     is_video = bool(tasks) and shows_only_videos(tasks[0].data or {})
@@ -128,8 +145,12 @@ def _is_submitted(annotation: Annotation | int) -> TypeGuard[Annotation]:
 class Collector:
     """Gathers the images, authors and boxes of one task after another, and builds a set."""
 
-    def __init__(self, controls: dict[str | None, Controls]) -> None:
+    def __init__(
+        self, controls: dict[str | None, Controls], data_keys: dict[str | None, str]
+    ) -> None:
         self.controls = controls
+        self.data_keys = data_keys
+        """The key of a task's data that each tag shows, where the labeling config is known."""
         self.video_tags = [tag for tag, one in controls.items() if one.kind == VIDEO_RECTANGLE]
         self.image_tags = [tag for tag in controls if tag not in self.video_tags]
         self.videos: dict[int, VideoExtent] = {}
@@ -189,9 +210,11 @@ class Collector:
         self, task: Task, annotations: list[tuple[_Author, Annotation]], place: str
     ) -> None:
         """Adds a task's images, and the boxes of these annotations. `place` is for errors."""
-        shown = images_by_tag(task.data or {}, self.image_tags, place)
+        shown = images_by_tag(task.data or {}, self.image_tags, place, self.data_keys)
         if self.video_tags:
-            shown |= images_by_tag(task.data or {}, self.video_tags, place, are_videos=True)
+            shown |= images_by_tag(
+                task.data or {}, self.video_tags, place, self.data_keys, are_videos=True
+            )
         names: dict[str, StudioTask | None] = {}
         for tag, tag_images in shown.items():
             for at, name in enumerate(tag_images):
