@@ -17,8 +17,17 @@ $(foreach extra,local cpu-server server dev,$(VENV)/$(extra).installed): $(VENV)
 	$(BIN)/pip install $(if $(filter server dev,$*),"$(TORCH)") --editable ".[$*]"
 	touch $@
 
-# Only a GPU needs torch.
-serve: $(VENV)/$(if $(shell command -v nvidia-smi),server,cpu-server).installed ## Install and run the service; ARGS="--port 1234" adds flags
+# Only a GPU needs torch. PyPI's torch is built for CUDA 13, which takes a driver for that version
+# and a card of compute capability 7.5 or more. GPU is "suits", "unsuited", or empty if there is none.
+ifneq ($(and $(filter serve,$(MAKECMDGOALS)),$(shell command -v nvidia-smi)),)
+DRIVER_CUDA := $(shell nvidia-smi | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9][0-9]*\).*/\1/p' | head -n 1)
+CAPABILITY := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader | sed -n '1s/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p')
+GPU := $(shell test $(or $(DRIVER_CUDA),0) -ge 13 -a $(or $(CAPABILITY),75) -ge 75 && echo suits || echo unsuited)
+endif
+NO_TORCH := The GPU or its driver cannot run torch for CUDA 13, so torch is not installed. The CPU serves unless you add another build: see Devices in docs/operations.md.
+
+serve: $(VENV)/$(if $(filter suits,$(GPU)),server,cpu-server).installed ## Install and run the service; ARGS="--port 1234" adds flags
+	$(if $(filter unsuited,$(GPU)),@echo "$(NO_TORCH)")
 	$(BIN)/boxscore serve $(ARGS)
 
 # Each file stays whole on one worker, so that its tests share their servers and browsers.

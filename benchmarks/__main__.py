@@ -19,6 +19,7 @@ from benchmarks.suites import (
     fronts,
     local,
     memory,
+    nms,
     plain,
     review,
     startup,
@@ -31,14 +32,17 @@ from benchmarks.timing import Effort
 
 Row = Callable[[Effort], Iterator[Result]]
 
-SUITES = (wire, plain, fronts, local, training, compare, review, tracking, tables, memory, startup)
+SUITES = (
+    *(wire, plain, fronts, local, nms, training),
+    *(compare, review, tracking, tables, memory, startup),
+)
 ROWS: dict[str, Row] = {
     f"{suite.__name__.rpartition('.')[2]}/{name}": row
     for suite in SUITES
     for name, row in suite.ROWS.items()
 }
 PACKAGES = (
-    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco mosec motrics numba numpy "
+    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco lsnms mosec motrics numba numpy "
     "nvidia-pytriton powerboxes pycocotools shapely torch torchvision trackeval tritonclient "
     "uvloop"
 )

@@ -29,7 +29,7 @@ class InvalidBoxError(InvalidRequestError):
     reason = "invalid_box"
 
     def __init__(self, side: str, index: int, cause: str) -> None:
-        """Takes the box's side ("pred" or "target"), its index there, and what is wrong."""
+        """Takes the box's side, such as "pred", its index there, and what is wrong."""
         super().__init__(side, index, cause)
         self.side = side
         self.index = index

@@ -24,6 +24,8 @@ MATRIX_VALUES = 1 << 22
 """The most cells of a dense matrix, or entries of a sparse one, in the reply to one request."""
 SPARSE_PAIRS = 1 << 28
 """The most pairs that one sparse request may score, not counting those that an index skips."""
+NMS_STEPS = 1 << 28
+"""The most steps of one NMS. A step scores a pair of boxes, or looks at a node of the index."""
 TOP_K = 1 << 12
 """The largest value of `top_k`."""
 IMAGE_BOXES = 1 << 15
@@ -59,6 +61,7 @@ def per_request() -> dict[str, int]:
         "request_values": REQUEST_VALUES,
         "matrix_values": MATRIX_VALUES,
         "sparse_pairs": SPARSE_PAIRS,
+        "nms_steps": NMS_STEPS,
         "top_k": TOP_K,
         "image_boxes": IMAGE_BOXES,
         "id_characters": ID_CHARACTERS,

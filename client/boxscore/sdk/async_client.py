@@ -11,9 +11,10 @@ import numpy as np
 
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
-from boxscore.core.options import matrix_options, score_options
+from boxscore.core.nms import NMS_THRESHOLD, Column, nms_job, nms_options
+from boxscore.core.options import NWD_SCALE, matrix_options, score_options
 from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
-from boxscore.core.types import Boxes, Floats, Progress
+from boxscore.core.types import Boxes, Floats, Indices, Progress
 from boxscore.sdk import sparse, tiling
 from boxscore.sdk.base import (
     BaseClient,
@@ -25,6 +26,7 @@ from boxscore.sdk.base import (
 )
 from boxscore.sdk.call import Call, seconds_until
 from boxscore.sdk.coalescer import Waiter, settle
+from boxscore.sdk.nms import suppress
 from boxscore.sdk.read_ahead import ReadAhead
 
 if TYPE_CHECKING:
@@ -134,6 +136,27 @@ class AsyncClient(BaseClient):
         job = await _build_job(sparse_job, pred, target, search)
         work = partial(sparse.score_sparse, self._session, job)
         return await self._in_thread(work, self._call(timeout, progress))
+
+    async def nms(
+        self,
+        boxes: Boxes,
+        scores: Column,
+        *,
+        format: str,
+        threshold: float = NMS_THRESHOLD,
+        metric: str = "iou",
+        groups: Column | None = None,
+        nwd_scale: float = NWD_SCALE,
+        timeout: float | None = None,
+    ) -> Indices:
+        """Returns the indices that non-maximum suppression keeps, as `Client.nms` does."""
+        options = nms_options(format, metric, threshold, nwd_scale)
+
+        def work(call: Call) -> Indices:
+            """Converts the input, which takes long for a list, and runs its job."""
+            return suppress(self._session, nms_job(boxes, scores, groups, options), call)
+
+        return await self._in_thread(work, self._call(timeout))
 
     async def compare(
         self,

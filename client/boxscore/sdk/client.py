@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
-from boxscore.core.options import matrix_options, score_options
+from boxscore.core.nms import NMS_THRESHOLD, Column, nms_job, nms_options
+from boxscore.core.options import NWD_SCALE, matrix_options, score_options
 from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
-from boxscore.core.types import Boxes, Floats, Progress
+from boxscore.core.types import Boxes, Floats, Indices, Progress
 from boxscore.sdk import sparse, tiling
 from boxscore.sdk.base import (
     BaseClient,
@@ -23,6 +24,7 @@ from boxscore.sdk.base import (
 )
 from boxscore.sdk.call import Call
 from boxscore.sdk.coalescer import Waiter, settle
+from boxscore.sdk.nms import suppress
 from boxscore.sdk.read_ahead import ReadAhead
 
 # The QA modules load on first use, so that a program which only scores never pays for them.
@@ -146,6 +148,35 @@ class Client(BaseClient):
         call = self._call(timeout, progress)
         search = matrix_options(format, metric, threshold=threshold, top_k=top_k, **options)
         return sparse.score_sparse(self._session, sparse_job(pred, target, search), call)
+
+    def nms(
+        self,
+        boxes: Boxes,
+        scores: Column,
+        *,
+        format: str,
+        threshold: float = NMS_THRESHOLD,
+        metric: str = "iou",
+        groups: Column | None = None,
+        nwd_scale: float = NWD_SCALE,
+        timeout: float | None = None,
+    ) -> Indices:
+        """Keeps the best box of each cluster of overlapping boxes, by non-maximum suppression.
+
+        Args:
+            boxes: N boxes.
+            scores: The N boxes' confidences. Of equal ones, the lower index counts as higher.
+            threshold: A box is dropped if its `metric` against a kept box is above this.
+            metric: Any metric. "diou" gives DIoU-NMS, and "ios" suits tiled images.
+            groups: A number or a name for each box, such as its class. Boxes of different groups
+                never drop each other.
+
+        Returns:
+            The indices of the kept boxes, as int64, highest score first.
+        """
+        call = self._call(timeout)
+        job = nms_job(boxes, scores, groups, nms_options(format, metric, threshold, nwd_scale))
+        return suppress(self._session, job, call)
 
     def compare(
         self,

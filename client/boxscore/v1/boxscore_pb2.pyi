@@ -270,6 +270,40 @@ class ScoreMatrixResponse(_message.Message):
     scores: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, packed_scores: _Optional[bytes] = ..., packed_rows: _Optional[bytes] = ..., packed_columns: _Optional[bytes] = ..., matrix: _Optional[_Iterable[_Union[Values, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ..., columns: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ...) -> None: ...
 
+class NmsRequest(_message.Message):
+    __slots__ = ("packed_boxes", "packed_scores", "packed_groups", "dtype", "boxes", "scores", "groups", "format", "metric", "threshold", "nwd_scale")
+    PACKED_BOXES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_SCORES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_GROUPS_FIELD_NUMBER: _ClassVar[int]
+    DTYPE_FIELD_NUMBER: _ClassVar[int]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    NWD_SCALE_FIELD_NUMBER: _ClassVar[int]
+    packed_boxes: bytes
+    packed_scores: bytes
+    packed_groups: bytes
+    dtype: Dtype
+    boxes: _containers.RepeatedCompositeFieldContainer[Box]
+    scores: _containers.RepeatedScalarFieldContainer[float]
+    groups: _containers.RepeatedScalarFieldContainer[int]
+    format: Format
+    metric: Metric
+    threshold: float
+    nwd_scale: float
+    def __init__(self, packed_boxes: _Optional[bytes] = ..., packed_scores: _Optional[bytes] = ..., packed_groups: _Optional[bytes] = ..., dtype: _Optional[_Union[Dtype, str]] = ..., boxes: _Optional[_Iterable[_Union[Box, _Mapping]]] = ..., scores: _Optional[_Iterable[float]] = ..., groups: _Optional[_Iterable[int]] = ..., format: _Optional[_Union[Format, str]] = ..., metric: _Optional[_Union[Metric, str]] = ..., threshold: _Optional[float] = ..., nwd_scale: _Optional[float] = ...) -> None: ...
+
+class NmsResponse(_message.Message):
+    __slots__ = ("packed_kept", "kept")
+    PACKED_KEPT_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
+    packed_kept: bytes
+    kept: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, packed_kept: _Optional[bytes] = ..., kept: _Optional[_Iterable[int]] = ...) -> None: ...
+
 class Annotation(_message.Message):
     __slots__ = ("image", "label", "box", "crowd", "id", "attributes")
     class AttributesEntry(_message.Message):

@@ -35,6 +35,11 @@ class BoxScoreServiceStub:
                 request_serializer=boxscore_dot_v1_dot_boxscore__pb2.ScoreMatrixRequest.SerializeToString,
                 response_deserializer=boxscore_dot_v1_dot_boxscore__pb2.ScoreMatrixResponse.FromString,
                 _registered_method=True)
+        self.Nms = channel.unary_unary(
+                '/boxscore.v1.BoxScoreService/Nms',
+                request_serializer=boxscore_dot_v1_dot_boxscore__pb2.NmsRequest.SerializeToString,
+                response_deserializer=boxscore_dot_v1_dot_boxscore__pb2.NmsResponse.FromString,
+                _registered_method=True)
         self.Compare = channel.unary_unary(
                 '/boxscore.v1.BoxScoreService/Compare',
                 request_serializer=boxscore_dot_v1_dot_boxscore__pb2.CompareRequest.SerializeToString,
@@ -87,6 +92,13 @@ class BoxScoreServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Nms(self, request, context):
+        """Keeps the best box of each cluster of overlapping boxes: non-maximum suppression.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Compare(self, request, context):
         """Matches two sets of annotations, image by image, and lists the boxes to fix.
         """
@@ -133,6 +145,11 @@ def add_BoxScoreServiceServicer_to_server(servicer, server):
                     servicer.ScoreMatrix,
                     request_deserializer=boxscore_dot_v1_dot_boxscore__pb2.ScoreMatrixRequest.FromString,
                     response_serializer=boxscore_dot_v1_dot_boxscore__pb2.ScoreMatrixResponse.SerializeToString,
+            ),
+            'Nms': grpc.unary_unary_rpc_method_handler(
+                    servicer.Nms,
+                    request_deserializer=boxscore_dot_v1_dot_boxscore__pb2.NmsRequest.FromString,
+                    response_serializer=boxscore_dot_v1_dot_boxscore__pb2.NmsResponse.SerializeToString,
             ),
             'Compare': grpc.unary_unary_rpc_method_handler(
                     servicer.Compare,
@@ -241,6 +258,33 @@ class BoxScoreService:
             '/boxscore.v1.BoxScoreService/ScoreMatrix',
             boxscore_dot_v1_dot_boxscore__pb2.ScoreMatrixRequest.SerializeToString,
             boxscore_dot_v1_dot_boxscore__pb2.ScoreMatrixResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Nms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/boxscore.v1.BoxScoreService/Nms',
+            boxscore_dot_v1_dot_boxscore__pb2.NmsRequest.SerializeToString,
+            boxscore_dot_v1_dot_boxscore__pb2.NmsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -105,7 +105,7 @@ class PredTargetReader(Generic[WithSides, Options]):
         box_type = packed_box_type(request.dtype, options.format)
         if box_type is not None and not request.pred and not request.target:
             return _Tail(options, box_type, packed, None)
-        pred, target = (_unpacked(request, side, options.format) for side in ("pred", "target"))
+        pred, target = (read_unpacked(request, side, options.format) for side in ("pred", "target"))
         return _Tail(options, box_type, packed, (pred, target))
 
 
@@ -128,8 +128,8 @@ def read_packed(data: Data, box_type: Dtype | None, name: str) -> Floats:
     return boxes if boxes.dtype.kind == "f" else boxes.astype(np.float64)
 
 
-def _unpacked(request: Message, side: str, box_format: str) -> Floats:
-    """Returns the `Box` messages of the field `side`, "pred" or "target", as N×4 or N×5 floats."""
+def read_unpacked(request: Message, side: str, box_format: str) -> Floats:
+    """Returns the `Box` messages of the field `side`, such as "pred", as N×4 or N×5 floats."""
     boxes = getattr(request, side)
     require_width((box.coordinates for box in boxes), side, box_format)
     return as_boxes([box.coordinates[:] for box in boxes], side, box_format)

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from threading import Event, Lock, Thread
 
 from boxscore.core.jobs import ScoringJob
+from boxscore.errors import MissingExtraError
 from boxscore_server.engine.worker import NoDeviceError, Outcome, Worker
 
 log = logging.getLogger(__name__)
@@ -83,7 +84,7 @@ class Accelerator:
             if self.worker is None and not self._has_failed.is_set():
                 self.worker = worker = self._start()
                 log.info("%s has passed its check, and joins the CPU", worker.name)
-        except NoDeviceError as error:
+        except (NoDeviceError, MissingExtraError) as error:
             log.info("the CPU takes all work, since %s", error)
             return False
         except Exception as error:

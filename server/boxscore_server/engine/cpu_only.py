@@ -8,15 +8,18 @@ from typing import Any
 
 from boxscore.core.assignment import AssignJob
 from boxscore.core.jobs import AnyJob, CompareJob, OverlapJob
+from boxscore.core.nms import NmsJob
 from boxscore.core.results import Result
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.heaviest import choose_heaviest
 from boxscore_server.engine.matching.matcher import compare
 from boxscore_server.engine.matching.overlaps import find_overlaps
+from boxscore_server.engine.nms import suppress
 
 CPU_ONLY: dict[type[AnyJob], Callable[[Any, CpuWorker], Result]] = {
     CompareJob: compare,
     OverlapJob: find_overlaps,
     AssignJob: choose_heaviest,
+    NmsJob: suppress,
 }
 """The function that returns a job's result, for each class of job that is not a `ScoringJob`."""

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 from boxscore.core import limits
-from boxscore.core.jobs import AnyJob, MatrixJob, ScoringJob
+from boxscore.core.jobs import AnyJob, ScoringJob
 from boxscore.core.results import Result, ServiceInfo
 from boxscore.version import __version__
 from boxscore_server.engine import validation
 from boxscore_server.engine.accelerator import Accelerator
-from boxscore_server.engine.cpu.search import is_worth_indexing, whole_matrix
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.cpu_only import CPU_ONLY
-from boxscore_server.engine.routing import Router
+from boxscore_server.engine.routing import Router, needs_cpu
 from boxscore_server.engine.worker import Outcome, Worker
 
 INSTANT_EFFORT = 1 << 13
@@ -86,10 +85,7 @@ class Engine:
 
     def _suits_gpu(self, job: ScoringJob) -> bool:
         """Says whether the job should run on the GPU, given that one is in service."""
-        # Searching through a spatial index is full of branches, which a GPU is poor at.
-        if isinstance(job, MatrixJob) and is_worth_indexing(
-            job.options, whole_matrix(job.pred, job.target)
-        ):
+        if needs_cpu(job):
             return False
         if self._router is None:
             return True

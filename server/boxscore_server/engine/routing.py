@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Hashable
 from threading import Lock, Thread
 
-from boxscore.core.jobs import ScoreJob, ScoringJob
+from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
+from boxscore_server.engine.cpu.search import is_worth_indexing, whole_matrix
+from boxscore_server.engine.gpu.sizing import leaves_gpu_idle
 
 RunJob = Callable[[ScoringJob], object]
 """A function that runs one job on one device, and returns None if the device has failed."""
@@ -19,6 +21,15 @@ MAX_TIMING_KEYS = 4096
 """The most results of trials that are remembered. At this number, all are forgotten."""
 
 
+def needs_cpu(job: ScoringJob) -> bool:
+    """Says whether a job is of a kind that no GPU is given, not even in a trial."""
+    if not isinstance(job, MatrixJob):
+        return False
+    # Searching through a spatial index is full of branches, which a GPU is poor at.
+    uses_index = is_worth_indexing(job.options, whole_matrix(job.pred, job.target))
+    return bool(uses_index[0]) or leaves_gpu_idle(job)
+
+
 class Router:
     """The chooser between CPU and GPU, which times each new shape of job on both in the background.
 
@@ -26,7 +37,7 @@ class Router:
     """
 
     def __init__(self, on_cpu: RunJob, on_gpu: RunJob) -> None:
-        """Each returns None if it failed."""
+        """Takes the functions that run a job on the CPU and on the GPU."""
         self._runs = on_cpu, on_gpu
         self._gpu_wins: dict[Hashable, bool] = {}
         """Whether the GPU won the trial, for each `_timing_key` that has had one."""
@@ -46,23 +57,31 @@ class Router:
         """Times the only job in `held` on both devices, pauses, and then allows the next trial."""
         started = time.monotonic()
         try:
-            self._measure(held.pop())  # Popping frees the job's memory before the pause.
+            self._record(held.pop())  # Popping frees the job's memory before the pause.
             time.sleep(PAUSE_FACTOR * (time.monotonic() - started))
         finally:
             self._trial.release()
 
-    def _measure(self, job: ScoringJob) -> None:
-        """Times the job on both devices and records which is faster, unless one of them fails."""
+    def _record(self, job: ScoringJob) -> None:
+        """Times the job on both devices, and remembers the winner for all jobs like it."""
+        wins = self._is_faster_on_gpu(job)
+        if len(self._gpu_wins) >= MAX_TIMING_KEYS:
+            self._gpu_wins.clear()
+        self._gpu_wins[_timing_key(job)] = wins
+
+    def _is_faster_on_gpu(self, job: ScoringJob) -> bool:
+        """Times the job on both devices, and says whether the GPU has won.
+
+        A failure counts as a loss. Otherwise each such job would take the GPU out of service again.
+        """
         best = [float("inf")] * 2
         for _ in range(ROUNDS):
             for worker, run in enumerate(self._runs):
                 started = time.perf_counter()
                 if run(job) is None:
-                    return
+                    return False
                 best[worker] = min(best[worker], time.perf_counter() - started)
-        if len(self._gpu_wins) >= MAX_TIMING_KEYS:
-            self._gpu_wins.clear()
-        self._gpu_wins[_timing_key(job)] = best[1] < MAX_GPU_TIME_RATIO * best[0]
+        return best[1] < MAX_GPU_TIME_RATIO * best[0]
 
 
 def _timing_key(job: ScoringJob) -> Hashable:

@@ -11,32 +11,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.types import float64, intp
 
-from boxscore.core.options import MatrixOptions
+from boxscore.core.options import EXCELLENT_FROM, GOOD_FROM, MatrixOptions
 from boxscore.core.search_bounds import search_intervals
-from boxscore.core.types import Floats, Indices
+from boxscore.core.types import Array, Floats, Indices
+from boxscore.core.vocabulary import GRADES, INVALID
+from boxscore_server.engine.cpu import kernels, stages
 from boxscore_server.engine.cpu.compiler import compile_kernel
+from boxscore_server.engine.cpu.ordering import LEAF_SIZE, NO_GROUPS, spatial_order
 
-LEAF_SIZE = 16
-"""The number of boxes in a leaf."""
-_SAMPLE_SIZE = 1024
-"""The most boxes that are looked at to estimate their usual size and the region they cover."""
-_CELL_BITS = 28
-"""The bits, for each axis, of the grid on which the boxes' centres are sorted."""
-_INTERLEAVE_STEPS = (
-    (16, 0x0000FFFF0000FFFF),
-    (8, 0x00FF00FF00FF00FF),
-    (4, 0x0F0F0F0F0F0F0F0F),
-    (2, 0x3333333333333333),
-    (1, 0x5555555555555555),
-)
-"""The shifts and masks that move bit i of an integer to bit 2i, as a Z-order key needs."""
+_POOR = GRADES["poor"]
+_NO_OUTPUTS = np.empty((0, 4), np.intp)
 
 
 class Leaves(NamedTuple):
     """One set of boxes, sorted so that each run of LEAF_SIZE boxes is a leaf of neighbours."""
 
     order: Indices
-    """[N]: the index that each sorted box had in the input."""
+    """[N]: the index that each sorted box had in the input, which may have held more boxes."""
     boxes: Floats
     """[N, 4 or 5]: the sorted boxes."""
     bounds: Floats
@@ -46,42 +37,43 @@ class Leaves(NamedTuple):
     """
 
 
-def sort_into_leaves(boxes: Floats, options: MatrixOptions) -> Leaves:
-    """Sorts boxes by size and position into leaves, and bounds each leaf's search intervals."""
-    ends = search_intervals(boxes, options)
-    order = np.argsort(_sort_keys(ends[0, :2], ends[1, :2]))
+def grades_against_themselves(boxes: Floats, box_format: str) -> Array:
+    """Grades each float64 box against itself: invalid, poor if it has no area, or else better."""
+    grades, dtype = np.empty(len(boxes), np.uint8), boxes.dtype
+    settings = stages.measure(box_format), 0, _NO_OUTPUTS, 1.0, GOOD_FROM, EXCELLENT_FROM
+    outputs = np.empty((0, 0)), grades, np.empty((0, 0, 0))
+    kernels.score_pairs(dtype, dtype, dtype)(*settings, boxes, boxes, *outputs, 0, len(boxes))
+    return grades
+
+
+def leave_out_hopeless(
+    intervals: Floats, grades: Array, metric: str, must_be_positive: bool
+) -> None:
+    """Sets to NaN the intervals of the boxes that can be in no pair that is sought.
+
+    Those are the invalid boxes, and if a score must be above 0, the boxes that have no area.
+    Padding such as [0, 0, 0, 0] would otherwise all be scored against itself. `grades` comes from
+    `grades_against_themselves`.
+    """
+    is_hopeless = grades == INVALID
+    if must_be_positive and metric != "nwd":
+        is_hopeless |= grades == _POOR
+    if is_hopeless.any():
+        np.copyto(intervals, np.nan, where=is_hopeless)
+
+
+def sort_into_leaves(boxes: Floats, options: MatrixOptions, lowest: float) -> Leaves:
+    """Sorts the boxes that could score `lowest` into leaves, and bounds each leaf's intervals."""
+    ends, grades = (
+        search_intervals(boxes, options),
+        grades_against_themselves(boxes, options.format),
+    )
+    leave_out_hopeless(ends, grades, options.metric, must_be_positive=lowest > 0)
+    order = spatial_order()(ends, NO_GROUPS)
     ends[1] *= -1
     rows = ends.reshape(8, -1).take(order, axis=1)
     bounds = np.fmin.reduceat(rows, np.arange(0, len(order), LEAF_SIZE), axis=1)
     return Leaves(order, boxes.take(order, axis=0), np.ascontiguousarray(bounds.T))
-
-
-@np.errstate(all="ignore")
-def _sort_keys(low: Floats, high: Floats) -> Indices:
-    """Computes a key for each box that sorts by class of size, and then along a Z-order curve.
-
-    `low` and `high` are [2, N], the ends of the search intervals in x and y. Size comes first so
-    that one huge box does not stretch a leaf of small ones.
-    """
-    centres, extents = (low + high) / 2, high - low
-    sampled = slice(None, None, 1 + low.shape[1] // _SAMPLE_SIZE)
-    sampled_extents = np.nan_to_num(np.sort(extents[:, sampled]), nan=1, posinf=1)
-    unit = sampled_extents[:, [sampled_extents.shape[1] * 3 // 4]]
-    size_classes = np.frexp(np.fmin(extents / unit, 4.0**7))[1].clip(0, 15) >> 1
-    # Outliers are clamped to the grid's edge, so that they do not make its cells coarse.
-    sampled_centres = np.sort(np.nan_to_num(centres[:, sampled] / unit, posinf=0, neginf=0))
-    first, last = (
-        sampled_centres[:, [sampled_centres.shape[1] // 256]],
-        sampled_centres[:, [-1 - sampled_centres.shape[1] // 256]],
-    )
-    span = 3 * (last - first).max()
-    fractions = (centres / unit - first) / span + 1 / 3
-    cells = (np.fmax(np.fmin(fractions, 1), 0) * ((1 << _CELL_BITS) - 1)).astype(np.int64)
-    for shift, mask in _INTERLEAVE_STEPS:
-        cells |= cells << shift
-        cells &= mask
-    size = (size_classes[0] << 3 | size_classes[1]).astype(np.int64)
-    return np.asarray(size << 2 * _CELL_BITS | cells[0] << 1 | cells[1])
 
 
 def pair_leaves(pred: Leaves, target: Leaves, most_cells: int) -> Indices | None:

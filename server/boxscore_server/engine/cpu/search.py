@@ -95,17 +95,17 @@ def _search_index(
     check: Callable[[], object],
 ) -> SparseScores:
     """Searches all of the pred × target matrix, scoring only the cells that an index leaves."""
+    lowest = options.lowest if is_bounded(options) else math.ulp(0.0)
     sides: dict[int, Leaves] = {}
 
     def sort_side(side: int, _: int) -> None:
         """Sorts the predictions (side 0) or the targets (side 1) into leaves."""
-        sides[side] = sort_into_leaves((pred, target)[side], options)
+        sides[side] = sort_into_leaves((pred, target)[side], options, lowest)
 
     parallel_for(sort_side, 2, 1, threads)
     pred_leaves, target_leaves = sides[0], sides[1]
     if (groups := pair_leaves(pred_leaves, target_leaves, most_cells)) is None:
         raise too_many_pairs()
-    lowest = options.lowest if is_bounded(options) else math.ulp(0.0)
     found = _scan(
         options,
         lowest,

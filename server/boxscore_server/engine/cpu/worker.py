@@ -12,7 +12,7 @@ from boxscore.core.options import ScoreOptions
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
-from boxscore_server.engine.cpu import frame_solver, index, kernels, solver, stages
+from boxscore_server.engine.cpu import frame_solver, index, kernels, solver, stages, suppression
 from boxscore_server.engine.cpu.search import rows_per_chunk, search, whole_matrix
 from boxscore_server.engine.cpu.threads import available_cores, parallel_for
 from boxscore_server.engine.worker import Outcome
@@ -131,6 +131,7 @@ def compile_all() -> None:
     """Compiles or loads every kernel that a request can need, ahead of its first use."""
     kernels.search()
     index.join()
+    suppression.compile_all()
     solver.add_rows()
     frame_solver.solve_frames()
     for dtype in map(np.dtype, (np.float32, np.float64)):

@@ -9,16 +9,28 @@ import torch
 from cuda.bindings import driver, nvrtc
 
 from boxscore_server.engine.gpu.source import THREADS_PER_BLOCK, Arguments
-from boxscore_server.engine.worker import DeviceError
+from boxscore_server.engine.worker import DeviceError, NoDeviceError
 
 
 def compile_for(source: str, architecture: str) -> bytes:
-    """Compiles CUDA source to machine code for an architecture such as "sm_90".
+    """Compiles CUDA source for an architecture such as "sm_90". It needs no GPU and no driver.
 
-    It needs no GPU and no driver. Raises DeviceError with the compiler's log if that fails.
+    The result is machine code. If NVRTC does not know the architecture, it is PTX for the nearest
+    older one, which the driver compiles as it loads it. Raises NoDeviceError if the architecture
+    is too old, and DeviceError with the compiler's log if the source does not compile.
     """
+    wanted, known = int(architecture.removeprefix("sm_")), _checked(nvrtc.nvrtcGetSupportedArchs())
+    if wanted < min(known):
+        raise NoDeviceError(
+            f"the GPU architecture {architecture} is older than sm_{min(known)}, the oldest that "
+            "this build of torch can compile for"
+        )
+    target, size_of, copy = architecture, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN
+    if wanted not in known:
+        target = f"compute_{max(number for number in known if number < wanted)}"
+        size_of, copy = nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX
     # If multiplies and adds fused, a·b − b·a would not be 0, nor a box's score against itself 1.
-    options = [f"--gpu-architecture={architecture}".encode(), b"--fmad=false"]
+    options = [f"--gpu-architecture={target}".encode(), b"--fmad=false"]
     program = _checked(nvrtc.nvrtcCreateProgram(source.encode(), b"boxscore.cu", 0, [], []))
     try:
         if nvrtc.nvrtcCompileProgram(program, len(options), options)[0]:
@@ -28,8 +40,8 @@ def compile_for(source: str, architecture: str) -> bytes:
             raise DeviceError(
                 f"NVRTC cannot compile for the GPU architecture {architecture}: {cause}"
             )
-        code = bytearray(_checked(nvrtc.nvrtcGetCUBINSize(program)))
-        _checked(nvrtc.nvrtcGetCUBIN(program, code))
+        code = bytearray(_checked(size_of(program)))
+        _checked(copy(program, code))
         return bytes(code)
     finally:
         nvrtc.nvrtcDestroyProgram(program)

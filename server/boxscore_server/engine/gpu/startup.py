@@ -1,6 +1,7 @@
 """Starts the GPU worker: picks the device, compiles its kernels, and checks them."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -43,11 +44,24 @@ def _choose_device(name: str) -> torch.device:
     """Finds the torch device for a name such as "auto" or "cuda:1", or raises NoDeviceError."""
     if name == "torch-cpu":
         return torch.device("cpu")
-    index, count = int(name.partition(":")[2] or 0), torch.cuda.device_count()
-    if index >= count or not torch.version.cuda:
-        cause = f"finds {count} CUDA devices" if torch.version.cuda else "was built without CUDA"
+    index = int(name.partition(":")[2] or 0)
+    if cause := _why_unusable(index):
         raise NoDeviceError(f"torch {torch.__version__} {cause}")
     return torch.device("cuda", index)
+
+
+def _why_unusable(index: int) -> str | None:
+    """Says why torch cannot use the GPU with this index, or returns None if it can."""
+    if not torch.version.cuda:
+        return "was built without CUDA"
+    # `device_count` asks NVML, which also counts the cards whose driver is too old for this torch.
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        is_available = torch.cuda.is_available()
+    if not is_available:
+        reason = str(caught[0].message).split(". ")[0] if caught else "it finds no GPU"
+        return f"was built for CUDA {torch.version.cuda}, and cannot start it ({reason})"
+    count = torch.cuda.device_count()
+    return f"finds {count} CUDA devices" if index >= count else None
 
 
 def check_against(cpu: CpuWorker, gpu: GpuWorker) -> None:

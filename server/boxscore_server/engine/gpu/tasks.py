@@ -12,6 +12,7 @@ from boxscore.core.jobs import MatrixJob, ScoreJob, check_entries
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Array, Keywords
 from boxscore_server.engine.gpu.launches import launch, launch_matrix
+from boxscore_server.engine.gpu.sizing import top_k_slices
 from boxscore_server.engine.gpu.source import pack_metrics
 
 GpuTask: TypeAlias = Iterator[Sequence[Result]]
@@ -23,11 +24,6 @@ the device has finished, it yields a result for each of its jobs.
 
 ENTRY = np.dtype([("row", np.int32), ("column", np.int32), ("score", np.float64)])
 """The layout in which the search kernels write one entry of a sparse matrix."""
-SLICE_PER_ENTRY = 512
-"""The fewest columns that one GPU thread searches for each of the `top_k` entries that it keeps.
-
-More slices of a row give the GPU more threads, but the host must rank every slice's best.
-"""
 
 
 def score(jobs: Sequence[ScoreJob], device: torch.device) -> GpuTask:
@@ -101,7 +97,7 @@ def _search_top_k(
     """Queues the search for each row's `top_k` best cells, yields, and returns the entries."""
     rows, columns = len(pred), len(target)
     room = min(job.options.top_k or 0, columns)
-    slices = max(1, columns // (room * SLICE_PER_ENTRY))
+    slices = top_k_slices(job)
     values = pred.new_empty(rows, slices * room * ENTRY.itemsize, dtype=torch.uint8)
     sizes = {"rows": rows, "columns": columns, "slices": slices, "room": room}
     box_format = job.options.format

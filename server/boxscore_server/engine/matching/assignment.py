@@ -116,7 +116,7 @@ def run_solver(solver: Solver | FrameSolver, check: Callable[[], object]) -> Non
         if (steps := steps + solver.advance(STEPS_AT_A_TIME)) > MAX_STEPS:
             raise TooLargeError(
                 f"pairing up the boxes that overlap each other takes over the limit of "
-                f"{MAX_STEPS:,} steps; remove piles of near-identical boxes, as NMS does"
+                f"{MAX_STEPS:,} steps; remove piles of near-identical boxes first, with client.nms"
             )
 
 

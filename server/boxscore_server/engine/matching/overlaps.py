@@ -88,7 +88,7 @@ class OverlapFinder:
         except TooLargeError:
             raise TooLargeError(
                 f"over {limits.MATRIX_VALUES:,} pairs of boxes overlap by {metric} {threshold:g}, "
-                "which is the limit; remove piles of near-identical boxes, as NMS does"
+                "which is the limit; remove piles of near-identical boxes first, with client.nms"
             ) from None
 
 

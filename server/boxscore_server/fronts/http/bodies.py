@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from boxscore.core import limits, options
+from boxscore.core.nms import NMS_THRESHOLD
 from boxscore.core.options import MATCH_IOU, MIN_MATCH_IOU
 from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES, LOSSES, METRICS, ON_INVALID
 
@@ -148,6 +149,35 @@ class SparseResponse(Struct):
     columns: list[int]
     """The index of each entry's target."""
     scores: list[float]
+
+
+class NmsRequest(Struct, forbid_unknown_fields=True):
+    """Detections, of which the best of each cluster of overlapping boxes is to be kept."""
+
+    format: Format
+    boxes: Boxes
+    scores: Annotated[list[float], _about("The confidence of each box.")]
+    threshold: Annotated[
+        float,
+        _about(
+            "A box is dropped if its metric against a kept box is above this.",
+            minimum=-1,
+            maximum=1,
+        ),
+    ] = NMS_THRESHOLD
+    metric: Metric = "iou"
+    groups: Annotated[
+        list[int | str] | None,
+        _about("The group of each box. Boxes of different groups never drop each other."),
+    ] = None
+    nwd_scale: NwdScale = options.NWD_SCALE
+
+
+class NmsResponse(Struct):
+    """The boxes that non-maximum suppression has kept."""
+
+    kept: list[int]
+    """Their indices, highest score first. Of equal scores, the lower index comes first."""
 
 
 class Annotation(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):

@@ -12,9 +12,10 @@ import numpy as np
 from boxscore.core.criteria import CompareOptions, Criteria
 from boxscore.core.jobs import MatrixJob, ScoreJob
 from boxscore.core.layouts import width_of
+from boxscore.core.nms import nms_job, nms_options
 from boxscore.core.options import matrix_options, score_options
 from boxscore.core.results import Matching, ScoreResult, SparseScores
-from boxscore.core.types import Floats
+from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
 from boxscore.errors import InvalidRequestError
 from boxscore.wire.codec import ReadRequest, Request
@@ -61,6 +62,15 @@ def read_matrix(data: Data) -> Request[Floats | SparseScores]:
     return Request(MatrixJob(options, *_sides(body)), _write_matrix)
 
 
+def read_nms(data: Data) -> Request[Indices]:
+    """Decodes the body of /v1/nms into its job and the writer of its reply."""
+    body = _decode(data, bodies.NmsRequest)
+    options = nms_options(body.format, body.metric, body.threshold, body.nwd_scale)
+    boxes = _boxes(body.boxes, "boxes", width_of(body.format))
+    job = nms_job(boxes, body.scores, body.groups, options)
+    return Request(job, lambda kept: slices.encode({"kept": kept}))
+
+
 def read_compare(data: Data) -> Request[Matching]:
     """Decodes the body of /v1/compare into its job and the writer of its reply."""
     body = _decode(data, bodies.CompareRequest)
@@ -89,6 +99,12 @@ OPERATIONS = {
         read_matrix,
         bodies.MatrixRequest,
         (bodies.DenseResponse, bodies.SparseResponse),
+    ),
+    "/v1/nms": Operation(
+        "Keep the best box of each cluster of overlapping boxes",
+        read_nms,
+        bodies.NmsRequest,
+        (bodies.NmsResponse,),
     ),
     "/v1/compare": Operation(
         "Match two sets of annotations, and list the boxes to fix",
