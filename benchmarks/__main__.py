@@ -42,9 +42,9 @@ ROWS: dict[str, Row] = {
     for name, row in suite.ROWS.items()
 }
 PACKAGES = (
-    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco lsnms mosec motrics numba numpy "
-    "nvidia-pytriton powerboxes pycocotools shapely torch torchvision trackeval tritonclient "
-    "uvloop"
+    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco lsnms mosec motrics numba "
+    "numpy nvidia-pytriton powerboxes pycocotools shapely torch torchvision trackeval "
+    "tritonclient uvloop"
 )
 
 log = logging.getLogger("benchmarks")

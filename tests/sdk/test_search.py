@@ -10,7 +10,7 @@ from boxscore.core.search_bounds import is_bounded, search_intervals
 from boxscore.core.vocabulary import METRICS, supported
 from boxscore.sdk import sparse, tiling
 from boxscore_server.engine.cpu import index, search
-from tests import boxes
+from tests import boxes, layouts
 
 THRESHOLDS = (-0.95, -0.5, 0, 1e-8, 0.01, 0.3, 0.5, 0.9, 1)
 
@@ -111,9 +111,10 @@ def test_invalid_boxes(local, always_index):
         local.score_sparse(pred, target, format="xyxy", threshold=0.5)
 
 
-@pytest.mark.parametrize("layout", ["scattered", "on a line"])
-def test_the_work_grows_with_the_boxes(local, monkeypatch, layout):
-    cells, cells_a_box = [], []
+@pytest.fixture
+def cells(monkeypatch):
+    """The number of cells that the index has left to score, for each search."""
+    cells = []
 
     def pair_leaves(*arguments):
         groups = index.pair_leaves(*arguments)
@@ -121,6 +122,27 @@ def test_the_work_grows_with_the_boxes(local, monkeypatch, layout):
         return groups
 
     monkeypatch.setattr(search, "pair_leaves", pair_leaves)
+    return cells
+
+
+@pytest.mark.parametrize("search_for", [{"threshold": 0.5}, {"top_k": 1}])
+@pytest.mark.parametrize("layout", layouts.AWKWARD_LAYOUTS)
+def test_no_layout_of_the_rows_misleads_the_index(local, cells, layout, search_for):
+    plain = layouts.spread_out(32_000)
+    for both in (plain, layouts.AWKWARD_LAYOUTS[layout](plain.copy())):
+        found = local.score_sparse(both, both, format="xywh", **search_for)
+        assert (found.scores == 1).sum() == both[:, 2:].all(axis=1).sum()
+    assert cells[1] < 3 * cells[0] < 1000 * len(plain)
+
+
+def test_a_side_with_no_box_that_could_score(local, always_index):
+    for sides in ((scene(50), np.zeros((40, 4))), (np.zeros((40, 4)), scene(50))):
+        assert_as_dense(local, *sides, "xyxy", "iou", [{"threshold": 0.3}, {"top_k": 4}])
+
+
+@pytest.mark.parametrize("layout", ["scattered", "on a line"])
+def test_the_work_grows_with_the_boxes(local, cells, layout):
+    cells_a_box = []
     for count in (20_000, 640_000):
         cells.clear()
         both = scene(count, "xywh", canvas=30 * count**0.5) + np.array([0, 0, 1, 1])

@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from threading import Event, Lock, Thread
 
 from boxscore.core.jobs import ScoringJob
@@ -29,8 +28,6 @@ class Accelerator:
 
         It is None before its start and after a failure.
         """
-        self.first_attempt: Future[None] = Future()
-        """A future that is done once the first attempt to start the GPU has ended, either way."""
         self._on_failure: Callable[[], object] = lambda: None
         self._has_failed = Event()
         """The event that tells the supervising thread that the worker was taken out of service."""
@@ -42,7 +39,6 @@ class Accelerator:
         `on_failure` is called at each failure.
         """
         self._on_failure = on_failure
-        self.first_attempt.set_running_or_notify_cancel()
         Thread(target=self._supervise, name="boxscore-gpu-start", daemon=True).start()
 
     def run(self, batch: Sequence[ScoringJob]) -> list[Outcome] | None:
@@ -89,9 +85,6 @@ class Accelerator:
             return False
         except Exception as error:
             self._report(error)
-        finally:
-            if not self.first_attempt.done():
-                self.first_attempt.set_result(None)
         return True
 
     def _report(self, error: Exception) -> None:

@@ -2,11 +2,11 @@
 
 import ctypes
 from functools import partial
-from importlib.util import find_spec
 
 from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.worker import CpuWorker, compile_all
 from boxscore_server.engine.engine import Engine
+from boxscore_server.engine.gpu.loading import load_torch
 from boxscore_server.engine.matching.assignment import load_scipy
 from boxscore_server.engine.worker import DeviceError, NoDeviceError, Worker
 
@@ -41,8 +41,7 @@ def _start_gpu(device: str, cpu: CpuWorker) -> Worker:
             ctypes.CDLL("libcuda.so.1")
     except OSError:
         raise NoDeviceError("no NVIDIA driver is installed") from None
-    if not find_spec("torch"):
-        raise NoDeviceError("torch is not installed, which boxscore[server] brings")
+    load_torch()
     from boxscore_server.engine.gpu.startup import start_gpu
 
     return start_gpu(device, cpu)

@@ -107,12 +107,4 @@ async def _start_and_watch(service: Service, build: Callable[[], "Engine"]) -> N
     await asyncio.gather(
         service.watch_worker(),
         tuning.return_free_memory(service.budget.seconds_unused),
-        _freeze_after_torch(engine),
     )
-
-
-async def _freeze_after_torch(engine: "Engine") -> None:
-    """Waits for the first attempt to start a GPU, and exempts what it loaded from collection."""
-    if engine.gpu:
-        await asyncio.wrap_future(engine.gpu.first_attempt)
-        tuning.freeze_heap()

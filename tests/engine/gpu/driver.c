@@ -17,7 +17,7 @@ int context_depth(void) { return depth; }
 
 static int load(void** out, const void* image) {
     *out = &module;
-    return !depth ? INVALID_CONTEXT : memcmp(image, "\177ELF", 4) ? INVALID_IMAGE : OK;
+    return !depth ? INVALID_CONTEXT : memcmp(image, "\177ELF", 4) && !strstr(image, ".entry") ? INVALID_IMAGE : OK;
 }
 
 static int get_function(void** out, void* given, const char* name) {

@@ -21,7 +21,7 @@ from boxscore_server.engine.gpu.cuda import CudaModule, compile_for
 from boxscore_server.engine.gpu.host import HostModule
 from boxscore_server.engine.gpu.source import Arguments, service_source, training_source
 from boxscore_server.engine.gpu.worker import GpuWorker
-from boxscore_server.engine.worker import DeviceError
+from boxscore_server.engine.worker import DeviceError, NoDeviceError
 from boxscore_server.geometry.steps import Scoring
 from tests.compiled import cached
 from tests.servers import ROOT, Server, eventually
@@ -51,11 +51,24 @@ def test_every_kernel_compiles(architecture):
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         codes = pool.map(lambda source: machine_code(source + same_layout, architecture), sources)
         for code, names in zip(codes, kernels, strict=True):
-            assert all(f".text.{name}\0".encode() in code for name in names)
+            # An NVRTC that is older than the architecture gives PTX.
+            marker = ".text.{}\0" if code.startswith(b"\x7fELF") else ".entry {}("
+            assert all(marker.format(name).encode() in code for name in names)
+
+
+@pytest.mark.parametrize(("architecture", "nearest"), [("sm_103", 100), ("sm_130", 120)])
+def test_a_card_that_nvrtc_does_not_know_gets_ptx(monkeypatch, architecture, nearest):
+    status, known = nvrtc.nvrtcGetSupportedArchs()
+    known = [number for number in known if number in (75, 80, 86, 89, 90, 100, 120)]
+    monkeypatch.setattr(nvrtc, "nvrtcGetSupportedArchs", lambda: (status, known))
+    code = compile_for(training_source(Scoring("xyxy", "iou")), architecture)
+    assert f".target sm_{min(nearest, max(known))}\n".encode() in code
+    assert b".entry scores(" in code
+    assert code.endswith(b"\0")
 
 
 def test_a_card_that_is_too_old_is_named():
-    with pytest.raises(DeviceError, match="the GPU architecture sm_35"):
+    with pytest.raises(NoDeviceError, match="the GPU architecture sm_35"):
         compile_for(service_source("xyxy"), "sm_35")
 
 
@@ -68,7 +81,7 @@ def driver(tmp_path_factory, program):
     return {"LD_LIBRARY_PATH": str(folder)}
 
 
-def check_through_the_driver():
+def check_through_the_driver(capability):
     """The worker's own check, where each launch goes through cuda.bindings and back to the host."""
     library, format = ctypes.CDLL("libcuda.so.1"), "xyxy"
     host, status = HostModule(service_source(format)), [0]
@@ -83,7 +96,7 @@ def check_through_the_driver():
     ctypes.c_void_p.in_dll(library, "on_launch").value = ctypes.cast(
         on_launch, ctypes.c_void_p
     ).value
-    torch.cuda.get_device_capability = lambda _: (8, 6)
+    torch.cuda.get_device_capability = lambda _: capability
     torch.cuda.current_stream = lambda _: SimpleNamespace(cuda_stream=STREAM)
     module = CudaModule(service_source(format), torch.device("cuda", 0))
     launches.module_for, startup.BOX_FORMATS = lambda *_: module, [format]
@@ -94,8 +107,10 @@ def check_through_the_driver():
     assert library.context_depth() == 0
 
 
-def test_launches_reach_the_driver_whole(driver):
-    script = "from tests.engine.gpu.test_cuda import check_through_the_driver as check; check()"
+@pytest.mark.parametrize("capability", [(8, 6), (99, 0)])
+def test_launches_reach_the_driver_whole(driver, capability):
+    script = "from tests.engine.gpu.test_cuda import check_through_the_driver as check"
+    script += f"; check({capability})"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=os.environ | driver, check=True)
 
 

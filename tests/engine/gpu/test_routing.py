@@ -87,3 +87,33 @@ def test_one_job_s_error_fails_that_job_alone(engine_with, gpu_fails):
     outcomes, device = engine.run([pairs(2), invalid, pairs(5)])
     assert list(map(type, outcomes)) == [ScoreResult, InvalidBoxError, ScoreResult]
     assert device == ("cpu" if gpu_fails else "card")
+
+
+def search(rows, columns, top_k):
+    options = matrix_options("xyxy", "siou", top_k=top_k)
+    return MatrixJob(options, boxes.everyday(rows), boxes.everyday(columns, seed=1))
+
+
+@pytest.mark.parametrize("routes", [False, True])
+def test_a_search_that_would_leave_the_card_idle_never_reaches_it(engine_with, routes):
+    engine = engine_with(routes)
+    engine.gpu.worker.run = lambda _: 1 / 0
+    for job in (search(1, 100_000, 1000), search(30, 20_000, 50), search(1, 100_000, 1000)):
+        assert device_for(engine, job) == "cpu"
+    assert engine.gpu.worker
+
+
+def test_a_search_that_fills_the_card_or_is_short_reaches_it(engine_with):
+    engine = engine_with(routes=False)
+    jobs = search(4096, 1100, 5), search(1, 100_000, 1), search(3, 900, 100)
+    assert [device_for(engine, job) for job in jobs] == ["card"] * 3
+
+
+def test_a_kind_of_job_that_failed_its_trial_is_not_tried_again(engine_with):
+    engine, tried = engine_with(routes=True), []
+    card = engine.gpu.worker
+    card.run = lambda batch: tried.append(batch) or 1 / 0
+    for _ in range(3):
+        engine.gpu.worker = card  # It has passed its check again.
+        assert device_for(engine, matrix(400)) == "cpu"
+    assert len(tried) == 1
