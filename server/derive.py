@@ -18,9 +18,10 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._pytree import keystr, tree_leaves, tree_map, tree_map_with_path
 
 from boxscore.core.layouts import width_of
+from boxscore.core.vocabulary import FAMILIES
 from boxscore_server.geometry import primitives
 from boxscore_server.geometry.box_formats import GEOMETRIES
-from boxscore_server.geometry.crossing import ciou_crossing_penalty, crossing_penalty
+from boxscore_server.geometry.crossing import crossed_terms
 from boxscore_server.geometry.metrics import FORMULAS
 from boxscore_server.geometry.pair import Pair
 from boxscore_server.geometry.primitives import where
@@ -40,22 +41,20 @@ from math import inf as INF
 from typing import Any
 
 from boxscore_server.geometry.crossing import Collapsed
-from boxscore_server.geometry.pair import Pair
 from boxscore_server.geometry.primitives import (
     atan2, cos, exp, log, maximum, minimum, nearest_integer, sin, sqrt, where
 )
-from boxscore_server.geometry.rotated import RotatedBox
 from boxscore_server.geometry.symbols import Real
-from boxscore_server.geometry.upright import Box, Position, Span
+{imports}
 
 _ZEROS = Pair(*[0.0] * len(Pair._fields))
 """A gradient of 0 with respect to every measurement of a pair."""
 '''
-"""The text with which the generated file starts."""
+"""The text with which the generated file starts. It imports the types of the boxes."""
 
 TABLES = {
     "SCORE": ("tuple[Pair]", "the {} score to the measurements of the pair"),
-    "PENALTY": ("Sequence[Real]", "`{}` to the signed sides of both boxes"),
+    "PENALTY": ("Sequence[Sequence[Real]]", "`{}` to the signed sides of both boxes"),
     "READ": ("tuple[Sequence[Real]]", "a box to its {} coordinates"),
     "READ_COLLAPSED": ("tuple[Sequence[Real]]", "a collapsed box to its {} coordinates"),
     "MEASURE": ("Any", "the measurements of a pair to its two {} boxes"),
@@ -107,8 +106,10 @@ def formulas() -> Iterator[Formula]:
     """Yields every formula that kernels need the gradient of."""
     for name, function in FORMULAS.items():
         yield Formula("SCORE", name, function, {"p": Pair(*[0.0] * len(Pair._fields))})
-    for penalty in (crossing_penalty, ciou_crossing_penalty):
-        yield Formula("PENALTY", penalty.__name__, penalty, dict.fromkeys("whWH", 0.0))
+    uses = ((crossed_terms(name)[1], one.axes) for one in FAMILIES.values() for name in one.losses)
+    for penalty, axes in dict.fromkeys(uses):
+        sides = dict.fromkeys(("pred", "target"), (0.0,) * axes)
+        yield Formula("PENALTY", f"{penalty.__name__}_{axes}d", penalty, sides)
     families = {}
     for box_format, geometry in GEOMETRIES.items():
         arguments = {"coordinates": (0.0,) * width_of(box_format)}
@@ -192,16 +193,26 @@ def write_function(formula: Formula) -> str:
     return f"def {formula.table.lower()}_{formula.key}{signature}:\n{body}"
 
 
+def _imports_of(value: Any) -> Iterator[str]:
+    """Yields an import statement for each named tuple that is nested in an example value."""
+    if hasattr(value, "_fields"):
+        yield f"from {type(value).__module__} import {type(value).__name__}"
+        for field in value:
+            yield from _imports_of(field)
+
+
 def generate(path: Path) -> None:
     """Writes the module of all backward functions to `path`, formatted by ruff."""
-    parts = [HEAD, *map(write_function, formulas())]
+    examples = (value for formula in formulas() for value in formula.arguments.values())
+    imports = sorted({line for value in examples for line in _imports_of(value)})
+    parts = [HEAD.format(imports="\n".join(imports)), *map(write_function, formulas())]
     for table, (result, description) in TABLES.items():
         keys = [formula.key for formula in formulas() if formula.table == table]
         entries = ", ".join(f'"{key}": {table.lower()}_{key}' for key in keys)
         parts.append(f"{table}: dict[str, Callable[..., {result}]] = {{{entries}}}")
         parts.append(f'"""The backward functions from {description.format("<key>")}."""')
     text = "\n".join(parts)
-    for step in (["check", "--select=F401", "--fix-only", "--quiet"], ["format"]):
+    for step in (["check", "--select=F401,I001", "--fix-only", "--quiet"], ["format"]):
         tidy = [sys.executable, "-m", "ruff", *step, f"--stdin-filename={DERIVED}"]
         text = subprocess.check_output(tidy, input=text, text=True)
     path.write_text(text)

@@ -3,7 +3,8 @@
 import numpy as np
 
 UPRIGHT = ("xyxy", "xywh", "cxcywh", "xyxy_inclusive")
-BOX_FORMATS = (*UPRIGHT, "cxcywhr")
+FORMATS_2D = (*UPRIGHT, "cxcywhr")
+BOX_FORMATS = (*FORMATS_2D, "cxcyczlwhr")
 
 
 def from_xywh(boxes, format):
@@ -21,9 +22,24 @@ def everyday(count, format="xyxy", seed=0, dtype=np.float64):
     """Boxes of which about half overlap any other."""
     random = np.random.default_rng(seed)
     boxes = np.hstack([random.uniform(0, 100, (count, 2)), random.uniform(5, 100, (count, 2))])
-    if format == "cxcywhr":
-        return np.hstack([boxes, random.uniform(-400, 400, (count, 1))]).astype(dtype)
-    return from_xywh(boxes, format).astype(dtype)
+    if format in UPRIGHT:
+        return from_xywh(boxes, format).astype(dtype)
+    boxes = np.hstack([boxes, random.uniform(-400, 400, (count, 1))])
+    if format == "cxcyczlwhr":
+        boxes = in_3d(boxes, random.uniform(0, 30, count), random.uniform(5, 100, count))
+    return boxes.astype(dtype)
+
+
+def in_3d(footprints, z, heights):
+    """Makes cxcyczlwhr boxes of cxcywhr ones, which turn the other way."""
+    cx, cy, length, width, degrees = np.transpose(footprints)
+    return np.column_stack(np.broadcast_arrays(cx, cy, z, length, width, heights, -degrees))
+
+
+def turned(upright, degrees, format):
+    """Gives cxcywh boxes an angle. In 3D, z is as hard a case as y is in another of the boxes."""
+    footprints = np.column_stack([upright, degrees])
+    return footprints if format == "cxcywhr" else in_3d(footprints, *np.roll(upright, 1, 0).T[1::2])
 
 
 def pairs(count, format="xyxy", seed=0, dtype=np.float64):

@@ -12,7 +12,7 @@ from typing import Literal
 from boxscore.core import limits
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.options import NWD_SCALE
-from boxscore.core.vocabulary import LOSSES, METRICS, ROTATED, ROTATED_LOSSES, require_one_of
+from boxscore.core.vocabulary import LOSSES, METRICS, require_one_of, require_supported
 from boxscore.errors import InvalidRequestError, require_extra
 
 require_extra("boxscore.torch", "torch", "torch", "numba")
@@ -41,9 +41,11 @@ def box_loss(
 
     Args:
         pred: [..., 4], or [..., 5] for "cxcywhr", whose angle is in counter-clockwise degrees.
+            3D boxes are [..., 7], with a heading in degrees from the x axis toward the y axis.
         target: Boxes in the shape of `pred`, or in a shape that broadcasts with it.
         loss: The name of any metric, such as "giou", or "log_iou".
-        format: The box format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive" or "cxcywhr".
+        format: The box format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive", "cxcywhr" or
+            "cxcyczlwhr".
         reduction: "none" returns a loss for each pair, as [...]. "mean" and "sum" return a scalar.
             The mean of no boxes is 0, since a batch may have no objects.
         nwd_scale: The length that normalizes NWD, in the boxes' own units.
@@ -61,8 +63,8 @@ def box_scores(
 ) -> Tensor:
     """Computes each prediction's score against its target, such as their IoU. Higher is better.
 
-    Two tensors of [..., 4], or [..., 5] for rotated boxes, give [...]. The arguments are as for
-    `box_loss`.
+    Two tensors of [..., 4] give [...], as do rotated boxes of [..., 5] and 3D boxes of [..., 7].
+    The arguments are as for `box_loss`.
     """
     require_one_of(METRICS, metric, "metric")
     return _score_pairs(pred, target, metric, format, False, nwd_scale)
@@ -98,8 +100,7 @@ def _validate_and_broadcast(
     matrix. Raises InvalidRequestError for a wrong argument.
     """
     require_one_of(_BOX_FORMATS, box_format, "format")
-    if box_format == ROTATED:
-        require_one_of(ROTATED_LOSSES, name, "the metric of rotated boxes")
+    require_supported(_LOSSES, name, box_format)
     if not 1 / limits.MAX_COORDINATE <= nwd_scale <= limits.MAX_COORDINATE:
         raise InvalidRequestError(f"nwd_scale is {nwd_scale}; use a number from 1e-15 to 1e+15")
     width = len(LAYOUTS[box_format].coordinates)

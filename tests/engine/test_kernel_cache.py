@@ -19,7 +19,7 @@ from tests.servers import ROOT
 
 
 def every_kind_of_job():
-    for format in boxes.BOX_FORMATS:
+    for format in boxes.FORMATS_2D:
         for dtype in (np.float32, np.float64):
             sides = boxes.pairs(3, format, dtype=dtype)
             yield ScoreJob(score_options(format, [], supported(LOSSES, format), True), *sides)

@@ -86,14 +86,45 @@ def probiou(first, second):
     return float(1 - mp.sqrt(max(0, 1 - mp.exp(-distance))))
 
 
-def rotated_overlap(first, second):
-    """The area that two (cx, cy, w, h, degrees) boxes share, by clipping one with the other."""
+def outline(cx, cy, length, width, heading):
+    """The corners of a rectangle, as x + iy. Its heading is in degrees from x toward y."""
+    turn, signs = mp.expjpi(heading / 180), ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    return [mp.mpc(cx, cy) + turn * mp.mpc(x * length, y * width) / 2 for x, y in signs]
 
-    def outline(box):
-        cx, cy, w, h, degrees = map(real, box)
-        turn = mp.expjpi(-degrees / 180)
-        signs = (-1, -1), (1, -1), (1, 1), (-1, 1)
-        return [mp.mpc(cx, cy) + turn * mp.mpc(x * w, y * h) / 2 for x, y in signs]
+
+def rotated_overlap(first, second):
+    """The area that two (cx, cy, w, h, degrees) boxes share."""
+    outlines = (outline(*map(real, box[:4]), -real(box[4])) for box in (first, second))
+    return float(shared_area(*outlines))
+
+
+@cache
+def cuboid_scores(pred, target):
+    """Of two tuples (cx, cy, cz, length, width, height, heading)."""
+    centres, outlines, spans, volumes = [], [], [], []
+    for box in (pred, target):
+        cx, cy, cz, length, width, height, heading = map(real, box)
+        centres.append((cx, cy, cz))
+        outlines.append(outline(cx, cy, length, width, heading))
+        spans.append((cz - height / 2, cz + height / 2))
+        volumes.append(length * width * height)
+    lows, highs = zip(*spans, strict=True)
+    overlap = shared_area(*outlines) * max(0, min(highs) - max(lows)) if all(volumes) else 0
+    points = outlines[0] + outlines[1]
+    along_axes = [point.real for point in points], [point.imag for point in points], lows + highs
+    squared_diagonal = sum((max(ends) - min(ends)) ** 2 for ends in along_axes)
+    squared_distance = sum((a - b) ** 2 for a, b in zip(*centres, strict=True))
+    iou = ratio(overlap, sum(volumes) - overlap)
+    return {
+        "iou": float(iou),
+        "diou": float(iou - ratio(squared_distance, squared_diagonal)),
+        "ioa": float(ratio(overlap, volumes[0])),
+        "ios": float(ratio(overlap, min(volumes))),
+    }
+
+
+def shared_area(points, other):
+    """The area that two convex outlines share, by clipping one with the other."""
 
     def edges(points):
         return zip(points, points[1:] + points[:1], strict=True)
@@ -101,8 +132,7 @@ def rotated_overlap(first, second):
     def cross(a, b):
         return (a.conjugate() * b).imag
 
-    points = outline(first)
-    for start, end in edges(outline(second)):
+    for start, end in edges(other):
         kept = []
         for a, b in edges(points):
             depth_a, depth_b = (cross(end - start, point - start) for point in (a, b))
@@ -110,4 +140,4 @@ def rotated_overlap(first, second):
             if depth_a * depth_b < 0:
                 kept.append(a + (b - a) * depth_a / (depth_a - depth_b))
         points = kept
-    return float(sum(cross(a, b) for a, b in edges(points)) / 2)
+    return sum(cross(a, b) for a, b in edges(points)) / 2

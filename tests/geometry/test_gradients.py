@@ -44,12 +44,13 @@ def test_match_finite_differences(scorer, format):
     assert_match_finite_differences(scorer, *boxes.pairs(300, format), format)
 
 
+@pytest.mark.parametrize("format", ["cxcywhr", "cxcyczlwhr"])
 @pytest.mark.parametrize("turn", [0, 90, 180, 1e-14])
-def test_match_finite_differences_where_edges_are_parallel(scorer, turn):
-    pred, target = boxes.pairs(300, "cxcywhr")
-    pred[:, 4] = pred[:, 4].round(1)
-    target[:, 4] = pred[:, 4] + turn
-    assert_match_finite_differences(scorer, pred, target, "cxcywhr")
+def test_match_finite_differences_where_edges_are_parallel(scorer, turn, format):
+    pred, target = boxes.pairs(300, format)
+    pred[:, -1] = pred[:, -1].round(1)
+    target[:, -1] = pred[:, -1] + turn
+    assert_match_finite_differences(scorer, pred, target, format)
 
 
 @pytest.mark.parametrize("format", boxes.BOX_FORMATS)
@@ -61,11 +62,13 @@ def test_vanish_at_the_target(scorer, format):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("format", boxes.BOX_FORMATS)
 def test_are_finite_for_hostile_boxes(scorer, format, dtype):
-    cases = boxes.hostile(40, format.replace("cxcywhr", "cxcywh"), dtype).values()
+    cases = boxes.hostile(40, format if format in boxes.UPRIGHT else "cxcywh", dtype).values()
     sides = [np.concatenate(side) for side in zip(*cases, strict=True)]
-    if format == "cxcywhr":
-        angles = np.random.default_rng(0).choice([0, 1e-30, 30, 90], (2, len(sides[0]), 1))
-        sides = np.concatenate([sides, angles], axis=2).astype(dtype)
+    if format not in boxes.UPRIGHT:
+        angles = np.random.default_rng(0).choice([0, 1e-30, 30, 90], (2, len(sides[0])))
+        sides = [
+            boxes.turned(*one, format).astype(dtype) for one in zip(sides, angles, strict=True)
+        ]
     result = gradients(scorer, *sides, format)
     assert result.gradient_values.dtype == dtype
     assert np.isfinite(result.gradient_values).all()
@@ -90,7 +93,8 @@ def test_nothing_can_overlap_a_target_with_no_area(scorer):
 
 def test_an_angle_too_small_to_matter_changes_nothing(scorer):
     pred = [[1, 2, 4, 3, angle] for angle in (0, 1e-300)]
-    found = gradients(scorer, pred, [0, 0, 5, 4, 0], "cxcywhr").gradient_values
+    losses = [name for name in LOSSES if name != "diou"]  # Its enclosing box has a kink at 0°.
+    found = gradients(scorer, pred, [0, 0, 5, 4, 0], "cxcywhr", losses).gradient_values
     np.testing.assert_allclose(found[:, 1], found[:, 0], atol=1e-12)
 
 

@@ -7,7 +7,7 @@ from boxscore import InvalidRequestError
 from tests import boxes
 from tests.geometry import exact
 
-METRICS = ["iou", "ioa", "ios", "probiou"]
+METRICS = ["iou", "ioa", "ios", "probiou", "diou"]
 
 
 def polygon(cx, cy, w, h, degrees):
@@ -41,8 +41,14 @@ def test_agrees_with_shapely(scorer, case):
     # On a grid, shapely's overlay is robust for edges that nearly coincide.
     overlap = shapely.area(shapely.intersection(first, second, grid_size=1e-12))
     areas = shapely.area(first), shapely.area(second)
+    iou, (low, high) = (
+        overlap / (sum(areas) - overlap),
+        np.split(shapely.bounds([first, second]), 2, 2),
+    )
+    squared_diagonal = np.square(high.max(0) - low.min(0)).sum(1)
     expected = {
-        "iou": overlap / (sum(areas) - overlap),
+        "iou": iou,
+        "diou": iou - np.square(pred - target)[:, :2].sum(1) / squared_diagonal,
         "ioa": overlap / areas[0],
         "ios": overlap / np.minimum(*areas),
         "probiou": [exact.probiou(*pair) for pair in zip(pred, target, strict=True)],

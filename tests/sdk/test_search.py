@@ -28,8 +28,8 @@ def scene(count, format="xyxy", seed=0, canvas=300):
     sides[::37] *= random.choice([0, 1e-3, 1, 50], sides[::37].shape)
     xywh = np.hstack([random.uniform(0, canvas, (count, 2)), sides])
     xywh[::2] = xywh[::2].round(-1)
-    if format == "cxcywhr":
-        return np.column_stack([xywh, random.choice([0, 30, 45, 90, 1e9], count)])
+    if format not in boxes.UPRIGHT:
+        return boxes.turned(xywh, random.choice([0, 30, 45, 90, 1e9], count), format)
     return boxes.from_xywh(xywh, format)
 
 
@@ -67,9 +67,9 @@ def test_every_metric_and_threshold(local, always_index, format):
 @pytest.mark.parametrize("format", boxes.BOX_FORMATS)
 def test_no_box_reaches_less_far_than_it_scores(local, format):
     """Leaves hide an interval that is a little short, so each pair's own score is the bar."""
-    cases = [*boxes.hostile(30, format.replace("cxcywhr", "cxcywh")).values()]
-    if format == "cxcywhr":
-        cases = [[np.column_stack([side, side[:, 0] % 90]) for side in case] for case in cases]
+    cases = [*boxes.hostile(30, format if format in boxes.UPRIGHT else "cxcywh").values()]
+    if format not in boxes.UPRIGHT:
+        cases = [[boxes.turned(side, side[:, 0] % 90, format) for side in case] for case in cases]
     cases += [boxes.pairs(100, format), (scene(200, format, 2, 30), scene(200, format, 3, 30))]
     pred, target = (np.concatenate(side) for side in zip(*cases, strict=True))
     checked = 0

@@ -1,5 +1,6 @@
 """The losses, box formats and tensors that the tests of training share."""
 
+import numpy as np
 import torch
 
 from boxscore.core.vocabulary import LOSSES, supported
@@ -8,6 +9,8 @@ from boxscore.core.vocabulary import LOSSES, supported
 CASES = [
     *(("xyxy", name) for name in LOSSES),
     *(("cxcywhr", name) for name in supported(LOSSES, "cxcywhr")),
+    ("cxcyczlwhr", "iou"),
+    ("cxcyczlwhr", "diou"),
     ("xywh", "giou"),
     ("cxcywh", "siou"),
     ("xyxy_inclusive", "eiou"),
@@ -22,6 +25,10 @@ def leaves(arrays, device, dtype=torch.float64):
 def crossed(boxes, format):
     """Returns a copy of the boxes, with the left and right edges of every other one swapped."""
     boxes = boxes.copy()
+    if format == "cxcyczlwhr":  # The length, the width and the height take turns.
+        rows = np.arange(0, len(boxes), 2)
+        boxes[rows, 3 + rows % 3] *= -1
+        return boxes
     left, other = boxes[::2, 0].copy(), boxes[::2, 2].copy()
     boxes[::2, 0], boxes[::2, 2] = {
         "xyxy": (other, left),

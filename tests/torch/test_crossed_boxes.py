@@ -2,11 +2,13 @@
 
 import math
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
 import torch
 
+from boxscore.core.vocabulary import FAMILIES
 from boxscore.torch import box_loss, box_scores, pairwise_scores
 from tests import boxes
 from tests.torch.cases import CASES, crossed, leaves
@@ -15,7 +17,7 @@ every_case = pytest.mark.parametrize(("format", "name"), CASES)
 
 
 def encode(centres, sizes, format, degrees):
-    """Builds boxes in a format from centres and sizes of [..., 2]. A size may be negative."""
+    """Builds boxes from centres and sizes of [..., 2 or 3]. A size may be negative."""
     low, high = centres - sizes / 2, centres + sizes / 2
     columns = {
         "xyxy": (low, high),
@@ -23,15 +25,16 @@ def encode(centres, sizes, format, degrees):
         "xywh": (low, sizes),
         "cxcywh": (centres, sizes),
         "cxcywhr": (centres, sizes, degrees),
+        "cxcyczlwhr": (centres, sizes, degrees),
     }
     return torch.cat(columns[format], -1)
 
 
-def random_boxes(count, seed, device):
+def random_boxes(count, axes, seed, device):
     """Returns centres, sizes and angles, with positions and sizes over six orders of magnitude."""
     random = np.random.default_rng(seed)
-    centres, sizes = 10 ** random.uniform(-3, 3, (2, count, 2))
-    parts = centres * random.choice([-1, 1], (count, 2)), sizes, random.uniform(0, 360, (count, 1))
+    centres, sizes = 10 ** random.uniform(-3, 3, (2, count, axes))
+    parts = centres * random.choice([-1, 1], sizes.shape), sizes, random.uniform(0, 360, (count, 1))
     return [torch.tensor(part, device=device) for part in parts]
 
 
@@ -40,10 +43,11 @@ def random_boxes(count, seed, device):
 def test_costs_more_than_its_mirror_and_its_gradient_uncrosses_it(
     device, format, name, crossed_sides
 ):
-    mirrors, sides, signs = [], [], []
+    mirrors, sides, signs, axes = [], [], [], FAMILIES[format].axes
+    ordered, *crossings = product([1, -1], repeat=axes)
     for side in (0, 1):
-        centres, sizes, degrees = random_boxes(3000, side, device)
-        choices = [[-1, 1], [1, -1], [-1, -1]] if side in crossed_sides else [[1, 1]]
+        centres, sizes, degrees = random_boxes(3000, axes, side, device)
+        choices = crossings if side in crossed_sides else [ordered]
         signs.append(sizes.new_tensor(np.random.default_rng(side).choice(choices, len(sizes))))
         mirrors.append(encode(centres, sizes, format, degrees))
         sides.append(encode(centres, sizes * signs[side], format, degrees).requires_grad_())
@@ -54,7 +58,9 @@ def test_costs_more_than_its_mirror_and_its_gradient_uncrosses_it(
         assert (losses > of_mirrors).all()
         assert losses.isfinite().all()
     for gradient, sign in zip(torch.autograd.grad(losses.sum(), sides), signs, strict=True):
-        growth = -gradient[:, 2:4] + (gradient[:, :2] if format.startswith("xyxy") else 0)
+        growth = -gradient[:, axes : 2 * axes] + (
+            gradient[:, :2] if format.startswith("xyxy") else 0
+        )
         assert (growth[sign < 0] > 0).all()
         assert gradient.isfinite().all()
 
@@ -64,10 +70,11 @@ def test_costs_more_than_its_mirror_and_its_gradient_uncrosses_it(
 @pytest.mark.parametrize("axis", [0, 1])
 def test_is_continuous_where_a_side_passes_through_zero(device, format, name, other_size, axis):
     (target,) = leaves([boxes.everyday(100, format)], device)
-    centres, degrees = target.new_full((1, 2), 60.0), target.new_full((1, 1), 20.0)
+    axes = FAMILIES[format].axes
+    centres, degrees = target.new_full((1, axes), 60.0), target.new_full((1, 1), 20.0)
 
     def loss_at(size):
-        sizes = target.new_tensor([[size, other_size]]).roll(axis, 1)
+        sizes = target.new_tensor([[size] + [other_size] * (axes - 1)]).roll(-axis, 1)
         return box_loss(encode(centres, sizes, format, degrees), target, name, format=format)
 
     torch.testing.assert_close(loss_at(-1e-12), loss_at(0.0), rtol=0, atol=1e-9)
@@ -129,25 +136,27 @@ def test_a_target_with_no_area_still_uncrosses_its_prediction(device):
 
 @every_case
 def test_a_network_learns_ordered_corners(device, format, name):
-    """Trains five Linear(8, 4) networks with a sigmoid at once, each from its own random start."""
-    generator = torch.Generator().manual_seed(0)
+    """Trains five linear networks with a sigmoid at once, each from its own random start."""
+    generator, axes = torch.Generator().manual_seed(0), FAMILIES[format].axes
 
     def normal(*shape):
         return torch.randn(shape, generator=generator).to(device)
 
     def to_boxes(outputs):
-        low, high = outputs.sigmoid().split(2, -1)
+        low, high = outputs.sigmoid().split(axes, -1)
         return encode((low + high) / 2, high - low, format, torch.full_like(low[..., :1], 30))
 
     inputs = normal(5, 64, 8)
-    target = to_boxes(0.1 * inputs @ normal(5, 8, 4) + inputs.new_tensor([-1, -1, 1, 1]))
-    weight, bias = ((0.2 * normal(5, rows, 4)).requires_grad_() for rows in (8, 1))
+    target = to_boxes(
+        0.1 * inputs @ normal(5, 8, 2 * axes) + inputs.new_tensor([-1] * axes + [1] * axes)
+    )
+    weight, bias = ((0.2 * normal(5, rows, 2 * axes)).requires_grad_() for rows in (8, 1))
     # A short memory lets Adam forget the huge gradients that log_iou has for very thin boxes.
     optimizer = torch.optim.Adam([weight, bias], 0.05, betas=(0.9, 0.9))
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 300)
 
     def crossed_share():
-        low, high = (inputs @ weight + bias).split(2, -1)
+        low, high = (inputs @ weight + bias).split(axes, -1)
         return (high < low).any(-1).float().mean(1)
 
     assert (crossed_share() > 0.3).all()

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from boxscore import InvalidRequestError
+from boxscore.core.layouts import width_of
 from boxscore.torch import box_loss, box_scores, pairwise_scores
 from boxscore_server.engine import operators
 from tests import boxes
@@ -38,10 +39,12 @@ def test_both_gradients_match_finite_differences(device, format, name):
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(3, 5), (31, 20), (0, 4), (4, 0)])
-@pytest.mark.parametrize(("format", "metric"), [("cxcywh", "giou"), ("cxcywhr", "iou")])
+@pytest.mark.parametrize(
+    ("format", "metric"), [("cxcywh", "giou"), ("cxcywhr", "iou"), ("cxcyczlwhr", "diou")]
+)
 def test_a_matrix_is_its_pairs(device, monkeypatch, format, metric, rows, columns):
     monkeypatch.setattr(operators, "BAND_CELLS", 1000)
-    width = 4 + (format == "cxcywhr")
+    width = width_of(format)
     sides = (
         crossed(boxes.everyday(2 * rows, format), format).reshape(2, 1, rows, width),
         boxes.everyday(3 * columns, format, seed=1).reshape(3, columns, width),
@@ -159,7 +162,8 @@ def test_a_second_derivative_is_refused():
     [
         ({"loss": "cio"}, "use one of iou, giou"),
         ({"format": "ltrb"}, "use one of xyxy"),
-        ({"format": "cxcywhr"}, "rotated boxes is 'ciou'"),
+        ({"format": "cxcywhr"}, "ciou has no agreed form for rotated boxes"),
+        ({"format": "cxcyczlwhr"}, "ciou has no agreed form for 3D boxes"),
         ({"format": "cxcywhr", "loss": "iou"}, r"pred has the shape \(3, 4\).*\(\.\.\., 5\)"),
         ({"reduction": "max"}, "reduction"),
         ({"nwd_scale": 0}, "nwd_scale"),

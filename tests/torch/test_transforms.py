@@ -18,6 +18,8 @@ FUNCTIONS = {
     "mean loss": partial(box_loss, loss="iou", format="cxcywhr", reduction="mean"),
     "scores": partial(box_scores, metric="iou", format="xyxy"),
     "matrix": partial(pairwise_scores, metric="giou", format="cxcywh"),
+    "3D loss": partial(box_loss, loss="diou", format="cxcyczlwhr"),
+    "3D matrix": partial(pairwise_scores, metric="diou", format="cxcyczlwhr"),
 }
 
 
@@ -88,7 +90,7 @@ def test_a_bad_number_spoils_the_same_derivatives_in_both_modes(device):
     torch.testing.assert_close(forward, reverse, equal_nan=True)
 
 
-@pytest.mark.parametrize("function", ["loss", "matrix"], indirect=True)
+@pytest.mark.parametrize("function", ["loss", "matrix", "3D matrix"], indirect=True)
 @pytest.mark.parametrize("device", ["cpu"], indirect=True)
 def test_transforms_compile(function, sides):
     def plain(pred, target):  # torch.compile cannot trace a transform of a `partial`.

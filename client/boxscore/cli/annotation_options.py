@@ -9,7 +9,7 @@ import click
 
 from boxscore.cli.terminal import progress_bar
 from boxscore.core.options import number_between
-from boxscore.core.vocabulary import BOX_FORMATS
+from boxscore.core.vocabulary import FORMATS_2D
 from boxscore.parsing.files import is_file, is_folder
 from boxscore.qa.alignment import UNLISTED_IMAGES
 from boxscore.qa.annotation_set import AnnotationSet
@@ -87,7 +87,7 @@ reading_options = option_group(
     ),
     click.option(
         "--box-format",
-        type=click.Choice(list(BOX_FORMATS)),
+        type=click.Choice(list(FORMATS_2D)),
         help="The box format of a table's column that holds each box as a list, such as bbox.",
     ),
 )

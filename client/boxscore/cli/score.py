@@ -56,7 +56,7 @@ def _parse_names(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) 
     multiple=True,
     metavar="NAMES",
     help=f"The scores to give, with commas between: any of {', '.join(METRICS)}. The default is "
-    "iou, giou, diou and ciou, or iou alone for rotated boxes.",
+    "iou, giou, diou and ciou, or iou alone for rotated and 3D boxes.",
 )
 @click.option(
     "--losses",
@@ -128,9 +128,10 @@ def score(
 
     The file has one pair on each row. Its header names the columns, in any order: pred_x1,
     pred_y1, pred_x2, pred_y2, and target_x1 to target_y2. For other box formats the names end in
-    x, y, w, h, or in cx, cy, w, h and r. A file with no header holds only the prediction's
-    numbers and then the target's. With --matrix the two sides may differ in length: leave the
-    shorter side's cells empty after its last box.
+    x, y, w, h, or in cx, cy, w, h and r, or for 3D boxes in cx, cy, cz, l, w, h and r. Angles are
+    in degrees. A file with no header holds only the prediction's numbers and then the target's.
+    With --matrix the two sides may differ in length: leave the shorter side's cells empty after
+    its last box.
 
     \b
     Examples:

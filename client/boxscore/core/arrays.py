@@ -21,14 +21,14 @@ def result_type(pred: Array, target: Array) -> Dtype:
 
 
 def as_sides(pred: Boxes, target: Boxes, box_format: str) -> tuple[Floats, Floats]:
-    """Converts both sides to contiguous N×4 or N×5 arrays, of float32 if both are, else float64."""
+    """Converts both sides to contiguous arrays of boxes, of float32 if both are, else float64."""
     pred, target = as_boxes(pred, "pred", box_format), as_boxes(target, "target", box_format)
     dtype = result_type(pred, target)
     return np.ascontiguousarray(pred, dtype), np.ascontiguousarray(target, dtype)
 
 
 def as_pairs(pred: Boxes, target: Boxes, box_format: str) -> tuple[Array, Array]:
-    """Converts both sides to N×4 or N×5 arrays that the kernel for pairs can read.
+    """Converts both sides to arrays of boxes that the kernel for pairs can read.
 
     Unlike `as_sides`, it leaves a long array with its own dtype and strides, because copying it
     would take longer than scoring it.
@@ -52,7 +52,7 @@ def _kernel_readable(boxes: Array, dtype: Dtype) -> Array:
 
 
 def as_boxes(boxes: Boxes, side: str, box_format: str) -> Array:
-    """Converts one box or many to an array of integers or floats, N×4 or N×5 if rotated.
+    """Converts one box or many to an array of integers or floats, with a row for each box.
 
     Any other input raises an `InvalidRequestError` that calls it by `side`, such as "pred".
     """

@@ -15,7 +15,7 @@ from boxscore.core.options import (
     number_between,
 )
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
+from boxscore.core.vocabulary import require_2d, require_one_of
 from boxscore.core.wording import composed
 from boxscore.errors import InvalidRequestError
 
@@ -152,7 +152,7 @@ class CompareOptions(NamedTuple):
 
 def compare_options(format: str, iou: float = MATCH_IOU) -> CompareOptions:
     """Validates the options of a comparison in which one IoU decides every match."""
-    require_one_of(BOX_FORMATS, format, "format")
+    require_2d(format, "format")
     return CompareOptions(format, Criteria(_checked("iou", iou)))
 
 

@@ -19,7 +19,7 @@ from boxscore.core.options import MatrixOptions, ScoreOptions
 from boxscore.core.results import Matching, Result, ScoreResult, SparseScores
 from boxscore.core.search_bounds import is_indexable
 from boxscore.core.types import Dtype, Floats, Indices, Mask, Rows
-from boxscore.core.vocabulary import ROTATED
+from boxscore.core.vocabulary import FAMILIES
 from boxscore.errors import InvalidRequestError, TooLargeError
 
 JobResult = TypeVar("JobResult", bound=Result, covariant=True)
@@ -69,9 +69,6 @@ class Job(Generic[JobResult]):
 AnyJob: TypeAlias = Job[Result]
 """A job of any kind."""
 
-_ROTATED_EFFORT = 4
-"""How many times as long a pair of rotated boxes takes to score as an upright pair."""
-
 
 @dataclass(slots=True, eq=False)
 class ScoreJob(Job[ScoreResult]):
@@ -113,7 +110,7 @@ class ScoreJob(Job[ScoreResult]):
         """The job's rough CPU time, in upright pairs. Each gradient costs as much as a score."""
         options = self.options
         passes = 1 + len(options.losses) if options.gradients else 1
-        return self.size * passes * (_ROTATED_EFFORT if options.format == ROTATED else 1)
+        return self.size * passes * FAMILIES[options.format].pair_cost
 
     @property
     def merge_key(self) -> Hashable:
@@ -192,7 +189,7 @@ class MatrixJob(Job[Floats | SparseScores]):
     @property
     def effort(self) -> int:
         """The job's rough CPU time, in units of the time to score one pair of upright boxes."""
-        return 4 * self.load * (_ROTATED_EFFORT if self.options.format == ROTATED else 1)
+        return 4 * self.load * FAMILIES[self.options.format].pair_cost
 
     def check_limits(self) -> None:
         """Raises `TooLargeError` if the boxes, the cells or the reply's entries are too many."""
@@ -308,7 +305,7 @@ class ImagesJob(Job[JobResult]):
     @property
     def effort(self) -> int:
         """The job's rough CPU time, in upright pairs. Even an empty job takes many NumPy calls."""
-        weight = _ROTATED_EFFORT if self.options.format == ROTATED else 1
+        weight = FAMILIES[self.options.format].pair_cost
         return 4 * self.load * weight + (1 << 16)
 
     def check_limits(self) -> None:

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from boxscore.core import limits
 from boxscore.core.vocabulary import (
     BOX_FORMATS,
-    DEFAULT_METRICS,
+    FAMILIES,
     LOSSES,
     METRICS,
     ON_INVALID,
     require_one_of,
-    supported,
+    require_supported,
 )
 from boxscore.core.wording import composed
 from boxscore.errors import InvalidRequestError
@@ -187,7 +187,7 @@ def _checked_score_options(
     """Does the validation for `score_options`, cached so that a repeated call costs little."""
     _check_shared(box_format, on_invalid, nwd_scale)
     if metrics is None:
-        metrics = supported(DEFAULT_METRICS, box_format)
+        metrics = FAMILIES[box_format].default_metrics
     if gradients and not losses:
         raise InvalidRequestError('gradients are of losses; name one, as in losses=["ciou"]')
     excellent_from = number_between(0, 1, excellent_from, "excellent_from")
@@ -220,11 +220,7 @@ def _check_names(
     """
     if len(names) > 8 * len(known):
         raise InvalidRequestError(f"{len(names):,} names for {role}; list each once")
-    defined = supported(known, box_format)
     for name in names:
         require_one_of(known, name, role)
-        if name not in defined:
-            raise InvalidRequestError(
-                f"{name} has no agreed form for rotated boxes; use one of {', '.join(defined)}"
-            )
+        require_supported(known, name, box_format)
     return tuple(dict.fromkeys(names))

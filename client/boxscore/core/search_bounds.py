@@ -1,8 +1,8 @@
 """Bounds on how far apart two boxes can be and still meet the threshold of a sparse search.
 
-Each box gets an interval on each of four axes: x, y, and two axes of size. If two boxes' intervals
-are disjoint on any axis, their score is under the threshold, so a search can skip the pair. The
-intervals may be too wide, but are never too narrow.
+Each box gets an interval on each of four axes: x, y, and two axes of size, or for a 3D box x, y, z
+and its volume. If two boxes' intervals are disjoint on any axis, their score is under the
+threshold, so a search can skip the pair. The intervals may be too wide, but are never too narrow.
 """
 
 import math
@@ -12,7 +12,6 @@ import numpy as np
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.options import MatrixOptions
 from boxscore.core.types import Floats
-from boxscore.core.vocabulary import ROTATED
 
 _SLACK = 1e-6
 """A margin on the threshold that is larger than any score's rounding error."""
@@ -50,33 +49,34 @@ def search_intervals(boxes: Floats, options: MatrixOptions) -> Floats:
     layout, lowest = LAYOUTS[options.format], min(options.lowest, 1) - _SLACK
     end_pixel = 1 if layout.is_inclusive else 0
     columns = np.array(boxes.T, np.float64, order="C")
-    sides = columns[2:4] if layout.has_sizes else columns[2:] - columns[:2] + end_pixel
-    sides = extents = np.abs(sides)
-    centres = columns[:2] if layout.is_centred else columns[:2] + sides / 2
-    if options.format == ROTATED:
-        radians = np.radians(columns[4] % 360)
-        extents = sides * np.abs(np.cos(radians)) + sides[::-1] * np.abs(np.sin(radians))
+    starts, rest = (half.T for half in layout.halves(columns.T))
+    sides = extents = np.abs(rest if layout.has_sizes else rest - starts + end_pixel)
+    centres = starts if layout.is_centred else starts + sides / 2
+    if layout.has_angle:
+        radians, footprint, extents = np.radians(columns[-1] % 360), sides[:2], sides.copy()
+        cos, sin = np.abs(np.cos(radians)), np.abs(np.sin(radians))
+        extents[:2] = footprint * cos + footprint[::-1] * sin
     rounding = (np.abs(centres) + extents + end_pixel) * 1e-15 + 1e-29
     radii = _radii(extents + rounding, sides, options, lowest) + rounding
 
-    ends = np.zeros((2, 4, len(boxes)))
-    np.subtract(centres, radii, out=ends[0, :2])
-    np.add(centres, radii, out=ends[1, :2])
+    ends, axes = np.zeros((2, 4, len(boxes))), len(centres)
+    np.subtract(centres, radii, out=ends[0, :axes])
+    np.add(centres, radii, out=ends[1, :axes])
     if options.metric in _AT_MOST_IOU and lowest > 0:
         # At such a score, the smaller box has at least the share `lowest` of the larger one's width
-        # and height, or of its area if they are rotated.
-        sizes = sides.prod(axis=0) if options.format == ROTATED else sides
-        error = 0 if options.format == ROTATED else rounding
-        ends[0, 2:], ends[1, 2:] = lowest * (sizes - error), sizes + error
+        # and height. If they can turn, that holds only of their areas or volumes.
+        sizes = sides.prod(axis=0) if layout.has_angle else sides
+        error = 0 if layout.has_angle else rounding
+        ends[0, axes:], ends[1, axes:] = lowest * (sizes - error), sizes + error
     return ends
 
 
 def _radii(extents: Floats, sides: Floats, options: MatrixOptions, lowest: float) -> Floats:
-    """Returns a radius for each box along x and y, as 2×N.
+    """Returns a radius for each box along each of its axes, as 2×N or 3×N.
 
     Two boxes can score `lowest` only if their centres are at most the sum of their radii apart on
-    each axis. `sides` holds the boxes' widths and heights, and `extents` those of their upright
-    bounding boxes, both as 2×N.
+    each axis. `sides` holds the lengths of the boxes' sides, and `extents` those of their upright
+    bounding boxes, both in the shape of the result.
     """
     metric = options.metric
     if metric == "nwd":
@@ -84,14 +84,14 @@ def _radii(extents: Floats, sides: Floats, options: MatrixOptions, lowest: float
     if metric == "probiou":
         # The Bhattacharyya coefficient is at most exp(−3 offset² / (sum of the extents)²).
         return extents * math.sqrt(-math.log(1 - (1 - lowest) ** 2) / 3)
-    if metric in _AT_MOST_IOU and lowest > 0 and options.format != ROTATED:
+    if metric in _AT_MOST_IOU and lowest > 0 and not LAYOUTS[options.format].has_angle:
         # The overlap spans at least the share `lowest` of each box's width and height.
         return extents * ((1 - lowest) / 2)
     if metric == "giou":
         # The union fills at least 1 + lowest of the enclosure, unless that has no area.
         return np.where(sides[::-1] > 1e-15, extents * (1 / (1 + lowest) - 0.5), np.inf)
-    if metric in _AT_MOST_DIOU:
+    if metric in _AT_MOST_DIOU and lowest <= 0:
         # The centres are at most this share of the enclosure's diagonal apart.
         share = math.sqrt(-lowest)
-        return np.asarray(extents / 2 + np.hypot(*extents) * (share / (1 - share)))
+        return np.asarray(extents / 2 + np.hypot.reduce(extents) * (share / (1 - share)))
     return extents / 2

@@ -11,9 +11,11 @@ SPELLINGS = {
     "y": f"y|{_TOP}",
     "cx": "cx|xc|xcent(er|re)|cent(er|re)x",
     "cy": "cy|yc|ycent(er|re)|cent(er|re)y",
+    "cz": "cz|zc|zcent(er|re)|cent(er|re)z",
+    "l": "l|length",
     "w": "w|width",
     "h": "h|height",
-    "r": "r|angle|rotation|theta",
+    "r": "r|angle|rotation|theta|heading",
 }
 """A regular expression for each coordinate, which matches the titles that its column may have.
 

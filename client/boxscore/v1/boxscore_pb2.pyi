@@ -15,6 +15,7 @@ class Format(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FORMAT_CXCYWH: _ClassVar[Format]
     FORMAT_XYXY_INCLUSIVE: _ClassVar[Format]
     FORMAT_CXCYWHR: _ClassVar[Format]
+    FORMAT_CXCYCZLWHR: _ClassVar[Format]
 
 class Metric(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -70,6 +71,7 @@ FORMAT_XYWH: Format
 FORMAT_CXCYWH: Format
 FORMAT_XYXY_INCLUSIVE: Format
 FORMAT_CXCYWHR: Format
+FORMAT_CXCYCZLWHR: Format
 METRIC_UNSPECIFIED: Metric
 METRIC_IOU: Metric
 METRIC_GIOU: Metric

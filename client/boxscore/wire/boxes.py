@@ -118,7 +118,7 @@ def packed_box_type(number: int, box_format: str) -> Dtype | None:
 
 
 def read_packed(data: Data, box_type: Dtype | None, name: str) -> Floats:
-    """Returns a packed field as N×4 or N×5 floats.
+    """Returns a packed field as floats, with a row for each box.
 
     Only integers are copied, to float64. `name` is what an error calls the field.
     """
@@ -129,7 +129,7 @@ def read_packed(data: Data, box_type: Dtype | None, name: str) -> Floats:
 
 
 def _unpacked(request: Message, side: str, box_format: str) -> Floats:
-    """Returns the `Box` messages of the field `side`, "pred" or "target", as N×4 or N×5 floats."""
+    """Returns the `Box` messages of the field `side`, "pred" or "target", as rows of floats."""
     boxes = getattr(request, side)
     require_width((box.coordinates for box in boxes), side, box_format)
     return as_boxes([box.coordinates[:] for box in boxes], side, box_format)

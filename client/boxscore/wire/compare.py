@@ -10,7 +10,7 @@ from boxscore.core.criteria import CompareOptions, Criteria, Criterion
 from boxscore.core.jobs import CompareJob, LabelledBoxes, OverlapJob
 from boxscore.core.results import ABSENT, Matching, finding_rows
 from boxscore.core.types import Dtype
-from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES, require_one_of
+from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES, require_2d
 from boxscore.errors import BoxScoreError, InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
@@ -58,7 +58,7 @@ def read_columns(
     else:
         criteria = _read_criteria(request)
     options = CompareOptions(BOX_FORMATS.name(request.format), criteria)
-    require_one_of(BOX_FORMATS, options.format, "format")
+    require_2d(options.format, "format")
     box_type = packed_box_type(request.dtype, options.format)
     fields = [packed.get(number, b"") for number in range(1, PACKED_FIELDS + 1)]
     if box_type is None and not any(fields):

@@ -93,7 +93,7 @@ def write_rows(number: int, table: Array) -> bytes:
 def split_rows(data: Data, number: int) -> tuple[NDArray[np.float64], Data]:
     """Decodes the `Box` messages of field `number` that start the data, and returns the rest too.
 
-    The boxes come as N×4 or N×5, and end where one has another width. This is the inverse of
+    The boxes come as N×4, N×5 or N×7, and end where one has another width. This is the inverse of
     `write_rows`.
     """
     run = _run_of_boxes(number).match(data)
@@ -106,8 +106,8 @@ def split_rows(data: Data, number: int) -> tuple[NDArray[np.float64], Data]:
 
 @cache
 def _run_of_boxes(number: int) -> re.Pattern[bytes]:
-    """Returns a pattern for consecutive `Box` messages of one width, 4 or 5, in field `number`."""
-    runs = (b"(?:%s.{%d})++" % (re.escape(_row_header(number, n)), 8 * n) for n in (4, 5))
+    """Returns a pattern for consecutive `Box` messages of any one width in field `number`."""
+    runs = (b"(?:%s.{%d})++" % (re.escape(_row_header(number, n)), 8 * n) for n in (4, 5, 7))
     return re.compile(b"|".join(runs), re.DOTALL)
 
 

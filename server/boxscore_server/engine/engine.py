@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 from boxscore.core import limits
 from boxscore.core.jobs import AnyJob, MatrixJob, ScoringJob
 from boxscore.core.results import Result, ServiceInfo
+from boxscore.core.vocabulary import CUBOID
 from boxscore.version import __version__
 from boxscore_server.engine import validation
 from boxscore_server.engine.accelerator import Accelerator
@@ -54,7 +55,10 @@ class Engine:
     def is_instant(self, batch: Sequence[AnyJob]) -> bool:
         """Says whether the batch is so small that the CPU can run it on the event loop."""
         stays_on_cpu = self._router is not None or self.best_worker is self.cpu
-        return stays_on_cpu and sum([job.effort for job in batch]) <= INSTANT_EFFORT
+        if not stays_on_cpu or sum([job.effort for job in batch]) > INSTANT_EFFORT:
+            return False
+        # The kernels of 3D boxes are compiled on first use, which must not stall the loop.
+        return CUBOID not in [job.options.format for job in batch if hasattr(job, "options")]
 
     def run(self, batch: Sequence[AnyJob]) -> BatchOutcomes:
         """Runs a batch, and returns each job's result or error.

@@ -33,7 +33,7 @@ def runs_gpu_kernels(boxes: Tensor) -> bool:
 
 
 def _pairs(pred: Tensor, target: Tensor, scoring: Scoring, nwd_scale: float) -> Tensor:
-    """Computes the score or loss of each pair: two tensors of [..., 4 or 5] give [...]."""
+    """Computes the score or loss of each pair: two tensors of [..., K] give [...]."""
     values = pred.new_empty(pred.shape[:-1])
     if not runs_gpu_kernels(pred):
         return _run_on_cpu(stages.value(scoring), nwd_scale, pred, target, None, values)
@@ -93,7 +93,7 @@ def _run_on_cpu(
 
 
 def _matrix(pred: Tensor, target: Tensor, scoring: Scoring, nwd_scale: float) -> Tensor:
-    """Scores all against all: [..., N, 4 or 5] and [..., M, 4 or 5] give [..., N, M]."""
+    """Scores all against all: [..., N, K] and [..., M, K] give [..., N, M]."""
     shape = _matrix_shape(pred, target)
     pred, target = _batched(pred), _batched(target)
     if runs_gpu_kernels(pred):
@@ -246,6 +246,6 @@ def _define_with_derivatives(
 pairs = _define_with_derivatives(
     "pairs", _pairs, _pairs_backward, _pairs_jvp, lambda pred, _: pred.shape[:-1]
 )
-"""The operator that gives each pair's score or loss: two tensors of [..., 4 or 5] give [...]."""
+"""The operator that gives each pair's score or loss: two tensors of [..., K] give [...]."""
 matrix = _define_with_derivatives("matrix", _matrix, _matrix_backward, _matrix_jvp, _matrix_shape)
 """The operator that scores all against all: N predictions and M targets give [..., N, M]."""

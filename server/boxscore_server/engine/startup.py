@@ -1,9 +1,13 @@
-"""Builds the server's engine, so that no request waits for an import or a compile."""
+"""Builds the server's engine, so that no request for 2D boxes waits for an import or a compile.
+
+Few servers ever see a 3D box, so the kernels for those are compiled by the first request for them.
+"""
 
 import ctypes
 from functools import partial
 from importlib.util import find_spec
 
+from boxscore.core.vocabulary import FORMATS_2D
 from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.worker import CpuWorker, compile_all
 from boxscore_server.engine.engine import Engine
@@ -18,7 +22,7 @@ def build_engine(device: str, threads: int | None) -> Engine:
     starts it later.
     """
     cpu = CpuWorker(threads)
-    compile_all()
+    compile_all(FORMATS_2D)
     load_scipy()
     if device == "cpu":
         return Engine(cpu)

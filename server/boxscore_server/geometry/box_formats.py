@@ -7,40 +7,37 @@ from typing import Any, NamedTuple
 
 from boxscore.core.layouts import LAYOUTS, Layout
 from boxscore.core.limits import MAX_COORDINATE
-from boxscore.core.vocabulary import ROTATED
-from boxscore_server.geometry import rotated, upright
+from boxscore.core.vocabulary import CUBOID, ROTATED
+from boxscore_server.geometry import cuboids, rotated, upright
 from boxscore_server.geometry.crossing import Collapsed
 from boxscore_server.geometry.pair import Pair
 from boxscore_server.geometry.symbols import Real, Truth
 
 Coordinates = Sequence[Real]
-"""The 4 numbers of one box, or 5 if it is rotated, in the order of its box format."""
+"""The numbers of one box, in the order of its box format."""
 
 
 class BoxGeometry(NamedTuple):
     """The functions that handle the boxes of one box format."""
 
     family: str
-    """Either "upright" or "rotated". The formats of a family share their type of box."""
+    """A name such as "upright". The formats of a family share their type of box."""
     read: Callable[[Coordinates], Any]
-    """Builds an `upright.Box` or a `rotated.RotatedBox` from its coordinates."""
+    """Builds the family's type of box, such as an `upright.Box`, from its coordinates."""
     is_ordered: Callable[[Any], Truth]
-    """Tests that neither the width nor the height of a box is negative."""
+    """Tests that no side of a box is negative."""
     collapse: Callable[[Any], Collapsed]
-    """Sets a box's negative width or height to 0."""
+    """Sets a box's negative sides to 0."""
     measure: Callable[[Any, Any, Real], Pair]
     """Takes a predicted box, a target box and `nwd_scale`, and measures their overlap."""
 
     def read_collapsed(self, coordinates: Coordinates) -> Collapsed:
-        """Builds a box from its coordinates, and sets a negative width or height to 0."""
+        """Builds a box from its coordinates, and sets its negative sides to 0."""
         return self.collapse(self.read(coordinates))
 
 
-def _geometry_of(box_format: str, layout: Layout) -> BoxGeometry:
-    """Picks the functions for a box format, from what `layout` says its coordinates mean."""
-    if box_format == ROTATED:
-        functions = rotated.is_ordered, rotated.collapse, rotated.measure
-        return BoxGeometry("rotated", lambda numbers: rotated.rotated_box(*numbers), *functions)
+def _upright_geometry(layout: Layout) -> BoxGeometry:
+    """Picks the functions for an upright box format, from what its coordinates mean."""
     span: Callable[[Real, Real], upright.Span]
     if layout.has_sizes:
         span = upright.centred_on if layout.is_centred else upright.starting_at
@@ -62,5 +59,21 @@ def is_in_range(coordinates: Coordinates) -> Truth:
     return reduce(and_, (abs(coordinate) <= MAX_COORDINATE for coordinate in coordinates))
 
 
-GEOMETRIES = {name: _geometry_of(name, layout) for name, layout in LAYOUTS.items()}
+GEOMETRIES = {
+    **{name: _upright_geometry(layout) for name, layout in LAYOUTS.items() if not layout.has_angle},
+    ROTATED: BoxGeometry(
+        "rotated",
+        lambda numbers: rotated.rotated_box(*numbers),
+        rotated.is_ordered,
+        rotated.collapse,
+        rotated.measure,
+    ),
+    CUBOID: BoxGeometry(
+        "cuboid",
+        lambda numbers: cuboids.cuboid(*numbers),
+        cuboids.is_ordered,
+        cuboids.collapse,
+        cuboids.measure,
+    ),
+}
 """The functions for each box format, by its name."""

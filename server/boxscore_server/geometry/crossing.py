@@ -1,4 +1,4 @@
-"""How training scores a crossed box, which is one with a negative width or height.
+"""How training scores a crossed box, which is one with a negative side.
 
 A network's early outputs are often crossed. If such a box scored as its mirror image, the network
 could converge on the mirror image. So each negative side is collapsed to length 0, the collapsed
@@ -6,7 +6,8 @@ box is scored as usual, and a penalty is subtracted that starts at 0 and grows w
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from boxscore_server.geometry.metrics import aspect_penalty
@@ -26,44 +27,47 @@ It makes the penalty larger than anything a metric gains from the collapse, so t
 always scores below its mirror image.
 """
 
+Sides = Sequence[Real]
+"""The lengths of a box's two or three sides, of any sign."""
+
 
 class Collapsed(NamedTuple):
-    """A box whose negative sides were set to 0, with the width and height that it had before."""
+    """A box whose negative sides were set to 0, with the sides that it had before."""
 
     box: Any
-    """An `upright.Box` or a `rotated.RotatedBox`, with no negative side."""
-    signed_w: Real
-    signed_h: Real
+    """A box of any family, such as an `upright.Box`, with no negative side."""
+    signed_sides: Sides
 
 
-def crossing_penalty(w: Real, h: Real, W: Real, H: Real) -> Real:
-    """Computes what a w×h prediction and a W×H target lose from their score for negative sides.
+def crossing_penalty(pred: Sides, target: Sides) -> Real:
+    """Computes what a prediction and a target lose from their score for negative sides.
 
-    A side of −c costs 2·ln(1 + c/s), where s is the other box's shorter side. The penalty has no
+    A side of −c costs 2·ln(1 + c/s), where s is the other box's shortest side. The penalty has no
     unit, and it is 0 if no side is negative.
     """
 
-    def of_one_box(w: Real, h: Real, other_side: Real) -> Real:
-        """Sums ln(1 + c / other_side) over those of w and h that have a negative length −c."""
-        scale = where(other_side > 0.0, other_side, 0.0) + SHORTEST_SIDE
-        along_x, along_y = (log(1.0 + where(side < 0.0, -side, 0.0) / scale) for side in (w, h))
-        return along_x + along_y
+    def of_one_box(sides: Sides, other_sides: Sides) -> Real:
+        """Sums ln(1 + c/s) over those of a box's sides that have a negative length −c."""
+        shortest = reduce(minimum, other_sides)
+        scale = where(shortest > 0.0, shortest, 0.0) + SHORTEST_SIDE
+        return sum(log(1.0 + where(side < 0.0, -side, 0.0) / scale) for side in sides)
 
-    return PENALTY_WEIGHT * (of_one_box(w, h, minimum(W, H)) + of_one_box(W, H, minimum(w, h)))
+    return PENALTY_WEIGHT * (of_one_box(pred, target) + of_one_box(target, pred))
 
 
-def ciou_crossing_penalty(w: Real, h: Real, W: Real, H: Real) -> Real:
+def ciou_crossing_penalty(pred: Sides, target: Sides) -> Real:
     """Adds CIoU's aspect-ratio term, for sides of any sign, to the crossing penalty.
 
     The collapsed boxes cannot supply that term, because a box crossed on both axes collapses to a
     point, which has no aspect ratio. So it uses the angle between (w, h) and (W, H), up to 90°.
     """
+    (w, h), (W, H) = pred, target
     dot = w * W + h * H
     angle = where(dot < 0.0, math.pi / 2, atan2(abs(w * H - h * W), dot))
-    return crossing_penalty(w, h, W, H) + aspect_penalty(4.0 / math.pi**2 * angle**2, iou=0.0)
+    return crossing_penalty(pred, target) + aspect_penalty(4.0 / math.pi**2 * angle**2, iou=0.0)
 
 
-def crossed_terms(metric: str) -> tuple[str, Callable[[Real, Real, Real, Real], Real]]:
+def crossed_terms(metric: str) -> tuple[str, Callable[[Sides, Sides], Real]]:
     """Splits a metric for crossed boxes into two terms, whose difference is the score.
 
     Returns the name of the formula for the collapsed boxes, and the penalty function.

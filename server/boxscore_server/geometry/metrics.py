@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from boxscore.core.options import TOLERANCE
 from boxscore.core.vocabulary import GRADES, INVALID
-from boxscore_server.geometry.pair import Pair, into_frame, union
+from boxscore_server.geometry.pair import Pair, into_frame
 from boxscore_server.geometry.primitives import (
     atan2,
     detach,
@@ -33,12 +33,12 @@ def iou(p: Pair) -> Real:
 def giou(p: Pair) -> Real:
     """Computes generalized IoU: IoU minus the share of the enclosing box that is empty."""
     enclosure = p.cw * p.ch
-    return p.iou - ratio(enclosure - union(p.w, p.h, p.W, p.H, p.intersection), enclosure)
+    return p.iou - ratio(enclosure - p.union, enclosure)
 
 
 def diou(p: Pair) -> Real:
     """Computes distance IoU: IoU minus (centre distance / enclosing box's diagonal)²."""
-    return p.iou - ratio(p.dx**2 + p.dy**2, p.cw**2 + p.ch**2)
+    return p.iou - ratio(p.dx**2 + p.dy**2 + p.dz**2, p.cw**2 + p.ch**2 + p.cd**2)
 
 
 def _aspect(w: Real, h: Real) -> Real:
@@ -103,13 +103,13 @@ def probiou(p: Pair) -> Real:
 
 
 def ioa(p: Pair) -> Real:
-    """Computes the intersection over the prediction's area."""
-    return ratio(p.intersection, p.w * p.h)
+    """Computes the intersection over the prediction's area or volume."""
+    return ratio(p.intersection, p.volume)
 
 
 def ios(p: Pair) -> Real:
-    """Computes the intersection over the smaller box's area."""
-    return ratio(p.intersection, minimum(p.w * p.h, p.W * p.H))
+    """Computes the intersection over the smaller box's area or volume."""
+    return ratio(p.intersection, minimum(p.volume, p.target_volume))
 
 
 def log_iou(p: Pair) -> Real:

@@ -2,14 +2,16 @@
 
 from typing import NamedTuple
 
-from boxscore_server.geometry.primitives import ratio
+from boxscore_server.geometry.primitives import maximum, ratio
 from boxscore_server.geometry.symbols import Real
 
 
 class Pair(NamedTuple):
     """The measurements of one predicted box and its target, in the boxes' own units.
 
-    Offsets run along the target's own axes, which matters only if the target is rotated.
+    Offsets run along the target's own axes, which matters only if the target is rotated. A 2D box
+    counts as a slab of depth 1, so that one formula serves areas and volumes. For 3D boxes, the
+    widths and heights here are those of their footprints.
     """
 
     w: Real
@@ -33,25 +35,56 @@ class Pair(NamedTuple):
     sin: Real
     """The sine of the prediction's angle minus the target's. It is 0 for upright boxes."""
     cw: Real
-    """The width of the smallest box that encloses both. It is 0 for rotated boxes."""
+    """The width of the smallest upright box that encloses both."""
     ch: Real
-    """The height of the smallest box that encloses both. It is 0 for rotated boxes."""
+    """The height of the smallest upright box that encloses both."""
     intersection: Real
-    """The area that the two boxes share."""
+    """The area or the volume that the two boxes share."""
     iou: Real
     """The intersection over the union, from 0 to 1."""
     nwd_scale: Real
     """The length by which the NWD metric divides its distance."""
+    depth: Real = 1.0
+    """The prediction's size along z."""
+    target_depth: Real = 1.0
+    """The target's size along z."""
+    dz: Real = 0.0
+    """The z of the prediction's centre minus the z of the target's centre."""
+    cd: Real = 0.0
+    """The size along z of the smallest upright box that encloses both. It is 0 for 2D boxes."""
+
+    @property
+    def volume(self) -> Real:
+        """The prediction's volume, which for a 2D box is its area."""
+        return self.w * self.h * self.depth
+
+    @property
+    def target_volume(self) -> Real:
+        """The target's volume, which for a 2D box is its area."""
+        return self.W * self.H * self.target_depth
+
+    @property
+    def union(self) -> Real:
+        """The area or the volume that the two boxes cover together."""
+        return self.volume + self.target_volume - self.intersection
 
 
-def union(w: Real, h: Real, W: Real, H: Real, intersection: Real) -> Real:
-    """Computes the area that a w×h box and a W×H box cover together, given their shared area."""
-    return w * h + W * H - intersection
+FIELD_COUNTS = {2: Pair._fields.index("depth"), 3: len(Pair._fields)}
+"""How many leading fields of a `Pair` a kernel passes on, for boxes of 2 and of 3 dimensions.
+
+The others keep their defaults. Those simplify away in a trace, so 2D boxes pay nothing for them.
+"""
 
 
-def intersection_over_union(w: Real, h: Real, W: Real, H: Real, intersection: Real) -> Real:
-    """Computes the IoU of a w×h box and a W×H box from their shared area. 0/0 counts as 0."""
-    return ratio(intersection, union(w, h, W, H, intersection))
+def with_intersection(pair: Pair, intersection: Real) -> Pair:
+    """Returns the measurements with this intersection, and with the IoU that follows from it."""
+    pair = pair._replace(intersection=intersection)
+    return pair._replace(iou=ratio(intersection, pair.union))
+
+
+def enclosing_length(a: Real, b: Real, offset: Real) -> Real:
+    """Computes the length that encloses intervals of lengths a and b, centred `offset` apart."""
+    return maximum(maximum(a, b), abs(offset) + 0.5 * (a + b))
 
 
 def into_frame(x: Real, y: Real, cos: Real, sin: Real) -> tuple[Real, Real]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from boxscore_server.geometry import primitives
 from boxscore_server.geometry.crossing import Collapsed
-from boxscore_server.geometry.pair import Pair, intersection_over_union, into_frame
+from boxscore_server.geometry.pair import Pair, enclosing_length, into_frame, with_intersection
 from boxscore_server.geometry.primitives import (
     maximum,
     minimum,
@@ -64,7 +64,7 @@ def is_ordered(box: RotatedBox) -> Truth:
 
 def collapse(box: RotatedBox) -> Collapsed:
     """Sets a negative width or height to 0, and keeps the box's centre and angle."""
-    return Collapsed(box._replace(w=positive_part(box.w), h=positive_part(box.h)), box.w, box.h)
+    return Collapsed(box._replace(w=positive_part(box.w), h=positive_part(box.h)), (box.w, box.h))
 
 
 def _clamp(x: Real, bound: Real) -> Real:
@@ -122,11 +122,19 @@ def _overlaps_on_frame_axes(
     return (2.0 * abs(x) < W + w * cos + h * sin) & (2.0 * abs(y) < H + w * sin + h * cos)
 
 
+def _upright_sides(box: RotatedBox) -> tuple[Real, Real]:
+    """Computes the width and the height of the smallest upright box around a rotated one."""
+    cos, sin = abs(box.cos), abs(box.sin)
+    return box.w * cos + box.h * sin, box.w * sin + box.h * cos
+
+
 def measure(pred: RotatedBox, target: RotatedBox, nwd_scale: Real) -> Pair:
-    """Measures the sizes, offset, relative angle, intersection and IoU of two rotated boxes."""
+    """Measures the sizes, offset, relative angle, enclosure and overlap of two rotated boxes."""
     w, h, W, H = pred.w, pred.h, target.w, target.h
     cos, sin = _cos_sin_of(pred.degrees - target.degrees)
-    dx, dy = into_frame(pred.cx - target.cx, pred.cy - target.cy, target.cos, target.sin)
+    offsets = pred.cx - target.cx, pred.cy - target.cy
+    cw, ch = map(enclosing_length, _upright_sides(pred), _upright_sides(target), offsets)
+    dx, dy = into_frame(*offsets, target.cos, target.sin)
     du, dv = into_frame(dx, dy, cos, sin)
 
     # Rounding error grows with the frame, so the smaller box is the frame.
@@ -146,5 +154,5 @@ def measure(pred: RotatedBox, target: RotatedBox, nwd_scale: Real) -> Pair:
         du, dv, W, H, cos, sin, w, h
     )
     intersection = where(meet, minimum(positive_part(area), minimum(w * h, W * H)), 0.0)
-    iou = intersection_over_union(w, h, W, H, intersection)
-    return Pair(w, h, W, H, w - W, h - H, dx, dy, cos, sin, 0.0, 0.0, intersection, iou, nwd_scale)
+    apart = Pair(w, h, W, H, w - W, h - H, dx, dy, cos, sin, cw, ch, 0.0, 0.0, nwd_scale)
+    return with_intersection(apart, intersection)

@@ -129,7 +129,7 @@ class CrossedPairScorer(PairScorer):
     ) -> None:
         super().__init__(box_format, pred, target, nwd_scale)
         boxes = map(self._geometry.read_collapsed, (pred, target))
-        self._signed_sides = [side for box in boxes for side in (box.signed_w, box.signed_h)]
+        self._signed_sides = [box.signed_sides for box in boxes]
 
     def _read(self, coordinates: Coordinates) -> tuple[object, Truth]:
         """Returns the box with negative sides set to 0, and whether its numbers are in range."""
@@ -144,8 +144,8 @@ class CrossedPairScorer(PairScorer):
         """Differentiates the penalized loss by each coordinate of pred (`wrt` 0) or target (1)."""
         formula, penalty = crossed_terms(metric)
         d_box = self._d_box(loss_gradient(formula, self.pair), wrt)
-        d_sides = derived.PENALTY[penalty.__name__](*self._signed_sides, 1.0)
-        d_collapsed = Collapsed(d_box, *d_sides[2 * wrt : 2 * wrt + 2])
+        backward = derived.PENALTY[f"{penalty.__name__}_{len(self._signed_sides[0])}d"]
+        d_collapsed = Collapsed(d_box, backward(*self._signed_sides, 1.0)[wrt])
         return derived.READ_COLLAPSED[self._box_format](self._coordinates[wrt], d_collapsed)[0]
 
 

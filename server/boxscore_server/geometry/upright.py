@@ -8,10 +8,9 @@ from functools import partial
 from typing import NamedTuple
 
 from boxscore_server.geometry.crossing import Collapsed
-from boxscore_server.geometry.pair import Pair, intersection_over_union
+from boxscore_server.geometry.pair import Pair, enclosing_length, with_intersection
 from boxscore_server.geometry.primitives import (
     detach,
-    maximum,
     minimum,
     positive_part,
     snap_short_side,
@@ -100,24 +99,26 @@ def is_ordered(box: Box) -> Truth:
     return (box.x.size >= 0.0) & (box.y.size >= 0.0)
 
 
-def collapse(box: Box, anchor: float) -> Collapsed:
-    """Sets a negative width or height to 0, by moving both of its edges to one point.
+def collapse_span(interval: Span, anchor: float) -> Span:
+    """Shrinks an interval of negative size to a point, and leaves any other as it is.
 
     `anchor` places that point: 0 is the `low` edge, and 0.5 is midway between the edges.
     """
-
-    def collapse_axis(low: Position, high: Position, centre: Position, size: Real) -> Span:
-        """Shrinks an interval of negative size to a point, and leaves any other as it is."""
-        negative_size = where(size < 0.0, size, 0.0)
-        low = low._replace(rounded=low.rounded + anchor * negative_size)
-        high = Position(*map(partial(where, size < 0.0), low, high))
-        centre = centre._replace(rounded=centre.rounded + (anchor - 0.5) * negative_size)
-        return Span(low, high, centre, positive_part(size))
-
-    return Collapsed(Box(collapse_axis(*box.x), collapse_axis(*box.y)), box.x.size, box.y.size)
+    low, high, centre, size = interval
+    negative_size = where(size < 0.0, size, 0.0)
+    low = low._replace(rounded=low.rounded + anchor * negative_size)
+    high = Position(*map(partial(where, size < 0.0), low, high))
+    centre = centre._replace(rounded=centre.rounded + (anchor - 0.5) * negative_size)
+    return Span(low, high, centre, positive_part(size))
 
 
-def _measure_axis(a: Span, b: Span) -> tuple[Real, Real, Real, Real]:
+def collapse(box: Box, anchor: float) -> Collapsed:
+    """Sets a negative width or height to 0, at the point that `anchor` picks in `collapse_span`."""
+    collapsed = Box(collapse_span(box.x, anchor), collapse_span(box.y, anchor))
+    return Collapsed(collapsed, (box.x.size, box.y.size))
+
+
+def measure_axis(a: Span, b: Span) -> tuple[Real, Real, Real, Real]:
     """Compares two boxes' intervals along one axis.
 
     Returns the length of their overlap, the length that encloses both, a's centre minus b's, and
@@ -126,17 +127,17 @@ def _measure_axis(a: Span, b: Span) -> tuple[Real, Real, Real, Real]:
     between_facing_edges = minimum(distance(b.low, a.high), distance(a.low, b.high))
     overlap = positive_part(minimum(minimum(a.size, b.size), between_facing_edges))
     offset = distance(b.centre, a.centre)
-    enclosure = maximum(maximum(a.size, b.size), abs(offset) + 0.5 * (a.size + b.size))
+    enclosure = enclosing_length(a.size, b.size, offset)
     return overlap, enclosure, offset, distance(b.high, a.high) - distance(b.low, a.low)
 
 
 def measure(pred: Box, target: Box, nwd_scale: Real) -> Pair:
     """Measures the sizes, offset, enclosing box, intersection and IoU of two upright boxes."""
     w, h, W, H = pred.x.size, pred.y.size, target.x.size, target.y.size
-    overlap_x, cw, dx, dw = _measure_axis(pred.x, target.x)
-    overlap_y, ch, dy, dh = _measure_axis(pred.y, target.y)
+    overlap_x, cw, dx, dw = measure_axis(pred.x, target.x)
+    overlap_y, ch, dy, dh = measure_axis(pred.y, target.y)
     overlap = overlap_x * overlap_y
     # No move can make a prediction overlap a target that has no area.
     intersection = where(W * H == 0.0, detach(overlap), overlap)
-    iou = intersection_over_union(w, h, W, H, intersection)
-    return Pair(w, h, W, H, dw, dh, dx, dy, 1.0, 0.0, cw, ch, intersection, iou, nwd_scale)
+    apart = Pair(w, h, W, H, dw, dh, dx, dy, 1.0, 0.0, cw, ch, 0.0, 0.0, nwd_scale)
+    return with_intersection(apart, intersection)

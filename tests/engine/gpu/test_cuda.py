@@ -86,8 +86,8 @@ def check_through_the_driver():
     torch.cuda.get_device_capability = lambda _: (8, 6)
     torch.cuda.current_stream = lambda _: SimpleNamespace(cuda_stream=STREAM)
     module = CudaModule(service_source(format), torch.device("cuda", 0))
-    launches.module_for, startup.BOX_FORMATS = lambda *_: module, [format]
-    startup.check_against(CpuWorker(), GpuWorker(torch.device("cpu")))
+    launches.module_for = lambda *_: module
+    startup.check_against(CpuWorker(), GpuWorker(torch.device("cpu")), [format])
     status[0] = LAUNCH_FAILED
     with pytest.raises(DeviceError, match="CUDA_ERROR_LAUNCH_FAILED"):
         module.launch("pairs", 1, Arguments())

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from boxscore.core.layouts import LAYOUTS
+from boxscore.core.vocabulary import FORMATS_2D
 
 ONE_BOX = {
     "xyxy": ["10.1", "-30.3", "50.3", "50"],
@@ -101,7 +101,7 @@ def test_pasted_numbers_never_land_in_the_wrong_fields(page):
 
 def test_each_format_converts_to_each_other(page):
     offered = page.tab.locator("#format option").evaluate_all("all => all.map(one => one.value)")
-    assert offered == list(LAYOUTS)
+    assert offered == list(FORMATS_2D)
     for start, given in ONE_BOX.items():
         page.enter(start, given, given)
         for format, expected in ONE_BOX.items():

@@ -11,7 +11,7 @@ from boxscore.core.arrays import as_array, is_null, nulls_as_nan
 from boxscore.core.columns import Categorical, encode_names
 from boxscore.core.layouts import width_of
 from boxscore.core.types import Array, Floats, Indices
-from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
+from boxscore.core.vocabulary import require_2d
 from boxscore.errors import AnnotationError
 from boxscore.qa.model.attribute_tables import columns_of_records
 from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, track_id_of
@@ -112,7 +112,7 @@ def without_tensors(values: Any) -> Any:
 
 def _geometry(boxes: ArrayLike, box_format: str) -> Geometry:
     """Checks that the boxes are numbers of the right shape, and copies them."""
-    require_one_of(BOX_FORMATS, box_format, "format")
+    require_2d(box_format, "format")
     width = width_of(box_format)
     try:
         array = np.asarray(as_array(without_tensors(boxes), width), np.float64)

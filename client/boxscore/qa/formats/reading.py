@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
+from boxscore.core.vocabulary import require_2d, require_one_of
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError, require_extra
 from boxscore.qa.formats.detection import detect
@@ -22,7 +22,7 @@ def read_source(source: Source, file_format: str | None = None) -> Dataset:
     if file_format is not None:
         require_one_of(READERS, file_format, "format")
     if source.box_format is not None:
-        require_one_of(BOX_FORMATS, source.box_format, "box_format")
+        require_2d(source.box_format, "box_format")
     try:
         files, file_format = detect(source, file_format)
         parts = [_read(file, file_format) for file in files]

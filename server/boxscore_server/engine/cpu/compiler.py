@@ -14,12 +14,13 @@ from numba.extending import register_jitable
 from numba.types import Array, integer_domain, real_domain
 
 import boxscore_server
+from boxscore.core.layouts import LAYOUTS
 from boxscore.core.limits import MAX_COORDINATE
 from boxscore.core.options import TOLERANCE
-from boxscore.core.vocabulary import GRADES, ROTATED
+from boxscore.core.vocabulary import GRADES
 from boxscore_server.engine.cpu.disk_cache import KernelCache, StageCache, disk_cache
 from boxscore_server.engine.cpu.vectors import Loop, write_stage
-from boxscore_server.engine.cpu.workspace import MOST_SIMD_LANES
+from boxscore_server.engine.cpu.workspace import MOST_COORDINATES, MOST_SIMD_LANES
 
 _SOURCES = (
     *Path(boxscore_server.__file__).parent.glob("engine/cpu/*.py"),
@@ -27,6 +28,7 @@ _SOURCES = (
 )
 _COMPILED_IN = [
     MAX_COORDINATE,
+    MOST_COORDINATES,
     GRADES,
     TOLERANCE,
     *(path.read_bytes() for path in sorted(_SOURCES)),
@@ -95,7 +97,8 @@ def _build(codegen: Any, name: str, loops: Sequence[Loop]) -> Any:
     simd_lanes = MOST_SIMD_LANES // (2 if "+avx512f" in codegen.magic_tuple()[2] else 4)
     # Rotated boxes take long chains of dependent steps. With two registers' worth of pairs, the CPU
     # works on one chain while the other waits. In other stages, that only makes registers run out.
-    write_stage(module, name, loops, 2 * simd_lanes if ROTATED in name else simd_lanes)
+    is_rotated = any(layout.has_angle and key in name for key, layout in LAYOUTS.items())
+    write_stage(module, name, loops, 2 * simd_lanes if is_rotated else simd_lanes)
     library.add_ir_module(module)
     library.finalize()
     return library

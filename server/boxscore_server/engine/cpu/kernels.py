@@ -1,7 +1,7 @@
 """The kernels: outer loops that move blocks between the caller's arrays and the workspace.
 
 A function with a leading underscore is numba source, and the public function of the same name
-returns it compiled. Boxes are [N, 4] arrays, or [N, 5] if rotated. Stages are passed by address.
+returns it compiled. Boxes are arrays of [N, coordinates]. Stages are passed by address.
 """
 
 from functools import cache

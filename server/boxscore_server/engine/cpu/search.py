@@ -15,7 +15,7 @@ from boxscore.core.options import MatrixOptions
 from boxscore.core.results import SparseScores
 from boxscore.core.search_bounds import is_bounded, is_indexable
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.core.vocabulary import ROTATED
+from boxscore.core.vocabulary import FAMILIES
 from boxscore_server.engine.cpu import kernels, stages
 from boxscore_server.engine.cpu.index import Leaves, pair_leaves, sort_into_leaves
 from boxscore_server.engine.cpu.threads import parallel_for
@@ -30,7 +30,7 @@ INDEX_CELLS, INDEX_CELLS_PER_BOX = 1 << 20, 256
 
 def cell_cost(box_format: str) -> int:
     """Estimates the time to score one cell, as a multiple of the time for upright boxes."""
-    return 16 if box_format == ROTATED else 1
+    return FAMILIES[box_format].cell_cost
 
 
 def rows_per_chunk(box_format: str, columns: int) -> int:

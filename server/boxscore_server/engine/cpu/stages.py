@@ -13,12 +13,13 @@ from functools import cache, wraps
 from typing import ParamSpec
 
 from boxscore.core.layouts import width_of
+from boxscore.core.vocabulary import FAMILIES
 from boxscore_server.engine.cpu import workspace as at
 from boxscore_server.engine.cpu.compiler import compile_stage
 from boxscore_server.engine.cpu.vectors import Load, Loop, Reading
 from boxscore_server.geometry import steps
 from boxscore_server.geometry.metrics import FORMULAS
-from boxscore_server.geometry.pair import Pair
+from boxscore_server.geometry.pair import FIELD_COUNTS, Pair
 from boxscore_server.geometry.primitives import where
 from boxscore_server.geometry.steps import CrossedPairScorer, PairScorer, Scoring
 from boxscore_server.geometry.symbols import CONDITIONS, Real, Symbol, input_symbol, trace
@@ -57,9 +58,9 @@ def _setting(offset: int) -> Symbol:
     return input_symbol(Load(offset, "setting"))
 
 
-def _pair(offset: int) -> Pair:
-    """Makes a `Pair` of input symbols, whose fields are the workspace rows from `offset` on."""
-    return Pair(*_rows(offset, len(Pair._fields)))
+def _pair(offset: int, axes: int) -> Pair:
+    """Makes a `Pair` for boxes of 2 or 3 `axes`, whose fields are the rows from `offset` on."""
+    return Pair(*_rows(offset, FIELD_COUNTS[axes]))
 
 
 def _scorer(
@@ -91,25 +92,28 @@ def measure(box_format: str) -> list[Loop]:
     """Compiles the stage that computes each pair's measurements and grade from its coordinates."""
     thresholds = _setting(at.GOOD_FROM), _setting(at.EXCELLENT_FROM)
     pair, grade = _scorer(box_format).graded(*thresholds)
-    return [Loop(_into(at.PAIRS, pair) | {at.GRADES: grade})]
+    fields = pair[: FIELD_COUNTS[FAMILIES[box_format].axes]]
+    return [Loop(_into(at.PAIRS, fields) | {at.GRADES: grade})]
 
 
 @_stage
-def score(metric: str) -> list[Loop]:
+def score(metric: str, axes: int) -> list[Loop]:
     """Compiles the stage that computes each pair's score under a metric from its measurements."""
-    return [Loop({at.RESULTS: steps.score(metric, _pair(at.PAIRS))})]
+    return [Loop({at.RESULTS: steps.score(metric, _pair(at.PAIRS, axes))})]
 
 
 @_stage
-def pair_gradient(loss: str) -> list[Loop]:
+def pair_gradient(loss: str, axes: int) -> list[Loop]:
     """Compiles the stage that differentiates a loss with respect to each pair's measurements."""
-    return [Loop(_into(at.PAIR_GRADIENTS, steps.loss_gradient(loss, _pair(at.PAIRS))))]
+    gradient = steps.loss_gradient(loss, _pair(at.PAIRS, axes))
+    return [Loop(_into(at.PAIR_GRADIENTS, gradient[: FIELD_COUNTS[axes]]))]
 
 
 @_stage
 def box_gradient(box_format: str) -> list[Loop]:
     """Compiles the stage that backpropagates from the measurements to pred's coordinates."""
-    gradient = _scorer(box_format).pred_gradient(_pair(at.PAIR_GRADIENTS), _setting(at.LARGEST))
+    d_pair = _pair(at.PAIR_GRADIENTS, FAMILIES[box_format].axes)
+    gradient = _scorer(box_format).pred_gradient(d_pair, _setting(at.LARGEST))
     return [Loop(_into(at.RESULTS, gradient))]
 
 

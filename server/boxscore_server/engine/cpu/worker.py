@@ -1,7 +1,7 @@
 """The worker that runs scoring jobs on the compiled CPU kernels."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +11,7 @@ from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
 from boxscore.core.options import ScoreOptions
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
-from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
+from boxscore.core.vocabulary import BOX_FORMATS, FAMILIES, METRICS, supported
 from boxscore_server.engine.cpu import frame_solver, index, kernels, solver, stages
 from boxscore_server.engine.cpu.search import rows_per_chunk, search, whole_matrix
 from boxscore_server.engine.cpu.threads import available_cores, parallel_for
@@ -127,8 +127,8 @@ class CpuWorker:
         return found._replace(scores=found.scores.astype(job.pred.dtype, copy=False))
 
 
-def compile_all() -> None:
-    """Compiles or loads every kernel that a request can need, ahead of its first use."""
+def compile_all(box_formats: Iterable[str] = BOX_FORMATS) -> None:
+    """Compiles or loads every kernel that a request in these formats can need, ahead of its use."""
     kernels.search()
     index.join()
     solver.add_rows()
@@ -136,10 +136,11 @@ def compile_all() -> None:
     for dtype in map(np.dtype, (np.float32, np.float64)):
         kernels.score_pairs(dtype, dtype, dtype)
         kernels.score_matrix(dtype)
-    for name in LOSSES:
-        stages.score(name)
-        stages.pair_gradient(name)
-    for box_format in BOX_FORMATS:
+    for box_format in box_formats:
+        family = FAMILIES[box_format]
+        for name in family.losses:
+            stages.score(name, family.axes)
+            stages.pair_gradient(name, family.axes)
         stages.measure(box_format)
         stages.box_gradient(box_format)
         for metric in supported(METRICS, box_format):
@@ -155,16 +156,17 @@ def _plan(options: ScoreOptions) -> tuple[int, int, Indices, float, float, float
     table has a row (stage, output row, base, sign) for each score and loss, whose value is base +
     sign × score, and one with sign 0 for each gradient.
     """
+    axes = FAMILIES[options.format].axes
     steps = [(name, 0, 1) for name in options.metrics]
     steps += [(name, int(perfect_score(name)), -1) for name in options.losses]
     # Sorting puts a score next to its loss, so that the kernel runs their stage only once.
     outputs = sorted(
-        (stages.score(name), row, base, sign) for row, (name, base, sign) in enumerate(steps)
+        (stages.score(name, axes), row, base, sign) for row, (name, base, sign) in enumerate(steps)
     )
     backward = 0
     if options.gradients:
         backward = stages.box_gradient(options.format)
-        of_pair = map(stages.pair_gradient, options.losses)
+        of_pair = (stages.pair_gradient(name, axes) for name in options.losses)
         outputs += [(stage, row, 0, 0) for row, stage in enumerate(of_pair)]
     return (
         stages.measure(options.format),

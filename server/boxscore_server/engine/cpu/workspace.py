@@ -13,6 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from boxscore.core.layouts import LAYOUTS, width_of
+
 BLOCK = 128
 """The most boxes, or pairs of boxes, that the workspace holds at a time."""
 ROW = BLOCK + 8
@@ -20,6 +22,8 @@ ROW = BLOCK + 8
 
 MOST_SIMD_LANES = 16
 """The most pairs in one iteration of a stage. A stage rounds its count up to whole iterations."""
+MOST_COORDINATES = max(map(width_of, LAYOUTS))
+"""The rows set aside for the coordinates of a box, or for its gradient."""
 MOST_FIELDS = 24
 """The rows set aside for a pair's measurements, or for the terms that depend on one box alone."""
 
@@ -32,12 +36,12 @@ result's type, to which gradients are clamped.
 GRADES = WEIGHTS = 8
 """The row of each pair's grade, or in training the row of each pair's upstream gradient."""
 RESULTS = GRADES + ROW
-"""The first of 5 rows for a stage's output: one row for a score, or one for each coordinate."""
-PRED = RESULTS + 5 * ROW
-"""The first of 5 rows for the predictions' coordinates."""
-TARGET = PRED + 5 * ROW
-"""The first of 5 rows for the targets' coordinates."""
-PRED_TERMS = PAIRS = TARGET + 5 * ROW
+"""The first of the rows for a stage's output: one row for a score, or one for each coordinate."""
+PRED = RESULTS + MOST_COORDINATES * ROW
+"""The first of the rows for the predictions' coordinates."""
+TARGET = PRED + MOST_COORDINATES * ROW
+"""The first of the rows for the targets' coordinates."""
+PRED_TERMS = PAIRS = TARGET + MOST_COORDINATES * ROW
 """The first row of the pairs' measurements, or for a matrix that of the predictions' own terms."""
 TARGET_TERMS = PAIR_GRADIENTS = PAIRS + MOST_FIELDS * ROW
 """The first row of the measurements' gradients, or for a matrix that of the targets' own terms."""

@@ -6,9 +6,9 @@ from pathlib import Path
 from textwrap import indent
 
 from boxscore.core.layouts import width_of
-from boxscore.core.vocabulary import LOSSES, METRICS, supported
+from boxscore.core.vocabulary import FAMILIES, LOSSES, METRICS, supported
 from boxscore_server.geometry import steps
-from boxscore_server.geometry.pair import Pair
+from boxscore_server.geometry.pair import FIELD_COUNTS, Pair
 from boxscore_server.geometry.printing import to_statements
 from boxscore_server.geometry.steps import CrossedPairScorer, PairScorer, Scoring
 from boxscore_server.geometry.symbols import Real, Symbol, input_symbol
@@ -65,20 +65,21 @@ def service_source(box_format: str) -> str:
 
     The kernels are `pairs`, `pairs_with_gradients`, `matrix` and `best`.
     """
-    scorer, pair = _scorer(box_format), Pair(*_array("pair", len(Pair._fields)))
+    fields = FIELD_COUNTS[FAMILIES[box_format].axes]
+    scorer, pair = _scorer(box_format), Pair(*_array("pair", fields))
     metrics, losses = (
         {LOSSES[name]: name for name in supported(names, box_format)} for names in (METRICS, LOSSES)
     )
     measured, grade = scorer.graded(input_symbol("a.good_from"), input_symbol("a.excellent_from"))
-    gradient = scorer.pred_gradient(Pair(*_array("d_pair", len(pair))), _LARGEST)
+    gradient = scorer.pred_gradient(Pair(*_array("d_pair", fields)), _LARGEST)
     score_cases = {number: _body([steps.score(name, pair)]) for number, name in metrics.items()}
     loss_cases = {number: _body([steps.loss(name, pair)]) for number, name in losses.items()}
     slope_cases = {
-        number: _body(steps.loss_gradient(name, pair)) for number, name in losses.items()
+        number: _body(steps.loss_gradient(name, pair)[:fields]) for number, name in losses.items()
     }
     cell_cases = {number: _body([scorer.score(name)]) for number, name in metrics.items()}
     functions = [
-        _function("measure", "pred target", _body([*measured, grade])),
+        _function("measure", "pred target", _body([*measured[:fields], grade])),
         _switch("score_of", "pair", score_cases),
         _switch("loss_of", "pair", loss_cases),
         _switch("pair_gradient", "pair", slope_cases),
@@ -158,7 +159,7 @@ def _switch(name: str, arrays: str, cases: Mapping[int, str]) -> str:
 
 def _source(box_format: str, functions: list[str], kernels_file: str) -> str:
     """Joins the shared declarations, the generated `functions` and a file of kernels."""
-    sizes = {"WIDTH": width_of(box_format), "PAIR_FIELDS": len(Pair._fields)}
+    sizes = {"WIDTH": width_of(box_format), "PAIR_FIELDS": FIELD_COUNTS[FAMILIES[box_format].axes]}
     sizes["ROWS_PER_THREAD"] = ROWS_PER_THREAD
     fields = (f"    {_C_TYPES[kind]} {name};\n" for name, kind in Arguments._fields_)
     return "\n".join(

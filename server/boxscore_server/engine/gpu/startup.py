@@ -1,8 +1,9 @@
 """Starts the GPU worker: picks the device, compiles its kernels, and checks them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
 
 import numpy as np
 import torch
@@ -11,17 +12,35 @@ from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
 from boxscore.core.layouts import width_of
 from boxscore.core.options import matrix_options, score_options
 from boxscore.core.results import arrays_of
-from boxscore.core.vocabulary import BOX_FORMATS, LOSSES, METRICS, supported
+from boxscore.core.vocabulary import FORMATS_2D, LOSSES, METRICS, supported
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.gpu.launches import module_for
 from boxscore_server.engine.gpu.worker import GpuWorker
-from boxscore_server.engine.worker import DeviceError, NoDeviceError
+from boxscore_server.engine.worker import DeviceError, NoDeviceError, Outcome
 
 log = logging.getLogger(__name__)
 
 
+class _CheckedWorker(GpuWorker):
+    """A GPU worker that compiles and checks the kernels of 3D boxes at the first job for them."""
+
+    def __init__(self, device: torch.device, cpu: CpuWorker) -> None:
+        super().__init__(device)
+        self._cpu, self._checked_formats, self._checking = cpu, set(FORMATS_2D), Lock()
+
+    def run(self, batch: Sequence[ScoringJob]) -> list[Outcome]:
+        """Returns each job's outcome. Raises DeviceError if a new format fails its check."""
+        for box_format in {job.options.format for job in batch} - self._checked_formats:
+            with self._checking:
+                if box_format not in self._checked_formats:
+                    module_for(box_format, self.device)  # A batch's time limit must not count this.
+                    check_against(self._cpu, GpuWorker(self.device), [box_format])
+                    self._checked_formats.add(box_format)
+        return super().run(batch)
+
+
 def start_gpu(name: str, cpu: CpuWorker) -> GpuWorker:
-    """Compiles the kernels for a device, checks them against the CPU, and returns its worker.
+    """Compiles the 2D kernels for a device, checks them against the CPU, and returns its worker.
 
     `name` is a value of `--device`. Raises NoDeviceError if there is no such GPU, and DeviceError
     if the GPU fails.
@@ -33,8 +52,8 @@ def start_gpu(name: str, cpu: CpuWorker) -> GpuWorker:
         log.info("compiling kernels for %s", torch.cuda.get_device_name(device))
     # With --device auto, the CPU already serves requests, so only one core compiles.
     with ThreadPoolExecutor(1 if name == "auto" else cpu.threads) as compilers:
-        list(compilers.map(lambda box_format: module_for(box_format, device), BOX_FORMATS))
-    gpu = GpuWorker(device)
+        list(compilers.map(lambda box_format: module_for(box_format, device), FORMATS_2D))
+    gpu = _CheckedWorker(device, cpu)
     check_against(cpu, gpu)
     return gpu
 
@@ -50,9 +69,9 @@ def _choose_device(name: str) -> torch.device:
     return torch.device("cuda", index)
 
 
-def check_against(cpu: CpuWorker, gpu: GpuWorker) -> None:
+def check_against(cpu: CpuWorker, gpu: GpuWorker, box_formats: Iterable[str] = FORMATS_2D) -> None:
     """Runs sample jobs on both workers, and raises DeviceError if the GPU fails or disagrees."""
-    jobs = list(_sample_jobs())
+    jobs = list(_sample_jobs(box_formats))
     for job, actual in zip(jobs, gpu.run(jobs), strict=True):
         if isinstance(actual, Exception):
             raise DeviceError(f"{gpu.name} failed its check: {actual}")
@@ -66,9 +85,9 @@ def check_against(cpu: CpuWorker, gpu: GpuWorker) -> None:
                 raise DeviceError(f"{gpu.name} disagrees with the CPU kernel on {job.options}")
 
 
-def _sample_jobs() -> Iterator[ScoringJob]:
-    """Yields small jobs that together use every kernel, box format and metric."""
-    for box_format in BOX_FORMATS:
+def _sample_jobs(box_formats: Iterable[str]) -> Iterator[ScoringJob]:
+    """Yields small jobs that together use every kernel and metric of these box formats."""
+    for box_format in box_formats:
         # These boxes are valid and overlap in any format, and they fill over one block of threads.
         boxes = np.random.default_rng(0).uniform(0, 10, (300, width_of(box_format)))
         boxes[:, 2:] += 20

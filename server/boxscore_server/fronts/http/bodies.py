@@ -9,7 +9,15 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from boxscore.core import limits, options
 from boxscore.core.options import MATCH_IOU, MIN_MATCH_IOU
-from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES, LOSSES, METRICS, ON_INVALID
+from boxscore.core.vocabulary import (
+    BOX_FORMATS,
+    FINDING_KINDS,
+    FORMATS_2D,
+    GRADES,
+    LOSSES,
+    METRICS,
+    ON_INVALID,
+)
 
 
 def _about(description: str, **schema: Any) -> Meta:
@@ -26,10 +34,11 @@ if TYPE_CHECKING:
 else:
     Grade, Kind = Literal[tuple(GRADES)], Literal[tuple(FINDING_KINDS)]
 
-_BOX = {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 5}
+_BOX = {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 7}
 """The JSON schema of one box."""
 
 Format: TypeAlias = Annotated[str, _about("What a box's coordinates mean.", enum=list(BOX_FORMATS))]
+Format2d: TypeAlias = Annotated[str, _about("What a 2D box's numbers mean.", enum=list(FORMATS_2D))]
 Metric: TypeAlias = Annotated[str, _about("A score.", enum=list(METRICS))]
 Loss: TypeAlias = Annotated[str, _about("1 minus a score, or -ln(IoU).", enum=list(LOSSES))]
 OnInvalid: TypeAlias = Annotated[
@@ -88,7 +97,7 @@ class ScoreRequest(Struct, forbid_unknown_fields=True):
     pred: Boxes
     target: Boxes
     metrics: Annotated[
-        list[Metric] | None, _about("By default iou, giou, diou and ciou; iou if rotated.")
+        list[Metric] | None, _about("By default iou, giou, diou and ciou; iou if rotated or 3D.")
     ] = None
     losses: list[Loss] = []
     gradients: bool = False
@@ -179,7 +188,7 @@ class ClassCriteria(Struct, forbid_unknown_fields=True, omit_defaults=True):
 class CompareRequest(Struct, forbid_unknown_fields=True):
     """The reference, which is taken to be right, and the candidate, which is checked against it."""
 
-    format: Format
+    format: Format2d
     reference: Annotations
     candidate: Annotations
     iou: MatchIou = MATCH_IOU

@@ -1,9 +1,10 @@
 """The JSON API: each operation turns a body into a job, and a result into a reply."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
+from types import GenericAlias
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -15,7 +16,7 @@ from boxscore.core.layouts import width_of
 from boxscore.core.options import matrix_options, score_options
 from boxscore.core.results import Matching, ScoreResult, SparseScores
 from boxscore.core.types import Floats
-from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
+from boxscore.core.vocabulary import BOX_FORMATS, require_2d
 from boxscore.errors import InvalidRequestError
 from boxscore.wire.codec import ReadRequest, Request
 from boxscore.wire.framing import Data, Parts
@@ -24,8 +25,11 @@ from boxscore_server.fronts.http import bodies, slices
 
 Body = TypeVar("Body", bound=msgspec.Struct)
 
-_UPRIGHT_BOXES = msgspec.json.Decoder(list[tuple[float, float, float, float]])
-_ROTATED_BOXES = msgspec.json.Decoder(list[tuple[float, float, float, float, float]])
+_BOXES: dict[int, msgspec.json.Decoder[Sequence[Sequence[float]]]] = {
+    width: msgspec.json.Decoder(GenericAlias(list, GenericAlias(tuple, (float,) * width)))
+    for width in map(width_of, BOX_FORMATS)
+}
+"""The decoder of a list of boxes, by how many numbers each box has."""
 _ANNOTATIONS = msgspec.json.Decoder(list[bodies.Annotation])
 _ONE_BOX = re.compile(rb"\[\s*[-\d]")
 """The pattern of the start of a list of numbers, which is one box and not a list of boxes."""
@@ -64,7 +68,7 @@ def read_matrix(data: Data) -> Request[Floats | SparseScores]:
 def read_compare(data: Data) -> Request[Matching]:
     """Decodes the body of /v1/compare into its job and the writer of its reply."""
     body = _decode(data, bodies.CompareRequest)
-    require_one_of(BOX_FORMATS, body.format, "format")
+    require_2d(body.format, "format")
     per_class = {name: msgspec.to_builtins(own) for name, own in body.per_class.items()}
     fields = body.iou, body.edge_tolerance, body.min_size, body.ignore_classes, per_class
     options = CompareOptions(body.format, Criteria.of(*fields))
@@ -131,7 +135,7 @@ def _decode(data: Data, body_type: type[Body]) -> Body:
 
 
 def _sides(body: bodies.ScoreRequest | bodies.MatrixRequest) -> tuple[Floats, Floats]:
-    """Decodes the body's predictions and targets into float64 arrays, each N×4 or N×5."""
+    """Decodes the body's predictions and targets into float64 arrays, with a row for each box."""
     width = width_of(body.format)
     return _boxes(body.pred, "pred", width), _boxes(body.target, "target", width)
 
@@ -140,8 +144,7 @@ def _boxes(raw: msgspec.Raw, side: str, width: int) -> Floats:
     """Decodes the JSON of one box or a list of boxes into N×width. Errors call it by `side`."""
     if _ONE_BOX.match(raw):
         raw = msgspec.Raw(b"[" + memoryview(raw) + b"]")
-    decode: Callable[[bytes | msgspec.Raw], Sequence[Sequence[float]]]
-    decode = _UPRIGHT_BOXES.decode if width == 4 else _ROTATED_BOXES.decode
+    decode = _BOXES[width].decode
     if len(raw) <= slices.SLICE_BYTES:
         return _as_table(slices.decode_short(raw, decode, side), width)
     return np.concatenate([_as_table(rows, width) for rows in slices.decode(raw, decode, side)])

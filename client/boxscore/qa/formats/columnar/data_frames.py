@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from boxscore.core.arrow import list_rows
 from boxscore.core.layouts import width_of
-from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
+from boxscore.core.vocabulary import require_2d
 from boxscore.errors import AnnotationError
 from boxscore.parsing.arrow_table import ArrowTable, annotation_errors
 from boxscore.qa.formats.arrays import without_tensors
@@ -29,7 +29,7 @@ def read_data_frame(
         box_format: What the coordinates mean, such as "xyxy".
         source: What messages call the data frame.
     """
-    require_one_of(BOX_FORMATS, box_format, "format")
+    require_2d(box_format, "format")
     if len(box_titles) not in (1, width_of(box_format)):
         raise AnnotationError(
             f"box names {len(box_titles)} columns; give one, or {width_of(box_format)}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from boxscore.core.layouts import LAYOUTS, width_of
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.core.vocabulary import BOX_FORMATS
+from boxscore.core.vocabulary import FORMATS_2D
 from boxscore.errors import AnnotationError
 from boxscore.parsing.coordinate_names import SPELLINGS
 from boxscore.parsing.numbers import parse_numbers
@@ -91,7 +91,7 @@ def require_box_format(box_format: str | None, source: str, column: str) -> str:
     if box_format is None:
         raise AnnotationError(
             f"{source}: {column} does not say what its numbers mean. State it with "
-            f"--box-format (box_format= in Python): one of {', '.join(BOX_FORMATS)}."
+            f"--box-format (box_format= in Python): one of {', '.join(FORMATS_2D)}."
         )
     return box_format
 
