@@ -10,7 +10,7 @@ from boxscore.core.nms import NmsJob, NmsOptions
 from boxscore.core.options import MatrixOptions
 from boxscore.core.search_bounds import is_bounded, search_intervals
 from boxscore.core.types import Floats, Indices
-from boxscore.core.vocabulary import INVALID
+from boxscore.core.vocabulary import FAMILIES, INVALID
 from boxscore.errors import InvalidBoxError, TooLargeError
 from boxscore_server.engine.cpu import index, interval_tree, ordering, stages, suppression
 from boxscore_server.engine.cpu.worker import CpuWorker
@@ -56,7 +56,7 @@ def suppress(job: NmsJob, _cpu: CpuWorker | None = None) -> Indices:
 @cache
 def _stages(box_format: str, metric: str) -> tuple[int, int]:
     """Returns the addresses of the stages that measure pairs of boxes, and that score them."""
-    return stages.measure(box_format), stages.score(metric)
+    return stages.measure(box_format), stages.score(metric, FAMILIES[box_format].axes)
 
 
 def _ranking(scores: Floats) -> Indices:
