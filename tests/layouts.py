@@ -1,10 +1,38 @@
-"""Scenes of xywh boxes that could make a spatial index slow."""
+"""Scenes that could make a spatial index wrong or slow."""
 
 import numpy as np
 
+from boxscore.core.layouts import LAYOUTS
+from tests.boxes import from_xywh
+
+UPRIGHT = [name for name, layout in LAYOUTS.items() if not layout.has_angle]
+
+
+def in_format(xywh, format, random):
+    if format in UPRIGHT:
+        return from_xywh(xywh, format)
+    angles = random.choice([0, 0, 30, 90, -171.5], (len(xywh), 1))
+    if format == "cxcywhr":
+        return np.hstack([xywh, angles])
+    z, height = random.choice([1, 2, 6], (2, len(xywh), 1))
+    return np.hstack([xywh[:, :2], z, xywh[:, 2:], height, angles])
+
+
+def detections(count, format="xyxy", seed=0, flat=True):
+    """Clusters of every size, half of them on a grid, which makes ties and exact thresholds."""
+    random = np.random.default_rng(seed)
+    objects = np.hstack([random.uniform(0, 200, (count, 2)), 2 ** random.uniform(1, 6, (count, 2))])
+    xywh = objects[random.integers(0, 1 + count // 6, count)]
+    xywh += random.uniform(-0.2, 0.2, xywh.shape) * np.tile(xywh[:, 2:], 2)
+    xywh[::2] = np.ceil(xywh[::2] / 4) * 4
+    if flat:
+        xywh[::23, 2:] *= random.choice([0, 1e-3, 1, 30], xywh[::23, 2:].shape)
+        xywh[::41] = 0
+    return in_format(xywh, format, random), random.normal(size=count).round(1)
+
 
 def spread_out(count, seed=0):
-    """Boxes of like size, whose density does not depend on their number."""
+    """xywh boxes of like size, whose density does not depend on their number."""
     random = np.random.default_rng(seed)
     places = random.uniform(0, 50 * count**0.5, (count, 2))
     return np.hstack([places, random.uniform(10, 40, (count, 2))])

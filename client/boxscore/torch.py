@@ -11,6 +11,7 @@ from typing import Literal
 
 from boxscore.core import limits
 from boxscore.core.layouts import LAYOUTS
+from boxscore.core.nms import NMS_THRESHOLD
 from boxscore.core.options import NWD_SCALE
 from boxscore.core.vocabulary import LOSSES, METRICS, require_one_of, require_supported
 from boxscore.errors import InvalidRequestError, require_extra
@@ -20,9 +21,9 @@ require_extra("boxscore.torch", "torch", "torch", "numba")
 import torch
 from torch import Tensor
 
-from boxscore_server.engine import operators
+from boxscore_server.engine import nms_operator, operators
 
-__all__ = ["box_loss", "box_scores", "pairwise_scores"]
+__all__ = ["box_loss", "box_scores", "nms", "pairwise_scores"]
 
 # These are tuples because torch.compile cannot look into the vocabulary's own mappings.
 _BOX_FORMATS, _LOSSES = tuple(LAYOUTS), tuple(LOSSES)
@@ -81,6 +82,38 @@ def pairwise_scores(
     require_one_of(METRICS, metric, "metric")
     pred, target = _validate_and_broadcast(pred, target, metric, format, nwd_scale, box_axes=2)
     return operators.matrix(pred, target, format, metric, False, nwd_scale)
+
+
+def nms(
+    boxes: Tensor,
+    scores: Tensor,
+    *,
+    format: str,
+    threshold: float = NMS_THRESHOLD,
+    metric: str = "iou",
+    groups: Tensor | None = None,
+    nwd_scale: float = NWD_SCALE,
+) -> Tensor:
+    """Keeps the best box of each cluster of overlapping boxes, as `Client.nms` does.
+
+    Unlike the scores and losses, it always runs on the CPU, and raises `InvalidBoxError` for an
+    invalid box or a NaN score.
+
+    Args:
+        boxes: [N, coordinates].
+        scores: [N], the boxes' confidences.
+        threshold: A box is dropped if its `metric` against a kept box is above this.
+        groups: [N], such as the boxes' classes. Boxes of different groups never drop each other.
+
+    Returns:
+        The indices of the kept boxes, highest score first, as int64 on the boxes' device.
+    """
+    for name, column in (("boxes", boxes), ("scores", scores), ("groups", groups)):
+        if not isinstance(column, Tensor) and (column is not None or name != "groups"):
+            raise InvalidRequestError(f"{name} is not a tensor")
+    columns = boxes.detach(), scores.detach(), None if groups is None else groups.detach()
+    kept: Tensor = nms_operator.nms(*columns, format, metric, threshold, nwd_scale)
+    return kept
 
 
 def _score_pairs(

@@ -88,6 +88,10 @@ FIELDS = {
         {"gradients": st.booleans()},
     ),
     "/v1/score-matrix": (PAIRS, {"threshold": st.floats(0, 1), "top_k": st.integers(1, 4)}),
+    "/v1/nms": (
+        {"boxes": st.just([[0, 0, 4, 4], [1, 0, 4, 4]]), "scores": st.just([1, 2.5])},
+        {"threshold": st.floats(0, 1), "groups": st.just(["car", 7])},
+    ),
     "/v1/compare": ({"reference": ANNOTATIONS, "candidate": ANNOTATIONS}, {}),
 }
 

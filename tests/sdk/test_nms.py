@@ -6,7 +6,6 @@ import torch
 
 from boxscore import DeadlineExceededError, InvalidBoxError, InvalidRequestError, TooLargeError
 from boxscore.core import limits
-from boxscore.core.layouts import LAYOUTS
 from boxscore.core.nms import nms_job, nms_options
 from boxscore.core.options import matrix_options
 from boxscore.core.search_bounds import search_intervals
@@ -14,33 +13,10 @@ from boxscore.core.vocabulary import BOX_FORMATS, METRICS, supported
 from boxscore_server.engine import nms
 from boxscore_server.engine.cpu import suppression
 from tests import boxes, layouts
+from tests.layouts import UPRIGHT, detections
 
-UPRIGHT = [name for name, layout in LAYOUTS.items() if not layout.has_angle]
 THRESHOLDS = (-1, -0.4, 0, 1e-9, 0.1, 0.25, 0.5, 0.9, 1)
 THREE = [[0, 0, 10, 10], [1, 1, 11, 11], [20, 20, 30, 30]]
-
-
-def in_format(xywh, format, random):
-    if format in UPRIGHT:
-        return boxes.from_xywh(xywh, format)
-    angles = random.choice([0, 0, 30, 90, -171.5], (len(xywh), 1))
-    if format == "cxcywhr":
-        return np.hstack([xywh, angles])
-    z, height = random.choice([1, 2, 6], (2, len(xywh), 1))
-    return np.hstack([xywh[:, :2], z, xywh[:, 2:], height, angles])
-
-
-def detections(count, format="xyxy", seed=0, flat=True):
-    """Clusters of every size, half of them on a grid, which makes ties and exact thresholds."""
-    random = np.random.default_rng(seed)
-    objects = np.hstack([random.uniform(0, 200, (count, 2)), 2 ** random.uniform(1, 6, (count, 2))])
-    xywh = objects[random.integers(0, 1 + count // 6, count)]
-    xywh += random.uniform(-0.2, 0.2, xywh.shape) * np.tile(xywh[:, 2:], 2)
-    xywh[::2] = np.ceil(xywh[::2] / 4) * 4
-    if flat:
-        xywh[::23, 2:] *= random.choice([0, 1e-3, 1, 30], xywh[::23, 2:].shape)
-        xywh[::41] = 0
-    return in_format(xywh, format, random), random.normal(size=count).round(1)
 
 
 def brute_force(matrix, scores, threshold, groups=None):
@@ -104,6 +80,7 @@ def test_every_client(client, dtype):
     found, scores = (array.astype(dtype) for array in detections(300, "cxcywhr"))
     for groups in (None, np.arange(300) % 4):
         assert_as_brute_force(client, found, scores, "cxcywhr", "ios", [0.4], groups)
+    assert_as_brute_force(client, *detections(200, "cxcyczlwhr"), "cxcyczlwhr", "diou", [0.1])
     assert client.nms(THREE, [0.8, 0.9, 0.7], format="xyxy").tolist() == [1, 2]
     assert client.nms([], [], format="xyxy", groups=[]).tolist() == []
     far = {"format": "xyxy", "metric": "nwd", "nwd_scale": 1000}
@@ -124,6 +101,10 @@ def test_scores_are_ranked_by_all_their_bits(local):
         ["car", "bus", "car"],
         [2**40, 2**40 + 2**32, 2**40],
         [2**63 + 1, 2**63, 2**63 + 1],
+        [2**63 + 1, 2**63, np.uint64(2**63 + 1)],
+        [1, "1", 1],
+        np.array(["car", "bus", "car"]),
+        list(torch.tensor([3, 4, 3])),
         [0.5, 0.25, 0.5],
         [True, False, True],
         [None, "bus", None],
@@ -203,6 +184,12 @@ def test_the_work_grows_with_the_boxes(steps_a_box, scene, metric):
 def test_the_work_does_not_grow_with_the_groups(steps_a_box, groups):
     pile = SCENES["one pile"](layouts.spread_out(60_000))
     assert 0 < steps_a_box(pile, groups=np.arange(60_000) % groups * 30_011) < 10
+
+
+def test_a_tower_of_3d_boxes_is_sorted_by_height(steps_a_box):
+    tower = np.tile([0.0, 0, 0, 4, 2, 1, 30], (60_000, 1))
+    tower[:, 2] = np.random.default_rng(0).uniform(0, 6000, len(tower))
+    assert 0 < steps_a_box(tower, "cxcyczlwhr") < 10
 
 
 def needles(count):

@@ -1,5 +1,6 @@
 """The job of non-maximum suppression (NMS), and the checks of its options and columns."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -143,28 +144,28 @@ def _as_scores(values: Column) -> Array:
     scores: Array = values if is_ready else _as_column(values, "scores")
     if scores.dtype.kind in "fiu":
         return scores
-    try:
-        if scores.dtype.kind == "O":
+    if scores.dtype.kind == "O":
+        with suppress(TypeError, ValueError, OverflowError):
             return nulls_as_nan(scores)
-    except (TypeError, ValueError, OverflowError):
-        pass
     raise InvalidRequestError(f"scores holds {scores.dtype.name} values; scores are numbers")
 
 
 def _as_groups(values: Column, boxes: int) -> Indices:
     """Numbers the groups of so many boxes as int32, such that equal values get equal numbers."""
-    groups = _as_column(values, "groups")
+    # NumPy would pad every name to the length of the longest, and take 1 and "1" for the same.
+    has_names = isinstance(values, list | tuple) and str in set(map(type, values))
+    groups = np.fromiter(values, object) if has_names else _as_column(values, "groups")
     _require_one_each(groups, "groups", boxes)
-    if groups.dtype.kind == "O":  # Python's objects need not have an order, which NumPy needs.
-        numbers: dict[object, int] = {}
-        try:
-            groups = np.array([numbers.setdefault(one, len(numbers)) for one in groups.tolist()])
-        except TypeError as error:
-            raise InvalidRequestError(f"groups must be numbers or names: {error}") from None
     if groups.dtype.kind in "biuf":
         with np.errstate(invalid="ignore"):
             if ((narrow := groups.astype(np.int32)) == groups).all():
                 return narrow
+    try:
         if (is_nan := groups != groups).any():
             raise InvalidRequestError(f"groups[{is_nan.argmax()}] is NaN")
-    return np.unique(groups, return_inverse=True)[1].astype(np.int32)
+        if groups.dtype.kind != "O":
+            return np.unique(groups, return_inverse=True)[1].astype(np.int32)
+        numbers = dict(zip(groups, range(boxes), strict=True))
+    except TypeError as error:
+        raise InvalidRequestError(f"groups must be numbers or names: {error}") from None
+    return np.fromiter(map(numbers.get, groups), np.int32, boxes)
