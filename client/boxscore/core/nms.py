@@ -90,8 +90,8 @@ class NmsJob(Job[Indices]):
 
     @property
     def effort(self) -> int:
-        """The job's CPU time at worst, in upright pairs: a box may be scored against all others."""
-        return self.size**2 + (1 << 10)
+        """The job's rough CPU time, in upright pairs. Even an empty job may compile kernels."""
+        return 32 * self.size + (1 << 16)
 
     def check_limits(self) -> None:
         """Raises `TooLargeError` if the boxes are too many for one request."""

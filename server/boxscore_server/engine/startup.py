@@ -1,6 +1,7 @@
-"""Builds the server's engine, so that no request for 2D boxes waits for an import or a compile.
+"""Builds the server's engine, so that few requests ever wait for an import or a compile.
 
-Few servers ever see a 3D box, so the kernels for those are compiled by the first request for them.
+The kernels for 3D boxes and for NMS would add seconds to a first start, and many servers never use
+them. So the first request that needs them compiles them.
 """
 
 import ctypes
@@ -22,7 +23,7 @@ def build_engine(device: str, threads: int | None) -> Engine:
     starts it later.
     """
     cpu = CpuWorker(threads)
-    compile_all(FORMATS_2D)
+    compile_all(FORMATS_2D, with_nms=False)
     load_scipy()
     if device == "cpu":
         return Engine(cpu)

@@ -23,8 +23,10 @@ from numba.types import float64, intp
 
 from boxscore_server.engine.cpu.compiler import compile_kernel, subroutine
 from boxscore_server.engine.cpu.ordering import AXES, GROUPS_TYPE, LEAF_SIZE
-from boxscore_server.engine.cpu.workspace import pointer
+from boxscore_server.engine.cpu.workspace import pointer, prefetch
 
+_PER_CACHE_LINE = 8
+"""How many float64 values or indices the CPU loads from memory at a time."""
 _ROW = ir.VectorType(ir.DoubleType(), LEAF_SIZE)
 """The LLVM type of one end of all of a node's children. numba alone would not use SIMD on them."""
 
@@ -75,6 +77,21 @@ def children_that_meet(tree: Any, remaining: Any, node: int, slot: int) -> int:
         bits &= bits_at_most(pointer(tree, node, axis), -own[(axes + axis) * LEAF_SIZE])
         bits &= bits_at_most(pointer(tree, node, axes + axis), -own[axis * LEAF_SIZE])
     return bits  # type: ignore[return-value]
+
+
+@subroutine
+def holds(remaining: Any, slot: int) -> bool:
+    """Says whether the box in a slot is still in the tree. The slot −1 holds no box."""
+    return slot >= 0 and remaining[slot // LEAF_SIZE] >> slot % LEAF_SIZE & 1 == 1
+
+
+@subroutine
+def prefetch_leaf(tree: Any, box_in_slot: Any, node: int) -> None:
+    """Starts to load a leaf, and the indices of its boxes, into the CPU's cache."""
+    for at in range(0, tree.shape[1] * LEAF_SIZE, _PER_CACHE_LINE):
+        prefetch(pointer(tree, node), at)
+    for at in range(0, LEAF_SIZE + 1, _PER_CACHE_LINE):
+        prefetch(box_in_slot, node * LEAF_SIZE + at)
 
 
 @subroutine

@@ -170,9 +170,11 @@ def _spatial_order(intervals: Any, groups: Any) -> Any:
     keys, order = np.empty((_KEYS, total)), np.empty(total, np.intp)
     lows, spans, scratch = np.empty(_KEYS), np.empty(_KEYS), np.empty((3, total), np.intp)
     listed = _write_keys(intervals, groups, keys, order)
-    runs = [(0, listed)]
-    while runs and listed > LEAF_SIZE:
-        start, count = runs.pop()
+    runs, waiting = np.empty((total // LEAF_SIZE + 1, 2), np.intp), int(listed > LEAF_SIZE)
+    runs[0, 0], runs[0, 1] = 0, listed
+    while waiting:
+        waiting -= 1
+        start, count = runs[waiting, 0], runs[waiting, 1]
         run = pointer(order, start)
         _measure_run(keys, run, count, lows, spans)
         grid = _choose_grid(lows, spans, count)
@@ -180,7 +182,8 @@ def _spatial_order(intervals: Any, groups: Any) -> Any:
             ends, previous = _sort_into_cells(keys, run, count, lows, spans, grid, scratch), 0
             for cell in range(1 << grid[2] + grid[3]):
                 if ends[cell] - previous > 2 * LEAF_SIZE:
-                    runs.append((start + previous, ends[cell] - previous))
+                    runs[waiting, 0], runs[waiting, 1] = start + previous, ends[cell] - previous
+                    waiting += 1
                 previous = ends[cell]
     return order[:listed]
 

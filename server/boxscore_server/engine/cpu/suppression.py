@@ -18,10 +18,12 @@ from boxscore_server.engine.cpu.compiler import compile_kernel, subroutine
 from boxscore_server.engine.cpu.interval_tree import (
     build_tree,
     children_that_meet,
+    holds,
     leaves_for,
+    prefetch_leaf,
     remove,
 )
-from boxscore_server.engine.cpu.ordering import LEAF_SIZE, sortable_bits, spatial_order
+from boxscore_server.engine.cpu.ordering import LEAF_SIZE, sortable_bits
 from boxscore_server.engine.cpu.workspace import (
     BLOCK,
     MOST_SIMD_LANES,
@@ -33,6 +35,7 @@ from boxscore_server.engine.cpu.workspace import (
     TARGET,
     allocate,
     pointer,
+    prefetch,
     run,
 )
 
@@ -44,6 +47,10 @@ A step scores one pair of boxes, or looks at one node of the tree.
 SCRATCH_SHAPE = 2, LEAF_SIZE**2
 """The shape of the integers in which `suppress` lists the nodes to visit and the boxes to score."""
 
+_BOXES_IN_CACHE = 1 << 14
+"""The most boxes whose tree stays in the CPU's cache, so that prefetching would only cost time."""
+_LOOK_AHEAD = 3
+"""How many places of the ranking lie between two steps of prefetching."""
 _BOXES_TYPE = Array(float64, 2, "C", readonly=True)
 _SCORES_TYPE = Array(float64, 1, "C", readonly=True)
 
@@ -122,6 +129,25 @@ def _load_pairs(boxes: Any, kept: int, order: Any, slots: Any, count: int, work:
                 work[TARGET + k * ROW + first + i] = coordinate
 
 
+@subroutine
+def _prefetch_coming(
+    coming: Any, slots: Any, tree: Any, remaining: Any, box_in_slot: Any, boxes: Any
+) -> None:
+    """Starts to load what the `coming` boxes of the ranking will need, in three dependent steps.
+
+    The ranking jumps all over the tree, so a large job would otherwise mostly wait for memory.
+    """
+    prefetch(slots, coming[3 * _LOOK_AHEAD])
+    slot = slots[coming[2 * _LOOK_AHEAD]]
+    if holds(remaining, slot):
+        prefetch_leaf(tree, box_in_slot, slot // LEAF_SIZE)
+    slot = slots[coming[_LOOK_AHEAD]]
+    if holds(remaining, slot):
+        for neighbour in range(slot - slot % LEAF_SIZE, slot - slot % LEAF_SIZE + LEAF_SIZE):
+            if holds(remaining, neighbour):
+                prefetch(pointer(boxes, box_in_slot[neighbour]), 0)
+
+
 def _suppress(
     measure: int,
     score: int,
@@ -156,10 +182,13 @@ def _suppress(
     first_leaf, steps = tree.shape[0] - leaves_for(order.shape[0]), 0
     box_in_slot, remaining = pointer(order, -LEAF_SIZE * first_leaf), pointer(remaining_bits, 0)
     to_visit, to_score = pointer(scratch, 0), pointer(scratch, 1)
+    slot_of, is_large = pointer(slots, 0), order.shape[0] > _BOXES_IN_CACHE
     while rank < ranking.shape[0] and steps < STEPS_PER_CALL:
-        box, rank = pointer(ranking, rank)[0], rank + 1
-        slot = pointer(slots, box)[0]
-        if slot >= 0 and not remaining[slot // LEAF_SIZE] >> slot % LEAF_SIZE & 1:
+        coming = pointer(ranking, rank)
+        if is_large and rank + 3 * _LOOK_AHEAD < ranking.shape[0]:
+            _prefetch_coming(coming, slot_of, tree, remaining, box_in_slot, boxes)
+        box, slot, rank = coming[0], slot_of[coming[0]], rank + 1
+        if slot >= 0 and not holds(remaining, slot):
             continue
         ranking[kept], kept = box, kept + 1
         remove(remaining, slot)
@@ -173,6 +202,8 @@ def _suppress(
                 children &= children - 1
                 if node < first_leaf:
                     to_visit[waiting], waiting = child_slot + 1, waiting + 1
+                    if is_large and child_slot + 1 >= first_leaf:
+                        prefetch_leaf(tree, box_in_slot, child_slot + 1)
                 else:
                     to_score[count], count = child_slot, count + 1
             if count > BLOCK - LEAF_SIZE or (count and not waiting):
@@ -187,8 +218,7 @@ def _suppress(
 
 
 def compile_all() -> None:
-    """Compiles or loads every kernel that NMS needs, ahead of its first use."""
-    spatial_order()
+    """Compiles or loads the kernels that only NMS needs, ahead of its first use."""
     build_tree()
     write_rank_keys()
     read_rank_keys()

@@ -12,7 +12,15 @@ from boxscore.core.options import ScoreOptions
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, FAMILIES, METRICS, supported
-from boxscore_server.engine.cpu import frame_solver, index, kernels, solver, stages, suppression
+from boxscore_server.engine.cpu import (
+    frame_solver,
+    index,
+    kernels,
+    ordering,
+    solver,
+    stages,
+    suppression,
+)
 from boxscore_server.engine.cpu.search import rows_per_chunk, search, whole_matrix
 from boxscore_server.engine.cpu.threads import available_cores, parallel_for
 from boxscore_server.engine.worker import Outcome
@@ -127,11 +135,13 @@ class CpuWorker:
         return found._replace(scores=found.scores.astype(job.pred.dtype, copy=False))
 
 
-def compile_all(box_formats: Iterable[str] = BOX_FORMATS) -> None:
+def compile_all(box_formats: Iterable[str] = BOX_FORMATS, with_nms: bool = True) -> None:
     """Compiles or loads every kernel that a request in these formats can need, ahead of its use."""
     kernels.search()
     index.join()
-    suppression.compile_all()
+    ordering.spatial_order()
+    if with_nms:
+        suppression.compile_all()
     solver.add_rows()
     frame_solver.solve_frames()
     for dtype in map(np.dtype, (np.float32, np.float64)):
