@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from boxscore.core.layouts import LAYOUTS
-from tests.boxes import from_xywh
-
-UPRIGHT = [name for name, layout in LAYOUTS.items() if not layout.has_angle]
+from tests.boxes import UPRIGHT, from_xywh
 
 
 def in_format(xywh, format, random):

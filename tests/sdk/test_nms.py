@@ -6,6 +6,7 @@ import torch
 
 from boxscore import DeadlineExceededError, InvalidBoxError, InvalidRequestError, TooLargeError
 from boxscore.core import limits
+from boxscore.core.layouts import width_of
 from boxscore.core.nms import nms_job, nms_options
 from boxscore.core.options import matrix_options
 from boxscore.core.search_bounds import search_intervals
@@ -13,7 +14,8 @@ from boxscore.core.vocabulary import BOX_FORMATS, METRICS, supported
 from boxscore_server.engine import nms
 from boxscore_server.engine.cpu import suppression
 from tests import boxes, layouts
-from tests.layouts import UPRIGHT, detections
+from tests.boxes import UPRIGHT
+from tests.layouts import detections
 
 THRESHOLDS = (-1, -0.4, 0, 1e-9, 0.1, 0.25, 0.5, 0.9, 1)
 THREE = [[0, 0, 10, 10], [1, 1, 11, 11], [20, 20, 30, 30]]
@@ -63,6 +65,18 @@ def test_hostile_boxes_with_their_own_score_as_the_threshold(local, format):
             for threshold, kept in ((iou, [0, 1]), (np.nextafter(iou, -1), [0])):
                 found = local.nms(pair, [2, 1], format=format, threshold=threshold)
                 assert found.tolist() == kept, (name, pair)
+
+
+@pytest.mark.parametrize("format", ["xywh", "cxcywh", "cxcywhr", "cxcyczlwhr"])
+def test_scenes_of_extreme_numbers(local, format):
+    random = np.random.default_rng(0)
+    extremes = [0, 5e-324, 1e-300, 1e-31, 1e-29, 1e-15, 1, 1 + 2**-52, 3, 90, 1e7, 4e14, 1e15]
+    for metric in supported(METRICS, format) * 4:
+        numbers = random.choice(extremes, random.integers(2, 8))
+        found = random.choice(numbers, (random.integers(1, 200), width_of(format)))
+        found[:, :2] *= random.choice([-1, 1], found[:, :2].shape)
+        scores = random.random(len(found))
+        assert_as_brute_force(local, found, scores, format, metric, THRESHOLDS)
 
 
 @pytest.mark.parametrize("format", UPRIGHT)

@@ -29,7 +29,7 @@ def suppress(job: NmsJob, _cpu: CpuWorker | None = None) -> Indices:
     options, boxes = job.options, np.ascontiguousarray(job.boxes, np.float64)
     intervals = _plain_intervals(boxes, options)
     if intervals is None:
-        intervals = _checked_intervals(boxes, options)
+        intervals = _checked_intervals(job, boxes)
     ranking = _ranking(np.ascontiguousarray(job.scores, np.float64))
     if options.threshold >= 1:  # No score is above 1, and a pile would be scored all against all.
         return ranking
@@ -81,12 +81,12 @@ def _plain_intervals(boxes: Floats, options: NmsOptions) -> Floats | None:
     return intervals if are_plain else None
 
 
-def _checked_intervals(boxes: Floats, options: NmsOptions) -> Floats:
-    """Returns any boxes' search intervals, or raises `InvalidBoxError` for an invalid box."""
-    box_format, metric, threshold, nwd_scale = options
+def _checked_intervals(job: NmsJob, boxes: Floats) -> Floats:
+    """Returns the search intervals of the job's boxes, given as float64. An invalid one raises."""
+    box_format, metric, threshold, nwd_scale = job.options
     grades = index.grades_against_themselves(boxes, box_format)
     if (first := grades.tobytes().find(INVALID)) >= 0:
-        raise InvalidBoxError("boxes", first, explain(boxes[first], box_format))
+        raise InvalidBoxError("boxes", first, explain(job.boxes[first], box_format))
     search = MatrixOptions(box_format, metric, "raise", nwd_scale, threshold, None)
     # Only the two metrics of Gaussians can be above 0 for boxes that do not overlap.
     if is_bounded(search) or (threshold >= 0 and metric not in ("nwd", "probiou")):
