@@ -37,8 +37,8 @@ ROWS: dict[str, Row] = {
     for name, row in suite.ROWS.items()
 }
 PACKAGES = (
-    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco mosec numba numpy "
-    "nvidia-pytriton powerboxes pycocotools shapely torch torchvision tritonclient uvloop"
+    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco mosec motrics numba "
+    "numpy nvidia-pytriton powerboxes pycocotools shapely torch torchvision tritonclient uvloop"
 )
 
 log = logging.getLogger("benchmarks")

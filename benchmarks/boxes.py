@@ -25,6 +25,15 @@ def overlapping_rotated_boxes(count: int) -> tuple[Array, Array]:
     return pred, target
 
 
+def car_pairs(count: int) -> tuple[Array, Array]:
+    """Makes cxcyczlwhr boxes of cars in metres, and a prediction that overlaps each."""
+    random = np.random.default_rng(0)
+    low, high = [-50, -50, -1, 3.5, 1.5, 1.3, -180], [50, 50, 1, 5, 2, 2, 180]
+    target = random.uniform(low, high, (count, 7))
+    pred = target + random.uniform(-1, 1, (count, 7)) * [0.5, 0.5, 0.2, 0.4, 0.2, 0.2, 15]
+    return pred.astype(np.float32), target.astype(np.float32)
+
+
 def scattered_pairs(count: int, huge: int = 20) -> tuple[Array, Array]:
     """xyxy boxes with sides from 8 to 256, and a few across half the scene. Each has a partner."""
     random, canvas = np.random.default_rng(0), 64 * count**0.5

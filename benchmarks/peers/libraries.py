@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import fastbbox
+import motrics
 import numpy as np
 import powerboxes
 import shapely
@@ -78,6 +79,21 @@ def rotated_iou_matrix(pred: Array, target: Array) -> list[Entrant]:
         _powerboxes("serial", partial(powerboxes.rotated_iou_distance, *clockwise)),
         Entrant("fastbbox", "", partial(fastbbox.bbox_overlaps_obb, *radians)),
     ]
+
+
+def iou_3d(pred: Array, target: Array) -> list[Entrant]:
+    """motrics scores one pair in each call. Its boxes are converted beforehand, untimed."""
+    # Its vertical axis is y, and its yaw is in radians.
+    sides = [side[:, [0, 2, 1, 3, 4, 5, 6]] * [*[1] * 6, -np.pi / 180] for side in (pred, target)]
+    forms = {
+        "lists": [side.tolist() for side in sides],
+        "tuples": [list(map(tuple, side.tolist())) for side in sides],
+    }
+
+    def score(preds: Any, targets: Any) -> list[float]:
+        return list(map(motrics.iou_3d, preds, targets))
+
+    return [Entrant("motrics", name, partial(score, *boxes)) for name, boxes in forms.items()]
 
 
 def iou_search(pred: Array, target: Array, threshold: float) -> list[Entrant]:

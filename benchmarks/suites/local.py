@@ -10,6 +10,7 @@ from benchmarks.boxes import (
     SMALL_CALL,
     Array,
     box_pairs,
+    car_pairs,
     overlapping_rotated_boxes,
     scattered_pairs,
 )
@@ -49,6 +50,17 @@ def matrix(
     with Client.local() as client:
         ours = partial(client.score_matrix, *boxes, format=format, metric=metric)
         yield contest(f"{count}×{count} {metric}, {format}", ours, peers(*boxes), effort, lead=lead)
+
+
+def pairs_3d(effort: Effort) -> Iterator[Result]:
+    count = 100_000
+    boxes = car_pairs(count)
+
+    def ours() -> Any:
+        return client.score(*boxes, format="cxcyczlwhr").scores["iou"]
+
+    with Client.local() as client:
+        yield contest(f"{count:,} pairs, 3D iou", ours, libraries.iou_3d(*boxes), effort, lead=5)
 
 
 def gradient(effort: Effort) -> Iterator[Result]:
@@ -99,6 +111,7 @@ ROWS = {
     "iou-matrix": partial(matrix, "iou", "xyxy", 2000, libraries.iou_matrix, 5),
     "ciou-matrix": partial(matrix, "ciou", "xyxy", 2000, libraries.ciou_matrix, 3),
     "rotated-matrix": partial(matrix, "iou", "cxcywhr", 500, libraries.rotated_iou_matrix, 2),
+    "3d-pairs": pairs_3d,
     "gradient": gradient,
     "search": search,
     "input-cost": input_cost,

@@ -82,5 +82,5 @@ def _by_column(boxes: Tensor) -> Tensor:
 ROWS = {
     "small": partial(losses, 1000, 4),
     "large": partial(losses, 1_000_000, 6),
-    "matrix": partial(matrix, "giou", 1000, True, 2),
+    "matrix": partial(matrix, "giou", 1000, True, 4),
 }

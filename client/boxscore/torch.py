@@ -99,6 +99,9 @@ def _validate_and_broadcast(
     `name` is the metric's. The last `box_axes` axes are not broadcast: 1 for pairs, and 2 for a
     matrix. Raises InvalidRequestError for a wrong argument.
     """
+    # The older of torch's two ONNX exporters works from a trace.
+    if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+        operators.refuse_onnx_export()
     require_one_of(_BOX_FORMATS, box_format, "format")
     require_supported(_LOSSES, name, box_format)
     if not 1 / limits.MAX_COORDINATE <= nwd_scale <= limits.MAX_COORDINATE:

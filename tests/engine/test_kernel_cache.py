@@ -43,6 +43,24 @@ def test_a_warm_start_and_its_requests_need_no_compiler_and_no_torch(server):
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 
+def start_and_score_in_3d():
+    engine = build_engine("cpu", None)
+    assert not [name for name in compiler._libraries if "cxcycz" in name or name.endswith("_3")]
+    upright, in_3d = (
+        ScoreJob(score_options(format), *boxes.pairs(1, format))
+        for format in ("xyxy", "cxcyczlwhr")
+    )
+    assert engine.is_instant([upright])
+    assert not engine.is_instant([upright, in_3d])
+    engine.run_on_cpu(in_3d)
+    assert {"measure_cxcyczlwhr", "score_iou_3"} <= set(compiler._libraries)
+
+
+def test_3d_kernels_wait_for_their_first_request_which_stays_off_the_event_loop(server):
+    script = "from tests.engine.test_kernel_cache import start_and_score_in_3d as run; run()"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
 def score_a_pair(cache, *launcher):
     command = ["-m", "boxscore", "score", "--format=xyxy", "--pred=0,0,8,6", "--target=0,0,16,12"]
     variables = os.environ | {"NUMBA_CACHE_DIR": str(cache)}

@@ -10,6 +10,7 @@ from boxscore import InvalidRequestError
 from boxscore.core.layouts import width_of
 from boxscore.torch import box_loss, box_scores, pairwise_scores
 from boxscore_server.engine import operators
+from boxscore_server.engine.cpu import matrix_gradient
 from tests import boxes
 from tests.torch.cases import CASES, crossed, leaves
 
@@ -38,12 +39,12 @@ def test_both_gradients_match_finite_differences(device, format, name):
     assert torch.autograd.gradcheck(loss, sides, atol=1e-7, check_forward_ad=True)
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(3, 5), (31, 20), (0, 4), (4, 0)])
+@pytest.mark.parametrize(("rows", "columns"), [(3, 5), (31, 20), (140, 131), (0, 4), (4, 0)])
 @pytest.mark.parametrize(
     ("format", "metric"), [("cxcywh", "giou"), ("cxcywhr", "iou"), ("cxcyczlwhr", "diou")]
 )
 def test_a_matrix_is_its_pairs(device, monkeypatch, format, metric, rows, columns):
-    monkeypatch.setattr(operators, "BAND_CELLS", 1000)
+    monkeypatch.setattr(matrix_gradient, "CELLS_PER_CHUNK", 1000)
     width = width_of(format)
     sides = (
         crossed(boxes.everyday(2 * rows, format), format).reshape(2, 1, rows, width),
@@ -57,6 +58,36 @@ def test_a_matrix_is_its_pairs(device, monkeypatch, format, metric, rows, column
     weights = torch.linspace(-1, 2, matrix.numel()).to(matrix).view(matrix.shape).mT.contiguous().mT
     found = (torch.autograd.grad(one, (pred, target), weights) for one in (matrix, pairs))
     torch.testing.assert_close(*found)
+
+
+@pytest.mark.parametrize("weighting", ["a sum", "by row", "matched cells", "nothing"])
+def test_a_matrix_s_gradient_for_any_layout_of_weights(device, weighting):
+    pred, target = boxes.everyday(150), crossed(boxes.everyday(200, seed=1), "xyxy")
+    sides = leaves((pred, target), device, torch.float32)
+    matrix = pairwise_scores(*sides, "giou", format="xyxy")
+    pairs = box_scores(sides[0][:, None], sides[1], "giou", format="xyxy")
+    weights = {
+        "a sum": torch.tensor(0.5),
+        "by row": torch.linspace(-1, 1, 150)[:, None],
+        "matched cells": torch.eye(150, 200).roll(7, 1),
+        "nothing": torch.tensor(0.0),
+    }[weighting]
+    weights = weights.to(device).expand(150, 200)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(one, sides, weights) for one in (matrix, pairs))
+    )
+
+
+@pytest.mark.parametrize(("bad_box", "weight"), [(np.nan, 1), (50, np.inf), (50, np.nan)])
+def test_a_bad_cell_spoils_the_gradients_of_its_own_row_and_column(device, bad_box, weight):
+    pred, target = boxes.pairs(30, "xywh")
+    pred[4, 0] = bad_box
+    sides = leaves((pred, target), device)
+    matrix = pairwise_scores(*sides, "giou", format="xywh")
+    weights = torch.ones_like(matrix)
+    weights[4], weights[4, 9] = 0, weight
+    gradients = torch.autograd.grad(matrix, sides, weights)
+    assert [one.isnan().any(1).nonzero().tolist() for one in gradients] == [[[4]], [[9]]]
 
 
 def test_a_score_rises_where_its_loss_falls(device):

@@ -61,8 +61,8 @@ class Client(BaseClient):
         Args:
             pred: N boxes, or one to score against every target.
             target: N boxes, or one. If both sides are float32, so is the result.
-            format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive" or "cxcywhr".
-            metrics: By default iou, giou, diou and ciou, or iou for rotated boxes.
+            format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive", "cxcywhr" or "cxcyczlwhr".
+            metrics: By default iou, giou, diou and ciou, or iou for rotated and 3D boxes.
             losses: Any metrics, and "log_iou".
             gradients: Also give d loss / d pred for each loss.
             on_invalid: "raise" an `InvalidBoxError`, or give "nan" for such pairs.

@@ -71,6 +71,7 @@ def define_operator(
 
     def fake(*arguments: Any) -> Any:
         """Returns an unfilled tensor like the result, for torch.compile and for meta tensors."""
+        refuse_onnx_export()
         return arguments[0].new_empty(shape_of(*arguments))
 
     _library.impl(name, kernel, "CompositeExplicitAutograd")
@@ -79,6 +80,15 @@ def define_operator(
     _library.impl(name, for_torch_func.apply, "FuncTorchDynamicLayerFrontMode")
     torch.library.register_fake(f"boxscore::{name}", fake, lib=_library)
     return operator
+
+
+def refuse_onnx_export() -> None:
+    """Raises NotImplementedError while torch exports a model to ONNX, and otherwise returns."""
+    if torch.onnx.is_in_onnx_export():
+        raise NotImplementedError(
+            "boxscore.torch cannot be exported to ONNX, because it runs kernels of its own; "
+            "export the model without these calls, and apply them to its outputs"
+        )
 
 
 def _needs_derivative(arguments: tuple[Any, ...]) -> bool:

@@ -14,17 +14,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from boxscore.core.layouts import width_of
+from boxscore.errors import InvalidRequestError
 from boxscore_server.engine.cpu import kernels, stages
+from boxscore_server.engine.cpu.matrix_gradient import fill_gradients
 from boxscore_server.engine.cpu.threads import parallel_for
 from boxscore_server.engine.cpu.worker import PAIRS_PER_CHUNK, CpuWorker
 from boxscore_server.engine.custom_ops import define_operator
-from boxscore_server.engine.gpu.launches import launch, launch_matrix
+from boxscore_server.engine.custom_ops import refuse_onnx_export as refuse_onnx_export
+from boxscore_server.engine.gpu.launches import launch, launch_gradients, launch_matrix
 from boxscore_server.geometry.steps import Scoring
 
 BAND_CELLS = 1 << 20
-"""How many cells of a matrix are differentiated at a time, which bounds the memory used."""
+"""How many cells of a matrix get their tangents at a time, which bounds the memory used."""
 SMALL_MATRIX = 512
 """The number of cells below which the CPU scores a batch of matrices faster as a list of pairs."""
+FEW_BOXES = 4
+"""The number of boxes below which their gradient in a matrix is faster from a list of pairs."""
 
 
 def runs_gpu_kernels(boxes: Tensor) -> bool:
@@ -32,8 +38,28 @@ def runs_gpu_kernels(boxes: Tensor) -> bool:
     return boxes.is_cuda and torch.version.hip is None
 
 
+def _require_alike(pred: Tensor, target: Tensor, scoring: Scoring, box_axes: int) -> None:
+    """Raises InvalidRequestError unless a kernel can read the two tensors of boxes as they are.
+
+    They must agree in all but their last `box_axes` axes. `boxscore.torch` sees to that, but a
+    graph from `torch.jit.trace` repeats only the conversions that its example needed.
+    """
+    ours, theirs = pred.shape, target.shape
+    if not (
+        ours[:-box_axes] == theirs[:-box_axes]
+        and ours[-1] == theirs[-1] == width_of(scoring.box_format)
+        and pred.dtype == target.dtype in (torch.float32, torch.float64)
+        and pred.device == target.device
+    ):
+        raise InvalidRequestError(
+            f"pred is {pred.type()} {tuple(ours)} and target is {target.type()} {tuple(theirs)}, "
+            "which this traced call does not convert or broadcast; trace it with such inputs"
+        )
+
+
 def _pairs(pred: Tensor, target: Tensor, scoring: Scoring, nwd_scale: float) -> Tensor:
     """Computes the score or loss of each pair: two tensors of [..., K] give [...]."""
+    _require_alike(pred, target, scoring, box_axes=1)
     values = pred.new_empty(pred.shape[:-1])
     if not runs_gpu_kernels(pred):
         return _run_on_cpu(stages.value(scoring), nwd_scale, pred, target, None, values)
@@ -50,16 +76,12 @@ def _pairs_backward(
 
     Returns a gradient in the shape of the boxes.
     """
-    values = pred.new_empty(pred.shape)
     if not runs_gpu_kernels(pred):
         stage = stages.value_gradient(scoring, wrt)
-        return _run_on_cpu(stage, nwd_scale, pred, target, weights, values)
-    weights = weights.reshape(-1)  # The gradient of a sum is one number, with a stride of 0.
-    count = len(weights)
-    fields = {"target": target.contiguous(), "weights": weights, "values": values}
-    settings = {"wrt": wrt, "weight_stride": weights.stride(0), "nwd_scale": nwd_scale}
-    launch(scoring, "gradients", count, pred.contiguous(), rows=count, **fields, **settings)
-    return values
+        return _run_on_cpu(stage, nwd_scale, pred, target, weights, pred.new_empty(pred.shape))
+    # To the GPU's kernel, each pair is a matrix of one cell.
+    preds, targets = (boxes.reshape(-1, 1, pred.shape[-1]) for boxes in (pred, target))
+    return launch_gradients(scoring, nwd_scale, wrt, preds, targets, weights).view(pred.shape)
 
 
 def _pairs_jvp(
@@ -94,6 +116,7 @@ def _run_on_cpu(
 
 def _matrix(pred: Tensor, target: Tensor, scoring: Scoring, nwd_scale: float) -> Tensor:
     """Scores all against all: [..., N, K] and [..., M, K] give [..., N, M]."""
+    _require_alike(pred, target, scoring, box_axes=2)
     shape = _matrix_shape(pred, target)
     pred, target = _batched(pred), _batched(target)
     if runs_gpu_kernels(pred):
@@ -118,15 +141,16 @@ def _matrix_backward(
     """
     shape = (pred, target)[wrt].shape
     pred, target, weights = map(_batched, (pred, target, weights))
-    gradient = pred.new_zeros((pred, target)[wrt].shape)
-    for rows in _bands(pred, target):
-        boxes = _all_pairs(pred[:, rows], target)
-        cells = _pairs_backward(*boxes, scoring, nwd_scale, weights[:, rows], wrt)
-        if wrt == 0:
-            gradient[:, rows].add_(cells.sum(2))
-        else:
-            gradient.add_(cells.sum(1))
-    return gradient.view(shape)
+    if runs_gpu_kernels(pred):
+        return launch_gradients(scoring, nwd_scale, wrt, pred, target, weights).view(shape)
+    if shape[-2] < FEW_BOXES:
+        cells = _pairs_backward(*_all_pairs(pred, target), scoring, nwd_scale, weights, wrt)
+        return cells.sum(2 - wrt).view(shape)
+    gradients = pred.new_empty(len(pred), *shape[-2:], device="cpu")
+    preds, targets, each = (one.numpy(force=True) for one in (pred, target, weights))
+    out = gradients.numpy()
+    fill_gradients(scoring, nwd_scale, wrt, preds, targets, each, out, torch.get_num_threads())
+    return gradients.view(shape).to(pred.device)
 
 
 def _matrix_jvp(

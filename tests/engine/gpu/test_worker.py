@@ -120,3 +120,13 @@ def test_the_check_catches_a_device_that_is_slightly_wrong(worker, monkeypatch):
     monkeypatch.setattr(tasks, "_upload", lambda *given: (t := upload(*given)).float().to(t.dtype))
     with pytest.raises(DeviceError, match="disagrees with the CPU kernel"):
         startup.check_against(CpuWorker(), worker)
+
+
+def test_3d_kernels_are_checked_before_their_first_job(gpu, monkeypatch):
+    worker, upload = startup.start_gpu(gpu, CpuWorker()), tasks._upload
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks, "_upload", lambda *given: (t := upload(*given)).float().to(t.dtype))
+        with pytest.raises(DeviceError, match=r"disagrees with the CPU kernel on .*cxcyczlwhr"):
+            worker.run([job(2, "cxcyczlwhr")])
+    (result,) = worker.run([job(2, "cxcyczlwhr")])
+    np.testing.assert_allclose(result.values, CpuWorker().score(job(2, "cxcyczlwhr")).values)

@@ -96,9 +96,11 @@ def _build(codegen: Any, name: str, loops: Sequence[Loop]) -> Any:
     module = library.create_ir_module(name)
     simd_lanes = MOST_SIMD_LANES // (2 if "+avx512f" in codegen.magic_tuple()[2] else 4)
     # Rotated boxes take long chains of dependent steps. With two registers' worth of pairs, the CPU
-    # works on one chain while the other waits. In other stages, that only makes registers run out.
+    # works on one chain while the other waits. In their gradients, as in other stages, that only
+    # makes registers run out.
     is_rotated = any(layout.has_angle and key in name for key, layout in LAYOUTS.items())
-    write_stage(module, name, loops, 2 * simd_lanes if is_rotated else simd_lanes)
+    registers = 2 if is_rotated and "gradient" not in name else 1
+    write_stage(module, name, loops, registers * simd_lanes)
     library.add_ir_module(module)
     library.finalize()
     return library

@@ -10,6 +10,7 @@ caller gets the stage's address.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, wraps
+from operator import add
 from typing import ParamSpec
 
 from boxscore.core.layouts import width_of
@@ -63,12 +64,21 @@ def _pair(offset: int, axes: int) -> Pair:
     return Pair(*_rows(offset, FIELD_COUNTS[axes]))
 
 
+def _reading(side: int, walked: int | None) -> Reading:
+    """Tells how a stage reads pred (`side` 0) or target (1), if it walks the side `walked`."""
+    return "at_index" if side == walked else "per_pair"
+
+
 def _scorer(
-    box_format: str, kind: type[PairScorer] = PairScorer, pred_reading: Reading = "per_pair"
+    box_format: str, kind: type[PairScorer] = PairScorer, walked: int | None = None
 ) -> PairScorer:
-    """Makes a scorer whose inputs are the coordinates in the workspace's PRED and TARGET rows."""
+    """Makes a scorer whose inputs are the coordinates in the workspace's PRED and TARGET rows.
+
+    Of the side `walked`, 0 for pred or 1 for target, it reads only the box at the stage's index.
+    """
     width = width_of(box_format)
-    pred, target = _rows(at.PRED, width, pred_reading), _rows(at.TARGET, width)
+    pred = _rows(at.PRED, width, _reading(0, walked))
+    target = _rows(at.TARGET, width, _reading(1, walked))
     return kind(box_format, pred, target, _setting(at.NWD_SCALE))
 
 
@@ -145,39 +155,77 @@ def matrix_row(scoring: Scoring) -> list[Loop]:
     Those runs store the terms that depend on one box alone, so that no cell computes them again.
     """
     usual = _scorer(scoring.box_format)
-    cell = usual.score(scoring.metric)
-    of_preds, of_targets = _terms_of_one_box(cell)
-    assert max(len(of_preds), len(of_targets)) <= at.MOST_FIELDS
-    preds, targets = _into(at.PRED_TERMS, of_preds), _into(at.TARGET_TERMS, of_targets)
-    rewritten = {term: input_symbol(Load(offset, "at_index")) for offset, term in preds.items()}
-    rewritten |= {term: input_symbol(Load(offset)) for offset, term in targets.items()}
-    for symbol in trace([cell]):
+    if not scoring.allows_crossed:
+        (cell,), preparations = _with_stored_terms([usual.score(scoring.metric)], walked=0)
+        return [Loop({at.RESULTS: cell}), *preparations]
+    # The second pass marks invalid boxes, so the first need not.
+    outputs = [FORMULAS[scoring.metric](usual.pair), usual.nan_if_invalid]
+    (cell, nan_if_invalid), preparations = _with_stored_terms(outputs, walked=0)
+    if_crossed = _scorer(scoring.box_format, CrossedPairScorer, walked=0).score(scoring.metric)
+    return [_results_loop(scoring, [cell], [if_crossed], nan_if_invalid), *preparations]
+
+
+@_stage
+def matrix_gradient(scoring: Scoring, wrt: int) -> list[Loop]:
+    """Compiles the stage that adds the weighted gradients of a line of cells to the RESULTS rows.
+
+    The cells pair a block of predictions (`wrt` 0) or targets (1), whose gradients these are, with
+    the other side's box at `index`. So each SIMD lane sums for a box of its own. The stage must
+    first be prepared as `matrix_row` is. It allows crossed boxes.
+    """
+    usual, walked = _scorer(scoring.box_format), 1 - wrt
+    (weight,), largest = _rows(at.WEIGHTS, 1), _setting(at.LARGEST)
+    # A weight of 0 gives a gradient of 0, so each of the two passes adds only its own pairs.
+    is_valid = usual.nan_if_invalid == usual.nan_if_invalid
+    slopes = usual.value_gradient(scoring, wrt, where(is_valid, weight, 0.0), largest)
+    outputs, preparations = _with_stored_terms([usual.nan_if_invalid, *slopes], walked)
+    nan_if_invalid, *slopes = outputs
+    crossed = _scorer(scoring.box_format, CrossedPairScorer, walked)
+    weight_if_crossed = where(nan_if_invalid == nan_if_invalid, 0.0, weight)
+    if_crossed = crossed.value_gradient(scoring, wrt, weight_if_crossed, largest)
+    totals = _rows(at.RESULTS, len(slopes))
+    first, second = (_into(at.RESULTS, map(add, totals, one)) for one in (slopes, if_crossed))
+    return [Loop(first, nan_if_invalid, second), *preparations]
+
+
+def _with_stored_terms(outputs: Sequence[Real], walked: int) -> tuple[list[Real], list[Loop]]:
+    """Rewrites a cell's outputs, so that they read from the workspace what one box determines.
+
+    Of the side `walked`, 0 for pred or 1 for target, they read the box at the stage's index.
+    Returns them with the two loops that store the predictions' and the targets' terms.
+    """
+    rewritten: dict[Real, Real] = {}
+    preparations = []
+    for side, terms in enumerate(_terms_of_one_box(outputs)):
+        assert len(terms) <= at.MOST_FIELDS
+        offset = (at.PRED_TERMS, at.TARGET_TERMS)[side]
+        rewritten.update(zip(terms, _rows(offset, len(terms), _reading(side, walked)), strict=True))
+        preparations.append(Loop(_into(offset, terms)))
+    for symbol in trace(outputs):
         if symbol not in rewritten and symbol.operands:
             operands = (rewritten.get(one, one) for one in symbol.operands)
             rewritten[symbol] = Symbol(symbol.operation, tuple(operands))
-    if_crossed = _scorer(scoring.box_format, CrossedPairScorer, "at_index").score(scoring.metric)
-    if scoring.allows_crossed:  # The second pass marks invalid boxes, so the first need not.
-        cell = FORMULAS[scoring.metric](usual.pair)
-    row = _results_loop(scoring, [rewritten[cell]], [if_crossed], rewritten[usual.nan_if_invalid])
-    return [row, Loop(preds), Loop(targets)]
+    return [rewritten.get(one, one) for one in outputs], preparations
 
 
-def _terms_of_one_box(cell: Real) -> tuple[list[Symbol], list[Symbol]]:
-    """Finds the largest subexpressions of a score that depend on only one of its two boxes.
+def _terms_of_one_box(outputs: Sequence[Real]) -> tuple[list[Symbol], list[Symbol]]:
+    """Finds the largest subexpressions of a cell's outputs that depend on only one of its boxes.
 
     Returns those of the prediction, and then those of the target.
     """
     boxes_used: dict[Real, set[str]] = {}
-    for symbol in trace([cell]):
-        if isinstance(load := symbol.source, Load) and load.reading == "per_pair":
-            boxes_used[symbol] = {"target" if load.offset >= at.TARGET else "pred"}
-        else:
+    for symbol in trace(outputs):
+        if not isinstance(load := symbol.source, Load) or load.reading != "per_pair":
             boxes_used[symbol] = set().union(*(boxes_used.get(one, ()) for one in symbol.operands))
+        elif load.offset == at.WEIGHTS:
+            boxes_used[symbol] = {"pred", "target"}
+        else:
+            boxes_used[symbol] = {"target" if load.offset >= at.TARGET else "pred"}
 
     def is_term(symbol: Symbol) -> bool:
         """Tests that a symbol depends on one box, and is a number, as a workspace row needs."""
         return len(boxes_used[symbol]) == 1 and symbol.operation not in CONDITIONS
 
-    terms = list(filter(is_term, trace([cell], stops_at=is_term)))
+    terms = list(filter(is_term, trace(outputs, stops_at=is_term)))
     of_pred = [term for term in terms if "pred" in boxes_used[term]]
     return of_pred, [term for term in terms if "target" in boxes_used[term]]

@@ -24,7 +24,7 @@ MOST_SIMD_LANES = 16
 """The most pairs in one iteration of a stage. A stage rounds its count up to whole iterations."""
 MOST_COORDINATES = max(map(width_of, LAYOUTS))
 """The rows set aside for the coordinates of a box, or for its gradient."""
-MOST_FIELDS = 24
+MOST_FIELDS = 32
 """The rows set aside for a pair's measurements, or for the terms that depend on one box alone."""
 
 NWD_SCALE, GOOD_FROM, EXCELLENT_FROM, LARGEST = range(4)

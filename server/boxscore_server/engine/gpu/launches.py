@@ -18,6 +18,9 @@ from boxscore_server.engine.gpu.source import (
 )
 from boxscore_server.geometry.steps import Scoring
 
+GRADIENT_THREADS = 1 << 18
+"""About how many threads share the gradient of a large matrix, which is enough to fill a card."""
+
 
 class Module(Protocol):
     """A set of compiled kernels, which are launched by name."""
@@ -71,7 +74,7 @@ def launch(
 def launch_matrix(
     compiled_for: str | Scoring, pred: Tensor, target: Tensor, **fields: Tensor | float
 ) -> None:
-    """Launches the `matrix` kernel on boxes of [batches, N, 4 or 5] and [batches, M, 4 or 5].
+    """Launches the `matrix` kernel on boxes of [batches, N, K] and [batches, M, K].
 
     The other arguments are as for `launch`.
     """
@@ -79,3 +82,24 @@ def launch_matrix(
     threads = batches * -(-rows // ROWS_PER_THREAD) * columns
     sizes = {"batches": batches, "rows": rows, "columns": columns}
     launch(compiled_for, "matrix", threads, pred, target=target, **sizes, **fields)
+
+
+def launch_gradients(
+    scoring: Scoring, nwd_scale: float, wrt: int, pred: Tensor, target: Tensor, weights: Tensor
+) -> Tensor:
+    """Backpropagates from a batch of matrices to pred (`wrt` 0) or target (1), in one launch.
+
+    The boxes are [batches, N, K] and [batches, M, K], and `weights` has a number for each cell.
+    They may have any strides. Returns a gradient in the shape of the side `wrt`.
+    """
+    boxes, others = (target, pred) if wrt else (pred, target)
+    count = boxes.shape[:2].numel()
+    slices = max(1, min(others.shape[1] // ROWS_PER_THREAD, GRADIENT_THREADS // max(1, count)))
+    sums = boxes.new_empty(slices, *boxes.shape)
+    weights = weights.reshape(-1)  # The gradient of a sum is one number, with a stride of 0.
+    arrays = {"target": target.contiguous(), "weights": weights, "values": sums}
+    sizes = {"batches": len(pred), "rows": pred.shape[1], "columns": target.shape[1]}
+    settings = {"wrt": wrt, "slices": slices, "weight_stride": weights.stride(0)}
+    fields = arrays | sizes | settings
+    launch(scoring, "gradients", slices * count, pred.contiguous(), nwd_scale=nwd_scale, **fields)
+    return sums[0] if slices == 1 else sums.sum(0)

@@ -45,7 +45,7 @@ class Arguments(ctypes.Structure):
         ("losses", _INT),  # The losses to compute, from `pack_metrics`.
         ("wrt", _INT),  # The box to differentiate with respect to: 0 for pred, 1 for target.
         ("weight_stride", _INT),  # The distance between two pairs' weights, which may be 0.
-        ("slices", _INT),  # The number of threads that share one row of a top-k search.
+        ("slices", _INT),  # The number of threads that share a row of a top-k search or a gradient.
         ("room", _INT),  # How many cells fit in the output, or in each heap of a top-k search.
         ("nwd_scale", _DOUBLE),  # The length by which NWD divides its distance.
         ("good_from", _DOUBLE),  # The lowest IoU that is graded good.

@@ -1,6 +1,6 @@
-// The kernels behind boxscore.torch, for one score or loss. A thread takes one pair.
+// The kernels behind boxscore.torch, for one score or loss.
 
-// Writes each pair's score or loss to `values`.
+// Writes each pair's score or loss to `values`. A thread takes one pair.
 KERNEL scores(Arguments a) {
     Int i = thread_number();
     if (i >= a.rows) return;
@@ -11,14 +11,23 @@ KERNEL scores(Arguments a) {
     store(a, a.values, i, score);
 }
 
-// Writes each pair's weight times its gradient to `values`, for pred (`wrt` 0) or target (1).
+// Backpropagates the weights of a batch of matrices to pred (`wrt` 0) or target (1). A list of
+// pairs is a batch of matrices of one cell. `slices` threads share each box of that side: each
+// walks its share of the other side's boxes, and writes its sum to `values`, which is
+// [slices, batches, boxes, WIDTH]. The host adds the slices up.
 KERNEL gradients(Arguments a) {
-    Int i = thread_number();
-    if (i >= a.rows) return;
-    double pred[WIDTH], target[WIDTH], gradient[WIDTH];
-    double weight = load(a, a.weights, i * a.weight_stride);
-    load_box(a, a.pred, i, pred);
-    load_box(a, a.target, i, target);
-    cell_gradient(a, a.wrt, pred, target, &weight, gradient);
-    store_box(a, a.values, i, gradient);
+    Int boxes = a.wrt ? a.columns : a.rows, others = a.wrt ? a.rows : a.columns;
+    Int thread = thread_number(), slice = thread / (a.batches * boxes);
+    if (slice >= a.slices) return;
+    Int box = thread % boxes, batch = thread / boxes - slice * a.batches;
+    double pred[WIDTH], target[WIDTH], gradient[WIDTH], sum[WIDTH] = {};
+    for (Int other = slice; other < others; other += a.slices) {
+        Int row = batch * a.rows + (a.wrt ? other : box), column = a.wrt ? box : other;
+        double weight = load(a, a.weights, (row * a.columns + column) * a.weight_stride);
+        load_box(a, a.pred, row, pred);
+        load_box(a, a.target, batch * a.columns + column, target);
+        cell_gradient(a, a.wrt, pred, target, &weight, gradient);
+        for (int k = 0; k < WIDTH; k++) sum[k] += gradient[k];
+    }
+    store_box(a, a.values, thread, sum);
 }
