@@ -51,6 +51,8 @@ def test_packed_messages(stub):
         (UNPACKED | {"scores": []}, "3 boxes and 0 scores"),
         (UNPACKED | {"scores": [1, 2, np.nan]}, "scores[2] is NaN"),
         (UNPACKED | {"boxes": [pb.Box(coordinates=[1, 2])]}, "boxes[0] has 2 numbers"),
+        (UNPACKED | {"boxes": [pb.Box(coordinates=range(5))]}, "boxes[0] has 5 numbers"),
+        (UNPACKED | {"boxes": [*UNPACKED["boxes"], pb.Box()]}, "boxes[3] has 0 numbers"),
         (UNPACKED | {"threshold": np.nan}, "threshold is nan"),
     ],
 )

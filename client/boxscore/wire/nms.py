@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from boxscore.core import limits
+from boxscore.core.layouts import width_of
 from boxscore.core.nms import NmsJob, nms_job, nms_options
 from boxscore.core.types import Indices
 from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES
@@ -31,7 +33,11 @@ def write_request(job: NmsJob) -> Parts:
 
 def read_request(data: Data) -> Request[Indices]:
     """Decodes a packed or unpacked NmsRequest into its job and the writer of its reply."""
-    packed, request = framing.parse_around(pb.NmsRequest, data, _PACKED_FIELDS)
+    # Unpacked boxes usually lead the message, and NumPy reads those several times as fast.
+    leading, rest = np.empty((0, 0)), data
+    if len(data) <= limits.UNPACKED_BYTES:
+        leading, rest = framing.split_rows(data, pb.NmsRequest.BOXES_FIELD_NUMBER)
+    packed, request = framing.parse_around(pb.NmsRequest, rest, _PACKED_FIELDS)
     options = nms_options(
         BOX_FORMATS.name(request.format),
         LOSSES.name(request.metric or pb.METRIC_IOU),
@@ -39,11 +45,13 @@ def read_request(data: Data) -> Request[Indices]:
     )
     box_type = packed_box_type(request.dtype, options.format)
     if box_type is None and not any(packed.values()):
-        boxes = read_unpacked(request, "boxes", options.format)
+        boxes = leading
+        if request.boxes or leading.shape[1] != width_of(options.format):
+            boxes = read_unpacked(framing.parse(pb.NmsRequest, data), "boxes", options.format)
         job = nms_job(boxes, request.scores[:], request.groups[:] or None, options)
         return Request(job, _write_unpacked, False)
     boxes = read_packed(packed.get(1, b""), box_type, "boxes")
-    if request.boxes or request.scores or request.groups:
+    if len(leading) or request.boxes or request.scores or request.groups:
         raise InvalidRequestError("dtype is set, so send packed fields, and no unpacked ones")
     scores = framing.unpack(packed.get(2, b""), boxes.dtype, "scores")
     groups = framing.unpack(packed.get(3, b""), np.dtype(np.int32), "groups")
