@@ -21,7 +21,8 @@ CONFORMANCE = [
 ]
 # The rules that tie one field to another, and 3.0, which JSON Schema counts as an integer.
 BEYOND_THE_SCHEMA = re.compile(
-    r"^(pred|target|boxes)\[\d+\](: Expected `array` of length [457]| has a )|numbers; a \w+ box has"
+    r"^(pred|target|boxes)\[\d+\](: Expected `array` of length [457]| has a )"
+    r"|numbers; a \w+ box has"
     r"|no agreed form for|gradients are of losses|at most excellent_from|as many of each"
     r"|Expected `int[^`]*`, got `float`|^the rule |give one for each box"
 )

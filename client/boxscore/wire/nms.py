@@ -5,7 +5,7 @@ import numpy as np
 from boxscore.core import limits
 from boxscore.core.layouts import width_of
 from boxscore.core.nms import NmsJob, nms_job, nms_options
-from boxscore.core.types import Indices
+from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES
 from boxscore.errors import InvalidRequestError
 from boxscore.v1 import boxscore_pb2 as pb
@@ -45,7 +45,7 @@ def read_request(data: Data) -> Request[Indices]:
     )
     box_type = packed_box_type(request.dtype, options.format)
     if box_type is None and not any(packed.values()):
-        boxes = leading
+        boxes: Floats = leading
         if request.boxes or leading.shape[1] != width_of(options.format):
             boxes = read_unpacked(framing.parse(pb.NmsRequest, data), "boxes", options.format)
         job = nms_job(boxes, request.scores[:], request.groups[:] or None, options)

@@ -23,6 +23,7 @@ _SLACK = 2e-6
 def suppress(job: NmsJob, _cpu: CpuWorker | None = None) -> Indices:
     """Returns the indices of the boxes that NMS keeps, highest score first.
 
+    It uses one thread, and takes a worker only because every function in `CPU_ONLY` does.
     Raises `InvalidBoxError` for an invalid box or a NaN score, and `TooLargeError` after
     `limits.NMS_STEPS` steps.
     """
