@@ -36,9 +36,9 @@ def suppression(format: str, count: int, lead: float, effort: Effort) -> Iterato
     boxes, scores = detections(count, format)
     peers = suppressors.upright if format == "xyxy" else suppressors.rotated
     with Client.local() as client:
-        ours = partial(client.nms, boxes, scores, format=format, threshold=THRESHOLD)
+        call = partial(client.nms, boxes, scores, format=format, threshold=THRESHOLD)
         entrants = peers(boxes, scores, THRESHOLD)
-        yield contest(f"NMS of {count:,} boxes, {format}", ours, entrants, effort, lead=lead)
+        yield contest(f"NMS of {count:,} boxes, {format}", call, entrants, effort, lead=lead)
 
 
 ROWS = {
