@@ -11,8 +11,9 @@ from typing import Literal
 
 from boxscore.core import limits
 from boxscore.core.layouts import LAYOUTS
+from boxscore.core.nms import NMS_THRESHOLD
 from boxscore.core.options import NWD_SCALE
-from boxscore.core.vocabulary import LOSSES, METRICS, ROTATED, ROTATED_LOSSES, require_one_of
+from boxscore.core.vocabulary import LOSSES, METRICS, require_one_of, require_supported
 from boxscore.errors import InvalidRequestError, require_extra
 
 require_extra("boxscore.torch", "torch", "torch", "numba")
@@ -20,9 +21,9 @@ require_extra("boxscore.torch", "torch", "torch", "numba")
 import torch
 from torch import Tensor
 
-from boxscore_server.engine import operators
+from boxscore_server.engine import nms_operator, operators
 
-__all__ = ["box_loss", "box_scores", "pairwise_scores"]
+__all__ = ["box_loss", "box_scores", "nms", "pairwise_scores"]
 
 # These are tuples because torch.compile cannot look into the vocabulary's own mappings.
 _BOX_FORMATS, _LOSSES = tuple(LAYOUTS), tuple(LOSSES)
@@ -41,9 +42,11 @@ def box_loss(
 
     Args:
         pred: [..., 4], or [..., 5] for "cxcywhr", whose angle is in counter-clockwise degrees.
+            3D boxes are [..., 7], with a heading in degrees from the x axis toward the y axis.
         target: Boxes in the shape of `pred`, or in a shape that broadcasts with it.
         loss: The name of any metric, such as "giou", or "log_iou".
-        format: The box format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive" or "cxcywhr".
+        format: The box format: "xyxy", "xywh", "cxcywh", "xyxy_inclusive", "cxcywhr" or
+            "cxcyczlwhr".
         reduction: "none" returns a loss for each pair, as [...]. "mean" and "sum" return a scalar.
             The mean of no boxes is 0, since a batch may have no objects.
         nwd_scale: The length that normalizes NWD, in the boxes' own units.
@@ -61,8 +64,8 @@ def box_scores(
 ) -> Tensor:
     """Computes each prediction's score against its target, such as their IoU. Higher is better.
 
-    Two tensors of [..., 4], or [..., 5] for rotated boxes, give [...]. The arguments are as for
-    `box_loss`.
+    Two tensors of [..., 4] give [...], as do rotated boxes of [..., 5] and 3D boxes of [..., 7].
+    The arguments are as for `box_loss`.
     """
     require_one_of(METRICS, metric, "metric")
     return _score_pairs(pred, target, metric, format, False, nwd_scale)
@@ -81,6 +84,38 @@ def pairwise_scores(
     return operators.matrix(pred, target, format, metric, False, nwd_scale)
 
 
+def nms(
+    boxes: Tensor,
+    scores: Tensor,
+    *,
+    format: str,
+    threshold: float = NMS_THRESHOLD,
+    metric: str = "iou",
+    groups: Tensor | None = None,
+    nwd_scale: float = NWD_SCALE,
+) -> Tensor:
+    """Keeps the best box of each cluster of overlapping boxes, as `Client.nms` does.
+
+    Unlike the scores and losses, it always runs on the CPU, and raises `InvalidBoxError` for an
+    invalid box or a NaN score.
+
+    Args:
+        boxes: [N, coordinates].
+        scores: [N], the boxes' confidences.
+        threshold: A box is dropped if its `metric` against a kept box is above this.
+        groups: [N], such as the boxes' classes. Boxes of different groups never drop each other.
+
+    Returns:
+        The indices of the kept boxes, highest score first, as int64 on the boxes' device.
+    """
+    for name, column in (("boxes", boxes), ("scores", scores), ("groups", groups)):
+        if not isinstance(column, Tensor) and (column is not None or name != "groups"):
+            raise InvalidRequestError(f"{name} is not a tensor")
+    columns = boxes.detach(), scores.detach(), None if groups is None else groups.detach()
+    kept: Tensor = nms_operator.nms(*columns, format, metric, threshold, nwd_scale)
+    return kept
+
+
 def _score_pairs(
     pred: Tensor, target: Tensor, name: str, box_format: str, is_loss: bool, nwd_scale: float
 ) -> Tensor:
@@ -97,9 +132,11 @@ def _validate_and_broadcast(
     `name` is the metric's. The last `box_axes` axes are not broadcast: 1 for pairs, and 2 for a
     matrix. Raises InvalidRequestError for a wrong argument.
     """
+    # The older of torch's two ONNX exporters works from a trace.
+    if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+        operators.refuse_onnx_export()
     require_one_of(_BOX_FORMATS, box_format, "format")
-    if box_format == ROTATED:
-        require_one_of(ROTATED_LOSSES, name, "the metric of rotated boxes")
+    require_supported(_LOSSES, name, box_format)
     if not 1 / limits.MAX_COORDINATE <= nwd_scale <= limits.MAX_COORDINATE:
         raise InvalidRequestError(f"nwd_scale is {nwd_scale}; use a number from 1e-15 to 1e+15")
     width = len(LAYOUTS[box_format].coordinates)

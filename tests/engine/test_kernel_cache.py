@@ -19,7 +19,7 @@ from tests.servers import ROOT
 
 
 def every_kind_of_job():
-    for format in boxes.BOX_FORMATS:
+    for format in boxes.FORMATS_2D:
         for dtype in (np.float32, np.float64):
             sides = boxes.pairs(3, format, dtype=dtype)
             yield ScoreJob(score_options(format, [], supported(LOSSES, format), True), *sides)
@@ -40,6 +40,24 @@ def start_and_score():
 
 def test_a_warm_start_and_its_requests_need_no_compiler_and_no_torch(server):
     script = "from tests.engine.test_kernel_cache import start_and_score; start_and_score()"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def start_and_score_in_3d():
+    engine = build_engine("cpu", None)
+    assert not [name for name in compiler._libraries if "cxcycz" in name or name.endswith("_3")]
+    upright, in_3d = (
+        ScoreJob(score_options(format), *boxes.pairs(1, format))
+        for format in ("xyxy", "cxcyczlwhr")
+    )
+    assert engine.is_instant([upright])
+    assert not engine.is_instant([upright, in_3d])
+    engine.run_on_cpu(in_3d)
+    assert {"measure_cxcyczlwhr", "score_iou_3"} <= set(compiler._libraries)
+
+
+def test_3d_kernels_wait_for_their_first_request_which_stays_off_the_event_loop(server):
+    script = "from tests.engine.test_kernel_cache import start_and_score_in_3d as run; run()"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 

@@ -3,10 +3,10 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from threading import Event, Lock, Thread
 
 from boxscore.core.jobs import ScoringJob
+from boxscore.errors import MissingExtraError
 from boxscore_server.engine.worker import NoDeviceError, Outcome, Worker
 
 log = logging.getLogger(__name__)
@@ -28,8 +28,6 @@ class Accelerator:
 
         It is None before its start and after a failure.
         """
-        self.first_attempt: Future[None] = Future()
-        """A future that is done once the first attempt to start the GPU has ended, either way."""
         self._on_failure: Callable[[], object] = lambda: None
         self._has_failed = Event()
         """The event that tells the supervising thread that the worker was taken out of service."""
@@ -41,7 +39,6 @@ class Accelerator:
         `on_failure` is called at each failure.
         """
         self._on_failure = on_failure
-        self.first_attempt.set_running_or_notify_cancel()
         Thread(target=self._supervise, name="boxscore-gpu-start", daemon=True).start()
 
     def run(self, batch: Sequence[ScoringJob]) -> list[Outcome] | None:
@@ -83,14 +80,11 @@ class Accelerator:
             if self.worker is None and not self._has_failed.is_set():
                 self.worker = worker = self._start()
                 log.info("%s has passed its check, and joins the CPU", worker.name)
-        except NoDeviceError as error:
+        except (NoDeviceError, MissingExtraError) as error:
             log.info("the CPU takes all work, since %s", error)
             return False
         except Exception as error:
             self._report(error)
-        finally:
-            if not self.first_attempt.done():
-                self.first_attempt.set_result(None)
         return True
 
     def _report(self, error: Exception) -> None:

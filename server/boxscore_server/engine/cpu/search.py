@@ -15,7 +15,7 @@ from boxscore.core.options import MatrixOptions
 from boxscore.core.results import SparseScores
 from boxscore.core.search_bounds import is_bounded, is_indexable
 from boxscore.core.types import Floats, Indices, Mask
-from boxscore.core.vocabulary import ROTATED
+from boxscore.core.vocabulary import FAMILIES
 from boxscore_server.engine.cpu import kernels, stages
 from boxscore_server.engine.cpu.index import Leaves, pair_leaves, sort_into_leaves
 from boxscore_server.engine.cpu.threads import parallel_for
@@ -30,7 +30,7 @@ INDEX_CELLS, INDEX_CELLS_PER_BOX = 1 << 20, 256
 
 def cell_cost(box_format: str) -> int:
     """Estimates the time to score one cell, as a multiple of the time for upright boxes."""
-    return 16 if box_format == ROTATED else 1
+    return FAMILIES[box_format].cell_cost
 
 
 def rows_per_chunk(box_format: str, columns: int) -> int:
@@ -95,17 +95,17 @@ def _search_index(
     check: Callable[[], object],
 ) -> SparseScores:
     """Searches all of the pred × target matrix, scoring only the cells that an index leaves."""
+    lowest = options.lowest if is_bounded(options) else math.ulp(0.0)
     sides: dict[int, Leaves] = {}
 
     def sort_side(side: int, _: int) -> None:
         """Sorts the predictions (side 0) or the targets (side 1) into leaves."""
-        sides[side] = sort_into_leaves((pred, target)[side], options)
+        sides[side] = sort_into_leaves((pred, target)[side], options, lowest)
 
     parallel_for(sort_side, 2, 1, threads)
     pred_leaves, target_leaves = sides[0], sides[1]
     if (groups := pair_leaves(pred_leaves, target_leaves, most_cells)) is None:
         raise too_many_pairs()
-    lowest = options.lowest if is_bounded(options) else math.ulp(0.0)
     found = _scan(
         options,
         lowest,

@@ -8,8 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from boxscore.core import limits, options
+from boxscore.core.nms import NMS_THRESHOLD
 from boxscore.core.options import MATCH_IOU, MIN_MATCH_IOU
-from boxscore.core.vocabulary import BOX_FORMATS, FINDING_KINDS, GRADES, LOSSES, METRICS, ON_INVALID
+from boxscore.core.vocabulary import (
+    BOX_FORMATS,
+    FINDING_KINDS,
+    FORMATS_2D,
+    GRADES,
+    LOSSES,
+    METRICS,
+    ON_INVALID,
+)
 
 
 def _about(description: str, **schema: Any) -> Meta:
@@ -26,10 +35,11 @@ if TYPE_CHECKING:
 else:
     Grade, Kind = Literal[tuple(GRADES)], Literal[tuple(FINDING_KINDS)]
 
-_BOX = {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 5}
+_BOX = {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 7}
 """The JSON schema of one box."""
 
 Format: TypeAlias = Annotated[str, _about("What a box's coordinates mean.", enum=list(BOX_FORMATS))]
+Format2d: TypeAlias = Annotated[str, _about("What a 2D box's numbers mean.", enum=list(FORMATS_2D))]
 Metric: TypeAlias = Annotated[str, _about("A score.", enum=list(METRICS))]
 Loss: TypeAlias = Annotated[str, _about("1 minus a score, or -ln(IoU).", enum=list(LOSSES))]
 OnInvalid: TypeAlias = Annotated[
@@ -88,7 +98,7 @@ class ScoreRequest(Struct, forbid_unknown_fields=True):
     pred: Boxes
     target: Boxes
     metrics: Annotated[
-        list[Metric] | None, _about("By default iou, giou, diou and ciou; iou if rotated.")
+        list[Metric] | None, _about("By default iou, giou, diou and ciou; iou if rotated or 3D.")
     ] = None
     losses: list[Loss] = []
     gradients: bool = False
@@ -150,6 +160,35 @@ class SparseResponse(Struct):
     scores: list[float]
 
 
+class NmsRequest(Struct, forbid_unknown_fields=True):
+    """Detections, of which the best of each cluster of overlapping boxes is to be kept."""
+
+    format: Format
+    boxes: Boxes
+    scores: Annotated[list[float], _about("The confidence of each box.")]
+    threshold: Annotated[
+        float,
+        _about(
+            "A box is dropped if its metric against a kept box is above this.",
+            minimum=-1,
+            maximum=1,
+        ),
+    ] = NMS_THRESHOLD
+    metric: Metric = "iou"
+    groups: Annotated[
+        list[int | str] | None,
+        _about("The group of each box. Boxes of different groups never drop each other."),
+    ] = None
+    nwd_scale: NwdScale = options.NWD_SCALE
+
+
+class NmsResponse(Struct):
+    """The boxes that non-maximum suppression has kept."""
+
+    kept: list[int]
+    """Their indices, highest score first. Of equal scores, the lower index comes first."""
+
+
 class Annotation(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """A labelled box. Only boxes of one image are compared."""
 
@@ -179,7 +218,7 @@ class ClassCriteria(Struct, forbid_unknown_fields=True, omit_defaults=True):
 class CompareRequest(Struct, forbid_unknown_fields=True):
     """The reference, which is taken to be right, and the candidate, which is checked against it."""
 
-    format: Format
+    format: Format2d
     reference: Annotations
     candidate: Annotations
     iou: MatchIou = MATCH_IOU
