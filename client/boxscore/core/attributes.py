@@ -182,9 +182,9 @@ def _compare(reference: Categorical, candidate: Categorical, matches: Indices) -
 
 
 def _has_values(column: Categorical) -> bool:
-    """Tells whether any row holds a value that someone chose."""
+    """Tells whether a column holds more than the `pose` that tools put in every VOC file."""
     used = np.flatnonzero(np.bincount(column.codes.astype(np.intp) + 1)[1:])
-    return any(_meaning(column.values[code]) is not None for code in used.tolist())
+    return any(str(column.values[code]).casefold() != "unspecified" for code in used.tolist())
 
 
 def _as_texts(column: Categorical) -> Categorical:

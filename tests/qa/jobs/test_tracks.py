@@ -265,3 +265,10 @@ def test_the_command_counts_and_writes_things_to_fix(save, tmp_path):
     summary = json.loads(CliRunner().invoke(main, [*words, "--json", "--top", "1"]).stdout)
     assert [one["boxes"] for one in summary["track_findings"]] == [100]
     assert (summary["track_findings_count"], summary["tracking"]["idr"]) == (2, 2 / 3)
+
+
+def test_gold_that_was_drawn_as_shapes_gives_no_switches(local):
+    shapes = [one._replace(track=at) for at, one in enumerate(TWO)]
+    report = local.compare(video(shapes), video(TWO))
+    assert not report.findings
+    assert "has a single box" in report.notes[-1]

@@ -60,6 +60,11 @@ class BoxTable(Table):
             tilted |= self.pending_rotation[:, 2] != 0
         return tilted
 
+    def track_lengths(self) -> Indices:
+        """Counts the boxes that have each of the track ids."""
+        values, codes = self.track or ((), self.image[:0])
+        return np.bincount(codes[codes >= 0], minlength=len(values))
+
     def on_different_tracks(self, first: Indices, second: Indices) -> Mask:
         """Tells for each pair of rows whether both boxes have a track id, and the ids differ."""
         if self.track is None:

@@ -45,6 +45,11 @@ def notes_on_tracks(alignment: Alignment, tracks: ScoredTracks | Unscored) -> li
                     f"{side.source} has {counted(int(count), 'box')} with no track id. Each was "
                     "scored as a track of its own."
                 )
+    if isinstance(tracks, ScoredTracks) and distinct.reference.track_lengths().max(initial=0) == 1:
+        notes.append(
+            f"Every track of {distinct.reference.source} has a single box, so the tracking scores "
+            "say nothing on ids."
+        )
     return notes + _notes_on_reference_repeats(distinct)
 
 

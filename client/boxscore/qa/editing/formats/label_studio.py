@@ -115,7 +115,7 @@ class _Editor:
         if isinstance(image, int):
             owner = int(self._task_of_image[image])
             (place, task), name = self._tasks[owner], self._collector.images[image]
-            shown = images_by_tag(task.data or {}, self._controls, place)
+            shown = images_by_tag(task.data or {}, self._controls, place, {})
             tag, names = next(one for one in shown.items() if name in one[1])
             controls = self._controls[tag]
             item = {"item_index": names.index(name)} if len(names) > 1 else {}

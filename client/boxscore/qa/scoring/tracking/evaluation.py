@@ -236,6 +236,9 @@ def _between_ids(switches: Switches, alignment: Alignment) -> Switches:
     has_moved = (switches.earlier_reference != ABSENT) & reference.on_different_tracks(
         switches.reference, switches.earlier_reference
     )
+    # CVAT exports a plain shape as a track of one frame, which says nothing on who is who.
+    is_long, ids = alignment.distinct.reference.track_lengths() > 1, reference.track.codes
+    has_moved &= is_long[ids[switches.reference]] | is_long[ids[switches.earlier_reference]]
     new_id, old_id = (
         candidate.track.codes[rows] for rows in (switches.candidate, switches.earlier_candidate)
     )
