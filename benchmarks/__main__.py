@@ -15,6 +15,7 @@ from benchmarks import allocator, review_sets
 from benchmarks.peers.triton_server import WHEEL
 from benchmarks.results import Result, table
 from benchmarks.suites import (
+    attributes,
     compare,
     fronts,
     local,
@@ -34,7 +35,7 @@ Row = Callable[[Effort], Iterator[Result]]
 
 SUITES = (
     *(wire, plain, fronts, local, nms, training),
-    *(compare, review, tracking, tables, memory, startup),
+    *(compare, attributes, review, tracking, tables, memory, startup),
 )
 ROWS: dict[str, Row] = {
     f"{suite.__name__.rpartition('.')[2]}/{name}": row

@@ -10,18 +10,21 @@ import numpy as np
 
 from benchmarks import datasets
 from boxscore import BoxScoreError, Client, read
+from boxscore.core.assignment import AssignJob, Members
 from boxscore.core.criteria import compare_options
 from boxscore.core.jobs import CompareJob, LabelledBoxes, MatrixJob, OverlapJob, ScoreJob
+from boxscore.core.nms import NmsJob, nms_options
 from boxscore.core.options import matrix_options, score_options
+from boxscore.core.results import SparseScores
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.wire import compare, matrix, overlaps, score
+from boxscore.wire import assign, compare, matrix, nms, overlaps, score
 from boxscore_server.engine.engine import Engine
 from boxscore_server.fronts.http import operations
 from tests import boxes
 
 ENGINE = Engine()
-CODECS = (score, matrix, compare, overlaps)
-JSON_READERS = (operations.read_score, operations.read_matrix, operations.read_compare)
+CODECS = (score, matrix, compare, overlaps, nms, assign)
+JSON_READERS = [operation.read_request for operation in operations.OPERATIONS.values()]
 READERS = (*(codec.read_request for codec in CODECS), *JSON_READERS)
 FOLDER = tempfile.TemporaryDirectory()
 SUFFIXES = (".json", ".xml", ".csv", ".txt", ".jsonl", ".parquet", ".zip")
@@ -41,26 +44,37 @@ def wire(data):
 def wire_seeds():
     sides, numbers = boxes.pairs(3), np.zeros(3, np.int32)
     columns = [LabelledBoxes(side, numbers, numbers, numbers > 0) for side in sides]
+    diagonal = SparseScores(*[np.arange(3, dtype=np.int32)] * 2, np.ones(3))
     jobs = (
         ScoreJob(score_options("xyxy", losses=["siou"], on_invalid="nan"), *sides),
         MatrixJob(matrix_options("xywh", "ciou", top_k=2, threshold=-1), *sides),
         CompareJob(compare_options("xyxy"), *columns),
         OverlapJob(compare_options("xyxy"), *columns),
+        NmsJob(nms_options("xyxy"), sides[0], np.ones(3), numbers),
+        AssignJob(*[Members(numbers, np.arange(3, dtype=np.int32))] * 2, diagonal),
     )
     for index, (codec, job) in enumerate(zip(CODECS, jobs, strict=True)):
         yield bytes([index]) + b"".join(codec.write_request(job))
     box = [5, 5, 4, 2, 30]
     unpacked = {"format": 5, "pred": [{"coordinates": box}], "target": [{"coordinates": box}]}
     labelled = {
-        "reference": [{"label": "a", "box": box}],
+        "reference": [{"label": "a", "box": box, "attributes": {"lit": "1"}}],
         "candidate": [{"label": "b", "box": box}],
-        "require": ["a:f1>=0.5"],
+        "require": ["a:f1>=0.5", "attributes.lit>=1"],
+        "edge_tolerance": 2,
+        "per_class": {"a": {"min_size": 1}},
+        "ignore_classes": ["b"],
     }
     yield b"\0" + pb.ScoreRequest(**unpacked).SerializeToString()
     yield b"\1" + pb.ScoreMatrixRequest(**unpacked).SerializeToString()
     yield b"\2" + pb.CompareRequest(format=5, **labelled).SerializeToString()
     pair = {"pred": [box, box], "target": box, "on_invalid": "nan", "nwd_scale": 2}
-    bodies = (pair | {"losses": ["log_iou"]}, pair | {"top_k": 1}, labelled | {"iou": 0.3})
+    bodies = (
+        pair | {"losses": ["log_iou"]},
+        pair | {"top_k": 1},
+        {"boxes": [box, box], "scores": [1, 2]},
+        labelled | {"iou": 0.3},
+    )
     for index, body in enumerate(bodies, len(CODECS)):
         yield bytes([index]) + json.dumps(body | {"format": "cxcywhr"}).encode()
 
