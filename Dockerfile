@@ -5,7 +5,7 @@ FROM ${BASE_IMAGE} AS python
 # hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get upgrade --yes \
-    && apt-get install --yes --no-install-recommends python3 \
+    && apt-get install --yes --no-install-recommends ca-certificates python3 \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/*
 ENV PATH=/opt/venv/bin:/usr/sbin:/usr/bin:/sbin:/bin PYTHONUNBUFFERED=1
@@ -14,7 +14,7 @@ ENV PATH=/opt/venv/bin:/usr/sbin:/usr/bin:/sbin:/bin PYTHONUNBUFFERED=1
 FROM python AS build
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates python3-venv \
+    && apt-get install --yes --no-install-recommends python3-venv \
     && rm -rf /var/lib/apt/lists/* \
     && python3 -m venv /opt/venv
 
@@ -29,28 +29,41 @@ RUN pip install --no-cache-dir pip==25.2 \
         pip install --no-cache-dir --index-url "$TORCH_INDEX" torch==2.13.0; \
     fi
 
+# An empty boxscore brings in the dependencies, so that a change to the code keeps their layer.
 WORKDIR /source
 COPY LICENSE pyproject.toml ./
+# pyproject.toml states the versions. SciPy, numba and PyArrow ship tests, and torch its headers.
+# hadolint ignore=DL3003,DL3013
+RUN mkdir -p client/boxscore server/boxscore_server \
+    && echo '__version__ = "0"' > client/boxscore/version.py \
+    && touch README.md \
+    && pip install --no-cache-dir ".[cpu-server,tables,label-studio,cvat]" \
+    && pip uninstall --yes boxscore \
+    && cd /opt/venv/lib/*/site-packages \
+    && find scipy -type d -name tests -prune -exec rm -r {} + \
+    && rm -rf numba/tests pyarrow/include pyarrow/tests torch/include torch/test
+
+
+FROM build AS dependencies
+RUN pip uninstall --yes pip
+
+
+FROM build AS package
+ARG PIP_CERT
+ARG PIP_FIND_LINKS
 COPY client client
 COPY server server
-# pyproject.toml states the versions. It wants a README, whose edits would rebuild all that follows.
-# hadolint ignore=DL3013
-RUN touch README.md && pip install --no-cache-dir ".[cpu-server]" && pip uninstall --yes pip
-
-# Packages ship their own tests, and torch its headers.
-# hadolint ignore=DL3003
-RUN cd /opt/venv/lib/*/site-packages \
-    && find scipy -type d -name tests -prune -exec rm -r {} + \
-    && rm -rf numba/tests torch/include torch/test
-
-COPY deploy/image/entrypoint.py deploy/image/health.py deploy/image/kernels.py /opt/boxscore/
-# COPY keeps the checkout's modes, which may be for its owner alone.
-RUN python /opt/boxscore/kernels.py && chmod -R a+rX /opt/boxscore
+RUN pip install --no-cache-dir --no-deps --root /package .
 
 
 FROM python
-RUN useradd --uid 10001 --user-group --home-dir /nonexistent --shell /bin/false boxscore
-COPY --from=build /opt /opt
+RUN useradd --uid 10001 --user-group --home-dir /nonexistent --shell /bin/false boxscore \
+    && install --directory --owner boxscore /run/relay
+COPY --from=dependencies /opt/venv /opt/venv
+COPY --from=package /package/opt/venv /opt/venv
+COPY deploy/image /opt/boxscore
+# COPY keeps the checkout's modes, which may be for its owner alone.
+RUN python /opt/boxscore/kernels.py && chmod -R a+rX /opt/boxscore
 
 LABEL org.opencontainers.image.title=boxscore org.opencontainers.image.licenses=Apache-2.0
 # GKE mounts the NVIDIA driver here, and does not tell the loader.

@@ -16,6 +16,9 @@ services:
     ports:
       - 127.0.0.1:${BOXSCORE_PORT:-50051}:50051
       - 127.0.0.1:${BOXSCORE_HTTP_PORT:-8051}:8051
+    sysctls:
+      # No reply leaves this machine. docker-compose.yml says why.
+      net.ipv4.ip_default_ttl: 1
     stop_grace_period: 30s
     read_only: true
     cap_drop: [ALL]
