@@ -47,6 +47,7 @@ x-watcher-environment: &watcher-environment
   BOXSCORE_WATCH_GOLD:
   BOXSCORE_WATCH_SPEC:
   BOXSCORE_WATCH_REQUIRE:
+  BOXSCORE_WATCH_POLL_SECONDS:
 
 services:
   boxscore:
@@ -126,6 +127,9 @@ services:
       CVAT_URL:
       CVAT_ACCESS_TOKEN:
       CVAT_PROJECT:
+      BOXSCORE_WATCH_OPEN_ISSUES:
+      BOXSCORE_WATCH_ACCEPT:
+      BOXSCORE_WATCH_REJECT:
 
   # It passes the watchers' calls on to a tool at this machine's localhost, and listens on no port.
   relay:

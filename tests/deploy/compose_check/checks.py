@@ -13,9 +13,9 @@ import pyarrow.parquet
 import pytest
 import requests
 
-from boxscore import AuthenticationError, Client
+from boxscore import Client
 from tests.deploy.compose_check import neighbour as neighbours
-from tests.deploy.compose_check.engine import docker, output_of
+from tests.deploy.compose_check.engine import docker
 from tests.deploy.compose_check.stack import Stack
 from tests.servers import ROOT, eventually
 
@@ -84,14 +84,16 @@ def assert_it_stops_cleanly(stack):
 
 class TestDefaults:
     @pytest.fixture(scope="class")
-    def stack(self, tmp_path_factory):
+    @classmethod
+    def stack(cls, tmp_path_factory):
         with running(Stack(tmp_path_factory.mktemp("defaults"))) as stack:
             yield stack
 
     def test_this_machine_scores_without_a_token(self, stack):
         url = f"http://localhost:{stack.port('boxscore', 8051)}"
         assert requests.get(f"{url}/healthz", timeout=30).text == "ready\n"
-        assert requests.post(f"{url}/v1/compare", json=COMPARISON, timeout=30).json()["passed"]
+        reply = requests.post(f"{url}/v1/compare", json=COMPARISON, timeout=30)
+        assert reply.json()["verdict"]["passed"]
         with sdk(stack) as client:
             score(client)
 
@@ -133,7 +135,7 @@ class TestFileJob:
         files = ["--findings=findings.parquet", "--images=images", "--html=fix.html"]
         done = job("compare", "gold.json", "vendor", "--require=recall>=0.99", "--json", *files)
         assert done.returncode == 1, done.stderr
-        assert json.loads(done.stdout)["passed"] is False
+        assert json.loads(done.stdout)["verdict"]["passed"] is False
         assert pyarrow.parquet.read_table(folder / "findings.parquet").num_rows > 0
         assert "data:image/" in (folder / "fix.html").read_text()
         owners = {(path.stat().st_uid, path.stat().st_gid) for path in folder.iterdir()}
@@ -147,7 +149,8 @@ class TestFileJob:
 
 class TestReplicas:
     @pytest.fixture(scope="class")
-    def stack(self, tmp_path_factory):
+    @classmethod
+    def stack(cls, tmp_path_factory):
         with running(Stack(tmp_path_factory.mktemp("replicas"), "replicas", REPLICAS=2)) as stack:
             yield stack
 

@@ -56,7 +56,7 @@ class Neighbour:
 
 
 def shares_the_network_of(container):
-    """Says whether the engine's bridge is in this network, and not in a virtual or remote machine."""
+    """Says whether the engine's bridge is here, and not in a virtual or remote machine."""
     (network,) = container["NetworkSettings"]["Networks"].values()
     links = {link["ifname"] for link in json.loads(output_of("ip", "--json", "link"))}
     return f"br-{network['NetworkID'][:12]}" in links
