@@ -48,6 +48,7 @@ x-watcher-environment: &watcher-environment
   BOXSCORE_WATCH_SPEC:
   BOXSCORE_WATCH_REQUIRE:
   BOXSCORE_WATCH_POLL_SECONDS:
+  SSL_CERT_FILE: ${BOXSCORE_WATCH_CA_FILE:-/etc/ssl/certs/ca-certificates.crt}
 
 services:
   boxscore:

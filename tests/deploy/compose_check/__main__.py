@@ -1,4 +1,4 @@
-"""`make compose-check`: runs checks.py on the user's Docker engine, or else on one of its own."""
+"""`make compose-check`: runs the checks on the user's Docker engine, or else on one of its own."""
 
 import os
 import secrets
@@ -18,7 +18,12 @@ def run_checks(pytest_arguments):
     """Returns pytest's exit status. The project's name is new, so no other stack is touched."""
     project = f"boxscore-check-{secrets.token_hex(4)}"
     print(f"Engine: Docker {engine.docker('version', '--format={{.Server.Version}}')}", flush=True)
-    command = [sys.executable, "-m", "pytest", "-v", "-n0", Path(__file__).with_name("checks.py")]
+    if program := os.environ.get("BOXSCORE_LABEL_STUDIO"):
+        print(f"Watchers: on the real Label Studio {program}, and on a stand-in for CVAT")
+    else:
+        print("Watchers: only on a stand-in for CVAT, since BOXSCORE_LABEL_STUDIO is not set")
+    command = [sys.executable, "-m", "pytest", "-v", "-n0", "-p", f"{__package__}.neighbour"]
+    command += sorted(Path(__file__).parent.glob("*_checks.py"))
     with images.provided(project):
         variables = os.environ | {"BOXSCORE_CHECK_PROJECT": project}
         with subprocess.Popen([*command, *pytest_arguments], cwd=ROOT, env=variables) as checks:

@@ -1,11 +1,13 @@
 """Another machine on the engine's network: a network namespace at the end of a veth link."""
 
 import json
+import os
 import secrets
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from tests.deploy.compose_check.engine import output_of
 
@@ -29,10 +31,10 @@ with ThreadPoolExecutor(len(sys.argv)) as pool:
 
 class Neighbour:
     def __init__(self, process_id):
-        self._enter = ("nsenter", f"--net=/proc/{process_id}/ns/net")
+        self.enter = ("nsenter", f"--net=/proc/{process_id}/ns/net")
 
     def run(self, *command, **options):
-        return output_of(*self._enter, *command, **options)
+        return output_of(*self.enter, *command, **options)
 
     def what_answers(self, stack):
         """Tries each of the stack's ports, by each way in, and names those that take the call."""
@@ -62,9 +64,12 @@ def shares_the_network_of(container):
     return f"br-{network['NetworkID'][:12]}" in links
 
 
-@contextmanager
-def connected():
+@pytest.fixture
+def neighbour(stack):
     """Makes the neighbour, whose only route is through the engine's machine."""
+    container = stack.containers()["prometheus-1"]
+    if sys.platform != "linux" or os.geteuid() or not shares_the_network_of(container):
+        pytest.skip("a second host needs root, and an engine that runs in this machine's network")
     # The namespace and its link go when this process does, which is when its input closes.
     holder = ["unshare", "--net", "sh", "-c", "echo; exec cat"]
     with subprocess.Popen(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
@@ -79,3 +84,5 @@ def connected():
         # With its own loopback down, it then sends even 127.0.0.1 to the engine's machine.
         neighbour.run("tee", Path("/proc/sys/net/ipv4/conf/eth0/route_localnet"), input="1")
         yield neighbour
+        # The kernel would take a moment to remove it, and the next neighbour has the same address.
+        output_of("ip", "link", "delete", link)

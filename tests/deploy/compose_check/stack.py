@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import requests
@@ -54,14 +55,29 @@ class Stack:
     def compose(self, *arguments):
         return output_of(*self._command, *arguments, env=self._shell)
 
-    def up(self, *profiles):
+    @contextmanager
+    def running(self, *profiles):
         flags = [f"--profile={profile}" for profile in profiles]
-        self.compose(*flags, "up", "--no-build", "--wait", "--wait-timeout=240")
+        try:
+            self.compose(*flags, "up", "--no-build", "--wait", "--wait-timeout=240")
+            yield self
+        finally:
+            print(self.logs())
+            self.remove()
 
-    def run(self, *arguments):
+    def assert_it_stops_cleanly(self):
+        running = [name for name, each in self.containers().items() if each["State"]["Running"]]
+        self.compose("--profile=*", "stop")
+        stopped = self.containers()
+        assert [name for name in running if stopped[name]["State"]["ExitCode"] != 0] == []
+        self.remove()
+        assert self.ids_of("container", "--all") == []
+        assert self.ids_of("network") == self.ids_of("volume") == []
+
+    def run(self, *arguments, **variables):
         command = [*self._command, "run", "--rm", *arguments]
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
-        return subprocess.run(command, env=self._shell, **options)
+        return subprocess.run(command, env=self._shell | variables, **options)
 
     def logs(self, *services):
         return self.compose("--profile=*", "logs", "--no-color", *services)

@@ -1,4 +1,4 @@
-"""The compose stack on a real engine. `make compose-check` runs this; each class has one stack."""
+"""The compose stack on a real engine. Each class has one stack, and its checks run in order."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import secrets
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from threading import Event
 
 import pyarrow.parquet
@@ -14,8 +14,8 @@ import pytest
 import requests
 
 from boxscore import Client
-from tests.deploy.compose_check import neighbour as neighbours
 from tests.deploy.compose_check.engine import docker
+from tests.deploy.compose_check.neighbour import ENGINE_ADDRESS
 from tests.deploy.compose_check.stack import Stack
 from tests.servers import ROOT, eventually
 
@@ -38,24 +38,6 @@ except boxscore.AuthenticationError:
 """
 
 
-@contextmanager
-def running(stack, *profiles):
-    try:
-        stack.up(*profiles)
-        yield stack
-    finally:
-        stack.remove()
-
-
-@pytest.fixture
-def neighbour(stack):
-    container = stack.containers()["prometheus-1"]
-    if sys.platform != "linux" or os.geteuid() or not neighbours.shares_the_network_of(container):
-        pytest.skip("a second host needs root, and an engine that runs in this machine's network")
-    with neighbours.connected() as connected:
-        yield connected
-
-
 def sdk(stack, token=None):
     return Client(f"localhost:{stack.port(stack.front, 50051)}", token=token)
 
@@ -69,24 +51,11 @@ def answers(url):
         return requests.get(url, timeout=30).ok
 
 
-def assert_it_stops_cleanly(stack):
-    running = [name for name, each in stack.containers().items() if each["State"]["Running"]]
-    stack.compose("--profile=*", "stop")
-    stopped = stack.containers()
-    assert {name: stopped[name]["State"]["ExitCode"] for name in running} == dict.fromkeys(
-        running, 0
-    )
-    stack.remove()
-    assert (
-        stack.ids_of("container", "--all") + stack.ids_of("network") + stack.ids_of("volume") == []
-    )
-
-
 class TestDefaults:
     @pytest.fixture(scope="class")
     @classmethod
     def stack(cls, tmp_path_factory):
-        with running(Stack(tmp_path_factory.mktemp("defaults"))) as stack:
+        with Stack(tmp_path_factory.mktemp("defaults")).running() as stack:
             yield stack
 
     def test_this_machine_scores_without_a_token(self, stack):
@@ -110,7 +79,7 @@ class TestDefaults:
         assert neighbour.what_answers(stack) == []
 
     def test_it_stops_cleanly(self, stack):
-        assert_it_stops_cleanly(stack)
+        stack.assert_it_stops_cleanly()
 
 
 class TestFileJob:
@@ -151,7 +120,7 @@ class TestReplicas:
     @pytest.fixture(scope="class")
     @classmethod
     def stack(cls, tmp_path_factory):
-        with running(Stack(tmp_path_factory.mktemp("replicas"), "replicas", REPLICAS=2)) as stack:
+        with Stack(tmp_path_factory.mktemp("replicas"), "replicas", REPLICAS=2).running() as stack:
             yield stack
 
     def test_prometheus_finds_each_replica(self, stack):
@@ -178,7 +147,7 @@ class TestReplicas:
             caller.result()
 
     def test_it_stops_cleanly(self, stack):
-        assert_it_stops_cleanly(stack)
+        stack.assert_it_stops_cleanly()
 
 
 @pytest.mark.parametrize(
@@ -189,11 +158,11 @@ class TestServingOtherMachines:
 
     @pytest.fixture
     def stack(self, request, tmp_path):
-        with running(Stack(tmp_path, *request.param, BOXSCORE_TOKEN=TOKEN, REPLICAS=1)) as stack:
+        with Stack(tmp_path, *request.param, BOXSCORE_TOKEN=TOKEN, REPLICAS=1).running() as stack:
             yield stack
 
     def test_only_the_service_answers_and_only_to_the_token(self, stack, neighbour):
-        address = f"{neighbours.ENGINE_ADDRESS}:{stack.port(stack.front, 50051)}"
+        address = f"{ENGINE_ADDRESS}:{stack.port(stack.front, 50051)}"
         command = (sys.executable, "-c", SCORE_FROM_ELSEWHERE, address)
         assert neighbour.run(*command, env=os.environ | {"TOKEN": TOKEN}) == "0.25"
         assert neighbour.run(*command) == "refused"
