@@ -34,9 +34,6 @@ x-watcher: &watcher
   depends_on:
     boxscore: {condition: service_healthy}
     relay: {condition: service_started}
-  networks:
-    default:
-      aliases: [watchers]
   volumes:
     - ${BOXSCORE_DATA:-.}:/data:ro
     - relay:/run/relay
@@ -82,8 +79,8 @@ services:
       net.ipv4.ip_default_ttl: ${PROMETHEUS_TTL:-1}
     networks:
       default:
-        # With no profile on, the name would have no address, and every look-up would log an error.
-        aliases: [watchers]
+        # With a profile off, its name would have no address, and every look-up would log an error.
+        aliases: [watch-label-studio, watch-cvat]
     ports:
       - 127.0.0.1:${PROMETHEUS_PORT:-9090}:9090
     volumes:
@@ -113,6 +110,9 @@ services:
     <<: *watcher
     profiles: [label-studio]
     entrypoint: [/opt/boxscore/as-owner.sh, python, /opt/boxscore/watcher.py, label-studio]
+    networks:
+      default:
+        aliases: [watch-label-studio]
     environment:
       <<: *watcher-environment
       LABEL_STUDIO_URL:
@@ -123,6 +123,9 @@ services:
     <<: *watcher
     profiles: [cvat]
     entrypoint: [/opt/boxscore/as-owner.sh, python, /opt/boxscore/watcher.py, cvat]
+    networks:
+      default:
+        aliases: [watch-cvat]
     environment:
       <<: *watcher-environment
       CVAT_URL:

@@ -188,7 +188,7 @@ def test_every_dashboard_query_returns_data(sdk):
 
 
 def test_every_series_that_an_alert_reads_exists():
-    (group,) = ask_prometheus("rules")["groups"]
+    (group,) = (each for each in ask_prometheus("rules")["groups"] if each["name"] == "boxscore")
     names = {name for rule in group["rules"] for name in re.findall(r"boxscore_\w+", rule["query"])}
     assert names
     assert names <= set(ask_prometheus("label/__name__/values"))

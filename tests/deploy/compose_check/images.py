@@ -98,6 +98,8 @@ def provided(project):
 
 def _load(image, tag):
     """Copies an image from buildah's store to the engine."""
-    push = ["buildah", "push", "--quiet", image, f"docker-archive:/dev/stdout:{tag}"]
+    # If it were given by name, the engine would get that name too.
+    id = output_of("buildah", "images", "--quiet", image)
+    push = ["buildah", "push", "--quiet", id, f"docker-archive:/dev/stdout:{tag}"]
     with subprocess.Popen(push, stdout=subprocess.PIPE) as archive:
         docker("load", stdin=archive.stdout)

@@ -66,9 +66,9 @@ class TestDefaults:
         with sdk(stack) as client:
             score(client)
 
-    def test_prometheus_scrapes_and_misses_no_watcher(self, stack):
+    def test_prometheus_scrapes_and_has_no_alert_about_watchers_that_are_off(self, stack):
         eventually(lambda: stack.values_of("sum(boxscore_pairs_total) > 0"), 60)
-        eventually(lambda: stack.values_of("up") == [1, 1], 60)
+        eventually(lambda: stack.values_of("min by (job) (up)") == [1, 1, 1], 60)
         eventually(lambda: stack.prometheus("alerts")["alerts"] == [], 60)
 
     def test_this_machine_reaches_grafana(self, stack):

@@ -116,7 +116,7 @@ def test_a_task_in_the_real_label_studio_gets_its_verdict(stack, studio):
 
 
 def test_prometheus_scrapes_each_watcher(stack, tools):
-    query = 'boxscore_watch_tasks{verdict="passed"}'
+    query = 'sum by (job) (boxscore_watch_tasks{verdict="passed"})'
     eventually(lambda: stack.values_of(query) == [1] * len(tools), 60)
     assert stack.values_of("up == 0") == []
 
@@ -141,7 +141,7 @@ def test_a_watcher_reaches_a_tool_on_another_machine_over_tls(stack, neighbour, 
         ) as far:
             far.stdout.readline()
             done = stack.run("--no-deps", tool, url, "--once", BOXSCORE_WATCH_CA_FILE="tool.pem")
-        assert "refused the token" in done.stderr
+        assert "refused the token" in done.stderr, done.stderr
 
 
 def test_a_watcher_keeps_no_capability_and_is_its_folders_owner(stack):
