@@ -11,8 +11,9 @@ from functools import partial
 from relay import SOCKETS, URL_VARIABLES, forward, local_address
 
 METRICS_PORT = 9090
-METRICS_HOST = "127.0.0.2"
-"""Where the watcher itself serves /metrics. The tool's port may be the same, on 127.0.0.1."""
+"""Where Prometheus scrapes. It is Prometheus's own port, for the reason in prometheus.yml."""
+INNER_METRICS_PORT = 19090
+"""Where the watcher itself serves /metrics, on the container's loopback."""
 
 
 async def lead_localhost_to_the_relay(tool: str) -> None:
@@ -31,12 +32,13 @@ async def offer_metrics_to_the_stack() -> None:
     The other containers set that time to live for all their packets. A watcher cannot, since its
     tool may be on another machine.
     """
-    os.environ["BOXSCORE_WATCH_METRICS_HOST"] = METRICS_HOST
-    os.environ["BOXSCORE_WATCH_METRICS_PORT"] = str(METRICS_PORT)
+    os.environ["BOXSCORE_WATCH_METRICS_HOST"] = "127.0.0.1"
+    os.environ["BOXSCORE_WATCH_METRICS_PORT"] = str(INNER_METRICS_PORT)
     listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     listener.setsockopt(socket.IPPROTO_IP, socket.IP_TTL, 1)
     listener.bind((socket.gethostname(), METRICS_PORT))
-    connect = partial(asyncio.open_connection, METRICS_HOST, METRICS_PORT)
+    connect = partial(asyncio.open_connection, "127.0.0.1", INNER_METRICS_PORT)
     await asyncio.start_server(partial(forward, connect), sock=listener)
 
 

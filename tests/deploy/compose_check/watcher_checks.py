@@ -25,13 +25,17 @@ pytestmark = pytest.mark.timeout(900)
 SERVICE_TOKEN = secrets.token_hex(16)
 BOX = [10, 10, 110, 110]
 REFUSE_ONE_CALL_OVER_TLS = """
-import http.server, ssl, sys
+import http.server, socketserver, ssl, sys
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.send_error(401)
 
-server = http.server.HTTPServer((sys.argv[1], 8443), Handler)
+    do_POST = do_GET
+
+socketserver.TCPServer.allow_reuse_address = True
+server = socketserver.TCPServer((sys.argv[1], 8443), Handler)
 tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
 tls.load_cert_chain(sys.argv[2])
 server.socket, server.timeout = tls.wrap_socket(server.socket, server_side=True), 60
