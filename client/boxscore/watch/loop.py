@@ -29,6 +29,9 @@ class Watcher:
         self._changes = Changes()
         self._started = datetime.now(UTC)
         self._has_polled = False
+        self._listing_started = 0.0
+        self._after = 0
+        """The id after which the listing goes on, or 0 if the next poll starts a new one."""
         self._batch_size = _FEWEST_TASKS
         self._failures = 0
         """How many rounds have failed since a task was last reviewed, or none was left."""
@@ -41,10 +44,10 @@ class Watcher:
         Raises an error that waiting cannot mend, such as a refused token. With `once`, it also
         raises after several failures in a row.
         """
-        while not (once and self._has_polled and not self._changes):
+        while not (once and self._changes.has_listed and not self._changes):
             started = time.monotonic()
             try:
-                if not (once and self._has_polled):
+                if not (once and self._changes.has_listed):
                     self._poll()
                 self._review()
             except BoxScoreError as error:
@@ -56,26 +59,41 @@ class Watcher:
             if self._last_error:
                 log.info("Working again.")
             self._failures, self._last_error = 0, ""
-            if not (self._changes or once):
+            if not (self._changes or self._after or once):
                 time.sleep(max(started + self._poll_seconds - time.monotonic(), 0))
 
     def _poll(self) -> None:
-        """Asks the tool what has changed, and queues it."""
+        """Reads one page of what has changed, and queues it."""
+        feed, changes = self._project.feed, self._changes
         if not self._has_polled:
             self._project.connect()
-        started = time.monotonic()
-        self._changes.add(self._project.changed(*self._changes.cursor()), started)
+        if not self._after:
+            self._listing_started = time.monotonic()
+        if self._after or not self._has_polled:
+            # A listing of many pages takes long, and a person who saves should not wait for it.
+            changes.add(feed.latest())
+        changed_at, after = feed.changed(changes.cursor, self._after)
+        changes.add(changed_at)
+        self._after = after or 0
+        if after is None:
+            changes.finish_listing(self._listing_started)
         self._totals.last_poll.set_to_current_time()
-        self._totals.waiting.set(len(self._changes))
         if not self._has_polled:
-            log.info("Connected. %ss to review: %d.", self._noun, len(self._changes))
+            log.info("Connected.")
         self._has_polled = True
 
     def _review(self) -> None:
-        """Reviews the most urgent tasks for about a second, and puts the rest back."""
-        if not (tasks := self._changes.take(self._batch_size)):
-            return
-        end, done = time.monotonic() + _SLICE_SECONDS, 0
+        """Reviews the most urgent tasks for about a second."""
+        end = time.monotonic() + _SLICE_SECONDS
+        while self._changes and time.monotonic() < end:
+            self._review_batch(self._changes.take(self._batch_size), end)
+        if self._changes and time.monotonic() > self._last_progress + _PROGRESS_SECONDS:
+            self._last_progress = time.monotonic()
+            log.info("%ss still to review: %d.", self._noun, len(self._changes))
+
+    def _review_batch(self, tasks: list[int], end: float) -> None:
+        """Reviews tasks until the monotonic clock shows `end`, and puts the rest back."""
+        started, done = time.monotonic(), 0
         try:
             for outcome in self._project.review(tasks):
                 done, self._failures = done + 1, 0
@@ -88,14 +106,13 @@ class Watcher:
             self._batch_size, done = 1, done + 1
             raise
         else:
-            self._batch_size = min(max(2 * done, _FEWEST_TASKS), _MOST_TASKS)
+            # The next fetch is as many tasks as a slice has time for, at the pace of these.
+            pace = done / max(time.monotonic() - started, 1e-3)
+            self._batch_size = int(min(max(pace * _SLICE_SECONDS, _FEWEST_TASKS), _MOST_TASKS))
         finally:
             for task in tasks[done:]:
                 self._changes.queue(task)
             self._totals.waiting.set(len(self._changes))
-        if self._changes and time.monotonic() > self._last_progress + _PROGRESS_SECONDS:
-            self._last_progress = time.monotonic()
-            log.info("%ss still to review: %d.", self._noun, len(self._changes))
 
     def _record(self, outcome: Outcome) -> None:
         """Counts and logs what a review did, and queues the tasks that it affects."""
