@@ -11,14 +11,14 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from tests.watch.cvat import BUS, CAR, PROJECT, Cvat, shape
-from tests.watch.watchers import serving
 
 from tests.deploy.compose_check.engine import docker, output_of
 from tests.deploy.compose_check.neighbour import NEIGHBOUR_ADDRESS
 from tests.deploy.compose_check.stack import Stack
 from tests.integrations import label_studio
 from tests.servers import eventually
+from tests.watch.cvat import BUS, CAR, PROJECT, Cvat, shape
+from tests.watch.watchers import serving
 
 pytestmark = pytest.mark.timeout(900)
 
