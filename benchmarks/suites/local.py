@@ -56,11 +56,11 @@ def pairs_3d(effort: Effort) -> Iterator[Result]:
     count = 100_000
     boxes = car_pairs(count)
 
-    def ours() -> Any:
+    def score() -> Any:
         return client.score(*boxes, format="cxcyczlwhr").scores["iou"]
 
     with Client.local() as client:
-        yield contest(f"{count:,} pairs, 3D iou", ours, libraries.iou_3d(*boxes), effort, lead=5)
+        yield contest(f"{count:,} pairs, 3D iou", score, libraries.iou_3d(*boxes), effort, lead=5)
 
 
 def gradient(effort: Effort) -> Iterator[Result]:

@@ -100,7 +100,7 @@ def rotated_overlap(first, second):
 
 @cache
 def cuboid_scores(pred, target):
-    """Of two tuples (cx, cy, cz, length, width, height, heading)."""
+    """Computes the scores of two tuples (cx, cy, cz, length, width, height, heading)."""
     centres, outlines, spans, volumes = [], [], [], []
     for box in (pred, target):
         cx, cy, cz, length, width, height, heading = map(real, box)

@@ -30,7 +30,7 @@ RECORDED = Path(__file__).with_name("torchvision_answers.json")
 
 def calls_of(*libraries):
     """Maps each call of these libraries to the call of boxscore that the table gives for it."""
-    return {theirs: ours for library, theirs, ours in ROWS if library in libraries}
+    return {their_call: our_call for library, their_call, our_call in ROWS if library in libraries}
 
 
 def sides(our_call):
@@ -45,7 +45,9 @@ def ask(python, module, calls, **variables):
     """Has another Python evaluate the calls in a module, and returns the answers by call."""
     printed = subprocess.check_output(
         [python, Path(__file__).with_name("other_libraries.py"), module],
-        input=json.dumps([(theirs, *sides(ours)) for theirs, ours in calls.items()]),
+        input=json.dumps(
+            [(their_call, *sides(our_call)) for their_call, our_call in calls.items()]
+        ),
         env=os.environ | variables,
         text=True,
     )
@@ -56,10 +58,10 @@ def assert_same(calls, their_answers):
     names = dict(vars(boxscore.torch))
     exec(re.search(r"```python\n(.*?)```", SECTION, re.DOTALL)[1], names)
     found, expected = {}, {}
-    for theirs, ours in calls.items():
-        pred, target = map(torch.tensor, sides(ours))
-        found[theirs] = eval(ours, names | {"p": pred, "t": target})
-        expected[theirs] = torch.tensor(their_answers[theirs], dtype=torch.float32)
+    for their_call, our_call in calls.items():
+        pred, target = map(torch.tensor, sides(our_call))
+        found[their_call] = eval(our_call, names | {"p": pred, "t": target})
+        expected[their_call] = torch.tensor(their_answers[their_call], dtype=torch.float32)
     assert found
     torch.testing.assert_close(found, expected, rtol=0, atol=1e-4)
 
@@ -101,8 +103,8 @@ def test_mmrotate_s_conventions():
     names = {"rbbox_overlaps": overlaps, "RotatedIoULoss": lambda mode="log": partial(loss, mode)}
     calls = calls_of("mmrotate")
     answers = {
-        theirs: eval(theirs, names | dict(zip("pt", sides(ours), strict=True)))
-        for theirs, ours in calls.items()
+        their_call: eval(their_call, names | dict(zip("pt", sides(our_call), strict=True)))
+        for their_call, our_call in calls.items()
     }
     assert_same(calls, answers)
 

@@ -12,6 +12,8 @@ from torch import Tensor
 from torch.autograd import Function
 
 _library = torch.library.Library("boxscore", "DEF")
+_SETTING_TYPES = frozenset({str, bool, int, float})
+"""The types of an operator's other arguments. Testing for these is faster than for a tensor."""
 
 
 def define_operator(
@@ -94,7 +96,7 @@ def refuse_onnx_export() -> None:
 def _needs_derivative(arguments: tuple[Any, ...]) -> bool:
     """Tests whether any tensor among the arguments requires a gradient or carries a tangent."""
     for argument in arguments:
-        if not isinstance(argument, Tensor):
+        if type(argument) in _SETTING_TYPES or not isinstance(argument, Tensor):
             continue
         if argument.requires_grad and torch.is_grad_enabled():
             return True

@@ -44,16 +44,17 @@ def _require_alike(pred: Tensor, target: Tensor, scoring: Scoring, box_axes: int
     They must agree in all but their last `box_axes` axes. `boxscore.torch` sees to that, but a
     graph from `torch.jit.trace` repeats only the conversions that its example needed.
     """
-    ours, theirs = pred.shape, target.shape
+    pred_shape, target_shape = pred.shape, target.shape
     if not (
-        ours[:-box_axes] == theirs[:-box_axes]
-        and ours[-1] == theirs[-1] == width_of(scoring.box_format)
+        (pred_shape == target_shape or pred_shape[:-box_axes] == target_shape[:-box_axes])
+        and pred_shape[-1] == target_shape[-1] == width_of(scoring.box_format)
         and pred.dtype == target.dtype in (torch.float32, torch.float64)
         and pred.device == target.device
     ):
         raise InvalidRequestError(
-            f"pred is {pred.type()} {tuple(ours)} and target is {target.type()} {tuple(theirs)}, "
-            "which this traced call does not convert or broadcast; trace it with such inputs"
+            f"pred is {pred.type()} {tuple(pred_shape)} and target is {target.type()} "
+            f"{tuple(target_shape)}, which this traced call does not convert or broadcast; "
+            "trace it with such inputs"
         )
 
 
