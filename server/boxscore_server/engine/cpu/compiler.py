@@ -93,6 +93,9 @@ def _build(codegen: Any, name: str, loops: Sequence[Loop]) -> Any:
     """Compiles a stage's loops for this CPU, and returns the numba library that holds the code."""
     library = codegen.create_library(name)
     library.enable_object_caching()
+    # numba would optimize each function, and then the whole module again. A stage is one function,
+    # so the first of those only adds to the time of a first start.
+    library._optimize_functions = lambda _: None
     module = library.create_ir_module(name)
     simd_lanes = MOST_SIMD_LANES // (2 if "+avx512f" in codegen.magic_tuple()[2] else 4)
     # Rotated boxes take long chains of dependent steps. With two registers' worth of pairs, the CPU
