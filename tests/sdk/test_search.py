@@ -155,6 +155,17 @@ def test_the_work_grows_with_the_boxes(local, cells, layout):
     assert 0 < cells_a_box[1] < 1.5 * cells_a_box[0]
 
 
+def test_the_work_grows_with_the_boxes_that_fill_a_volume(local, cells):
+    cells_a_box = []
+    for count in (20_000, 160_000):
+        cells.clear()
+        both = np.tile([0, 0, 0, 4.0, 2, 1.5, 30], (count, 1))
+        both[:, :3] = np.random.default_rng(0).uniform(0, 4 * count ** (1 / 3), (count, 3))
+        local.score_sparse(both, both, format="cxcyczlwhr", threshold=0.5)
+        cells_a_box.append(sum(cells) / count)
+    assert 0 < cells_a_box[1] < 1.5 * cells_a_box[0]
+
+
 @pytest.fixture
 def short_sides(monkeypatch):
     monkeypatch.setattr(tiling, "MAX_TILE_SIDE", 1500)

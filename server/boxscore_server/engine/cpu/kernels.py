@@ -35,7 +35,7 @@ from boxscore_server.engine.cpu.workspace import (
 
 
 @subroutine
-def _gather(boxes: Any, start: int, stop: int, work: Any, offset: int) -> int:
+def gather(boxes: Any, start: int, stop: int, work: Any, offset: int) -> int:
     """Copies up to BLOCK of `boxes[start:stop]` into the workspace, and returns how many.
 
     Each coordinate goes to a row of its own, from `offset` on. If `boxes` holds only one box, that
@@ -68,7 +68,7 @@ def _gather(boxes: Any, start: int, stop: int, work: Any, offset: int) -> int:
 
 
 @subroutine
-def _scatter(work: Any, count: int, width: int, out: Any) -> None:
+def scatter(work: Any, count: int, width: int, out: Any) -> None:
     """Copies `width` results for each of `count` pairs from the workspace to `out`, by pair."""
     if width == 4:
         for i in range(count):
@@ -114,9 +114,9 @@ def _score_pairs(
     for start in range(first, stop, BLOCK):
         count = min(BLOCK, stop - start)
         if start == first or pred.shape[0] > 1:
-            _gather(pred, start, stop, work, PRED)
+            gather(pred, start, stop, work, PRED)
         if start == first or target.shape[0] > 1:
-            _gather(target, start, stop, work, TARGET)
+            gather(target, start, stop, work, TARGET)
         run(measure, work, count, 0)
         out = pointer(grades, start)
         for i in range(count):
@@ -133,7 +133,7 @@ def _score_pairs(
                     into[i] = base + sign * work[RESULTS + i]
             else:
                 run(backward, work, count, 0)
-                _scatter(work, count, pred.shape[1], pointer(gradients, row, start))
+                scatter(work, count, pred.shape[1], pointer(gradients, row, start))
 
 
 def _run_stage(
@@ -154,13 +154,13 @@ def _run_stage(
     work = allocate()
     work[NWD_SCALE], work[LARGEST] = nwd_scale, np.finfo(out.dtype).max
     for start in range(first, stop, BLOCK):
-        count = _gather(pred, start, stop, work, PRED)
-        _gather(target, start, stop, work, TARGET)
+        count = gather(pred, start, stop, work, PRED)
+        gather(target, start, stop, work, TARGET)
         if weights.shape[0]:
             for i in range(count + -count % MOST_SIMD_LANES):
                 work[WEIGHTS + i] = weights[min(start + i, stop - 1)]
         run(stage, work, count, 0)
-        _scatter(work, count, out.shape[1], pointer(out, start))
+        scatter(work, count, out.shape[1], pointer(out, start))
 
 
 def _score_matrix(score_row: int, nwd_scale: float, pred: Any, target: Any, matrix: Any) -> None:
@@ -168,10 +168,10 @@ def _score_matrix(score_row: int, nwd_scale: float, pred: Any, target: Any, matr
     work = allocate()
     work[NWD_SCALE] = nwd_scale
     for top in range(0, pred.shape[0], BLOCK):
-        rows = _gather(pred, top, pred.shape[0], work, PRED)
+        rows = gather(pred, top, pred.shape[0], work, PRED)
         run(score_row, work, rows, PREPARE_PREDS)
         for left in range(0, target.shape[0], BLOCK):
-            columns = _gather(target, left, target.shape[0], work, TARGET)
+            columns = gather(target, left, target.shape[0], work, TARGET)
             run(score_row, work, columns, PREPARE_TARGETS)
             for row in range(rows):
                 run(score_row, work, columns, row)
@@ -239,10 +239,10 @@ def _search(
         bounds = pointer(groups, group)
         for top in range(bounds[0], bounds[1], BLOCK):
             if prepared != (top, bounds[1]):
-                prepared, rows = (top, bounds[1]), _gather(pred, top, bounds[1], work, PRED)
+                prepared, rows = (top, bounds[1]), gather(pred, top, bounds[1], work, PRED)
                 run(score_row, work, rows, PREPARE_PREDS)
             for left in range(bounds[2], bounds[3], BLOCK):
-                columns = _gather(target, left, bounds[3], work, TARGET)
+                columns = gather(target, left, bounds[3], work, TARGET)
                 run(score_row, work, columns, PREPARE_TARGETS)
                 for row in range(top, top + rows):
                     run(score_row, work, columns, row - top)

@@ -15,7 +15,7 @@ from numba.types import Array, float64, intp
 from boxscore.core.types import Floats
 from boxscore_server.engine.cpu import stages
 from boxscore_server.engine.cpu.compiler import compile_kernel, subroutine
-from boxscore_server.engine.cpu.kernels import _gather, _scatter
+from boxscore_server.engine.cpu.kernels import gather, scatter
 from boxscore_server.engine.cpu.threads import parallel_for
 from boxscore_server.engine.cpu.workspace import (
     BLOCK,
@@ -108,12 +108,12 @@ def _sum_gradients(
     blocks_per_matrix = -(-boxes.shape[1] // BLOCK)
     for block in range(first, stop):
         batch, top = block // blocks_per_matrix, block % blocks_per_matrix * BLOCK
-        count = _gather(boxes[batch], top, boxes.shape[1], work, own_rows)
+        count = gather(boxes[batch], top, boxes.shape[1], work, own_rows)
         run(stage, work, count, prepare_own)
         for i in range(WEIGHTS, RESULTS + width * ROW):
             work[i] = 0.0
         for left in range(0, others.shape[1], BLOCK):
-            columns = _gather(others[batch], left, others.shape[1], work, other_rows)
+            columns = gather(others[batch], left, others.shape[1], work, other_rows)
             run(stage, work, columns, prepare_others)
             for column in range(columns):
                 # After a matching, few cells have a weight.
@@ -122,7 +122,7 @@ def _sum_gradients(
         for i in range(RESULTS, RESULTS + width * ROW):
             if abs(work[i]) > largest:  # A sum saturates as each of its terms does.
                 work[i] = np.copysign(largest, work[i])
-        _scatter(work, count, width, pointer(gradients, batch, top))
+        scatter(work, count, width, pointer(gradients, batch, top))
 
 
 @cache

@@ -105,16 +105,20 @@ def _choose_grid(lows: Any, spans: Any, count: int) -> tuple[int, int, int, int]
     if spans[_GROUP] > 0:
         return _GROUP, _GROUP, bits, 0
     first, second, first_spread, second_spread = 0, 0, -math.inf, -math.inf
+    third_spread = -math.inf
     for axis in range(AXES):
         size = _SIZE + axis
         if spans[size] > _MOST_OCTAVES:
             return size, size, min(bits, 1 + int(math.log2(spans[size] / _MOST_OCTAVES))), 0
         # This is the logarithm of how many usual intervals fit in the run's range.
         spread = math.log2(spans[axis]) - lows[size] - spans[size] / 2
+        third_spread = max(third_spread, min(spread, second_spread))
         if spread > first_spread:
             first, second, first_spread, second_spread = axis, first, spread, first_spread
         elif spread > second_spread:
             second, second_spread = axis, spread
+    if third_spread > 2:  # Boxes that fill a volume must not be cut into long, thin columns.
+        bits = min(bits, int(first_spread + second_spread - 2 * third_spread) + 4)
     has_two_sides = first_spread - second_spread < bits
     second_bits = int(bits + 1 - (first_spread - second_spread)) // 2 if has_two_sides else 0
     second_bits = min(second_bits, bits // 2)
