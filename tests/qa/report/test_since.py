@@ -142,3 +142,38 @@ def test_a_bad_file_names_the_place(local, save, tmp_path, old, new, message):
     text = (tmp_path / "first.csv").read_bytes().decode()
     with pytest.raises(AnnotationError, match=message):
         read_findings(save("bad.csv", text.replace(old, new, 1)))
+
+
+@pytest.mark.parametrize(
+    ("spec", "unchecked"),
+    [({"min_size": 60}, 6), ({"ignore_classes": ["car"]}, 6), ({"edge_tolerance": 35}, 1)],
+)
+def test_what_a_new_spec_excuses_is_not_called_fixed(client, tmp_path, spec, unchecked):
+    drawn = [("a", "car", box(0, 20)), *FIRST[1:4], ("a", "car", box(8)), *FIRST[5:]]
+    client.compare(GOLD, set_of(drawn)).write_findings(path := tmp_path / "first.csv")
+    since = client.compare(GOLD, set_of(drawn), since=path, **spec).since
+    assert (since.fixed, since.unchecked + since.open) == (0, 6)
+    assert since.unchecked == unchecked
+
+
+def test_a_fix_counts_under_a_new_spec_and_for_its_own_annotator(local, save, tmp_path):
+    def team(*rows):
+        lines = ["image,label,annotator,x1,y1,x2,y2", "a,car,x,0,0,50,50", "a,car,y,0,0,50,50"]
+        return save("team.csv", "\n".join([*lines, *rows]))
+
+    gold = set_of([("a", "car", (0, 0, 50, 50)), ("a", "car", (90, 0, 95, 5))])
+    first = local.compare(gold, team("a,car,x,70,0,75,5", "a,car,y,70,0,75,5"), by="annotator")
+    first.write_findings(path := tmp_path / "first.csv")
+    second = team("a,car,x,70,0,75,5", "a,car,y,90,0,95,5")
+    since = local.compare(gold, second, by="annotator", min_size=8, since=path).since
+    assert (since.as_dict()["fixed_by_kind"], since.unchecked) == ({"extra": 1, "missing": 1}, 2)
+
+
+def test_a_check_does_not_call_fixed_what_its_spec_now_allows(local, tmp_path):
+    path, sets = tmp_path / "first.csv", (SAMPLE / "vendor", SAMPLE / "predictions.json")
+    local.check(*sets).write_findings(path)
+    since = local.check(*sets, min_size=5000, since=path).since
+    assert (since.fixed, since.unchecked > 1) == (0, True)
+    local.check(set_of(FIRST), min_size=40, allowed_classes=["car"]).write_findings(path)
+    since = local.check(set_of(FIRST), min_size=9, allowed_classes=["car", "bus"], since=path).since
+    assert (since.fixed, since.unchecked) == (0, 2)

@@ -26,6 +26,7 @@ from boxscore.qa.jobs.spec import criteria_of, rules_of, with_spec
 from boxscore.qa.model.annotators import team_of
 from boxscore.qa.model.columns import are_percentages
 from boxscore.qa.report import CheckReport
+from boxscore.qa.report.excused import excused_by_check
 from boxscore.qa.report.meanings import CHECK_MEANINGS, CHECK_NAMES, FAULT_MEANINGS, TRACK_FAULTS
 from boxscore.qa.report.notes import hints_on, notes_on_spelling, similar_names
 from boxscore.qa.report.saved_findings import read_findings
@@ -89,6 +90,7 @@ def check(
         )
         for one in suspects
     ]
+    errors = []
     if predictions is not None:
         errors = find_label_errors(alignment, is_usable, min_suspicion, match, progress)
         suspects += without_excused(errors, alignment, criteria, match)
@@ -108,7 +110,9 @@ def check(
         kinds,
     )
     if earlier is not None:
-        report = replace(report, since=changes_since(earlier, report.findings, kinds, (), match))
+        excused = excused_by_check(alignment, criteria, errors, suspects)
+        changes = changes_since(earlier, report.findings, kinds, (), match, excused)
+        report = replace(report, since=changes)
     report.verdict  # noqa: B018 (a rule on a number that the summary lacks must fail this call)
     return report
 

@@ -192,6 +192,11 @@ class Findings(TableRows[Finding]):
             )
         return self.take(keep)
 
+    @property
+    def table(self) -> FindingTable:
+        """The arrays behind the whole list, in no order."""
+        return self._table
+
     def keys(self) -> FindingKeys:
         """Returns each finding's image, kind and classes as integer arrays, in the list's order."""
         return self._table.keys(self._rows)

@@ -19,6 +19,7 @@ from boxscore.core.wording import counted
 from boxscore.qa.alignment.images.names import join_leniently
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.report.excused import Excused, are_excused, excused_by_comparison
 from boxscore.qa.report.finding_ids import SAME_MISTAKE
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.saved_findings import SavedFindings
@@ -49,7 +50,7 @@ class Since:
     new: int
     """How many findings were not there before."""
     unchecked: int
-    """How many earlier findings this run could not have found, such as those on other images."""
+    """How many earlier findings this run could not have found, as on other images or excused boxes."""
     history: Mapping[str, Categorical]
     """The "decision", "comment" and "status" of each row of the table of findings."""
     _fixed: Mapping[str, Categorical]
@@ -80,11 +81,13 @@ def changes_since(
     kinds: Collection[str],
     attributes: Collection[str],
     match: Matcher,
+    excused: Sequence[Excused] | None = None,
 ) -> Since:
     """Pairs the earlier findings with today's.
 
     Two findings are the same if they have one id, or else if they are of one kind on one object.
-    `kinds` and `attributes` are those that today's run looked for.
+    `kinds` and `attributes` are those that today's run looked for. `excused` has the boxes that a
+    check passed over. A comparison's follow from its matching.
     """
     now, images = findings.as_saved(), findings.alignment.distinct.images.name
     # A file that a report page saved has names without their local folders and signatures.
@@ -115,6 +118,10 @@ def changes_since(
     history["status"] = Categorical(["new", "open"], is_open.astype(np.int8))
     is_unchecked = ~is_looked_for
     is_unchecked[partner[is_open]] = False
+    if excused is None:
+        excused = excused_by_comparison(findings)
+    is_excused = are_excused(earlier, image, is_left, excused, findings.alignment, match)
+    is_unchecked, is_left = is_unchecked | is_excused, is_left & ~is_excused
     fixed, still_open, new, unchecked = (
         int(np.count_nonzero(one)) for one in (is_left, is_open, ~is_open, is_unchecked)
     )
