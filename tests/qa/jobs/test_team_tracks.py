@@ -154,3 +154,20 @@ def test_annotators_in_one_file_have_their_own_ids(local, save):
     path = save("team.csv", "\n".join(["image,frame,annotator,track_id,x1,y1,x2,y2", *rows]))
     merged = local.merge(path)
     assert (list(merged.annotations.tracks), merged.as_dict()["lost"]) == ([1, 1], {"tracks": 1})
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_interval_ignores_the_order_of_annotators_and_videos(local, seed):
+    random, sets = np.random.default_rng(seed), []
+    for _ in range(4):
+        # Some boxes are repeated, and each annotator starts with any of the three videos.
+        frame, place = random.integers(0, 9, 30), random.integers(0, 4, 30)
+        names = [f"v{at // 3}/{at}.jpg" for at in frame.tolist()]
+        boxes = 20 * place[:, None] * [1, 0, 1, 0] + [0, 0, 10, 10]
+        sequences = [name[:2] for name in names]
+        sets.append(
+            AnnotationSet.from_arrays(
+                names, None, boxes, format="xyxy", tracks=place, frames=frame, sequences=sequences
+            )
+        )
+    assert local.agree(sets).interval == local.agree(sets[::-1]).interval

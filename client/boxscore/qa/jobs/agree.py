@@ -166,13 +166,20 @@ def _video_groups(consensus: Consensus, scores: PairScores) -> list[Groups]:
     tracks = link_tracks(consensus, objects, images)
     first = pool.candidate.take(rows[consensus.first_box])
     reference = replace(first, image=consensus.image_number, track=tracks and tracks.ids)
-    # Invalid and repeated boxes are in no object, and so stand on the other side.
+    # A repeat counts for the object of the box that it repeats, since either may have the match.
+    again, original = consensus.objects.originals.T
+    counts = [one.astype(np.int32) for one in (scores.matched, scores.unmatched)]
+    for one in counts:
+        np.add.at(one, original, one[again])
+    # Invalid boxes are in no object, and so stand on the other side.
     strays = scores.unmatched.copy()
-    strays[rows] = 0
-    candidate = pool.candidate.take(np.flatnonzero(strays))
+    strays[rows] = strays[again] = 0
+    # A stray's place on its frame decides its group, so that must not follow the annotators' order.
+    loose = np.flatnonzero(strays)
+    candidate = pool.candidate.take(loose[np.argsort(-strays[loose], kind="stable")])
     candidate = replace(candidate, image=pool.images.number[candidate.image], track=None)
 
-    matched, missed = (group.repeat(one[rows]) for one in (scores.matched, scores.unmatched))
+    matched, missed = (group.repeat(one[rows]) for one in counts)
     false = np.arange(len(candidate)).repeat(strays[candidate.position])
     findings = np.vstack(
         [finding_rows("missing", missed, ABSENT), finding_rows("extra", ABSENT, false)]

@@ -93,6 +93,9 @@ def frame_groups(images: ScoredImages) -> list[Indices]:
     video, frame = images.videos()
     if not (frames := np.flatnonzero(video != ABSENT)).size:
         return []
+    # The videos are ranked by their first images, since their codes depend on the files' order.
+    _, first, own = np.unique(video, return_index=True, return_inverse=True)
+    video = first[own]
     frames = frames[np.lexsort([frame[frames], video[frames]])]
     groupings = []
     for parts in (max(MOMENTS, len(frames) // MOMENT_FRAMES), STRETCHES, 1):

@@ -37,6 +37,8 @@ class Objects(NamedTuple):
     """How many boxes were left out as invalid."""
     repeats: int
     """How many boxes were left out for repeating another box of the same annotator."""
+    originals: Indices
+    """For each of those, its row in the pool and the row of the kept box that it repeats, K×2."""
 
 
 def find_objects(
@@ -52,7 +54,7 @@ def find_objects(
     seat = rank_in_run(pool.images.number)
     people = np.bincount(pool.images.number)
     names = [pool.images.name[at] for at in (people.cumsum() - people).tolist()]
-    members, starts, invalid, repeats = [], [], 0, 0
+    members, starts, originals, invalid = [], [], [], 0
     for images in batches_by_cost(np.bincount(number, None, len(people)) * people, PAIRS_AT_A_TIME):
         start, stop = number.searchsorted([images[0], images[-1] + 1]).tolist()
         side = pool.candidate.take(order[start:stop])
@@ -69,8 +71,10 @@ def find_objects(
         drawn_by, is_same_class = seat[side.image], label[rows] == label[columns]
         # One person who passes behind another is no second box on the same object.
         is_second = (drawn_by[rows] == drawn_by[columns]) & ~side.on_different_tracks(rows, columns)
-        again = np.unique(columns[is_second & is_same_class & (scores >= SAME_BOX_IOU - TOLERANCE)])
-        is_used[again], repeats = False, repeats + len(again)
+        is_repeat = is_second & is_same_class & (scores >= SAME_BOX_IOU - TOLERANCE)
+        again, original = _originals(rows[is_repeat], columns[is_repeat], len(side))
+        is_used[again] = False
+        originals.append(side.position[np.column_stack([again, original])])
         rows, columns, scores = with_matches_linked(
             SparseScores(rows, columns, scores), side, pool, image_order, criteria, match
         )
@@ -95,7 +99,18 @@ def find_objects(
         if progress:
             progress(stop, len(order))
     group = np.concatenate(starts).cumsum(dtype=np.int32) - 1
-    return Objects(np.concatenate(members), group, image_order, invalid, repeats)
+    repeats = np.concatenate(originals)
+    return Objects(np.concatenate(members), group, image_order, invalid, len(repeats), repeats)
+
+
+def _originals(earlier: Indices, later: Indices, count: int) -> tuple[Indices, Indices]:
+    """Takes the pairs of repeats among `count` boxes. Returns each later box, and its original."""
+    original = np.arange(count)
+    np.minimum.at(original, later, earlier)
+    while (original != (further := original[original])).any():
+        original = further
+    again = np.unique(later)
+    return again, original[again]
 
 
 def _find_overlaps(
@@ -162,7 +177,8 @@ def _canonical_orders(pooled: Pool) -> tuple[Indices, Indices]:
     own = _hashed(number, side.label, side.crowd, *side.coordinates.view(np.uint64).T, *values)
     work = np.zeros(len(people), np.uint64)
     np.add.at(work, person, own)
-    order = np.argsort(own + work[person])
+    # One annotator's equal boxes may be on different tracks, so they keep their own order.
+    order = np.argsort(own + work[person], kind=None if side.track is None else "stable")
     return order[stable_order(number[order])], np.lexsort([work[done_by], pool.images.number])
 
 
