@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import boxscore
 from boxscore import AnnotationError
 from boxscore.qa.report.saved_findings import read_findings
 from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of
@@ -177,3 +178,23 @@ def test_a_check_does_not_call_fixed_what_its_spec_now_allows(local, tmp_path):
     local.check(set_of(FIRST), min_size=40, allowed_classes=["car"]).write_findings(path)
     since = local.check(set_of(FIRST), min_size=9, allowed_classes=["car", "bus"], since=path).since
     assert (since.fixed, since.unchecked) == (0, 2)
+
+
+def test_an_unchanged_set_has_fixed_nothing_by_any_other_check(local, tmp_path):
+    path, sets = tmp_path / "first.csv", (SAMPLE / "vendor", SAMPLE / "predictions.json")
+    for first in (local.check(*sets), local.compare(SAMPLE / "gold.json", sets[0])):
+        first.write_findings(path)
+        since = local.check(*sets, min_suspicion=0.99, since=path).since
+        assert (since.fixed, since.unchecked > 1) == (0, True)
+    local.check(*sets).write_findings(path)
+    boxscore.apply(sets[0], path, tmp_path / "fixed", all=True)
+    since = local.check(tmp_path / "fixed", sets[1], since=path).since
+    assert since.open == since.unchecked == 0 < since.fixed
+
+
+def test_an_attribute_is_not_fixed_by_losing_its_box(local, tmp_path):
+    gold, wrong = (set_of(FIRST[2:3], attributes={"lit": [value]}) for value in (2, 3))
+    local.compare(gold, wrong).write_findings(path := tmp_path / "lit.csv")
+    since = local.compare(gold, set_of(FIRST[3:4], attributes={"lit": [3]}), since=path).since
+    assert (since.fixed, since.unchecked) == (0, 1)
+    assert local.compare(gold, gold, since=path).since.fixed == 1

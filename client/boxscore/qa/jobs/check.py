@@ -90,7 +90,6 @@ def check(
         )
         for one in suspects
     ]
-    errors = []
     if predictions is not None:
         errors = find_label_errors(alignment, is_usable, min_suspicion, match, progress)
         suspects += without_excused(errors, alignment, criteria, match)
@@ -110,7 +109,7 @@ def check(
         kinds,
     )
     if earlier is not None:
-        excused = excused_by_check(alignment, criteria, errors, suspects)
+        excused = excused_by_check(alignment, match)
         changes = changes_since(earlier, report.findings, kinds, (), match, excused)
         report = replace(report, since=changes)
     report.verdict  # noqa: B018 (a rule on a number that the summary lacks must fail this call)

@@ -7,23 +7,23 @@ import numpy as np
 
 from boxscore.core.columns import as_list, encode_names
 from boxscore.core.comparison import ComparisonTable
-from boxscore.core.criteria import Criteria, compare_options
+from boxscore.core.criteria import compare_options
 from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.results import ABSENT
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Indices, Mask
-from boxscore.core.vocabulary import ALL_FINDING_KINDS
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.saved_findings import SavedFindings
-from boxscore.qa.scoring.suspects.suspects import Suspects
 
 _UNMOVED_IOU = 0.99
 """The IoU from which a box is as it was, since a file of findings holds rounded numbers."""
 _OF_UNMATCHED = ("missing", "extra", "duplicate", "wrong_label", "misplaced")
 """The kinds of a comparison's findings whose boxes have no match."""
+_OF_ONE_BOX = ("too_small", "unknown_class", "outlier", "extra", "wrong_label", "misplaced")
+"""The kinds of a check's findings that only a change to their own box can fix."""
 
 
 class Excused(NamedTuple):
@@ -37,39 +37,39 @@ class Excused(NamedTuple):
 
 
 def excused_by_comparison(findings: Findings) -> list[Excused]:
-    """Returns the boxes that count in nothing, and the matches, which laxer terms may pass."""
+    """Returns the boxes that count in nothing, and the matches, which laxer terms may pass.
+
+    An attribute is compared only on a match, so it is not fixed by losing its box.
+    """
     table, alignment = findings.table, findings.alignment
     assert isinstance(table, ComparisonTable)
     matches, (_, _, missed, _) = table.matching.matches, table.matching.findings.T
     is_counted = np.zeros(len(alignment.reference), bool)
-    is_counted[np.append(matches[:, 0], missed[missed != ABSENT])] = True
+    is_counted[matches[:, 0]] = True
     sides = alignment.reference, alignment.candidate
+    uncompared = Excused(("wrong_attribute",), reference=sides[0].take(~is_counted))
+    is_counted[missed[missed != ABSENT]] = True
     return [
+        uncompared,
         Excused(_OF_UNMATCHED, reference=sides[0].take(~is_counted)),
         Excused(_OF_UNMATCHED, candidate=sides[1].take(table.matching.ignored)),
         Excused(("loose", "misplaced"), *map(Side.take, sides, matches.T)),
     ]
 
 
-def excused_by_check(
-    alignment: Alignment, criteria: Criteria, errors: Sequence[Suspects], kept: Sequence[Suspects]
-) -> list[Excused]:
-    """Returns the boxes that a check's spec excused, given the model's `errors` before it did."""
-    boxes = alignment.candidate
-    is_region = criteria.numbered(alignment.classes).are_regions(boxes.label)
-    # These two kinds depend on nothing but the box and the spec.
-    excused = [Excused(("too_small", "unknown_class"), candidate=boxes)]
-    of_any_box = ("invalid", "duplicate", "conflict", "outside")
-    excused.append(Excused(ALL_FINDING_KINDS.keys() - of_any_box, None, boxes.take(is_region)))
-    reported = {one.kind: one for one in kept}
-    for one in errors:
-        if one.kind == "missing":
-            rows = np.setdiff1d(one.evidence, reported[one.kind].evidence)
-            excused.append(Excused([one.kind], reference=alignment.reference.take(rows)))
-        elif one.kind == "extra":
-            rows = np.setdiff1d(one.boxes, reported[one.kind].boxes)
-            excused.append(Excused([one.kind], candidate=boxes.take(rows)))
-    return excused
+def excused_by_check(alignment: Alignment, match: Matcher) -> list[Excused]:
+    """Returns the set's boxes, and the predictions that it lacks.
+
+    While those stay as they were, only another spec, model or `min_suspicion` ends their findings.
+    """
+    predicted, boxes = alignment.reference, alignment.candidate
+    options, is_lacking = compare_options(alignment.box_format), np.ones(len(predicted), bool)
+    drawn = match.overlaps(options, boxes.labelled, predicted.labelled, alignment.images.name)
+    is_lacking[drawn.rows] = False
+    return [
+        Excused(_OF_ONE_BOX, candidate=boxes),
+        Excused(("missing",), reference=predicted.take(is_lacking)),
+    ]
 
 
 def are_excused(

@@ -50,7 +50,7 @@ class Since:
     new: int
     """How many findings were not there before."""
     unchecked: int
-    """How many earlier findings this run could not have found, as on other images or excused boxes."""
+    """How many earlier findings this run could not have found, such as those on other images."""
     history: Mapping[str, Categorical]
     """The "decision", "comment" and "status" of each row of the table of findings."""
     _fixed: Mapping[str, Categorical]
@@ -118,9 +118,11 @@ def changes_since(
     history["status"] = Categorical(["new", "open"], is_open.astype(np.int8))
     is_unchecked = ~is_looked_for
     is_unchecked[partner[is_open]] = False
+    # A check cannot tell that a comparison's finding is fixed, nor the other way round.
+    is_excused = is_left & (np.isnan(earlier.numbers["suspicion"]) != (excused is None))
     if excused is None:
         excused = excused_by_comparison(findings)
-    is_excused = are_excused(earlier, image, is_left, excused, findings.alignment, match)
+    is_excused |= are_excused(earlier, image, is_left, excused, findings.alignment, match)
     is_unchecked, is_left = is_unchecked | is_excused, is_left & ~is_excused
     fixed, still_open, new, unchecked = (
         int(np.count_nonzero(one)) for one in (is_left, is_open, ~is_open, is_unchecked)
