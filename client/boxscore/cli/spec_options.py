@@ -1,5 +1,6 @@
 """The option --spec, and the options that say what counts as a match."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -10,6 +11,7 @@ from click.core import ParameterSource
 
 from boxscore.cli.annotation_options import option_group, range_check
 from boxscore.core.options import MATCH_IOU, MIN_MATCH_IOU
+from boxscore.errors import InvalidRequestError
 from boxscore.qa.jobs.spec import read_spec
 
 
@@ -80,6 +82,10 @@ def spec_option(kind: type) -> Callable[[Callable[..., None]], Callable[..., Non
         @wraps(command)
         def run(spec: Path | None, **arguments: Any) -> None:
             """Runs the command with the spec's values in place of the defaults."""
+            # The command never sees the spec's path, so it could not keep its outputs off it.
+            for path in (one for one in arguments.values() if isinstance(one, Path)):
+                if spec and os.path.isfile(path) and spec.samefile(path):  # noqa: PTH113 (it never raises)
+                    raise InvalidRequestError(f"{path} is the spec; name another file")
             source_of = click.get_current_context().get_parameter_source
             for name, value in (read_spec(spec, kind.__annotations__) if spec else {}).items():
                 if source_of(name) is not ParameterSource.COMMANDLINE:

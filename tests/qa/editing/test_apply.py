@@ -222,3 +222,12 @@ def test_it_needs_no_engine(findings, tmp_path):
         [sys.executable, "-c", f"import sys; {barred}; import boxscore; {call}"], check=True
     )
     assert contents(tmp_path / "fixed") != contents(VENDOR)
+
+
+def test_a_gap_that_the_model_sees_too_gets_one_box(local, save, tmp_path):
+    rows = [f"{frame},4,{10 * frame},50,20,20,1,-1,-1,-1\n" for frame in range(1, 25)]
+    tracks = save("tracks.txt", "".join(rows[:3] + rows[4:]))
+    report = local.check(tracks, save("model.txt", "".join(rows).replace(",50,", ",51,")))
+    report.write_findings(findings := tmp_path / "findings.csv")
+    applied = boxscore.apply(tracks, findings, fixed := tmp_path / "fixed.txt", all=True)
+    assert (applied.applied, fixed.read_text()) == ({"missing": 1, "gap": 1}, "".join(rows))

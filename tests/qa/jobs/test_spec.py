@@ -245,3 +245,16 @@ def test_a_rule_with_nothing_to_judge_fails(local, rule):
     assert local.compare(set_of([CAR]), set_of([CAR]), require=rule).verdict.rules == [
         (rule, None, False)
     ]
+
+
+def test_no_command_writes_over_the_spec(save):
+    spec, gold = save("spec.json", "iou = 0.5"), SAMPLE / "gold.json"
+    for command in (
+        ("compare", gold, gold, "--findings"),
+        ("check", gold, "--findings"),
+        ("apply", gold, save("none.json", []), "-o"),
+        ("merge", gold, gold, "-o"),
+        ("convert", gold),
+    ):
+        assert "is the spec" in run(*command, spec, "--spec", spec).stderr
+    assert spec.read_text() == "iou = 0.5"

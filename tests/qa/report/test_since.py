@@ -10,6 +10,7 @@ import pytest
 import boxscore
 from boxscore import AnnotationError
 from boxscore.qa.report.saved_findings import read_findings
+from tests.qa.editing.deliveries import rewrite
 from tests.qa.scenes import SAMPLE, jittered, run, scattered, set_of
 
 OLD = Path(__file__).with_name("saved")
@@ -198,3 +199,17 @@ def test_an_attribute_is_not_fixed_by_losing_its_box(local, tmp_path):
     since = local.compare(gold, set_of(FIRST[3:4], attributes={"lit": [3]}), since=path).since
     assert (since.fixed, since.unchecked) == (0, 1)
     assert local.compare(gold, gold, since=path).since.fixed == 1
+
+
+@pytest.mark.parametrize("id", [str, str.upper, lambda _: ""])
+def test_pasted_rows_and_changed_ids_fix_nothing(local, tmp_path, id):
+    local.compare(GOLD, set_of(FIRST)).write_findings(path := tmp_path / "first.csv")
+
+    def changed(rows):
+        pasted = rows[0] | {"decision": "reject"}
+        return [pasted, rows[0], *(row | {"id": id(row["id"])} for row in rows[1:])]
+
+    rewrite(path, changed)
+    report = local.compare(GOLD, set_of(FIRST), since=path)
+    assert (report.since.fixed, report.since.open, report.since.unchecked) == (0, 6, 0)
+    assert report.findings[0].decision == "reject"

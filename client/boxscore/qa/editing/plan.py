@@ -10,7 +10,7 @@ import numpy as np
 from boxscore.core.attributes import AttributeChoice, attribute_key
 from boxscore.core.columns import Categorical
 from boxscore.core.criteria import Criteria
-from boxscore.core.options import TIGHT_IOU
+from boxscore.core.options import MATCH_IOU, TIGHT_IOU
 from boxscore.core.results import ABSENT
 from boxscore.qa.alignment import JoinOptions
 from boxscore.qa.editing.changes import Change, Label, NewImage
@@ -59,6 +59,8 @@ class Plan:
         self._old_edges = fit.saved.candidate.edges()
         self._existing: dict[int, Change] = {}
         self._added: list[tuple[Request, Change]] = []
+        self._gaps: dict[object, list[tuple[Request, Change]]] = defaultdict(list)
+        """The added boxes that fill a gap of a track, by their image, annotator and class."""
         self._moved_by: dict[int, int] = {}
         """The row of the finding whose reference box each moved box takes, by the box's row."""
         self._wanted: dict[str, list[tuple[Request, Change, str | None]]] = defaultdict(list)
@@ -70,8 +72,8 @@ class Plan:
         """Returns the changes for these findings, or raises if one does not fit the set."""
         fit = self._fit
         self._require_fit(chosen, fit.misfits | self._other_classes(chosen))
-        # A box is clipped after it has been moved.
-        for one in sorted(chosen, key=lambda one: one.kind == "outside"):
+        # Gaps are filled before other boxes are added, and a box is clipped after it has moved.
+        for one in sorted(chosen, key=lambda one: (one.kind == "outside") - (one.kind == "gap")):
             if doubt := self._add(one) if one.kind in ADDING else self._alter(one):
                 self.doubts[one.row] = doubt
         self._require_fit(chosen, self._spell_attributes())
@@ -114,6 +116,12 @@ class Plan:
         """Plans a new box. Returns why that is left to a person, if it is."""
         fit, image = self._fit, self._fit.images[request.row]
         assert image is not None
+        place = request.image, request.annotator, request.reference_label
+        for gap, change in self._gaps.get(place, ()) if request.kind == "missing" else ():
+            # A check's model sees the object that a track has lost, so both ask for one box.
+            if self._overlap(gap, request) >= MATCH_IOU:
+                change.findings.append(request.row)
+                return None
         names = self._labels.names
         if request.reference_label == UNLABELLED and len(names) > 1 and UNLABELLED not in names:
             return "the reference has no classes, so nothing says which one the box has"
@@ -129,7 +137,15 @@ class Plan:
         self._copy_attributes(request, change)
         change.findings.append(request.row)
         self._added.append((request, change))
+        if request.kind == "gap":
+            self._gaps[place].append((request, change))
         return None
+
+    def _overlap(self, *requests: Request) -> float:
+        """Returns the IoU of two findings' reference boxes, whatever their angles."""
+        edges = self._edges[[one.row for one in requests]]
+        shared = (edges[:, 2:].min(axis=0) - edges[:, :2].max(axis=0)).clip(0).prod()
+        return float(shared / ((edges[:, 2:] - edges[:, :2]).prod(axis=1).sum() - shared))
 
     def _alter(self, request: Request) -> str | None:
         """Plans a change to one of the set's boxes. Returns why it needs a person, if it does."""

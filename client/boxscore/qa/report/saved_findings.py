@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.core.columns import Categorical, encode_values, take_present
+from boxscore.core.columns import Categorical, as_list, encode_values, take_present
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.types import Floats, Mask, StrPath
 from boxscore.core.vocabulary import ALL_FINDING_KINDS, ROTATED
@@ -81,11 +81,14 @@ def read_findings(path: StrPath) -> SavedFindings:
     for name in ("image", "kind"):
         for row in np.flatnonzero(~saved.has(name))[:1].tolist():
             raise AnnotationError(f"{saved.place(row)}: the {name} is missing")
-    if not texts["id"].count_present():
+    # A spreadsheet may have changed the case of an id, or emptied its cell.
+    ids = [one and one.strip().lower() for one in as_list(texts["id"])]
+    if not all(ids):
         hashes = hash_findings(
             [texts[one] for one in ID_FIELDS], [saved.reference, saved.candidate]
         )
-        texts["id"] = Categorical(id_texts(hashes).tolist(), np.arange(len(saved)))
+        ids = [one or own for one, own in zip(ids, id_texts(hashes).tolist(), strict=True)]
+    texts["id"] = encode_values(ids)
     return replace(saved, texts=texts)
 
 

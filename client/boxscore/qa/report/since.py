@@ -104,8 +104,12 @@ def changes_since(
     if others:
         is_looked_for &= ~earlier.has("attribute", *others)
 
-    partner = _rows_in(as_list(earlier.texts["id"]), now.texts["id"])
-    is_left = is_looked_for.copy()
+    # A row that was pasted twice counts once, as its last copy that has a decision.
+    order = np.argsort(earlier.has("decision"), kind="stable")
+    ids = as_list(earlier.texts["id"].take(order))
+    is_distinct = order[_rows_in(ids, earlier.texts["id"])] == np.arange(len(earlier))
+    partner = take_present(order, _rows_in(ids, now.texts["id"]), ABSENT)
+    is_left = is_looked_for & is_distinct
     is_left[partner[partner != ABSENT]] = False
     sides = (earlier, is_left), (now, partner == ABSENT)
     before, after = _same_objects(sides, images, findings.alignment.has_team, match)
@@ -116,7 +120,7 @@ def changes_since(
         name: take_optional(earlier.texts[name], partner) for name in ("decision", "comment")
     }
     history["status"] = Categorical(["new", "open"], is_open.astype(np.int8))
-    is_unchecked = ~is_looked_for
+    is_unchecked = ~is_looked_for & is_distinct
     is_unchecked[partner[is_open]] = False
     # A check cannot tell that a comparison's finding is fixed, nor the other way round.
     is_excused = is_left & (np.isnan(earlier.numbers["suspicion"]) != (excused is None))
