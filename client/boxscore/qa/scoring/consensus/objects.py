@@ -38,7 +38,7 @@ class Objects(NamedTuple):
     repeats: int
     """How many boxes were left out for repeating another box of the same annotator."""
     originals: Indices
-    """For each of those, its row in the pool and the row of the kept box that it repeats, K×2."""
+    """The K×2 rows in the pool of each such box, and of the kept box that it repeats."""
 
 
 def find_objects(
