@@ -19,6 +19,7 @@ from boxscore.core.wording import counted
 from boxscore.qa.alignment.images.names import join_leniently
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.report.excused import Excused, are_excused, excused_by_comparison
 from boxscore.qa.report.finding_ids import SAME_MISTAKE
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.saved_findings import SavedFindings
@@ -80,11 +81,13 @@ def changes_since(
     kinds: Collection[str],
     attributes: Collection[str],
     match: Matcher,
+    excused: Sequence[Excused] | None = None,
 ) -> Since:
     """Pairs the earlier findings with today's.
 
     Two findings are the same if they have one id, or else if they are of one kind on one object.
-    `kinds` and `attributes` are those that today's run looked for.
+    `kinds` and `attributes` are those that today's run looked for. `excused` has the boxes that a
+    check passed over. A comparison's follow from its matching.
     """
     now, images = findings.as_saved(), findings.alignment.distinct.images.name
     # A file that a report page saved has names without their local folders and signatures.
@@ -101,8 +104,12 @@ def changes_since(
     if others:
         is_looked_for &= ~earlier.has("attribute", *others)
 
-    partner = _rows_in(as_list(earlier.texts["id"]), now.texts["id"])
-    is_left = is_looked_for.copy()
+    # A row that was pasted twice counts once, as its last copy that has a decision.
+    order = np.argsort(earlier.has("decision"), kind="stable")
+    ids = as_list(earlier.texts["id"].take(order))
+    is_distinct = order[_rows_in(ids, earlier.texts["id"])] == np.arange(len(earlier))
+    partner = take_present(order, _rows_in(ids, now.texts["id"]), ABSENT)
+    is_left = is_looked_for & is_distinct
     is_left[partner[partner != ABSENT]] = False
     sides = (earlier, is_left), (now, partner == ABSENT)
     before, after = _same_objects(sides, images, findings.alignment.has_team, match)
@@ -113,8 +120,14 @@ def changes_since(
         name: take_optional(earlier.texts[name], partner) for name in ("decision", "comment")
     }
     history["status"] = Categorical(["new", "open"], is_open.astype(np.int8))
-    is_unchecked = ~is_looked_for
+    is_unchecked = ~is_looked_for & is_distinct
     is_unchecked[partner[is_open]] = False
+    # A check cannot tell that a comparison's finding is fixed, nor the other way round.
+    is_excused = is_left & (np.isnan(earlier.numbers["suspicion"]) != (excused is None))
+    if excused is None:
+        excused = excused_by_comparison(findings)
+    is_excused |= are_excused(earlier, image, is_left, excused, findings.alignment, match)
+    is_unchecked, is_left = is_unchecked | is_excused, is_left & ~is_excused
     fixed, still_open, new, unchecked = (
         int(np.count_nonzero(one)) for one in (is_left, is_open, ~is_open, is_unchecked)
     )
