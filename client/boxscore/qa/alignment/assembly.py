@@ -93,6 +93,8 @@ def scored_images(placement: Placement) -> ScoredImages:
         described,
         name=placement.joined.names,
         size=sizes.settled,
+        # The reading is the whole candidate's, so it also holds for the images that it lacks.
+        reading=candidate.reading and candidate.reading.take(np.zeros(count, np.intp)),
         coco_id=next(ids, None),
         task=_tasks(candidate, own_rows),
         annotator=Categorical(people.values, take_present(people.codes, own_rows, ABSENT)),

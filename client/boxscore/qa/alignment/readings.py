@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boxscore.core.columns import Categorical
 from boxscore.core.types import Mask
 from boxscore.errors import AnnotationError, ImageIdError, NoCommonImageError, UnknownSizeError
 from boxscore.qa.alignment.evidence import DECISIVE, find_overlaps, mostly_overlap
@@ -32,9 +33,8 @@ class _Change(NamedTuple):
 
     def applied(self, sets: Sequence[Dataset]) -> list[Dataset]:
         """Returns both sets, with this change made to one."""
-        return [
-            self.alternative.apply(one) if at == self.side else one for at, one in enumerate(sets)
-        ]
+        changed = _marked(self.alternative.apply(sets[self.side]), self.alternative.description)
+        return [changed if at == self.side else one for at, one in enumerate(sets)]
 
 
 class _Trial(NamedTuple):
@@ -97,13 +97,15 @@ def _with_best_frame_names(
     for at, own in enumerate(sets):
         list_names = own.ambiguities.frame_names
         for description, names in (list_names(own, sets[1 - at]) if list_names else {}).items():
-            renamed = [own.with_images(name=names) if one == at else sets[one] for one in (0, 1)]
+            reading = description.replace(sets[1 - at].source, "the other set")
+            changed = _marked(_with_frame_names(own, names), reading)
+            renamed = [changed if one == at else sets[one] for one in (0, 1)]
             choices.append((renamed, [f"{own.source} was read with {description}."]))
     reference, candidate = sets
     is_only_numbered = reference.ambiguities.frame_names or candidate.ambiguities.frame_names
     if not is_only_numbered and (by_video := names_by_video(reference.images, candidate.images)):
         note = f"The frames of {candidate.source} were joined by their video and their number."
-        choices.append(([reference, candidate.with_images(name=by_video)], [note]))
+        choices.append(([reference, _with_frame_names(candidate, by_video)], [note]))
     shared_only = replace(options, common_images_only=True)
 
     def total_iou(choice: tuple[Sequence[Dataset], list[str]]) -> float:
@@ -114,6 +116,22 @@ def _with_best_frame_names(
         return round(float(find_overlaps(placement, match).ious.sum()), 6)
 
     return max(choices, key=total_iou) if len(choices) > 1 else choices[0]
+
+
+def _with_frame_names(dataset: Dataset, names: list[str]) -> Dataset:
+    """Gives a set's frames the other set's names, and remembers their own."""
+    images = dataset.images
+    own = images.original_name or Categorical(images.name, np.arange(len(images)))
+    return dataset.with_images(name=names, original_name=own)
+
+
+def _marked(dataset: Dataset, description: str) -> Dataset:
+    """Adds to the record of how a set was read, by which `apply` reads it in the same way."""
+    if not (count := len(dataset.images)):
+        return dataset
+    earlier = dataset.images.reading.values if dataset.images.reading else []
+    reading = Categorical([", and ".join([*earlier, description])], np.zeros(count, np.int32))
+    return dataset.with_images(reading=reading)
 
 
 def _described(usual: Sequence[Dataset], trial: _Trial, verb: str) -> str:

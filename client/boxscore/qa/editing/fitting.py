@@ -20,7 +20,14 @@ from boxscore.qa.alignment.coordinates.sizes import settle_sizes
 from boxscore.qa.alignment.image_joining import JoinedImages
 from boxscore.qa.editing.changes import Box, NewImage
 from boxscore.qa.editing.images import Found, ways_to_find_images
-from boxscore.qa.editing.requests import REMOVING, Names, Request, as_number, rounding_of
+from boxscore.qa.editing.requests import (
+    REMOVING,
+    Names,
+    Request,
+    as_number,
+    reading_of,
+    rounding_of,
+)
 from boxscore.qa.model.advice import SIZE_OPTIONS
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.geometry import Geometry
@@ -48,10 +55,13 @@ def best_fit(
 def _fits(
     dataset: Dataset, saved: SavedFindings, requests: Sequence[Request], options: JoinOptions
 ) -> Iterator["Fit"]:
-    """Yields a fit for each way to read the set, starting with the usual one."""
+    """Yields a fit for each way to read the set that the findings leave open, the usual first."""
     others = dataset.ambiguities.alternatives
+    choices = [(), *combinations(others, 1), *combinations(others, 2)]
+    if recorded := reading_of(requests):
+        choices = [tuple(one for one in others if one.description in recorded)]
     for rescales in (True, False):
-        for alternatives in [(), *combinations(others, 1), *combinations(others, 2)]:
+        for alternatives in choices:
             reading = dataset
             for one in alternatives:
                 reading = one.apply(reading)

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from boxscore.core.columns import as_list, encode_names
-from boxscore.errors import AnnotationError
 from boxscore.qa.alignment import JoinOptions
 from boxscore.qa.alignment.images.names import join_leniently
 from boxscore.qa.editing.changes import NewImage
-from boxscore.qa.editing.requests import Names, Request, as_number, whole_text
+from boxscore.qa.editing.requests import Names, Request, as_number, reading_of, whole_text
 from boxscore.qa.formats.frames import MAX_FRAMES, cvat_frame_number
 from boxscore.qa.model.dataset import Dataset
 
@@ -19,6 +18,8 @@ image to be added, or None if the set should have the image and does not."""
 
 _FRAME_NAME = re.compile(r"(?:^|[/_=])(\d{1,9})(?:\.\w+)?$")
 """Matches the number at the end of a frame's name, as in "seq/img1/000007.jpg"."""
+_FROM_ZERO, _IN_ORDER = "from 0", "in their order"
+"""The words by which a reading says that frames were counted from 0, or joined by their order."""
 
 
 def ways_to_find_images(
@@ -26,9 +27,10 @@ def ways_to_find_images(
 ) -> Iterator[list[Found]]:
     """Yields each finding's image, once for each way in which a comparison may have joined them."""
     if dataset.file_format == "mot":
-        yield _as_mot_frames(dataset, requests, options, 0)
-        if dataset.images.frame and 0 in dataset.images.frame.values:
-            yield _as_mot_frames(dataset, requests, options, 1)
+        has_zero = dataset.images.frame is not None and 0 in dataset.images.frame.values
+        reading = reading_of(requests)
+        for shift in [has_zero and _FROM_ZERO in reading] if reading else range(1 + has_zero):
+            yield _as_mot_frames(dataset, requests, options, shift, reading)
         return
     by_name = _by_name(dataset, requests, options)
     yield by_name
@@ -103,11 +105,16 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
 
 
 def _as_mot_frames(
-    dataset: Dataset, requests: Sequence[Request], options: JoinOptions, shift: int
+    dataset: Dataset,
+    requests: Sequence[Request],
+    options: JoinOptions,
+    shift: int,
+    reading: str | None,
 ) -> list[Found]:
     """Finds each frame by its video and its number, as its name in a comparison may be any.
 
-    `shift` is how much higher the findings number the frames than the set does.
+    `shift` is how much higher the findings number the frames than the set does. Findings that
+    record the comparison's `reading` have the set's own name for each frame that it has.
     """
     images = dataset.images
     assert images.sequence is not None
@@ -116,11 +123,15 @@ def _as_mot_frames(
     frames = zip(as_list(images.sequence), as_list(images.frame), strict=True)
     rows = {frame: [row] for row, frame in enumerate(frames)}
     old_names = {new: old for old, new in options.new_image_names.items()}
+    own = Names(images.name if reading else [])
 
     def find(request: Request) -> Found:
         """Returns the frame of one finding."""
+        if listed := own.find(request.candidate_image):
+            return listed
         name = request.candidate_image or old_names.get(request.image, request.image)
-        found = _FRAME_NAME.search(name)
+        # A name does not say which place its frame has in the other set's order.
+        found = None if _IN_ORDER in (reading or "") else _FRAME_NAME.search(name)
         if not found or int(found[1]) > MAX_FRAMES:
             return None if request.candidate_image else NewImage(name, None, None, None)
         number = int(found[1]) + (cvat_frame_number(name) is not None) - shift
@@ -132,16 +143,3 @@ def _as_mot_frames(
         return rows.get((video, number)) or NewImage(name, None, video, number)
 
     return list(map(find, requests))
-
-
-def refuse_unsettled_frames(dataset: Dataset, requests: Sequence[Request]) -> None:
-    """Raises if a MOT file counts from 0, and no finding shows whether the reference does too."""
-    if dataset.file_format != "mot" or not dataset.images.frame:
-        return
-    is_shown = any(one.candidate_label or as_number(one.frame) == 0 for one in requests)
-    if 0 in dataset.images.frame.values and not is_shown:
-        raise AnnotationError(
-            f"{dataset.source} counts its frames from 0, and the findings do not show whether the "
-            "reference does. Keep a finding on one of its own boxes in the file, even a rejected "
-            "one, or count its frames from 1."
-        )

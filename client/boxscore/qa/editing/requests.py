@@ -42,6 +42,7 @@ class Request(NamedTuple):
     reference_attributes: str | None
     reference_track: str | None
     continued_track: str | None
+    candidate_reading: str | None
 
 
 def requests_of(saved: SavedFindings) -> list[Request]:
@@ -56,6 +57,11 @@ def requests_of(saved: SavedFindings) -> list[Request]:
         if one.decision:
             distinct[key] = one
     return list(distinct.values())
+
+
+def reading_of(requests: Sequence[Request]) -> str | None:
+    """Returns how the comparison read the set, if a finding says. Those of 0.2.0 do not."""
+    return next((one.candidate_reading for one in requests if one.candidate_reading), None)
 
 
 def error_for(saved: SavedFindings, request: Request, cause: str) -> AnnotationError:

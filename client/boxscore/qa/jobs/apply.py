@@ -13,9 +13,8 @@ from boxscore.qa.editing.applied import Applied, LeftFinding
 from boxscore.qa.editing.changes import Change
 from boxscore.qa.editing.files import edit_files, require_editable, write_edited
 from boxscore.qa.editing.fitting import Fit, best_fit
-from boxscore.qa.editing.images import refuse_unsettled_frames
 from boxscore.qa.editing.plan import Plan
-from boxscore.qa.editing.requests import Request, error_for, requests_of
+from boxscore.qa.editing.requests import ADDING, Request, error_for, reading_of, requests_of
 from boxscore.qa.formats.reading import read_source
 from boxscore.qa.formats.source import Source
 from boxscore.qa.jobs.inputs import JoiningKeywords, MatchingKeywords, join_options
@@ -109,12 +108,21 @@ def _is_in_reference(request: Request) -> bool:
 def _require_same_set(fit: Fit, requests: Sequence[Request], chosen: Sequence[Request]) -> None:
     """Raises if the findings cannot be laid over the set, or if none of their boxes is in it."""
     fit.require_sizes(chosen)
-    refuse_unsettled_frames(fit.dataset, requests)
     # Findings that only add boxes would fit nearly any set, so the others are asked too.
     only_adds = not any(one.candidate_label for one in chosen)
     if only_adds and not fit.boxes and any(one.candidate_label for one in requests):
         cause = f"the file is of another set, as none of its boxes is in {fit.dataset.source}"
         raise error_for(fit.saved, chosen[0], cause)
+    ambiguities, added = fit.dataset.ambiguities, [one for one in chosen if one.kind in ADDING]
+    is_open = ambiguities.frame_names or any(
+        not one.is_about_images for one in ambiguities.alternatives
+    )
+    if added and is_open and not reading_of(requests) and (fit.misfits or not fit.boxes):
+        cause = (
+            f"{fit.dataset.source} can be read in several ways, and the findings do not show which "
+            "one they used. Compare it again with --since to keep the decisions"
+        )
+        raise error_for(fit.saved, added[0], cause)
 
 
 def _author(dataset: Dataset, annotator: str | int | None) -> str | None:

@@ -21,7 +21,9 @@ class ImageTable(Table):
     size: Floats
     """N×2 widths and heights in pixels, with NaN where the size is unknown."""
     original_name: Categorical | None = optional()
-    """What the annotation file calls each image, if the user has renamed the images."""
+    """What the annotation file calls each image, if the images were renamed to be joined."""
+    reading: Categorical | None = optional()
+    """How the file was read, if the boxes of another set showed that the usual way is wrong."""
     file_name: Categorical | None = optional()
     """The path of each image's file, where the annotations give one that differs from `name`."""
     coco_id: Array | None = optional(-1)

@@ -96,6 +96,8 @@ class Finding(NamedTuple):
     """The number that the candidate's file has, or would have, for the class that a box needs."""
     continued_track: int | str | None = None
     """The candidate's track that a missing box belongs to."""
+    candidate_reading: str | None = None
+    """How the candidate was read, which a missing box cannot show: "usual", or what differed."""
     id: str | None = None
     """The finding's own id, which is the same in every run on the same two boxes."""
     decision: str | None = None

@@ -17,7 +17,10 @@ from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.classes.numbering import by_ids, counted_from, usual_numberings
 from boxscore.qa.model.classes import Classes, ClassList, class_list_of
 
-REPAIR_FIELDS = ("reference_attributes", "image_id", "class_number", "continued_track")
+REPAIR_FIELDS = (
+    *("reference_attributes", "image_id", "class_number", "continued_track"),
+    "candidate_reading",
+)
 """The fields of `Finding` that `repair_columns` returns, in their order."""
 
 
@@ -45,6 +48,7 @@ def repair_columns(alignment: Alignment, table: FindingTable) -> list[Categorica
             np.where(is_added | is_kind("wrong_label"), keys.reference_label, ABSENT),
         ),
         tracks,
+        _readings(alignment, np.where(is_added, keys.image, ABSENT)),
     ]
 
 
@@ -68,6 +72,13 @@ def numbers_by_name(
         if all(names.get(number, f"category {number}") == name for number, name in own.items()):
             return {name: number for number, name in reversed(names.items())}
     return {}
+
+
+def _readings(alignment: Alignment, images: Indices) -> Categorical:
+    """Says how the candidate was read on each of these images. An ABSENT image has no value."""
+    values, codes = take_optional(alignment.images.reading, images)
+    is_usual = (codes == ABSENT) & (images != ABSENT)
+    return Categorical([*values, "usual"], np.where(is_usual, len(values), codes.astype(int)))
 
 
 def _image_ids(alignment: Alignment, images: Indices) -> Categorical:
