@@ -13,6 +13,7 @@ from boxscore.core.rules import Rule, RuleNames, parse_rules
 from boxscore.core.types import Keywords, StrPath
 from boxscore.core.wording import listed, require_known
 from boxscore.errors import InvalidRequestError
+from boxscore.qa.report.agreement import AGREEMENT_NAMES
 from boxscore.qa.report.meanings import CHECK_NAMES
 from boxscore.qa.report.rule_numbers import REPORT_NAMES
 
@@ -121,6 +122,7 @@ def _validated(document: dict[str, Any], folder: Path) -> Keywords:
     if "class" in keywords:
         keywords["per_class"] = keywords.pop("class")
     if "require" in keywords:
-        keywords["require"] = parse_rules(keywords["require"], REPORT_NAMES.joined(CHECK_NAMES))
+        names = REPORT_NAMES.joined(CHECK_NAMES).joined(AGREEMENT_NAMES)
+        keywords["require"] = parse_rules(keywords["require"], names)
     criteria_of(keywords)
     return keywords

@@ -44,7 +44,7 @@ class AnnotatorPair(NamedTuple):
         """Returns the number that a rule tests, or None if it is undefined for these two."""
         if not rule.name.startswith(ATTRIBUTES):
             numbers = self.tally.as_dict() | {"unmatched": self.tally.fp + self.tally.fn}
-            return numbers[rule.name]
+            return None if self.tally.is_empty else numbers[rule.name]
         scores = {attribute_key(name): one.accuracy for name, one in self.attributes.items()}
         return scores.get(attribute_key(rule.name.removeprefix(ATTRIBUTES)))
 

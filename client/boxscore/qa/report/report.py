@@ -223,9 +223,10 @@ class Report(Review):
 
     @property
     def kinds_looked_for(self) -> list[str]:
-        """The kinds of finding that this comparison could make. Two of them need track ids."""
+        """The kinds of finding that this comparison could make. Some need tracks or attributes."""
         has_ids = bool(self.alignment.candidate.track and self.alignment.images.frame)
         needs = {"repeated_id": has_ids, "id_switch": self.tracking is not None}
+        needs["wrong_attribute"] = bool(self.attributes)
         return [kind for kind in MEANINGS if needs.get(kind, True)]
 
     @cached_property
