@@ -48,7 +48,7 @@ def test_an_undefined_f1_fails_the_gate(command, tmp_path):
     assert run(command, empty, empty).exit_code == 0
     result = run(command, empty, empty, "--min-f1=0")
     assert result.exit_code == 1
-    assert "undefined" in result.stderr
+    assert {"compare": "there is no box", "agree": "undefined"}[command] in result.stderr
 
 
 def test_a_hint_comes_first(tmp_path):

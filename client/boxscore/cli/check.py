@@ -15,6 +15,7 @@ from boxscore.cli.annotation_options import (
     summary_options,
     unshared_image_options,
 )
+from boxscore.cli.compare_summary import print_track_findings
 from boxscore.cli.connection import with_client
 from boxscore.cli.gate import exit_if_failed, print_verdict, require_option
 from boxscore.cli.outputs import (
@@ -110,7 +111,9 @@ def _print_summary(report: CheckReport, where: str, printer: Printer, top: int) 
     findings, boxes = report.findings, report.alignment.candidate
     step = "No findings." if len(boxes) else "There is no box: check that this is the right file."
     if findings:
-        step = f"Next: review {counted(len(findings), 'finding')}, most suspect first. {where}"
+        runs = report.track_findings
+        work = counted(len(runs), "track finding") if runs else counted(len(findings), "finding")
+        step = f"Next: review {work}, most suspect first. {where}"
     printer.hints([hint.message for hint in report.hints])
     print_verdict(printer, report.verdict, step)
     printer.lines([str(report.since)] if report.since else [], "bold")
@@ -118,6 +121,9 @@ def _print_summary(report: CheckReport, where: str, printer: Printer, top: int) 
     printer.lines([f"Checked {boxes.source}: {counted(len(boxes), 'box')} on {images}"])
     printer.notes(report.notes)
     printer.counts("finding", report.counts, findings.meanings)
+    if report.track_findings:
+        print_track_findings(report.track_findings, printer, top)
+        return
     title = ranking_title("most suspect", top, len(findings))
     printer.table([title, "finding", "box", "class", "suspicion"], list(map(_row, findings[:top])))
 

@@ -1,10 +1,12 @@
 """`check` finds the faults of tracks, and the boxes that break a spec."""
 
+import json
+
 import numpy as np
 import pytest
 
 from boxscore import AnnotationSet, InvalidRequestError, read
-from tests.qa.scenes import set_of
+from tests.qa.scenes import run, set_of
 
 
 def walking(frames=30, tracks=3, speed=4):
@@ -61,6 +63,21 @@ def test_each_planted_fault_is_found_where_it_is(client, step):
     assert mending["gap", 10] == pytest.approx((50, 0, 90, 60))
     assert mending["jump", 20] == pytest.approx((90, 100, 130, 160))
     assert (mending["jump", 15], report.verdict.rules[0][1:]) == (None, (2, False))
+
+
+def test_the_summary_of_a_video_lists_what_to_fix(tmp_path):
+    boxes = walking()
+    del boxes[10, 0], boxes[11, 0]
+    video(boxes).write(path := tmp_path / "road.csv")
+    assert "review 1 track finding" in run("check", path).stdout
+    [row] = json.loads(run("check", path, "--json").stdout)["track_findings"]
+    assert row["description"] == "track 0 has a gap in frames 10 to 11"
+
+
+def test_track_ids_that_cannot_be_told_apart_are_refused(save):
+    rows = "".join(f"1,{2**53 + at},0,0,9,9,1,1,1\n" for at in (0, 1))
+    with pytest.raises(InvalidRequestError, match=r"gt\.txt: a track id is over the limit"):
+        read(save("gt.txt", rows))
 
 
 def test_speed_a_long_absence_and_a_moving_camera_are_no_faults(local):

@@ -28,8 +28,10 @@ def encode_numbers(numbers: Floats) -> Categorical:
     return Categorical(values[~np.isnan(values)].tolist(), codes)
 
 
-def track_column(ids: Floats) -> Categorical | None:
+def track_column(ids: Floats, source: object) -> Categorical | None:
     """Makes a column of track ids. NaN and negative ids are no track. None means no tracks."""
+    if (ids >= 2**53).any():  # From there on, two ids can be read as one number.
+        raise AnnotationError(f"{source}: a track id is over the limit of {2**53 - 1:,}")
     values, codes = encode_numbers(np.where(ids >= 0, ids, np.nan))
     whole = [int(id) if id.is_integer() else id for id in values]
     return Categorical(whole, codes) if whole else None

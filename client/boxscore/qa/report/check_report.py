@@ -104,6 +104,7 @@ class CheckReport(Review):
             "notes": list(self.notes),
             "worst_images": [image._asdict() for image in self.worst_images(top)],
             "worst_findings": [one.as_dict() for one in self.findings[:top]],
+            "track_findings": [one.as_dict() for one in self.track_findings[:top]],
         }
 
     def __repr__(self) -> str:
@@ -129,6 +130,7 @@ class CheckReport(Review):
         """Returns the part of the summary that holds the numbers, any of which a rule may test."""
         return {
             "findings": self.counts,
+            "track_findings_count": len(self.track_findings),
             "since": self.since and self.since.as_dict(),
             "source": self.alignment.candidate.source,
             "boxes": len(self.alignment.candidate),

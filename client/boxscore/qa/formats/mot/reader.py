@@ -135,7 +135,7 @@ def _as_video(source: Source, name: str, prefix: str, rows: _Rows) -> Dataset:
         confidence=columns.confidence,
         crowd=is_distractor,
         distractor=is_distractor if is_distractor.any() else None,
-        track=track_column(table[:, 1]),
+        track=track_column(table[:, 1], source),
     )
     is_ignored = columns.is_flagged_off & ~is_distractor
     return Dataset(

@@ -128,7 +128,7 @@ def read(source: Source) -> Dataset:
             ids=rows.line,
             confidence=shapes.confidence,
             crowd=np.zeros(len(number), bool),
-            track=track_column(track_ids) if is_tracked else None,
+            track=track_column(track_ids, source) if is_tracked else None,
         ),
         classes=Classes(
             names=[names.get(id, str(id)) for id in class_ids.tolist()],
