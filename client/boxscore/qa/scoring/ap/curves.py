@@ -1,44 +1,102 @@
 """Computes precision and recall from detections sorted by class and then by falling confidence."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from boxscore.core.types import Floats, Indices, Mask
+from boxscore.core.types import Array, Floats, Indices, Mask
 
 RECALLS = np.linspace(0, 1, 101)
 """The 101 levels of recall at which COCO reads off the precision."""
 
 
-def hits_for_recalls(objects: Indices) -> Indices:
-    """Returns how many true positives each class needs for each of RECALLS, as classes×101.
+def hits_for_recalls(objects: Indices, recalls: Floats) -> Indices:
+    """Returns how many true positives each class needs for each recall, as classes×recalls.
 
-    `objects` counts the ground-truth boxes of each class. Recalls are compared as floats, as
-    pycocotools compares them.
+    `objects` counts the ground-truth boxes of each class. Recalls are compared as floats, as the
+    benchmarks' own programs compare them.
     """
     total = np.maximum(objects, 1)[:, None]
-    hits = np.floor(RECALLS * total).astype(int)
-    return np.asarray(np.maximum(hits + (hits / total < RECALLS), 1))
+    hits = np.floor(recalls * total).astype(int)
+    return np.asarray(np.maximum(hits + (hits / total < recalls), 1))
 
 
-def mean_precisions(
-    hits: Indices, is_counted: Mask, bounds: Indices, needed_hits: Indices
-) -> Floats:
-    """Returns each class's AP: the mean over RECALLS of the best precision from that recall up.
+def has_bit(masks: Array, bit: int) -> Mask:
+    """Tells for each bit mask whether the bit with this index is set."""
+    return np.asarray(masks & (1 << bit) != 0)
 
-    `hits` holds the sorted indices of the true positives among the detections, and `is_counted`
-    marks the detections that are not ignored. Class c has the detections from `bounds[c]` to
-    `bounds[c + 1]`. `needed_hits` is what `hits_for_recalls` returns.
+
+class Hits(NamedTuple):
+    """The true positives at one IoU threshold. A curve's best precision is always at one."""
+
+    rows: Indices
+    """The index of each among the sorted detections."""
+    starts: Indices
+    """Where each class starts in `rows`, followed by where the last one ends."""
+    precision: Floats
+    """The precision of each one's class down to it, and then one spare 0."""
+
+    @classmethod
+    def of(cls, is_hit: Mask, is_counted: Mask, bounds: Indices) -> "Hits":
+        """Finds the true positives, given which detections are such and which are not ignored.
+
+        Class c has the detections from `bounds[c]` to `bounds[c + 1]`.
+        """
+        rows = np.flatnonzero(is_hit)
+        counted = np.zeros(len(is_counted) + 1, np.int32)
+        np.cumsum(is_counted, out=counted[1:])
+        starts = rows.searchsorted(bounds)
+        found = np.diff(starts)
+        precision = np.zeros(len(rows) + 1)
+        rank = np.arange(1, len(rows) + 1) - starts[:-1].repeat(found)
+        np.divide(rank, counted[1:][rows] - counted[bounds[:-1]].repeat(found), out=precision[:-1])
+        return cls(rows, starts, precision)
+
+    @property
+    def found(self) -> Indices:
+        """The number of true positives of each class."""
+        return np.diff(self.starts)
+
+    def precisions(self, needed_hits: Indices) -> Floats:
+        """Returns the best precision from each recall up, in the shape of `hits_for_recalls`."""
+        found = self.found[:, None]
+        steps = np.hstack([np.minimum(needed_hits - 1, found), found]) + self.starts[:-1, None]
+        best = np.maximum.reduceat(self.precision, steps.ravel()).reshape(steps.shape)[:, :-1]
+        best[needed_hits > found] = 0
+        return np.asarray(np.maximum.accumulate(best[:, ::-1], axis=1)[:, ::-1])
+
+    def precision_sums(self) -> Floats:
+        """Returns for each class the sum over its true positives of the best precision from there.
+
+        Divided by the class's number of objects, that is the area under its curve.
+        """
+        by_class = np.split(self.precision, self.starts[1:])[:-1]
+        return np.array([np.maximum.accumulate(one[::-1]).sum() for one in by_class])
+
+    def rows_reaching(self, needed_hits: Indices) -> Indices:
+        """Returns the index of the detection with which each recall is reached, or else −1."""
+        is_reached = needed_hits <= self.found[:, None]
+        places = np.where(is_reached, self.starts[:-1, None] + needed_hits - 1, -1)
+        return np.asarray(np.append(self.rows, -1)[places])
+
+
+def best_threshold(
+    confidence: Floats, is_hit: Mask, is_counted: Mask, objects: int
+) -> tuple[float | None, float | None]:
+    """Returns the minimum confidence that gives the highest F1, and that F1.
+
+    The arrays have a value for each detection, and `objects` is the number of reference boxes. Both
+    results are None if there is no true positive.
     """
-    counted = np.zeros(len(is_counted) + 1, np.int32)
-    np.cumsum(is_counted, out=counted[1:])
-    starts = hits.searchsorted(bounds)
-    found = np.diff(starts)
-    # The best precision is always at a hit, so only those are looked at.
-    precision = np.zeros(len(hits) + 1)
-    rank = np.arange(1, len(hits) + 1) - starts[:-1].repeat(found)
-    np.divide(rank, counted[1:][hits] - counted[bounds[:-1]].repeat(found), out=precision[:-1])
-    steps = (
-        np.column_stack([np.minimum(needed_hits - 1, found[:, None]), found]) + starts[:-1, None]
-    )
-    best = np.maximum.reduceat(precision, steps.ravel()).reshape(steps.shape)[:, :-1]
-    best[needed_hits > found[:, None]] = 0
-    return np.asarray(np.maximum.accumulate(best[:, ::-1], axis=1).mean(axis=1))
+    if not is_hit.any():
+        return None, None
+    cuts, counted = (np.sort(confidence.compress(one)) for one in (is_hit, is_counted))
+    hits, kept = (len(one) - one.searchsorted(cuts) for one in (cuts, counted))
+    f1 = 2 * hits / (kept + objects)
+    return float(cuts[f1.argmax()]), float(f1.max())
+
+
+def known_mean(values: Floats) -> float | None:
+    """Returns the mean of the values that are not NaN, or None if there are none."""
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else None

@@ -1,0 +1,117 @@
+"""Computes COCO's twelve numbers of average precision and recall, as pycocotools defines them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boxscore.core.criteria import compare_options
+from boxscore.core.sizes import SIZES, rounded_areas
+from boxscore.core.types import Array, Floats, Indices
+from boxscore.qa.alignment import Side
+from boxscore.qa.scoring.ap import greedy
+from boxscore.qa.scoring.ap.curves import RECALLS, Hits, has_bit, hits_for_recalls, known_mean
+from boxscore.qa.scoring.ap.ranking import Ranking
+from boxscore.qa.scoring.ap.results import Outcomes
+from boxscore.qa.scoring.ap.scores import FindOverlaps, Scores, SortedOutcomes
+
+THRESHOLDS = np.linspace(0.5, 0.95, 10)
+"""The ten IoU thresholds that COCO's AP is averaged over."""
+_LOWER_CAPS = (1, 10)
+"""The caps on the detections of one class on one image for AR1 and AR10."""
+
+
+class Matched(NamedTuple):
+    """The result of COCO's matching."""
+
+    outcomes: Outcomes
+    overlapped: Indices
+    """The row of the reference box in each pair that overlaps by the lowest threshold."""
+
+
+def match(
+    reference: Side,
+    detections: Side,
+    ranking: Ranking,
+    find_overlaps: FindOverlaps,
+    thresholds: Floats,
+    cap: int,
+) -> Matched:
+    """Matches detections in every range of sizes. Bit i of a range stands for `thresholds[i]`."""
+    box_format = detections.geometry.box_format
+    options = compare_options(box_format, thresholds.min())
+    edges = find_overlaps(options, reference.labelled, detections.labelled)
+    met = greedy.settings_met(edges, thresholds, reference, detections)
+    hit, matched = greedy.match_greedily(
+        edges, met, _where_objects_count(reference), reference, ranking.places()
+    )
+    areas = rounded_areas(detections.coordinates, box_format)
+    counts = hit | ~matched & greedy.settings_of_size(areas)
+    return Matched(Outcomes(hit, counts, ranking.ranks_in_image(detections, cap)), edges.columns)
+
+
+def count_objects(reference: Side, classes: int) -> list[Indices]:
+    """Counts each class's objects to find: of all sizes, and the small, medium and large ones."""
+    return [
+        np.bincount(reference.label.compress(one != 0), minlength=classes)
+        for one in _by_size_range(_where_objects_count(reference))
+    ]
+
+
+def score(outcomes: SortedOutcomes, objects: list[Indices], recalls: Floats = RECALLS) -> Scores:
+    """Reduces outcomes to COCO's numbers, with the precision read off at these recalls.
+
+    `objects` is what `count_objects` returns. If it has only the counts for all sizes, the numbers
+    by size are left out.
+    """
+    hits, counted = map(_by_size_range, (outcomes.hit, outcomes.counts))
+    (precision, (*lower, recall)), *by_size = (
+        _score_range(outcomes._replace(hit=hit, counts=counts), total, recalls, caps)
+        for hit, counts, total, caps in zip(
+            hits, counted, objects, [_LOWER_CAPS, (), (), ()], strict=False
+        )
+    )
+    numbers = {"ap": precision, "ap50": precision[0], "ap75": precision[5], "ar100": recall}
+    numbers |= {f"ar{cap}": one for cap, one in zip(_LOWER_CAPS, lower, strict=True)}
+    for size, (own_precision, own_recall) in zip(SIZES, by_size, strict=False):
+        numbers |= {f"ap_{size}": own_precision, f"ar_{size}": own_recall}
+    means = {name: known_mean(one) for name, one in numbers.items()}
+    return Scores(means, precision.mean(axis=0), recall.mean(axis=0))
+
+
+def _where_objects_count(reference: Side) -> greedy.Settings:
+    """Returns for each reference box the bit mask of the settings in which it must be found.
+
+    These are the settings whose size range holds its area. A crowd counts in none.
+    """
+    areas = rounded_areas(reference.coordinates, reference.geometry.box_format)
+    if reference.area is not None:
+        areas = np.where(np.isnan(reference.area), areas, reference.area)
+    return greedy.settings_of_size(areas) * ~reference.crowd
+
+
+def _by_size_range(settings: greedy.Settings) -> list[Array]:
+    """Splits 64-bit masks into four arrays of 16-bit masks: all sizes, small, medium and large."""
+    return list(settings.view(np.uint16).reshape(-1, len(greedy.RANGES)).T)
+
+
+def _score_range(
+    outcomes: SortedOutcomes, objects: Indices, recalls: Floats, caps: tuple[int, ...]
+) -> tuple[Floats, Floats]:
+    """Returns AP as thresholds×classes, and recall as caps×thresholds×classes, for one size range.
+
+    The recall under each of `caps` is followed by that of all the detections that count. `objects`
+    counts each class's reference boxes, and a class with none gets NaN.
+    """
+    rows = np.flatnonzero(outcomes.counts != 0)
+    hit, counts, rank = outcomes.hit[rows], outcomes.counts[rows], outcomes.rank[rows]
+    bounds = rows.searchsorted(outcomes.bounds)
+    needed = hits_for_recalls(objects, recalls)
+    precision = np.empty((len(THRESHOLDS), len(objects)))
+    found = np.empty((len(caps) + 1, *precision.shape))
+    for bit in range(len(THRESHOLDS)):
+        hits = Hits.of(has_bit(hit, bit), has_bit(counts, bit), bounds)
+        precision[bit] = hits.precisions(needed).mean(axis=1)
+        within_caps = (hits.rows.compress(rank[hits.rows] < cap) for cap in caps)
+        found[:, bit] = [*(np.diff(one.searchsorted(bounds)) for one in within_caps), hits.found]
+    total = np.where(objects > 0, objects, np.nan)
+    return precision + 0 * total, found / total
