@@ -62,16 +62,31 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
         if one.candidate_image is None and (dataset.annotators or one.candidate_label)
     }
     joined = namesakes(dataset, sorted(unnamed), options)
+    # A file that a report page saved has names without their local folders and signatures.
+    shortened = {name for one in requests if (name := one.candidate_image) and not own.find(name)}
+    whole = {
+        name: images[at] for name, at in namesakes(dataset, sorted(shortened), options).items()
+    }
     widths = {len(name) if name.isdecimal() else 0 for name in images}
     width = widths.pop() if len(widths) == 1 and any(name[:1] == "0" for name in images) else 0
+    are_numbers = all(map(str.isdecimal, images))
 
     def find(request: Request) -> Found:
         """Returns the image of one finding."""
         if request.candidate_image is not None:
-            return own.find(request.candidate_image) or None
+            return own.find(whole.get(request.candidate_image, request.candidate_image)) or None
         name = old_names.get(request.image, request.image)
         image_id = request.image_id and whole_text(request.image_id)
-        is_by_id = not dataset.has_image_names and dataset.images.coco_id is not None
+        if image_id:
+            is_by_id = (
+                are_numbers and bool(images)
+                if image_id.isdecimal()
+                else not dataset.has_image_names
+            )
+        else:  # The findings of 0.2.0 have neither field, so numbers may still be ids.
+            is_by_id = are_numbers and not dataset.has_image_names and not request.class_number
+        if image_id and not image_id.isdecimal() and as_number(image_id) is not None:
+            image_id = None  # A spreadsheet has rounded it, as to 1.23457E+15.
         if found := own.find(image_id if is_by_id and name == request.image else name):
             return found
         if request.image in joined:
@@ -80,7 +95,9 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
         name = name.zfill(width) if name.isdecimal() else name
         frame = as_number(request.frame)
         image_id = name if name != request.image and name.isdecimal() else image_id
-        return NewImage(name, image_id, request.sequence, None if frame is None else int(frame))
+        return NewImage(
+            name, image_id, request.sequence, None if frame is None else int(frame), is_by_id
+        )
 
     return list(map(find, requests))
 

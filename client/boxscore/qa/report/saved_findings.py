@@ -10,7 +10,6 @@ import numpy as np
 
 from boxscore.core.columns import Categorical, encode_values, take_present
 from boxscore.core.layouts import LAYOUTS
-from boxscore.core.results import ABSENT
 from boxscore.core.types import Floats, Mask, StrPath
 from boxscore.core.vocabulary import ALL_FINDING_KINDS, ROTATED
 from boxscore.errors import AnnotationError, require_extra
@@ -20,9 +19,7 @@ from boxscore.parsing.table import column_key, read_table
 from boxscore.qa.model.geometry import Geometry, StoredFormat
 from boxscore.qa.report.finding_ids import ID_FIELDS, hash_findings, id_texts
 from boxscore.qa.report.repair_fields import REPAIR_FIELDS
-
-DECISIONS = ("accept", "reject")
-"""What a reviewer may decide. To accept a finding is to say that it is real."""
+from boxscore.qa.report.saved_columns import DECISIONS, one_of, text_column
 
 _SIDES = ("reference", "candidate")
 _TEXTS = (
@@ -79,8 +76,8 @@ def read_findings(path: StrPath) -> SavedFindings:
     else:
         saved = _from_csv(data, Path(path))
     texts = dict(saved.texts)
-    texts["kind"] = _one_of(saved, "kind", list(ALL_FINDING_KINDS))
-    texts["decision"] = _one_of(saved, "decision", DECISIONS)
+    texts["kind"] = one_of(texts["kind"], "kind", list(ALL_FINDING_KINDS), saved.place)
+    texts["decision"] = one_of(texts["decision"], "decision", DECISIONS, saved.place)
     for name in ("image", "kind"):
         for row in np.flatnonzero(~saved.has(name))[:1].tolist():
             raise AnnotationError(f"{saved.place(row)}: the {name} is missing")
@@ -101,14 +98,6 @@ def _from_csv(data: bytes, path: Path) -> SavedFindings:
         expected=f"the columns of findings, such as {', '.join(_REQUIRED)}",
     )
 
-    def texts(name: str) -> Categorical:
-        """Returns a column's text. An absent column has none."""
-        if column_key(name) not in table.keys:
-            return Categorical([], np.full(len(table), ABSENT))
-        values, codes = table.values(column_key(name))
-        known, merged = encode_values([one or None for one in values])
-        return Categorical(known, merged[codes])
-
     def numbers(*names: str) -> Floats:
         """Returns columns as N×K numbers, with NaN for an empty cell or an absent column."""
         keys = list(map(column_key, names))
@@ -123,7 +112,7 @@ def _from_csv(data: bytes, path: Path) -> SavedFindings:
     return SavedFindings(
         str(path),
         lambda row: f"{path}, line {table.lines[row]}",
-        {name: texts(name) for name in _TEXTS},
+        {name: text_column(table, name) for name in _TEXTS},
         {name: numbers(name)[:, 0] for name in _NUMBERS},
         *(Geometry(coordinates=numbers(*side), box_format=box_format) for side in columns),
     )
@@ -167,17 +156,3 @@ def _parquet_records(data: bytes, source: str) -> list[dict[str, Any]]:
 
     with annotation_errors(source):
         return list(pq.read_table(BytesIO(data)).to_pylist())
-
-
-def _one_of(saved: SavedFindings, field: str, choices: Sequence[str]) -> Categorical:
-    """Returns a field in lower case, or raises for the first value that is not a choice."""
-    values, codes = saved.texts[field]
-    plain = [one.strip().lower() or None for one in values]
-    for code, value in enumerate(plain):
-        if value is not None and value not in choices:
-            raise AnnotationError(
-                f"{saved.place(int((codes == code).argmax()))}: the {field} is "
-                f"{values[code]!r:.40}; use one of {', '.join(choices)}"
-            )
-    known, merged = encode_values(plain)
-    return Categorical(known, take_present(merged, codes, ABSENT))
