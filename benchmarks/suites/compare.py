@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
@@ -86,6 +87,24 @@ def average_precision(effort: Effort) -> Iterator[Result]:
             )
 
 
+def precision_in_training(effort: Effort) -> Iterator[Result]:
+    from benchmarks.peers import map_in_training  # The other rows' processes need no torch.
+
+    images = 5_000 // effort.shrink
+    work = f"AveragePrecision over {images:,} images of 100 detections, in batches"
+    with ExitStack() as processes:
+        entrants = []
+        for backend in map_in_training.BACKENDS:
+            theirs = processes.enter_context(FreshProcess())
+            theirs.run(allocator.tune_this_process)
+            call = partial(theirs.run, map_in_training.by_torchmetrics, images, backend)
+            entrants.append(Entrant("torchmetrics", backend, call))
+        call = partial(
+            processes.enter_context(FreshProcess()).run, map_in_training.by_boxscore, images
+        )
+        yield contest(work, call, entrants, effort.at_most(3), lead=10)
+
+
 def readers(effort: Effort) -> Iterator[Result]:
     images = READER_IMAGES // effort.shrink
     small, large = _read_times(images // 10, effort), _read_times(images, effort)
@@ -162,6 +181,7 @@ ROWS = {
     "coco-5k": partial(coco, 5_000),
     "coco-100k": partial(coco, 100_000),
     "average-precision": average_precision,
+    "precision-in-training": precision_in_training,
     "readers": readers,
     "crowded": crowded,
 }

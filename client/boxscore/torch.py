@@ -20,9 +20,10 @@ require_extra("boxscore.torch", "torch", "torch", "numba")
 import torch
 from torch import Tensor
 
+from boxscore.training_ap import AveragePrecision
 from boxscore_server.engine import operators
 
-__all__ = ["box_loss", "box_scores", "pairwise_scores"]
+__all__ = ["AveragePrecision", "box_loss", "box_scores", "pairwise_scores"]
 
 # These are tuples because torch.compile cannot look into the vocabulary's own mappings.
 _BOX_FORMATS, _LOSSES = tuple(LAYOUTS), tuple(LOSSES)

@@ -101,7 +101,9 @@ class AveragePrecision:
                 M "iscrowd" flags, and an "area" for each box that decides its size.
         """
         if not isinstance(preds, Sequence) or not isinstance(targets, Sequence):
-            raise InvalidRequestError("preds and targets must be lists, with one item for each image")
+            raise InvalidRequestError(
+                "preds and targets must be lists, with one item for each image"
+            )
         if len(preds) != len(targets):
             raise InvalidRequestError(
                 f"preds has {len(preds):,} images, but targets has {len(targets):,}"
@@ -148,7 +150,9 @@ class AveragePrecision:
         scores = columns.numbers("scores")
         for row in np.flatnonzero(np.isnan(scores))[:1]:
             columns.refuse("scores", row, "is NaN, so the box cannot be ranked")
-        return _Boxes(columns.counts, coordinates, labels, scores, np.zeros(len(labels), bool), unknown)
+        return _Boxes(
+            columns.counts, coordinates, labels, scores, np.zeros(len(labels), bool), unknown
+        )
 
     def _gather(self) -> list[tuple[_Boxes, _Boxes]]:
         """Returns the predictions and the targets of each rank."""
@@ -202,11 +206,11 @@ class AveragePrecision:
         numbers["map_per_class"] = scores.ap if self._class_metrics else None
         numbers[f"mar_{self._cap}_per_class"] = scores.recall if self._class_metrics else None
         arrays = {
-            key: np.nan_to_num(np.array(value, np.float32), copy=False, nan=_UNDEFINED)
+            key: np.nan_to_num(np.array(value, np.float32), nan=_UNDEFINED)
             for key, value in numbers.items()
         }
         arrays["classes"] = classes.astype(np.int32)
-        return {key: torch.from_numpy(one).squeeze() for key, one in arrays.items()}
+        return {key: torch.tensor(one, device="cpu").squeeze() for key, one in arrays.items()}
 
 
 def _join_tensors(parts: Sequence[Any]) -> Array:

@@ -29,6 +29,7 @@ from boxscore.cli.summary_output import print_summary
 from boxscore.cli.terminal import progress_bar
 from boxscore.qa.jobs.compare import GROUPINGS, comparison_rules
 from boxscore.qa.jobs.inputs import CompareKeywords
+from boxscore.qa.scoring.ap import PROTOCOLS, precision_options
 from boxscore.sdk.client import Client
 
 
@@ -40,7 +41,19 @@ from boxscore.sdk.client import Client
 @click.option(
     "--by", type=click.Choice(GROUPINGS), help="Score each of the candidate's annotators."
 )
-@click.option("--ap", is_flag=True, help="Add COCO's average precision and recall.")
+@click.option("--ap", is_flag=True, default=None, help="Add average precision and recall.")
+@click.option(
+    "--ap-protocol",
+    type=click.Choice(PROTOCOLS),
+    help="Whose rules AP follows: COCO's (the default), or those of Pascal VOC and DOTA, with 11 "
+    "points (voc07) or all points (voc). Implies --ap.",
+)
+@click.option(
+    "--max-detections",
+    type=int,
+    metavar="N",
+    help="How many boxes of a class on an image AP takes, in place of COCO's 100. Implies --ap.",
+)
 @review_output_options
 @summary_options
 @click.option("--reference-format", type=FILE_FORMAT, help="The reference's file format.")
@@ -95,7 +108,8 @@ def compare(
     """
     rules = [*require, *min_f1_rule(min_f1)]
     # The rules are checked before the files are read, which may take long.
-    comparison_rules(rules, options["ap"])
+    precision = precision_options(options["ap"], options["ap_protocol"], options["max_detections"])
+    comparison_rules(rules, precision is not None)
     paths = (
         (reference, reference_format or file_format),
         (candidate, candidate_format or file_format),

@@ -141,10 +141,13 @@ def _print_tracking(tracking: Tracking, printer: Printer, top: int) -> None:
 
 
 def _print_ap(ap: AveragePrecision, printer: Printer) -> None:
-    """Adds the table of COCO's twelve numbers, and the confidence that gives the best F1."""
+    """Adds the table of the protocol's numbers, and the confidence that gives the best F1."""
     numbers: Sequence[Cell] = list(ap.as_dict().values())[:12]
-    titles = "AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl"
-    printer.table(titles, [numbers])
+    titles = ["AP", "AP50", "AP75", "APs", "APm", "APl"]
+    titles += ["AR1", "AR10", f"AR{ap.max_detections or ''}", "ARs", "ARm", "ARl"]
+    if ap.protocol != "coco":
+        titles = [f"AP ({ap.protocol})", "AP50", "AP75"]
+    printer.table(titles, [numbers[: len(titles)]])
     if ap.best_f1 is not None:
         best = f"--min-confidence {ap.best_confidence!r} gives the best F1, {ap.best_f1:.4f}"
         printer.lines([best], joined=True)

@@ -15,6 +15,7 @@ from boxscore.errors import AnnotationError, require_extra
 from boxscore.parsing.table import ATTRIBUTE_PREFIX
 from boxscore.qa.formats.arrays import dataset_from_arrays
 from boxscore.qa.formats.class_names import ClassNames
+from boxscore.qa.formats.in_memory.reader import Detections, dataset_from_detections
 from boxscore.qa.formats.reading import read_source, require_annotator_field
 from boxscore.qa.formats.source import Source
 from boxscore.qa.model.annotators import as_one_annotator, work_of
@@ -26,7 +27,7 @@ if TYPE_CHECKING:  # The writers are loaded only to write a set.
 
 
 class AnnotationSet:
-    """Boxes on images. Make one with `boxscore.read`, `from_arrays` or `from_table`."""
+    """Boxes on images. Make one with `boxscore.read`, or a method such as `from_arrays`."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -131,6 +132,17 @@ class AnnotationSet:
         box_titles = [box] if isinstance(box, str | int) else list(box)
         dataset = read_data_frame(table, columns, box_titles, format, source)
         return cls(replace(dataset, normalized=normalized))
+
+    @classmethod
+    def from_detections(
+        cls, detections: Detections, *, format: str = "xyxy", source: str = "arrays"
+    ) -> Self:
+        """Builds a set from `supervision.Detections` or from torchmetrics' dictionaries.
+
+        `detections` is one, a list with one for each image, or a mapping of them by image name.
+        `format` is that of the dictionaries' boxes, and `source` is what messages call the set.
+        """
+        return cls(replace(dataset_from_detections(detections, format), source=source))
 
     def by(self, annotator: str | int) -> Self:
         """Returns one annotator's boxes, on the images that they annotated.

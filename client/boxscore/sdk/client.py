@@ -159,7 +159,8 @@ class Client(BaseClient):
         """Matches two annotation sets of any size, and finds the candidate's mistakes.
 
         Args:
-            reference: The boxes that are taken as right: a set, or a path for `boxscore.read`.
+            reference: The boxes that are taken as right: a set, a path for `boxscore.read`, or
+                what `AnnotationSet.from_detections` takes.
             candidate: The boxes that are checked.
             spec: A TOML file that holds any of the options below. A keyword overrides it.
             iou: The lowest IoU of a match. The default is 0.5.
@@ -174,7 +175,11 @@ class Client(BaseClient):
             require: Rules for the verdict, such as "recall>=0.95" or "car:missing<=0".
             since: An earlier file of findings, to tell what was fixed, is still open, or is new.
             by: "annotator" scores each of the candidate's annotators on the images that they did.
-            ap: Also works out COCO's average precision, from the candidate's confidences.
+            ap: Also works out average precision, from the candidate's confidences.
+            ap_protocol: "coco", which is the default, or "voc07" or "voc" for the AP of Pascal VOC
+                and DOTA. It implies `ap`.
+            max_detections: How many boxes of a class on an image AP takes, in place of COCO's 100.
+                It implies `ap`.
             classes: Names for class numbers: a list, a mapping or a file.
             first_class: The number that a results list or a table gives the first class.
             images: A folder of the image files, from which the images' sizes are then read.
@@ -187,7 +192,8 @@ class Client(BaseClient):
             rename_images: New names for the candidate's images: a mapping, or a CSV of from and to.
             rename_classes: New names for the candidate's classes, in the same forms.
             annotator_field: The COCO key or CSV column that holds the annotator.
-            box_format: What the numbers mean in a table's column of lists, such as "xywh".
+            box_format: What the numbers mean in a table's column of lists or in torchmetrics'
+                dictionaries, such as "xywh".
 
         Raises:
             AnnotationError: If a file cannot be read, or the sets cannot be joined without a

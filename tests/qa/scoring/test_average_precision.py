@@ -8,18 +8,22 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from benchmarks import datasets
-from boxscore import AnnotationError
+from boxscore import AnnotationError, InvalidRequestError
 from tests.qa.scenes import SAMPLE, run, set_of
 
 
-def by_pycocotools(document, results):
+def by_pycocotools(document, results, cap=100):
     truth = COCO()
     truth.dataset = copy.deepcopy(document) | {"info": {}}
     truth.createIndex()
     evaluation = COCOeval(truth, truth.loadRes(copy.deepcopy(results)), "bbox")
+    evaluation.params.maxDets = [1, min(10, cap), cap]
     evaluation.evaluate()
     evaluation.accumulate()
     evaluation.summarize()
+    if cap != 100:  # Its summary looks for the cap of 100 for this one number.
+        precision = evaluation.eval["precision"][:, :, :, 0, -1]
+        evaluation.stats[0] = precision[precision >= 0].mean()
     return evaluation
 
 
@@ -146,3 +150,61 @@ def test_the_command():
     ap = json.loads(run(*command, "--json").stdout)["ap"]
     assert (ap["ap_small"], list(ap["classes"])) == (None, ["car", "person", "sign", "truck"])
     assert f"{ap['ap']:.4f}  {ap['ap50']:.4f}" in run(*command).stdout
+
+
+@pytest.mark.parametrize("cap", [2, 10, 30, 255, 256, 1000])
+def test_another_cap_on_detections(local, save, cap):
+    document, results = random_sets(3)
+    results += [one | {"score": one["score"] + 0.01} for one in results * 2]
+    files = save("gold.json", document), save("found.json", results)
+    ap = local.compare(*files, max_detections=cap).ap
+    assert_equal(ap, by_pycocotools(document, results, cap))
+    assert ap.ap_uncapped == local.compare(*files, max_detections=1000).ap.ap
+    assert any(f"only the {cap} most" in note for note in ap.notes) == (cap < 1000)
+
+
+@pytest.mark.parametrize(("seed", "iou", "threshold"), [(0, 0.5, 0), (1, 0.5, 0), (3, 0.75, 5)])
+def test_curves_are_those_of_pycocotools(local, save, seed, iou, threshold):
+    document, results = random_sets(seed)
+    ap = local.compare(
+        save("gold.json", document), save("found.json", results), ap=True, iou=iou
+    ).ap
+    evaluation = by_pycocotools(document, results)
+    assert list(ap.curves) == [name for name, one in ap.classes.items() if one is not None]
+    for name, curve in ap.curves.items():
+        precision, scores = (
+            evaluation.eval[key][threshold, :, int(name[-1]) - 1, 0, -1]
+            for key in ("precision", "scores")
+        )
+        assert curve.recall.tolist() == evaluation.params.recThrs.tolist()
+        assert curve.precision == pytest.approx(precision, abs=1e-12)
+        assert np.nan_to_num(curve.confidence[1:]).tolist() == scores[1:].tolist()
+
+
+def test_the_options_imply_ap_in_the_command_and_in_a_spec(save):
+    command = "compare", SAMPLE / "gold.json", SAMPLE / "predictions.json"
+    spec = save("spec.toml", 'ap_protocol = "voc07"\nmax_detections = 1\nrequire = ["ap>=0.99"]')
+    failed = run(*command, "--spec", spec, "--json")
+    ap = json.loads(failed.stdout)["ap"]
+    assert (failed.exit_code, ap["protocol"], ap["max_detections"]) == (1, "voc07", 1)
+    assert ap["ap"] < ap["ap_uncapped"]
+    assert "AR300" in run(*command, "--max-detections", 300).stdout
+    passed = run(*command, "--ap-protocol", "voc", "--require", "ap>=0.5")
+    assert (passed.exit_code, "AP (voc)" in passed.stdout) == (0, True)
+    # VOC has no such number, so the rule cannot be met.
+    assert run(*command, "--ap-protocol", "voc", "--require", "ar100>=0.1").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_detections": 0}, "from 1 to"),
+        ({"max_detections": 2.5}, "whole number"),
+        ({"max_detections": True}, "whole number"),
+        ({"ap_protocol": "voc12"}, "voc07"),
+        ({"ap_protocol": "voc", "ap": False}, "ap is false"),
+    ],
+)
+def test_bad_options_are_refused_before_any_file_is_read(local, options, message):
+    with pytest.raises(InvalidRequestError, match=message):
+        local.compare("absent.json", "absent.json", **options)

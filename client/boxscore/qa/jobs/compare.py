@@ -23,7 +23,7 @@ from boxscore.qa.report.rule_numbers import REPORT_NAMES, needs_ap
 from boxscore.qa.report.saved_findings import read_findings
 from boxscore.qa.report.since import changes_since
 from boxscore.qa.report.totals import Totals
-from boxscore.qa.scoring.ap import average_precision
+from boxscore.qa.scoring.ap import average_precision, precision_options
 from boxscore.qa.scoring.suspects.faults import count_faults
 from boxscore.qa.scoring.tracking.evaluation import score_tracks
 
@@ -48,7 +48,10 @@ def compare(
     # These are checked before any file is read.
     keywords = with_spec(keywords, CompareKeywords)
     criteria, choice = criteria_of(keywords), attribute_choice(keywords.get("attributes"))
-    by, ap = keywords.get("by"), bool(keywords.get("ap"))
+    precision = precision_options(
+        keywords.get("ap"), keywords.get("ap_protocol"), keywords.get("max_detections")
+    )
+    by, ap = keywords.get("by"), precision is not None
     rules, notes = comparison_rules(keywords.get("require") or (), ap)
     if by is not None:
         require_one_of(GROUPINGS, by, "by")
@@ -62,7 +65,10 @@ def compare(
     )
     alignment.require_classes(rule.label for rule in rules)
     require_attributes(alignment, choice, rules)
-    coco, outcomes = average_precision(alignment, criteria, match) if ap else (None, None)
+    scores, outcomes = None, None
+    if precision is not None:
+        is_dota = reference_set.file_format == "dota"
+        scores, outcomes = average_precision(alignment, precision, criteria.iou, match, is_dota)
     # A caller who asks for AP may want nothing else, and a detector's many boxes match slowly.
     matching = Deferred(
         partial(alignment.matched, criteria=criteria, progress=progress), match, now=not ap
@@ -72,13 +78,14 @@ def compare(
         matching,
         criteria,
         choice,
-        coco,
+        scores,
         rules,
         Deferred(partial(_totals_by_threshold, alignment, criteria, matching), match),
         Deferred(partial(count_faults, alignment), match),
         outcomes,
         criteria._asdict()
         | {"attributes": choice, "by": by, "ap": ap}
+        | (precision._asdict() if precision else {})
         | {name: getattr(joining, name) for name in _SCORING_OPTIONS},
         Deferred(partial(score_tracks, alignment, matching, by is not None), match, now=not ap),
     )

@@ -18,13 +18,20 @@ from boxscore.qa.alignment.images.renaming import NewNames
 from boxscore.qa.alignment.options import ImageSize
 from boxscore.qa.annotation_set import AnnotationSet
 from boxscore.qa.formats.class_names import ClassNames
+from boxscore.qa.formats.in_memory.joining import beside_each_other
+from boxscore.qa.formats.in_memory.reader import (
+    Detections,
+    are_detections,
+    dataset_from_detections,
+    is_one_image,
+)
 from boxscore.qa.formats.reading import read_source, require_annotator_field
 from boxscore.qa.formats.source import Source
 from boxscore.qa.model.annotators import source_of, team_of
 from boxscore.qa.model.dataset import Annotator, Dataset
 
-Annotations: TypeAlias = AnnotationSet | StrPath
-"""One set of annotations, or the path to read it from."""
+Annotations: TypeAlias = AnnotationSet | StrPath | Detections
+"""One set of annotations, the path to read it from, or a model's detections in memory."""
 Annotators: TypeAlias = Annotations | Iterable[Annotations] | Mapping[str, Annotations]
 """Several annotators' work: one export of them all, a list of sets, or sets by annotator's name."""
 
@@ -78,6 +85,8 @@ class CompareKeywords(JoiningKeywords, MatchingKeywords, total=False):
     require: str | Iterable[str] | None
     by: Literal["annotator"] | None
     ap: bool | None
+    ap_protocol: Literal["coco", "voc07", "voc"] | None
+    max_detections: int | None
     since: StrPath | None
 
 
@@ -121,17 +130,20 @@ def load(given: Iterable[Annotations], keywords: ReadingKeywords) -> list[Datase
     Raises if a set has no boxes because everything in it was skipped.
     """
     classes, field = keywords.get("classes"), keywords.get("annotator_field")
-    sets, was_read = [], False
-    for item in given:
+    items, sets, was_read = list(given), [], False
+    for item in items:
         if isinstance(item, str | os.PathLike):
             was_read = True
             one = read_source(Source(Path(item), None, classes, field, keywords.get("box_format")))
         elif isinstance(item, AnnotationSet):
             one = item.dataset
+        elif are_detections(item):
+            one = dataset_from_detections(item, keywords.get("box_format") or "xyxy")
         else:
             raise AnnotationError(
-                f"a {type(item).__name__} is neither a path nor an AnnotationSet; "
-                "AnnotationSet.from_arrays makes one from boxes in memory"
+                f"a {type(item).__name__} is neither a path nor an AnnotationSet, and holds no "
+                "supervision.Detections or dictionary with 'boxes'; "
+                "AnnotationSet.from_arrays makes a set from other boxes in memory"
             )
         if one.skipped and not len(one):
             raise AnnotationError(
@@ -140,7 +152,7 @@ def load(given: Iterable[Annotations], keywords: ReadingKeywords) -> list[Datase
             )
         sets.append(one)
     require_annotator_field(sets, field if was_read else None)
-    return sets
+    return beside_each_other(items, sets)
 
 
 def load_teams(given: Annotators, predictions: bool, keywords: ReadingKeywords) -> list[Dataset]:
@@ -149,7 +161,9 @@ def load_teams(given: Annotators, predictions: bool, keywords: ReadingKeywords) 
     A file that names no annotator counts as one. Models count too if `predictions` is true. Raises
     if there are fewer than two annotators in all.
     """
-    if isinstance(given, Mapping):
+    if is_one_image(given):
+        exports = load([given], keywords)
+    elif isinstance(given, Mapping):
         named = zip(given, load(given.values(), keywords), strict=True)
         exports = [replace(one, source=str(name)) for name, one in named]
     elif isinstance(given, Iterable) and not isinstance(given, str):

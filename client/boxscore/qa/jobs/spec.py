@@ -33,6 +33,8 @@ _TYPES: dict[str, Any] = {
     "require": list[str] | str,
     "by": Literal["annotator"],
     "ap": bool,
+    "ap_protocol": Literal["coco", "voc07", "voc"],
+    "max_detections": int,
     "min_suspicion": float,
     "min_votes": int,
     "min_share": float,

@@ -13,7 +13,7 @@ from boxscore.core.wording import counted, itemized, listed
 from boxscore.hints.search import Hint, find_hints
 from boxscore.qa.alignment import Alignment, Side
 
-AP_WITHOUT_SPEC = "AP follows COCO's own rules, so the spec's criteria play no part in it."
+AP_WITHOUT_SPEC = "AP follows its benchmark's own rules, so the spec's criteria play no part in it."
 """The note for a comparison that has both AP and criteria other than one IoU."""
 
 _SPELLING = re.compile(r"[\u0300-\u036f]|(?<!\d)[\s_.,'/-]|[\s_.,'/-](?!\d)")

@@ -67,7 +67,7 @@ class Report(Review):
     _attribute_choice: AttributeChoice
     """The attributes that the user chose to compare, or None for all that both sets have."""
     ap: AveragePrecision | None
-    """COCO's average precision and recall, or None if they were not asked for."""
+    """The average precision and recall, or None if they were not asked for."""
     rules: Sequence[Rule]
     """The rules that the verdict tests, such as "recall>=0.95"."""
     _thresholds: Deferred[dict[float, Totals]]
@@ -75,7 +75,7 @@ class Report(Review):
     _reference_faults: Deferred[dict[str, int]]
     """The counts of the reference's own faulty boxes by kind, computed when first needed."""
     _outcomes: Outcomes | None
-    """How each detection fared in COCO's matching, kept so that `combine` can compute AP."""
+    """How each detection fared in AP's matching, kept so that `combine` can compute AP."""
     _settings: Mapping[str, object]
     """The options that reports must share to be combined, by keyword."""
     _tracks: Deferred[ScoredTracks | Unscored]
@@ -111,7 +111,9 @@ class Report(Review):
         stack = stack_disjoint(alignments)
         stack.alignment.require_classes(rule.label for rule in rules)
         each = [part._outcomes for part in parts if part._outcomes]
-        ap, outcomes = combined_precision(stack, each) if each else (None, None)
+        ap, outcomes = (
+            combined_precision(stack, first.ap.options, each) if first.ap else (None, None)
+        )
         thresholds = {
             iou: Totals.sum([part._thresholds.value[iou] for part in parts])
             for iou in first.thresholds
@@ -371,12 +373,14 @@ class Report(Review):
     def _page(self) -> "tuple[Summary, ReviewItems]":
         """Builds what the HTML page shows: the summary at its top, and the findings to review."""
         from boxscore.qa.report.html.finding_items import finding_items
+        from boxscore.qa.report.html.precision import curve_panel
         from boxscore.qa.report.html.summaries import comparison_summary, iou_histogram
 
         summary = comparison_summary(
             self.as_dict(0), self.confusions(None), self.rules, self.unsettled
         )
         summary.histogram = iou_histogram(self.matching)
+        summary.curves = curve_panel(self.ap, self.iou) if self.ap else None
         return summary, finding_items(
             self.findings, self.ranked_images, self.criteria, self.matching
         )

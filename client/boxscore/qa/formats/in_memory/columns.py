@@ -75,7 +75,7 @@ class ImageColumns:
         return values.astype(np.int64, copy=False)
 
     def areas(self) -> Floats:
-        """Returns each box's stated area, or NaN. As in torchmetrics, an area of 0 is not stated."""
+        """Returns each box's stated area, or NaN. As in torchmetrics, 0 states no area."""
         areas = self.numbers("area", np.nan)
         return np.where(areas > 0, areas, np.nan)
 

@@ -123,7 +123,10 @@ def _named_images(given: Any) -> tuple[list[str], list[Any]]:
 def _fields_of(detections: SupervisionDetections) -> Fields:
     """Returns supervision's fields under torchmetrics' keys, where those have one."""
     return {
-        **{key: detections.data.get(key) for key in ("class_name", _CORNERS, "iscrowd", "difficult")},
+        **{
+            key: detections.data.get(key)
+            for key in ("class_name", _CORNERS, "iscrowd", "difficult")
+        },
         "boxes": detections.xyxy,
         "labels": detections.class_id,
         "scores": detections.confidence,

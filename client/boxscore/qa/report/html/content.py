@@ -91,6 +91,27 @@ class TimelinePanel(Struct):
     tracks: list[Timeline]
 
 
+class ClassCurve(Struct):
+    """The precision of one class against its recall, or the mean of that over all classes."""
+
+    name: str
+    score: str
+    """The class's AP, as text."""
+    percents: tuple[int, ...]
+    """The precision in percent at a recall of 0%, 1% and so on, as far as the recall reaches."""
+
+
+class CurvePanel(Struct):
+    """The panel of the curves behind average precision."""
+
+    title: str
+    about: str
+    mean: ClassCurve
+    classes: list[ClassCurve]
+    count: int
+    """How many classes have a curve. The page may hold fewer."""
+
+
 class Summary(Struct, kw_only=True):
     """Everything that stands above the images on the page."""
 
@@ -108,6 +129,7 @@ class Summary(Struct, kw_only=True):
     histogram: dict[str, list[int]] | None = None
     """The counts of "matches" and of "others" among the pairs, in equal bins of IoU from 0 to 1."""
     timelines: TimelinePanel | None = None
+    curves: CurvePanel | None = None
     why_empty: str | None = None
     """What to say in place of "No findings", if there was no box to find any in."""
     habits: dict[str, str] = {}

@@ -6,6 +6,14 @@ _SHOWING = {
     "shaded": "shaded: crowds",
     "not_drawn": "This box cannot be drawn.",
     "blurred": "The page had no room for a sharp view of this one.",
+    "curve": "Precision against recall for {name}, {score}",
+    "recall_axis": "recall",
+    "precision_axis": "precision",
+    "curve_point": "{precision}% at recall {recall}%",
+    "mean_curve": "The dashed line is the mean of all classes.",
+    "some_curves": "{about}; showing {shown} of {count} classes",
+    "find_curve": "Find a class's curve",
+    "more_curves": "Show more",
 }
 _FILTERING = {
     "heading": "Images with NOUNs, worst first",

@@ -18,12 +18,13 @@ LONGEST_TEXT, LONGEST_SENTENCE = 400, 2000
 """The most characters that the page keeps of a name or short text, and of a sentence."""
 _SENTENCES = {"subject", "banners", "notes", "left_out"}
 """The keys of the page's data that hold sentences, and so get the longer limit."""
-_NOT_TEXT = {"context", "url", "ids"}
+_NOT_TEXT = {"context", "url", "ids", "percents"}
 """The keys of the page's data whose values need no cleaning, and are too long for it."""
-_STYLES = "page", "cards", "viewer", "deciding", "timelines", "print"
+_STYLES = "page", "cards", "viewer", "deciding", "timelines", "curves", "print"
 """The style sheets in assets/, in the order in which they are joined."""
 _SCRIPTS = (
-    *("elements", "tables", "timelines", "summary", "drawing", "tags", "cards", "decisions"),
+    *("elements", "tables", "timelines", "curves", "summary"),
+    *("drawing", "tags", "cards", "decisions"),
     *("address", "filters", "elsewhere", "viewer", "deciding", "csv", "decision_file", "main"),
 )
 """The scripts in assets/, in the order in which they are joined into one module."""

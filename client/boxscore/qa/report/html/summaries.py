@@ -16,6 +16,7 @@ from boxscore.qa.report.html.banners import hint_banners, verdict_banners
 from boxscore.qa.report.html.content import ROWS, Document, Filters, Summary, Table, Total
 from boxscore.qa.report.html.criteria import criteria_tables, criteria_terms
 from boxscore.qa.report.html.examples import EXAMPLE, habits_to_show
+from boxscore.qa.report.html.precision import precision_total
 from boxscore.qa.report.html.tracking_scores import TRACKING_TERMS, tracking_table, tracking_totals
 from boxscore.qa.report.html.wording import class_confusion, score_text
 from boxscore.qa.report.uncertainty import UnsettledRule
@@ -72,9 +73,7 @@ def comparison_summary(
     ]
     totals += [Total(name, f"{report[key]:,}", meaning) for key, (name, meaning) in _COUNTS.items()]
     if ap:
-        totals.append(
-            Total("AP", score_text(ap["ap"]), "COCO's average precision, at IoU 0.5 to 0.95")
-        )
+        totals.append(precision_total(ap, report["iou"], bounds))
 
     if tracking := report["tracking"]:
         totals += tracking_totals(tracking, bounds)

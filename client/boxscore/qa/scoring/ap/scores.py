@@ -30,7 +30,9 @@ class SortedOutcomes(NamedTuple):
     def of(cls, outcomes: Outcomes, ranking: Ranking) -> "SortedOutcomes":
         """Sorts the outcomes of the detections."""
         order = ranking.order
-        return cls(outcomes.hit[order], outcomes.counts[order], outcomes.rank[order], ranking.bounds)
+        return cls(
+            outcomes.hit[order], outcomes.counts[order], outcomes.rank[order], ranking.bounds
+        )
 
     def capped(self, cap: int) -> "SortedOutcomes":
         """Returns the outcomes with the detections beyond the cap of their image ignored."""

@@ -41,7 +41,7 @@ function histogramPanel(counts) {
 }
 
 /** Fills in the page's title, banners, totals, notes, tables and glossary. A later page has few. */
-function showSummary({ title, subject, banners = [], totals = [], notes = [], tables = [], terms = {}, histogram, timelines }) {
+function showSummary({ title, subject, banners = [], totals = [], notes = [], tables = [], terms = {}, histogram, timelines, curves }) {
   byId("title").textContent = title;
   byId("subject").textContent = subject;
   for (const { style, title, lines } of banners) {
@@ -55,6 +55,7 @@ function showSummary({ title, subject, banners = [], totals = [], notes = [], ta
   byId("notes").append(...notes.map((note) => html("li", {}, note)));
   byId("panels").append(...tables.filter(({ count }) => count).map(tablePanel));
   if (histogram) byId("panels").append(histogramPanel(histogram));
+  if (curves) byId("panels").append(curvesPanel(curves));
   if (timelines) byId("panels").append(timelinesPanel(timelines));
   for (const [term, meaning] of Object.entries(terms)) {
     byId("terms").append(html("div", {}, html("dt", {}, term), html("dd", {}, meaning)));
