@@ -90,7 +90,7 @@ def test_tracker_ids_are_scored_as_tracks(local):
 
 def test_the_other_jobs_and_the_writers_take_them(local, tmp_path):
     team = {"ann": [detections(), detections()], "bob": [detections(1), detections()]}
-    assert [one.name for one in local.agree(team).annotators] in (["ann", "bob"], ["bob", "ann"])
+    assert sorted(local.agree(team).annotators) == ["ann", "bob"]
     assert len(local.merge(list(team.values())).annotations) == 4
     flipped = dictionary(boxes=BOXES[:, ::-1])
     assert [one.kind for one in local.check([flipped]).findings] == ["invalid"] * 2
