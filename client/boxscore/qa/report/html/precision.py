@@ -28,9 +28,10 @@ def curve_panel(ap: AveragePrecision, iou: float) -> CurvePanel | None:
         return None
     names = sorted(ap.curves, key=lambda name: ap.classes[name] or 0)[:ROWS]
     mean = np.mean([curve.precision for curve in ap.curves.values()], axis=0)
+    order = "lowest AP (over IoU 0.5 to 0.95)" if ap.protocol == "coco" else "lowest AP"
     return CurvePanel(
         title="Precision against recall",
-        about=f"curves at IoU {iou:g}, lowest AP first",
+        about=f"curves at IoU {iou:g}, {order} first",
         mean=ClassCurve("all classes", f"AP {score_text(ap.ap)}", _percents(mean)),
         classes=[
             ClassCurve(

@@ -28,7 +28,7 @@ function curveChart({ name, score, percents }, mean) {
     reading.textContent = say("curve_point", { recall, precision: percents[recall] ?? 0 });
   };
   chart.onpointerleave = () => (reading.textContent = score);
-  const title = mean ? button({ class: "link", title: name }, () => jumpTo({ label: name }), name) : html("b", {}, name);
+  const title = mean ? button({ class: "link" }, () => jumpTo({ label: name }), name) : html("b", {}, name);
   return html("div", { class: "curve" }, title, reading, chart);
 }
 
