@@ -15,6 +15,7 @@ from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
 from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment import Side
+from boxscore.qa.formats.arrays import without_tensors
 from boxscore.qa.formats.in_memory.columns import ImageColumns, join_arrays
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.scoring.ap import coco
@@ -45,6 +46,8 @@ class _Boxes(NamedTuple):
     @classmethod
     def join(cls, parts: Sequence["_Boxes"]) -> "_Boxes":
         """Returns the images of all parts, one part after another."""
+        if len(parts) == 1:
+            return parts[0]
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -122,8 +125,9 @@ class AveragePrecision:
         image_rank = self._sampler_order([len(preds.counts) for preds, _ in ranks])
         is_kept = image_rank < (self._dataset_size or len(image_rank))
         both = [_Boxes.join(side) for side in zip(*ranks, strict=True)]
-        classes = np.unique(np.concatenate([one.labels for one in both]))
-        sides = [self._side(one, classes, is_kept) for one in both]
+        classes, index = _number_classes(np.concatenate([one.labels for one in both]))
+        labels = np.split(index, [len(both[0].labels)])
+        sides = [self._side(one, label, is_kept) for one, label in zip(both, labels, strict=True)]
         if any(one.geometry.is_rotated for one in sides):
             sides = [replace(one, geometry=one.geometry.with_angles()) for one in sides]
         detections, reference = sides
@@ -180,12 +184,12 @@ class AveragePrecision:
         turns = np.concatenate([np.arange(count) for count in images_by_rank])
         return np.argsort(np.argsort(turns, kind="stable"))
 
-    def _side(self, boxes: _Boxes, classes: Indices, is_kept: Mask) -> Side:
+    def _side(self, boxes: _Boxes, label: Indices, is_kept: Mask) -> Side:
         """Returns the boxes on the images that `is_kept` marks, in the form that scoring takes."""
         rows = np.arange(len(boxes.labels))
         side = Side(
             image=np.arange(len(is_kept), dtype=np.int32).repeat(boxes.counts),
-            label=classes.searchsorted(boxes.labels).astype(np.int32),
+            label=label,
             geometry=Geometry.of(boxes.coordinates, self._box_format),
             ids=rows,
             position=rows,
@@ -215,11 +219,16 @@ class AveragePrecision:
 
 def _join_tensors(parts: Sequence[Any]) -> Array:
     """Copies tensors into one array. Joining them on their device first saves waiting for each."""
-    first = parts[0]
-    if all(
-        isinstance(one, Tensor) and one.dtype == first.dtype and one.device == first.device
-        for one in parts
-    ):
-        with torch.no_grad():
-            parts = [torch.cat(list(parts))]
+    dtypes = {one.dtype for one in parts}
+    if len(dtypes) == 1 and isinstance(parts[0], Tensor):
+        return np.asarray(without_tensors(torch.cat(list(parts))))
     return join_arrays(parts)
+
+
+def _number_classes(labels: Indices) -> tuple[Indices, Indices]:
+    """Returns the sorted distinct labels, and the index in those of each label."""
+    if labels.min(initial=0) < 0 or labels.max(initial=0) > len(labels):
+        classes, index = np.unique(labels, return_inverse=True)
+        return classes, index.astype(np.int32)
+    is_used = np.bincount(labels) > 0  # For small numbers, counting is faster than sorting.
+    return np.flatnonzero(is_used), (is_used.cumsum(dtype=np.int32) - 1)[labels]

@@ -8,8 +8,9 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from benchmarks import datasets
-from boxscore import AnnotationError, InvalidRequestError
-from tests.qa.scenes import SAMPLE, run, set_of
+from boxscore import AnnotationError, AnnotationSet, InvalidRequestError
+from boxscore.qa.scoring.ap.ranking import Ranking
+from tests.qa.scenes import SAMPLE, run, scattered, set_of
 
 
 def by_pycocotools(document, results, cap=100):
@@ -208,3 +209,16 @@ def test_the_options_imply_ap_in_the_command_and_in_a_spec(save):
 def test_bad_options_are_refused_before_any_file_is_read(local, options, message):
     with pytest.raises(InvalidRequestError, match=message):
         local.compare("absent.json", "absent.json", **options)
+
+
+@pytest.mark.parametrize("classes", [3, 1 << 20])
+@pytest.mark.parametrize(
+    "scores", [[0, 0.25, 1, np.inf], [-2, -0.0, 0, 1], [0.1, 0.1 + 1e-12, 1e99]]
+)
+def test_every_way_of_ranking_gives_the_plain_order(local, classes, scores):
+    images, labels, boxes = scattered(images=100, per_image=50, classes=3)
+    confidences = np.random.default_rng(0).choice(scores, len(boxes))
+    found = AnnotationSet.from_arrays(images, labels, boxes, format="xyxy", confidences=confidences)
+    side, image_rank = local.compare(found, found).alignment.candidate, np.arange(100)[::-1]
+    plain = np.lexsort([side.position, image_rank[side.image], -side.confidence, side.label])
+    assert Ranking.of(side, classes, image_rank).order.tolist() == plain.tolist()

@@ -42,7 +42,7 @@ def match(
     edges = find_overlaps(options, reference.labelled, detections.labelled)
     met = greedy.settings_met(edges, thresholds, reference, detections)
     hit, matched = greedy.match_greedily(
-        edges, met, _where_objects_count(reference), reference, ranking.places()
+        edges, met, _where_objects_count(reference), reference, ranking.places
     )
     areas = rounded_areas(detections.coordinates, box_format)
     counts = hit | ~matched & greedy.settings_of_size(areas)

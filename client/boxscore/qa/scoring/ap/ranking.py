@@ -1,16 +1,18 @@
 """Puts detections in the order in which average precision takes them."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from boxscore.core.runs import rank_in_run
 from boxscore.core.sorting import stable_order
-from boxscore.core.types import Indices
+from boxscore.core.types import Array, Floats, Indices
 from boxscore.qa.alignment import Side
 
 
-class Ranking(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ranking:
     """The detections of all images, sorted by class and then by falling confidence."""
 
     order: Indices
@@ -21,28 +23,56 @@ class Ranking(NamedTuple):
     @classmethod
     def of(cls, detections: Side, classes: int, image_rank: Indices) -> "Ranking":
         """Sorts detections. Ties go by their image's rank, and then by their order in the file."""
-        order = stable_order(detections.position)
-        order = order[stable_order(image_rank[detections.image[order]])]
-        doubt = np.unique(-detections.confidence, return_inverse=True)[1]
-        order = order[stable_order(doubt[order])]
-        order = order[stable_order(detections.label[order])]
-        return cls(order, np.append(0, np.bincount(detections.label, minlength=classes).cumsum()))
+        label, doubt = detections.label, _doubt(detections.confidence)
+        on_a_tie = stable_order(detections.position)
+        on_a_tie = on_a_tie[stable_order(image_rank[detections.image[on_a_tie]])]
+        row_bits = len(label).bit_length()
+        if classes.bit_length() + 32 + row_bits < 64:
+            # One sort of class, doubt and row packed into a number is several times as fast.
+            packed = label.astype(np.int64) << 32
+            packed |= doubt
+            packed = packed[on_a_tie]
+            packed <<= row_bits
+            packed |= np.arange(len(label))
+            packed.sort()
+            packed &= (1 << row_bits) - 1
+            order = on_a_tie[packed]
+        else:
+            order = on_a_tie[np.lexsort([doubt[on_a_tie], label[on_a_tie]])]
+        return cls(order, np.append(0, np.bincount(label, minlength=classes).cumsum()))
 
     @property
     def classes(self) -> int:
         """The number of classes, including those with no detection."""
         return len(self.bounds) - 1
 
+    @cached_property
     def places(self) -> Indices:
-        """Returns each detection's place in the order."""
+        """Each detection's place in the order."""
         places = np.empty(len(self.order), np.int32)
-        places[self.order] = np.arange(len(self.order))
+        places[self.order] = np.arange(len(self.order), dtype=np.int32)
         return places
 
     def ranks_in_image(self, detections: Side, cap: int) -> Indices:
         """Returns each detection's rank among those of its image and class, from 0 up to `cap`."""
-        by_image = self.order[stable_order(detections.image[self.order])]
-        groups = detections.image.astype(np.int64) * self.classes + detections.label
         ranks = np.empty(len(detections), np.min_scalar_type(cap))
-        ranks[by_image] = rank_in_run(groups[by_image]).clip(max=cap)
+        packed = detections.image.astype(np.int64) << 32
+        packed |= self.places
+        packed.sort()
+        packed &= 0xFFFFFFFF
+        by_image = self.order[packed]
+        # The detections are sorted by image already, so `by_image` leaves that column as it is.
+        groups = detections.image.astype(np.int64) * self.classes
+        groups += detections.label[by_image]
+        ranks[by_image] = rank_in_run(groups).clip(max=cap)
         return ranks
+
+
+@np.errstate(over="ignore")
+def _doubt(confidence: Floats) -> Array:
+    """Returns a 32-bit whole number for each confidence, which falls as the confidence rises."""
+    single = confidence.astype(np.float32)
+    if (single == confidence).all() and not np.signbit(single).any():
+        # A model's scores have 32 bits, and the bits of a positive float sort as the float does.
+        return ~single.view(np.uint32)
+    return np.unique(-confidence, return_inverse=True)[1]
