@@ -1,14 +1,19 @@
-"""A real Label Studio on loopback, and the work that the tests do in it."""
+"""A real Label Studio on loopback with its default settings, and the work that tests do in it."""
 
+import hashlib
 import os
 import secrets
+import shutil
 import socket
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
+import pytest
 import requests
 
 from tests.servers import eventually
+from tests.tiers import leave_out_of_the_fast_tier
 
 CONFIG = """<View>
   <Image name="image" value="$image"/>
@@ -52,18 +57,39 @@ class Api:
         return reply.json() if reply.content else None
 
 
+_SHARED = pytest.StashKey()
+
+
+@pytest.fixture(scope="module")
+def api(pytestconfig, tmp_path_factory):
+    """The one Label Studio of this process, whichever module imports the fixture."""
+    leave_out_of_the_fast_tier()
+    if not (program := os.environ.get("BOXSCORE_LABEL_STUDIO")):
+        pytest.skip("BOXSCORE_LABEL_STUDIO names no label-studio program")
+    if _SHARED not in pytestconfig.stash:
+        stack = ExitStack()
+        pytestconfig.add_cleanup(stack.close)
+        folder = tmp_path_factory.mktemp("studio")
+        pytestconfig.stash[_SHARED] = stack.enter_context(running(program, folder))
+    return pytestconfig.stash[_SHARED]
+
+
 @contextmanager
 def running(program, folder):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    api = Api(f"http://127.0.0.1:{port}", secrets.token_hex(20))
+    # Most of a first start goes into making the database, so a new one is kept for later runs.
+    install = hashlib.sha256(f"{program} {Path(program).stat().st_mtime}".encode()).hexdigest()
+    cache = Path.home() / ".cache/boxscore-tests" / f"label-studio-{install[:16]}"
+    database, kept = folder / "label_studio.sqlite3", next(cache.glob("*.sqlite3"), None)
+    if kept:
+        shutil.copy(kept, database)
+    api = Api(f"http://127.0.0.1:{port}", kept.stem if kept else secrets.token_hex(20))
     settings = {
         "COLLECT_ANALYTICS": "false",
         "LATEST_VERSION_CHECK": "false",
         "SENTRY_DSN": "",
         "FRONTEND_SENTRY_DSN": "",
-        # Label Studio sends no webhook to loopback unless this is off.
-        "SSRF_PROTECTION_ENABLED": "false",
         "BASE_DATA_DIR": str(folder),
     }
     env = {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
@@ -83,6 +109,10 @@ def running(program, folder):
         process = subprocess.Popen(command, env=env, cwd=folder, stdout=output, stderr=output)
     try:
         eventually(is_up, 400)
+        if not kept:
+            cache.mkdir(0o700, parents=True, exist_ok=True)
+            copy = shutil.copy(database, cache / f"{api.token}.part")
+            copy.rename(copy.with_suffix(".sqlite3"))
         yield api
     finally:
         process.kill()
