@@ -39,8 +39,8 @@ ROWS: dict[str, Row] = {
 }
 PACKAGES = (
     "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco mosec motrics numba numpy "
-    "nvidia-pytriton powerboxes pycocotools shapely torch torchvision trackeval tritonclient "
-    "uvloop"
+    "nvidia-pytriton powerboxes pycocotools shapely torch torchmetrics torchvision trackeval "
+    "tritonclient uvloop"
 )
 
 log = logging.getLogger("benchmarks")

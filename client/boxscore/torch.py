@@ -20,7 +20,7 @@ require_extra("boxscore.torch", "torch", "torch", "numba")
 import torch
 from torch import Tensor
 
-from boxscore.training_ap import AveragePrecision
+from boxscore.torch_metric import AveragePrecision
 from boxscore_server.engine import operators
 
 __all__ = ["AveragePrecision", "box_loss", "box_scores", "pairwise_scores"]

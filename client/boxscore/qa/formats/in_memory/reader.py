@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from boxscore.core.columns import Categorical
 from boxscore.core.layouts import width_of
 from boxscore.core.runs import rank_in_run
 from boxscore.core.types import Array, Indices
-from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
+from boxscore.core.vocabulary import require_2d
 from boxscore.errors import AnnotationError
 from boxscore.qa.formats.in_memory.columns import Fields, ImageColumns
 from boxscore.qa.model.boxes import BoxTable
@@ -41,7 +41,7 @@ _NO_TRACK = -1
 """The id that trackers give a box which is on no track."""
 
 
-def is_one_image(given: object) -> bool:
+def is_one_image(given: object) -> TypeGuard[ImageDetections]:
     """Tells whether something holds the boxes of one image, and not those of several."""
     if isinstance(given, Mapping):
         return "boxes" in given and not is_one_image(given["boxes"])
@@ -50,9 +50,11 @@ def is_one_image(given: object) -> bool:
 
 def are_detections(given: object) -> bool:
     """Tells whether something is meant as `Detections`, which its first image decides."""
-    images = given.values() if isinstance(given, Mapping) else given
-    is_several = isinstance(given, Mapping | list | tuple)
-    return is_one_image(given) or (is_several and is_one_image(next(iter(images), None)))  # type: ignore[call-overload]
+    if is_one_image(given):
+        return True
+    if not isinstance(given, Mapping | list | tuple):
+        return False
+    return is_one_image(next(iter(given.values() if isinstance(given, Mapping) else given), None))
 
 
 def dataset_from_detections(given: Detections, box_format: str) -> Dataset:
@@ -60,7 +62,7 @@ def dataset_from_detections(given: Detections, box_format: str) -> Dataset:
 
     `box_format` is that of the dictionaries' boxes, since supervision's are always `xyxy`.
     """
-    require_one_of(BOX_FORMATS, box_format, "box_format")
+    require_2d(box_format, "box_format")
     names, items = _named_images(given)
     if any(map(_is_supervision, items)):
         if box_format != "xyxy" and not all(map(_is_supervision, items)):

@@ -12,7 +12,7 @@ from torch import Tensor, distributed
 from boxscore.core.layouts import width_of
 from boxscore.core.sizes import SIZES
 from boxscore.core.types import Array, Floats, Indices, Mask
-from boxscore.core.vocabulary import BOX_FORMATS, require_one_of
+from boxscore.core.vocabulary import require_2d, require_one_of
 from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment import Side
 from boxscore.qa.formats.arrays import without_tensors
@@ -77,7 +77,7 @@ class AveragePrecision:
         process_group: "distributed.ProcessGroup | None" = None,
         dataset_size: int | None = None,
     ) -> None:
-        require_one_of(BOX_FORMATS, box_format, "box_format")
+        require_2d(box_format, "box_format")
         require_one_of(("torchmetrics", "pycocotools"), round_like, "round_like")
         self._box_format, self._class_metrics = box_format, class_metrics
         self._cap = PrecisionOptions.of("coco", max_detections).max_detections
