@@ -213,7 +213,7 @@ def test_bad_options_are_refused_before_any_file_is_read(local, options, message
 
 @pytest.mark.parametrize("classes", [3, 1 << 20])
 @pytest.mark.parametrize(
-    "scores", [[0, 0.25, 1, np.inf], [-2, -0.0, 0, 1], [0.1, 0.1 + 1e-12, 1e99]]
+    "scores", [[0, 0.25, 1, np.inf], [0.1, 0.2], [-2, -0.0, 0, 1], [0.1, 0.1 + 1e-12, 1e99]]
 )
 def test_every_way_of_ranking_gives_the_plain_order(local, classes, scores):
     images, labels, boxes = scattered(images=100, per_image=50, classes=3)

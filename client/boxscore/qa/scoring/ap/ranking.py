@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from boxscore.core.runs import rank_in_run
-from boxscore.core.sorting import stable_order
+from boxscore.core.runs import is_first, rank_in_run
+from boxscore.core.sorting import distinct, stable_order
 from boxscore.core.types import Array, Floats, Indices
 from boxscore.qa.alignment import Side
 
@@ -72,7 +72,8 @@ class Ranking:
 def _doubt(confidence: Floats) -> Array:
     """Returns a 32-bit whole number for each confidence, which falls as the confidence rises."""
     single = confidence.astype(np.float32)
-    if (single == confidence).all() and not np.signbit(single).any():
-        # A model's scores have 32 bits, and the bits of a positive float sort as the float does.
+    # A model's scores stay apart in 32 bits, and the bits of a positive float sort as it does.
+    stay_apart = (single == confidence).all() or is_first(distinct(confidence).astype("f4")).all()
+    if stay_apart and not np.signbit(single).any():
         return ~single.view(np.uint32)
     return np.unique(-confidence, return_inverse=True)[1]

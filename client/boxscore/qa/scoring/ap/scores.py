@@ -46,7 +46,7 @@ class Scores(NamedTuple):
     """The numbers that one protocol gives."""
 
     numbers: dict[str, float | None]
-    """Those of COCO's twelve numbers that the protocol has, by their field in the result."""
+    """The protocol's overall numbers, such as `ap50`, by their field in the result."""
     ap: Floats
     """The AP of each class, or NaN if it has no object."""
     recall: Floats
