@@ -1,7 +1,6 @@
 """`AveragePrecision`, which scores a detector batch by batch. Import it from `boxscore.torch`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -9,15 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor, distributed
 
-from boxscore.core.layouts import width_of
+from boxscore.core.layouts import LAYOUTS, width_of
 from boxscore.core.sizes import SIZES
 from boxscore.core.types import Array, Floats, Indices, Mask
-from boxscore.core.vocabulary import require_2d, require_one_of
+from boxscore.core.vocabulary import ROTATED, require_2d, require_one_of
 from boxscore.errors import InvalidRequestError
 from boxscore.qa.alignment import Side
 from boxscore.qa.formats.arrays import without_tensors
 from boxscore.qa.formats.in_memory.columns import ImageColumns, join_arrays
-from boxscore.qa.model.geometry import Geometry
+from boxscore.qa.model.geometry import Geometry, StoredFormat
 from boxscore.qa.scoring.ap import coco
 from boxscore.qa.scoring.ap.curves import RECALLS
 from boxscore.qa.scoring.ap.options import COCO_DETECTIONS, PrecisionOptions
@@ -38,10 +37,12 @@ class _Boxes(NamedTuple):
     counts: Indices
     """The number of boxes on each image. The other arrays have a row for each box."""
     coordinates: Floats
+    """N×4 `xyxy`, or N×5 for rotated boxes."""
     labels: Indices
     scores: Floats
     crowd: Mask
     area: Floats
+    """The area that each target states, or NaN. For predictions, it is empty."""
 
     @classmethod
     def join(cls, parts: Sequence["_Boxes"]) -> "_Boxes":
@@ -127,10 +128,9 @@ class AveragePrecision:
         both = [_Boxes.join(side) for side in zip(*ranks, strict=True)]
         classes, index = _number_classes(np.concatenate([one.labels for one in both]))
         labels = np.split(index, [len(both[0].labels)])
-        sides = [self._side(one, label, is_kept) for one, label in zip(both, labels, strict=True)]
-        if any(one.geometry.is_rotated for one in sides):
-            sides = [replace(one, geometry=one.geometry.with_angles()) for one in sides]
-        detections, reference = sides
+        detections, reference = (
+            self._side(one, label, is_kept) for one, label in zip(both, labels, strict=True)
+        )
 
         ranking = Ranking.of(detections, len(classes), image_rank)
         matcher = SessionMatcher(Session(Embedded()), Call(MAX_TIMEOUT, None))
@@ -146,16 +146,17 @@ class AveragePrecision:
         """Checks and copies the "preds" or the "targets" of a batch."""
         columns = ImageColumns(images, lambda at: f"{role}[{at}]", _join_tensors)
         coordinates = columns.numbers("boxes", shape=(width_of(self._box_format),))
+        if self._box_format not in ("xyxy", ROTATED):
+            coordinates = LAYOUTS[self._box_format].corners(coordinates)
         labels = columns.whole_numbers("labels")
-        unknown = np.full(len(labels), np.nan)
         if role == "targets":
-            crowd = columns.numbers("iscrowd", 0) != 0
+            unknown, crowd = np.full(len(labels), np.nan), columns.numbers("iscrowd", 0) != 0
             return _Boxes(columns.counts, coordinates, labels, unknown, crowd, columns.areas())
         scores = columns.numbers("scores")
         for row in np.flatnonzero(np.isnan(scores))[:1]:
             columns.refuse("scores", row, "is NaN, so the box cannot be ranked")
         return _Boxes(
-            columns.counts, coordinates, labels, scores, np.zeros(len(labels), bool), unknown
+            columns.counts, coordinates, labels, scores, np.zeros(len(labels), bool), np.empty(0)
         )
 
     def _gather(self) -> list[tuple[_Boxes, _Boxes]]:
@@ -186,16 +187,17 @@ class AveragePrecision:
 
     def _side(self, boxes: _Boxes, label: Indices, is_kept: Mask) -> Side:
         """Returns the boxes on the images that `is_kept` marks, in the form that scoring takes."""
-        rows = np.arange(len(boxes.labels))
+        rows = np.arange(len(boxes.labels), dtype=np.int32)
+        stored: StoredFormat = "cxcywhr" if self._box_format == ROTATED else "xyxy"
         side = Side(
             image=np.arange(len(is_kept), dtype=np.int32).repeat(boxes.counts),
             label=label,
-            geometry=Geometry.of(boxes.coordinates, self._box_format),
+            geometry=Geometry(coordinates=boxes.coordinates, box_format=stored),
             ids=rows,
             position=rows,
             confidence=boxes.scores,
             crowd=boxes.crowd,
-            area=boxes.area,
+            area=boxes.area if len(boxes.area) else None,
             source="the batches",
         )
         return side if is_kept.all() else side.take(np.flatnonzero(is_kept[side.image]))
