@@ -15,10 +15,12 @@ from benchmarks import allocator, review_sets
 from benchmarks.peers.triton_server import WHEEL
 from benchmarks.results import Result, table
 from benchmarks.suites import (
+    attributes,
     compare,
     fronts,
     local,
     memory,
+    nms,
     plain,
     review,
     startup,
@@ -31,15 +33,18 @@ from benchmarks.timing import Effort
 
 Row = Callable[[Effort], Iterator[Result]]
 
-SUITES = (wire, plain, fronts, local, training, compare, review, tracking, tables, memory, startup)
+SUITES = (
+    *(wire, plain, fronts, local, nms, training),
+    *(compare, attributes, review, tracking, tables, memory, startup),
+)
 ROWS: dict[str, Row] = {
     f"{suite.__name__.rpartition('.')[2]}/{name}": row
     for suite in SUITES
     for name, row in suite.ROWS.items()
 }
 PACKAGES = (
-    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco mosec motrics numba numpy "
-    "nvidia-pytriton powerboxes pycocotools shapely torch torchmetrics torchvision trackeval "
+    "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco lsnms mosec motrics numba "
+    "numpy nvidia-pytriton powerboxes pycocotools shapely torch torchmetrics torchvision trackeval "
     "tritonclient uvloop"
 )
 

@@ -21,9 +21,10 @@ CONFORMANCE = [
 ]
 # The rules that tie one field to another, and 3.0, which JSON Schema counts as an integer.
 BEYOND_THE_SCHEMA = re.compile(
-    r"^(pred|target)\[\d+\](: Expected `array` of length [457]| has a )|numbers; a \w+ box has"
+    r"^(pred|target|boxes)\[\d+\](: Expected `array` of length [457]| has a )"
+    r"|numbers; a \w+ box has"
     r"|no agreed form for|gradients are of losses|at most excellent_from|as many of each"
-    r"|Expected `int[^`]*`, got `float`|^the rule "
+    r"|Expected `int[^`]*`, got `float`|^the rule |give one for each box"
 )
 QUICK = settings(max_examples=40, suppress_health_check=list(HealthCheck))
 
@@ -88,6 +89,10 @@ FIELDS = {
         {"gradients": st.booleans()},
     ),
     "/v1/score-matrix": (PAIRS, {"threshold": st.floats(0, 1), "top_k": st.integers(1, 4)}),
+    "/v1/nms": (
+        {"boxes": st.just([[0, 0, 4, 4], [1, 0, 4, 4]]), "scores": st.just([1, 2.5])},
+        {"threshold": st.floats(0, 1), "groups": st.just(["car", 7])},
+    ),
     "/v1/compare": ({"reference": ANNOTATIONS, "candidate": ANNOTATIONS}, {}),
 }
 

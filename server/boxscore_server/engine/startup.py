@@ -1,16 +1,17 @@
-"""Builds the server's engine, so that no request for 2D boxes waits for an import or a compile.
+"""Builds the server's engine, so that few requests ever wait for an import or a compile.
 
-Few servers ever see a 3D box, so the kernels for those are compiled by the first request for them.
+The kernels for 3D boxes and for NMS would add seconds to a first start, and many servers never use
+them. So the first request that needs them compiles them.
 """
 
 import ctypes
 from functools import partial
-from importlib.util import find_spec
 
 from boxscore.core.vocabulary import FORMATS_2D
 from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.worker import CpuWorker, compile_all
 from boxscore_server.engine.engine import Engine
+from boxscore_server.engine.gpu.loading import load_torch
 from boxscore_server.engine.matching.assignment import load_scipy
 from boxscore_server.engine.worker import DeviceError, NoDeviceError, Worker
 
@@ -22,7 +23,7 @@ def build_engine(device: str, threads: int | None) -> Engine:
     starts it later.
     """
     cpu = CpuWorker(threads)
-    compile_all(FORMATS_2D)
+    compile_all(FORMATS_2D, with_nms=False)
     load_scipy()
     if device == "cpu":
         return Engine(cpu)
@@ -45,8 +46,7 @@ def _start_gpu(device: str, cpu: CpuWorker) -> Worker:
             ctypes.CDLL("libcuda.so.1")
     except OSError:
         raise NoDeviceError("no NVIDIA driver is installed") from None
-    if not find_spec("torch"):
-        raise NoDeviceError("torch is not installed, which boxscore[server] brings")
+    load_torch()
     from boxscore_server.engine.gpu.startup import start_gpu
 
     return start_gpu(device, cpu)
