@@ -44,7 +44,7 @@ ROWS: dict[str, Row] = {
 }
 PACKAGES = (
     "boxscore cleanlab datumaro ensemble-boxes fastbbox grpcio hotcoco lsnms mosec motrics numba "
-    "numpy nvidia-pytriton powerboxes pycocotools shapely torch torchvision trackeval "
+    "numpy nvidia-pytriton powerboxes pycocotools shapely torch torchmetrics torchvision trackeval "
     "tritonclient uvloop"
 )
 

@@ -21,9 +21,10 @@ require_extra("boxscore.torch", "torch", "torch", "numba")
 import torch
 from torch import Tensor
 
+from boxscore.torch_metric import AveragePrecision
 from boxscore_server.engine import nms_operator, operators
 
-__all__ = ["box_loss", "box_scores", "nms", "pairwise_scores"]
+__all__ = ["AveragePrecision", "box_loss", "box_scores", "nms", "pairwise_scores"]
 
 # These are tuples because torch.compile cannot look into the vocabulary's own mappings.
 _BOX_FORMATS, _LOSSES = tuple(LAYOUTS), tuple(LOSSES)
