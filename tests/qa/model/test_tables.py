@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boxscore.core.columns import Categorical, as_list
+from boxscore.core.columns import Categorical, as_list, encode_values
 from boxscore.qa.model.boxes import BoxTable
-from boxscore.qa.model.columns import encode_values
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.images import ImageTable
 from boxscore.qa.model.table import Table, optional

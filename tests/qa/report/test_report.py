@@ -45,7 +45,7 @@ def test_values_without_meaning_are_none(local):
         return names.partition(" attribute")[0].removesuffix(" cause annotator task suspicion")
 
     assert absent([(0, 0, 1, 1)], [(0, 0, 1, 0.6)], normalized=True) == "diou ciou move"
-    assert absent([(0, 0, 9, 9, 20)], [(0, 0, 9, 6, 20)], format="cxcywhr") == "giou diou ciou move"
+    assert absent([(0, 0, 9, 9, 20)], [(0, 0, 9, 6, 20)], format="cxcywhr") == "giou ciou move"
     assert absent([(0, 0, 1, 1)], []) == (
         "candidate_label candidate_id candidate_box confidence iou giou diou ciou grade move "
         "cause annotator candidate_image task suspicion"

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.core.columns import Categorical
 from boxscore.core.types import Mask
 from boxscore.core.wording import counted
 from boxscore.errors import InvalidRequestError, UnknownSizeError
 from boxscore.qa.formats.writing import Writer
 from boxscore.qa.model.advice import CLASSES_OPTION, SIZE_OPTIONS
-from boxscore.qa.model.attributes import Attributes
 from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.model.dataset import Dataset
 

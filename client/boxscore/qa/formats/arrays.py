@@ -8,22 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boxscore.core.arrays import as_array, is_null, nulls_as_nan
-from boxscore.core.columns import Categorical, encode_names
+from boxscore.core.attributes import Attributes
+from boxscore.core.columns import Categorical, encode_names, encode_values
 from boxscore.core.layouts import width_of
+from boxscore.core.limits import MAX_ATTRIBUTES
 from boxscore.core.types import Array, Floats, Indices
 from boxscore.core.vocabulary import require_2d
 from boxscore.errors import AnnotationError
 from boxscore.qa.model.attribute_tables import columns_of_records
-from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, track_id_of
+from boxscore.qa.model.attributes import track_id_of
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED, Classes
-from boxscore.qa.model.columns import (
-    encode_values,
-    flag_column,
-    id_column,
-    map_values,
-    unless_empty,
-)
+from boxscore.qa.model.columns import flag_column, id_column, map_values, unless_empty
 from boxscore.qa.model.dataset import Dataset, annotators_of
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.images import ImageTable

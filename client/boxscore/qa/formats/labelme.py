@@ -11,14 +11,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from boxscore.core.columns import encode_names
+from boxscore.core.columns import encode_names, encode_values
 from boxscore.errors import AnnotationError
 from boxscore.parsing.json_documents import decode, is_array, without_bom
 from boxscore.qa.formats.source import Source
 from boxscore.qa.model.attribute_tables import columns_of_records
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED, Classes
-from boxscore.qa.model.columns import encode_values, size_column, unless_empty
+from boxscore.qa.model.columns import size_column, unless_empty
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.geometry import Geometry, count_non_rectangles
 from boxscore.qa.model.images import ImageTable

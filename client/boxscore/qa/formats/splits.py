@@ -5,11 +5,11 @@ from collections import Counter
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from boxscore.core.columns import Categorical, encode_names
+from boxscore.core.columns import Categorical, encode_names, encode_values
 from boxscore.parsing.files import IMAGE_SUFFIX, decode_text, read_bytes
 from boxscore.qa.formats.class_names import YAML_SUFFIXES, read_class_file
 from boxscore.qa.formats.source import Source
-from boxscore.qa.model.columns import encode_values, map_values, unless_empty
+from boxscore.qa.model.columns import map_values, unless_empty
 from boxscore.qa.model.dataset import Dataset
 
 _SPLIT = re.compile(r"(train|val|test)(?:ing|id|idation|-dev)?\d*", re.IGNORECASE)

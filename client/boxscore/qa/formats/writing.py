@@ -14,9 +14,9 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.core.columns import Categorical, as_list
 from boxscore.core.types import Floats, Indices
-from boxscore.qa.model.attributes import Attributes
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.geometry import Geometry
 

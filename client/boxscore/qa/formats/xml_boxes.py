@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.core.columns import encode_names
 from boxscore.core.types import Floats, Indices
 from boxscore.parsing.numbers import floats, parse_numbers
 from boxscore.qa.model.attribute_tables import TextAttributes
-from boxscore.qa.model.attributes import Attributes, track_id_of_text
+from boxscore.qa.model.attributes import track_id_of_text
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import map_values, size_column, unless_empty

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.core.columns import Categorical
+from boxscore.core.attributes import Attributes
+from boxscore.core.columns import Categorical, encode_values
+from boxscore.core.limits import MAX_ATTRIBUTES
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Indices
-from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes
-from boxscore.qa.model.columns import encode_values
 
 _PAST_THE_LIMIT = f"attributes past the first {MAX_ATTRIBUTES}"
 """What `unread` calls the values of the names for which there is no room."""

@@ -1,10 +1,6 @@
 """Attributes: the named values that a box or an image has besides its place and class."""
 
-from boxscore.core.attributes import Attributes, as_text
-from boxscore.core.limits import MAX_ATTRIBUTES
 from boxscore.qa.model.columns import FLAGS
-
-__all__ = ["MAX_ATTRIBUTES", "Attributes", "as_text"]
 
 
 def as_flag(value: object) -> bool | None:

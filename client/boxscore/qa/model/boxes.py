@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.core.columns import Categorical
 from boxscore.core.types import Array, Floats, Indices, Mask
-from boxscore.qa.model.attributes import Attributes
 from boxscore.qa.model.geometry import Geometry
 from boxscore.qa.model.table import Table, optional
 

@@ -13,8 +13,6 @@ from boxscore.core.results import ABSENT
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.errors import AnnotationError
 
-__all__ = ["encode_values"]
-
 FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True) | dict.fromkeys(
     ("", "0", "0.0", "-1", "false", "no", "n"), False
 )

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.core.columns import Categorical
 from boxscore.core.types import Array, Floats
-from boxscore.qa.model.attributes import Attributes
 from boxscore.qa.model.table import Table, optional
 
 

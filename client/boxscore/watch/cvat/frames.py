@@ -11,6 +11,7 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 from msgspec.structs import replace as replace_fields
 
+from boxscore.core.columns import encode_values
 from boxscore.errors import AnnotationError
 from boxscore.qa.formats.cvat.elements import CLOSING, OPENING
 from boxscore.qa.formats.cvat.reader import read
@@ -18,7 +19,6 @@ from boxscore.qa.formats.cvat.tracks import EDGES
 from boxscore.qa.formats.frames import cvat_frame_name, require_frames_within_limit
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.writing import xml_text
-from boxscore.qa.model.columns import encode_values
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.images import ImageTable
 from boxscore.qa.model.tasks import CvatFrame

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from boxscore.core.attributes import as_text
 from boxscore.core.columns import Categorical
 from boxscore.errors import AnnotationError
 from boxscore.qa.alignment.classes.namers import Namer, namer_for
@@ -14,7 +15,7 @@ from boxscore.qa.alignment.evidence import find_overlaps
 from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.alignment.placement import Placement
-from boxscore.qa.model.attributes import as_text, integer_or_text
+from boxscore.qa.model.attributes import integer_or_text
 from boxscore.qa.model.classes import UNLABELLED, Classes
 from boxscore.qa.model.columns import used_names
 from boxscore.qa.model.dataset import Dataset

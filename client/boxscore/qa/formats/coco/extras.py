@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from boxscore.core.columns import Categorical
+from boxscore.core.columns import Categorical, encode_values
 from boxscore.core.types import Floats
 from boxscore.parsing.files import IMAGE_SUFFIX
 from boxscore.qa.formats.coco.annotations import Collector, as_number
@@ -19,7 +19,7 @@ from boxscore.qa.formats.splits import split_named
 from boxscore.qa.model.attribute_tables import columns_of_records
 from boxscore.qa.model.attributes import as_flag, track_id_of
 from boxscore.qa.model.boxes import BoxTable
-from boxscore.qa.model.columns import encode_values, map_values, unless_empty
+from boxscore.qa.model.columns import map_values, unless_empty
 from boxscore.qa.model.images import ImageTable
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.core.columns import Categorical, as_list, without_nan
 from boxscore.core.sorting import distinct
 from boxscore.core.types import Array
@@ -20,7 +21,6 @@ from boxscore.qa.formats.writing import (
     render_attributes,
     tidy,
 )
-from boxscore.qa.model.attributes import Attributes
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import ClassId
 from boxscore.qa.model.columns import encode_numbers, id_column, unless_empty

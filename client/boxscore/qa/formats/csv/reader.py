@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.core.columns import Categorical
+from boxscore.core.limits import MAX_ATTRIBUTES
 from boxscore.core.sorting import distinct
 from boxscore.core.types import Array, Indices, Mask
 from boxscore.errors import AnnotationError
@@ -18,7 +20,7 @@ from boxscore.qa.formats.csv.header import Header, is_box_header, retinanet_head
 from boxscore.qa.formats.csv.images import alternatives_for_ids, read_images, take_image_key
 from boxscore.qa.formats.csv.labels import read_confidence, read_labels
 from boxscore.qa.formats.source import Source
-from boxscore.qa.model.attributes import MAX_ATTRIBUTES, Attributes, flag_or_text, track_id_of_text
+from boxscore.qa.model.attributes import flag_or_text, track_id_of_text
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.model.columns import flag_column, map_values, unless_empty, used_names

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from boxscore.core.attributes import as_text
 from boxscore.core.cells import wrap_fragile_names
 from boxscore.core.columns import Categorical, take_present
 from boxscore.core.results import ABSENT
@@ -16,7 +17,6 @@ from boxscore.output.spreadsheet import write_spreadsheet
 from boxscore.output.texts import number_texts
 from boxscore.parsing.table import ATTRIBUTE_PREFIX
 from boxscore.qa.formats.writing import Writer, Written, attribute_keys, in_batches, tidy
-from boxscore.qa.model.attributes import as_text
 from boxscore.qa.model.dataset import Dataset
 
 _TITLES = {"xyxy": ("xmin", "ymin", "xmax", "ymax"), "cxcywhr": ("cx", "cy", "w", "h", "angle")}

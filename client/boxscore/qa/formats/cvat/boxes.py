@@ -8,11 +8,12 @@ from sys import intern
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.parsing.xml_documents import Element
 from boxscore.qa.formats.cvat.folding import SEPARATOR, CannotFoldError
 from boxscore.qa.formats.xml_boxes import XmlBoxes, is_confidence
 from boxscore.qa.model.attribute_tables import columns_of_records
-from boxscore.qa.model.attributes import Attributes, as_flag, flag_or_text, integer_or_text
+from boxscore.qa.model.attributes import as_flag, flag_or_text, integer_or_text
 
 BUILT_IN = ("occluded", "z_order", "source", "group_id", "keyframe")
 """The attributes that CVAT writes on the <box> element itself, in the order of a record."""

@@ -6,6 +6,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes, as_text
 from boxscore.core.columns import Categorical, as_list
 from boxscore.core.types import Indices
 from boxscore.output.texts import number_texts
@@ -16,7 +17,7 @@ from boxscore.qa.formats.writing import (
     tidy,
     xml_text,
 )
-from boxscore.qa.model.attributes import Attributes, as_flag, as_text
+from boxscore.qa.model.attributes import as_flag
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.dataset import Dataset
 

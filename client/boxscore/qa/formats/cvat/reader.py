@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.columns import Categorical, as_list, encode_names
+from boxscore.core.columns import Categorical, as_list, encode_names, encode_values
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError
@@ -23,7 +23,7 @@ from boxscore.qa.formats.keyframes import Filling
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.splits import split_named
 from boxscore.qa.model.attribute_tables import columns_of_records
-from boxscore.qa.model.columns import encode_values, map_values, unless_empty
+from boxscore.qa.model.columns import map_values, unless_empty
 from boxscore.qa.model.concatenation import add_counts
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.tasks import CvatFrame

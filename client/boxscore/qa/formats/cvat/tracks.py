@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from lxml import etree
 
-from boxscore.core.columns import Categorical
+from boxscore.core.columns import Categorical, encode_values
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Indices, Mask
 from boxscore.errors import AnnotationError
@@ -19,7 +19,6 @@ from boxscore.qa.formats import keyframes
 from boxscore.qa.formats.cvat.videos import Video
 from boxscore.qa.formats.frames import require_frames_within_limit
 from boxscore.qa.model.attributes import integer_or_text
-from boxscore.qa.model.columns import encode_values
 
 _FRAME = re.compile(r"\d{1,9}")
 _HAS_FILLED_FRAME = etree.XPath("boolean(*[@keyframe='0'])")

@@ -11,6 +11,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes, as_text
 from boxscore.core.columns import Categorical, as_list
 from boxscore.core.runs import is_first
 from boxscore.core.sorting import distinct
@@ -27,7 +28,7 @@ from boxscore.qa.formats.cvat.elements import (
 )
 from boxscore.qa.formats.frames import MAX_FRAMES, cvat_frame_number
 from boxscore.qa.formats.writing import Written, attribute_keys, known_sizes, xml_text
-from boxscore.qa.model.attributes import Attributes, as_flag, as_text
+from boxscore.qa.model.attributes import as_flag
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.columns import map_values
 from boxscore.qa.model.dataset import Dataset

@@ -6,6 +6,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
+from boxscore.core.attributes import Attributes
 from boxscore.core.columns import as_list
 from boxscore.core.wording import counted
 from boxscore.output.files import whole_file
@@ -19,7 +20,6 @@ from boxscore.qa.formats.cvat.elements import (
 from boxscore.qa.formats.cvat.video_writer import plan_videos, write_videos
 from boxscore.qa.formats.writing import Writer, Written, attribute_keys, known_sizes
 from boxscore.qa.formats.xml_boxes import TRACK_ATTRIBUTE
-from boxscore.qa.model.attributes import Attributes
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.tasks import CvatFrame
 

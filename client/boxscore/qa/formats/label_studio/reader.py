@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from boxscore.core.columns import encode_names
+from boxscore.core.columns import encode_names, encode_values
 from boxscore.errors import AnnotationError
 from boxscore.qa.formats.label_studio.image_tags import MediaTag, images_by_tag, shows_only_videos
 from boxscore.qa.formats.label_studio.regions import (
@@ -36,7 +36,7 @@ from boxscore.qa.model.annotators import GROUND_TRUTH, work_of
 from boxscore.qa.model.attribute_tables import columns_of_records
 from boxscore.qa.model.boxes import BoxTable
 from boxscore.qa.model.classes import Classes
-from boxscore.qa.model.columns import encode_values, id_column, size_column, unless_empty
+from boxscore.qa.model.columns import id_column, size_column, unless_empty
 from boxscore.qa.model.dataset import Annotator, Dataset
 from boxscore.qa.model.images import ImageTable
 from boxscore.qa.model.tasks import Controls, StudioTask

@@ -11,7 +11,7 @@ from operator import attrgetter
 import numpy as np
 from msgspec.structs import replace as replace_fields
 
-from boxscore.core.columns import as_list
+from boxscore.core.columns import as_list, encode_values
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.wording import counted
@@ -22,7 +22,6 @@ from boxscore.qa.formats.label_studio.frame_names import frame_names, video_name
 from boxscore.qa.formats.label_studio.regions import placement_of
 from boxscore.qa.formats.label_studio.tasks import Result, Value
 from boxscore.qa.formats.mot.frame_names import mot_frame_name
-from boxscore.qa.model.columns import encode_values
 from boxscore.qa.model.dataset import Ambiguities, Dataset
 from boxscore.qa.model.images import ImageTable
 

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from boxscore.core.attributes import Attributes, as_text
 from boxscore.core.columns import as_list, without_nan
 from boxscore.core.wording import listed
 from boxscore.output.json_lists import write_list
@@ -25,7 +26,6 @@ from boxscore.qa.formats.writing import (
     render_attributes,
     tidy,
 )
-from boxscore.qa.model.attributes import Attributes, as_text
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.tasks import Controls, StudioTask
 

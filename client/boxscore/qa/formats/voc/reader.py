@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from boxscore.core.columns import Categorical, as_list
+from boxscore.core.columns import Categorical, as_list, encode_values
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError
 from boxscore.parsing.numbers import parse_numbers
@@ -13,7 +13,7 @@ from boxscore.parsing.xml_documents import Element, parse
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.xml_boxes import XmlBoxes, is_confidence
 from boxscore.qa.model.attributes import as_flag, flag_or_text, integer_or_text
-from boxscore.qa.model.columns import encode_values, map_values, unless_empty
+from boxscore.qa.model.columns import map_values, unless_empty
 from boxscore.qa.model.dataset import Alternative, Ambiguities, Dataset
 
 FLAG_TAGS = ("truncated", "difficult", "occluded")
@@ -54,8 +54,8 @@ def note_on_difficult(column: Categorical | None) -> list[str]:
     if column is None or not (count := sum(filter(None, as_list(map_values(column, as_flag))))):
         return []
     return [
-        f"{counted(count, 'object')} marked difficult: these count like any other, though the "
-        "benchmark's own evaluation leaves them out."
+        f"{counted(count, 'object')} marked difficult: these count like any other, except in "
+        "the AP of --ap-protocol voc07 and voc."
     ]
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from boxscore.core.attributes import as_text
 from boxscore.core.columns import as_list
 from boxscore.core.types import Floats
 from boxscore.core.wording import counted
@@ -22,7 +23,7 @@ from boxscore.qa.formats.writing import (
     xml_text,
 )
 from boxscore.qa.formats.xml_boxes import TRACK_ATTRIBUTE, is_confidence
-from boxscore.qa.model.attributes import as_flag, as_text
+from boxscore.qa.model.attributes import as_flag
 from boxscore.qa.model.dataset import Dataset
 
 
