@@ -120,6 +120,7 @@ def test_scores_are_ranked_by_all_their_bits(local):
         np.array(["car", "bus", "car"]),
         list(torch.tensor([3, 4, 3])),
         [0.5, 0.25, 0.5],
+        [b"a", b"a\0", b"a"],
         [True, False, True],
         [None, "bus", None],
         torch.tensor([3, 4, 3], dtype=torch.bfloat16),
@@ -129,6 +130,12 @@ def test_scores_are_ranked_by_all_their_bits(local):
 def test_a_group_is_any_number_or_name(local, groups):
     scores = torch.tensor([3.0, 2, 1], requires_grad=True).half()
     assert local.nms([THREE[0]] * 3, scores, format="xyxy", groups=groups).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("other", [-1, 0, 0.5])
+def test_large_ids_stay_apart_beside_a_number_of_another_type(client, other):
+    groups = [2**63, 2**63 + 1, other]
+    assert client.nms([THREE[0]] * 3, [3, 2, 1], format="xyxy", groups=groups).tolist() == [0, 1, 2]
 
 
 def test_an_invalid_box_or_score_is_named(client):

@@ -21,6 +21,8 @@ Column: TypeAlias = Any
 """A value for each box, as a caller holds them: a list, an array, or a tensor on any device."""
 
 _ONE_GROUP = np.empty(0, np.int32)
+_EXACT_INTEGERS = np.float64(2**53)
+"""The size up to which float64 tells all whole numbers apart."""
 
 
 class NmsOptions(NamedTuple):
@@ -153,8 +155,11 @@ def _as_scores(values: Column) -> Array:
 def _as_groups(values: Column, boxes: int) -> Indices:
     """Numbers the groups of so many boxes as int32, such that equal values get equal numbers."""
     # NumPy would pad every name to the length of the longest, and take 1 and "1" for the same.
-    has_names = isinstance(values, list | tuple) and str in set(map(type, values))
+    is_list = isinstance(values, list | tuple)
+    has_names = is_list and not {str, bytes}.isdisjoint(map(type, values))
     groups = np.fromiter(values, object) if has_names else _as_column(values, "groups")
+    if is_list and groups.dtype.kind == "f" and (abs(groups) >= _EXACT_INTEGERS).any():
+        groups = np.fromiter(values, object)  # As floats, neighbouring ids would be equal.
     _require_one_each(groups, "groups", boxes)
     if groups.dtype.kind in "biuf":
         with np.errstate(invalid="ignore"):
