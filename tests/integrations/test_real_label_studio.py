@@ -31,6 +31,10 @@ VIDEO = """<View>
   <Labels name="kind" toName="video"><Label value="car"/></Labels>
 </View>"""
 COLOURS = '<Choices name="colour" toName="image" perRegion="true"><Choice value="red"/></Choices>'
+FLAGS = """<Choices name="hidden" toName="image" perRegion="true"><Choice value="yes"/></Choices>
+<Choices name="parked" toName="image" perRegion="true">
+  <Choice value="yes"/><Choice value="no"/>
+</Choices>"""
 
 
 class Project(Watch):
@@ -158,8 +162,26 @@ def test_a_wrong_token_or_project_is_bad_usage(project, token):
     assert "refused the token in LABEL_STUDIO_API_KEY" in project.once(status=2)["log"]
 
 
+def test_the_project_may_be_left_out_only_if_there_is_one(project, monkeypatch):
+    monkeypatch.setattr("boxscore.watch.label_studio.api.PROJECTS_PAGE_SIZE", 1)
+    task, own = project.add(TRUTH, FLAWED), project.project
+    for one in project.api("GET", "/api/projects/?page_size=100")["results"]:
+        if one["id"] != own:  # Earlier tests have left these.
+            project.api("DELETE", f"/api/projects/{one['id']}/")
+    project.project = None
+    assert f"Watching project {own} ('Streets')" in project.once()["log"]
+    assert project.verdicts(task) == ["failed"]
+
+    other = project.api("POST", "/api/projects/", {"title": "Fields"})["id"]
+    assert f"{own} ('Streets'), {other} ('Fields')" in project.once(status=2)["log"]
+    for id in (own, other):
+        project.api("DELETE", f"/api/projects/{id}/")
+    assert "can see no project" in project.once(status=2)["log"]
+
+
 def test_every_annotation_is_scored_as_the_export_is(project, local):
     task = project.add(TRUTH)
+    truth = project.task(task)["annotations"][0]["id"]
     right, flawed = project.annotate(task, TRUTH), project.annotate(task, FLAWED)
     project.annotate(task, [], was_cancelled=True)
     without_gold = project.add(None, FLAWED, data={"image": "other.jpg"} | FLAWED_COLUMNS)
@@ -170,7 +192,7 @@ def test_every_annotation_is_scored_as_the_export_is(project, local):
     assert project.data(task) == DATA | FLAWED_COLUMNS | {
         "boxscore_annotations": f"[{flawed}] user@example.com: failed (f1>=0.9 is 0.4), F1 0.4; "
         f"[{right}] user@example.com: passed, F1 1",
-        "boxscore_compared": f"[{flawed}] [{right}] against [{right - 1}]",
+        "boxscore_compared": f"[{flawed}] [{right}] against [{truth}]",
     }
     assert project.data(without_gold) == {"image": "other.jpg"}
     export = read(project.export())
@@ -313,6 +335,37 @@ def test_a_spec_sets_the_terms_and_an_attribute_left_blank_fails(project, save):
     assert "colour blank should be red" in project.data(tasks[1])["boxscore_findings"]
     for rule, hint in (("cars:recall>=1", "'car'"), ("attributes.color>=1", "'colour'")):
         assert f"did you mean {hint}" in project.once("--require", rule, status=2)["log"]
+
+
+@configured(CONFIG.replace("</View>", f"{FLAGS}</View>"))
+def test_a_blank_means_no_only_on_a_tick_box_as_in_the_export(project, local, save):
+    car, bus = TRUTH[:2]
+
+    def answer(box, name, choice):
+        return box | {"type": "choices", "from_name": name, "value": {"choices": [choice]}}
+
+    parked, moving = answer(car, "parked", "yes"), answer(bus, "parked", "no")
+    hidden, in_view = answer(car, "hidden", "yes"), answer(car, "hidden", "no")
+    gold_and_work = {
+        "answered.jpg": ([parked, moving, hidden], [parked, moving, hidden]),
+        "unanswered.jpg": ([parked, moving], [parked]),
+        "rightly_unticked.jpg": ([in_view], []),
+        "wrongly_unticked.jpg": ([hidden], []),
+    }
+    tasks = [
+        project.add(None, [car, bus, *work], data={"image": image})
+        for image, (_, work) in gold_and_work.items()
+    ]
+    gold = [
+        {"data": {"image": image}, "annotations": [{"result": [car, bus, *truth]}]}
+        for image, (truth, _) in gold_and_work.items()
+    ]
+    path = save("gold.json", gold)
+    project.once("--gold", path, "--require=wrong_attribute<=0", status=1)
+    assert project.verdicts(*tasks) == ["passed", "failed", "passed", "failed"]
+    assert "parked blank should be no" in project.data(tasks[1])["boxscore_findings"]
+    findings = local.compare(read(path), read(project.export())).findings
+    assert sorted(one.image for one in findings) == ["unanswered.jpg", "wrongly_unticked.jpg"]
 
 
 def test_listings_are_paged_and_a_quiet_poll_is_one_small_request(project, monkeypatch):

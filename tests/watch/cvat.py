@@ -58,7 +58,7 @@ class Cvat:
     def __init__(self):
         self.tasks, self.jobs, self.issues, self.comments = {}, {}, {}, {}
         self.media, self.drawn, self.layouts = {}, {}, {}
-        self.token = TOKEN
+        self.token, self.projects = TOKEN, {PROJECT: "Streets"}
         self._ids = count(1)
 
     def add_task(self, name="streets", video=None, start=0, step=1, validation_mode="gt"):
@@ -161,6 +161,12 @@ class Cvat:
         match route.removeprefix("GET /api/"):
             case "users/self":
                 return WATCHER, models.BasicUser
+            case "projects":
+                rows = [
+                    {"id": id, "name": name, "tasks": {}, "labels": {}}
+                    for id, name in self.projects.items()
+                ]
+                return self._page(rows, query), LISTS["ProjectRead"]
             case "labels":
                 return self._page(LABELS, query, project_id=lambda _: PROJECT), LISTS["Label"]
             case "jobs":
@@ -215,5 +221,5 @@ class Cvat:
 
 LISTS = {
     name: getattr(models, f"Paginated{name}List")
-    for name in ("Label", "JobRead", "IssueRead", "CommentRead")
+    for name in ("Label", "ProjectRead", "JobRead", "IssueRead", "CommentRead")
 }

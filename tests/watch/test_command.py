@@ -41,6 +41,33 @@ def test_every_option_may_come_from_a_variable_and_an_empty_one_is_unset(watch, 
     assert "/metrics" not in done.stderr
 
 
+def test_the_only_project_is_watched_even_if_the_tool_starts_late(watch, cvat):
+    task = cvat.add_task()
+    cvat.add_truth(task, range(1), GOLD)
+    cvat.add_job(task, range(1), GOLD)
+    outages = [(502, b"")] * 2
+
+    def start_late(request):
+        is_down = request.path == "/api/projects" and outages
+        return outages.pop() if is_down else cvat(request)
+
+    watch.project, watch.answer = None, start_late
+    totals = watch.once(env={"CVAT_PROJECT": ""})
+    assert (totals["tasks"]["passed"], outages) == (1, [])
+    assert totals["log"].count("Watching project 7 ('Streets')") == 1
+
+
+def test_with_several_projects_or_none_the_user_must_choose(watch, cvat):
+    cvat.projects |= {12: "Fields\n\x1b[2J", 3: "Harbour"}
+    assert watch.once()["written"] == 0
+    watch.project = None
+    log = watch.once(status=2)["log"]
+    assert "CVAT_PROJECT" in log
+    assert r"3 ('Harbour'), 7 ('Streets'), 12 ('Fields\n\x1b[2J')" in log
+    cvat.projects = {}
+    assert "can see no project" in watch.once(status=2)["log"]
+
+
 @EITHER_TOOL
 @pytest.mark.parametrize("status", [302, 307])
 def test_a_redirect_is_not_followed(watch, tool, status):

@@ -30,7 +30,7 @@ class Watch:
         self.folder = folder
 
     def _command(self, flags):
-        where = f"--url={self.url}", f"--project={self.project}"
+        where = [f"--url={self.url}"] + ([f"--project={self.project}"] if self.project else [])
         return ["watch", self.tool, *where, "--poll-seconds=0.1", *map(str, flags)]
 
     def once(self, *flags, status=0, env=None):

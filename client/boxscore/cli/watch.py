@@ -64,8 +64,7 @@ def _watch_options(tool: str, prefix: str) -> Callable[[Command], Command]:
             envvar=f"{prefix}_PROJECT",
             type=click.IntRange(1),
             metavar="ID",
-            required=True,
-            help="The project's number, as in the address of its page.",
+            help="The project's number. It is needed only if the token can see several.",
         ),
         _option(
             "--gold", type=ANNOTATIONS, help="Annotations to use in place of the ground truth."
@@ -117,7 +116,7 @@ def watch() -> None:
 @watch.command("label-studio", context_settings=_SETTINGS)
 @_watch_options("Label Studio", "LABEL_STUDIO")
 @with_client
-def label_studio(url: str, project: int, **options: Any) -> None:
+def label_studio(url: str, project: int | None, **options: Any) -> None:
     """Score each annotation in Label Studio, and add columns to its task.
 
     The variable LABEL_STUDIO_API_KEY holds a personal access token or a legacy token.
@@ -137,7 +136,7 @@ def label_studio(url: str, project: int, **options: Any) -> None:
 @_option("--reject", is_flag=True, help="Send a job that fails back to its annotator.")
 @with_client
 def cvat(
-    url: str, project: int, open_issues: bool, accept: bool, reject: bool, **options: Any
+    url: str, project: int | None, open_issues: bool, accept: bool, reject: bool, **options: Any
 ) -> None:
     """Score each finished job in CVAT, and record its verdict in an issue.
 

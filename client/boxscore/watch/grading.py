@@ -9,8 +9,14 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from boxscore.core.attributes import attribute_choice, attribute_key
+from boxscore.core.attributes import (
+    attribute_choice,
+    attribute_key,
+    chosen_attributes,
+    meaning_codes,
+)
 from boxscore.core.columns import Categorical
+from boxscore.core.results import ABSENT
 from boxscore.core.rules import ATTRIBUTES, Measure, Rule, Verdict, absent_classes, judge
 from boxscore.core.types import Keywords
 from boxscore.core.wording import composed, counted, itemized, require_known
@@ -28,6 +34,7 @@ from boxscore.qa.jobs.inputs import CompareKeywords, join_options, load
 from boxscore.qa.jobs.spec import criteria_of
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.report import Finding, Report
+from boxscore.qa.report.rule_numbers import needs_only_tracking
 from boxscore.sdk.client import Client
 from boxscore.watch.errors import RefusedError
 from boxscore.watch.gold import GoldFile
@@ -43,6 +50,8 @@ _NOT_SHAPES = {*VALUE_KEYS, "relation", "tag"}
 """What the readers skip that is not drawn, and so cannot be a box in another form."""
 _SETTLED_HERE = ("require", "by", "attributes", "rename_images", "annotator_field", "box_format")
 """The keywords of a spec that are not passed on to each comparison as they are."""
+_NO, _YES = 0, 1
+"""The numbers that `meaning_codes` gives to these two answers."""
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +62,8 @@ class Vocabulary(NamedTuple):
     classes: Collection[str]
     """The names of the classes. It is empty if the form takes them from each task."""
     attributes: Collection[str]
+    tick_boxes: Collection[str] = ()
+    """The attributes whose only choice is yes, so that leaving one out means no."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +108,7 @@ class Grader:
         self._attributes = attribute_choice(keywords.get("attributes"))
         self._keywords = {key: one for key, one in keywords.items() if key not in _SETTLED_HERE}
         self._form_attributes: set[str] = set()
+        self._tick_boxes: set[str] = set()
         self.gold = gold and GoldFile(load([gold], given)[0], "classes" in keywords)
 
     def use(self, vocabulary: Vocabulary) -> None:
@@ -105,6 +117,7 @@ class Grader:
         One task may lack a class or an attribute, so a misspelt rule would pass on every task.
         """
         self._form_attributes = set(map(attribute_key, vocabulary.attributes))
+        self._tick_boxes = set(map(attribute_key, vocabulary.tick_boxes))
         classes = {*map(composed, vocabulary.classes), *self._joining.new_class_names.values()}
         compared = self._form_attributes
         if self.gold:
@@ -163,7 +176,7 @@ class Grader:
             for side, one in (("gold", reference), ("work", candidate))
             if one.skipped
         ]
-        candidate = self._with_blank_attributes(candidate, reference)
+        candidate = _with_blanks(candidate, reference, self._form_attributes, self._tick_boxes)
         keywords: Keywords = self._keywords | {"common_images_only": not is_whole}
         if self._attributes is not None:
             present = _attribute_keys(reference)
@@ -176,20 +189,15 @@ class Grader:
             return Grade(annotator, "no_gold")
         if unscored := report.alignment.candidate_images_not_scored:
             remarks.append(f"no gold for {counted(unscored, 'image')}")
+        if len(reference) and reference.boxes.track is None:
+            # Failing would blame the annotator for the gold, and passing would skip the rule.
+            for rule in filter(_is_on_tracks, self._rules):
+                if report.measure(rule).value is None:
+                    raise AnnotationError(f"the gold has no tracks, which {rule.text!r} needs")
         is_empty = report.totals.is_empty
         verdict = judge(self._rules, partial(_measure, report), is_empty, empty_passes=True)
         status: Status = "passed" if verdict else "failed"
         return Grade(annotator, status, ", ".join(remarks), report, verdict)
-
-    def _with_blank_attributes(self, candidate: Dataset, reference: Dataset) -> Dataset:
-        """Adds a blank column for each attribute of the gold that the annotator never filled in.
-
-        Only attributes that both sides have are compared, so leaving one out would otherwise pass.
-        """
-        lacking = (_attribute_keys(reference) & self._form_attributes) - _attribute_keys(candidate)
-        blank = Categorical([""], np.zeros(len(candidate), np.int32))
-        attributes = dict(candidate.boxes.attributes) | dict.fromkeys(sorted(lacking), blank)
-        return candidate.with_boxes(attributes=attributes)
 
 
 def describe(finding: Finding) -> str:
@@ -216,7 +224,16 @@ def _measure(report: Report, rule: Rule) -> Measure:
     value, is_empty = report.measure(rule)
     if rule.name.startswith(ATTRIBUTES):
         is_empty |= _attribute_of(rule) not in map(attribute_key, report.attributes)
+        # Work that misses every box must not pass for having given no wrong value.
+        is_empty &= bool(report.totals.tp or not report.totals.fn)
+    elif _is_on_tracks(rule):
+        is_empty = report.measure(rule._replace(name="tp")).is_empty
     return Measure(value, is_empty or report.totals.is_empty)
+
+
+def _is_on_tracks(rule: Rule) -> bool:
+    """Tells whether a rule tests a number that only boxes with track ids have."""
+    return needs_only_tracking(rule) or rule.name in ("id_switch", "repeated_id")
 
 
 def _attribute_of(rule: Rule) -> str:
@@ -225,6 +242,49 @@ def _attribute_of(rule: Rule) -> str:
 
 
 def _attribute_keys(dataset: Dataset) -> set[str]:
-    """Returns the keys of the attributes that some box of the set has."""
-    columns = dataset.boxes.attributes.items()
-    return {attribute_key(name) for name, column in columns if column.count_present()}
+    """Returns the keys of the attributes that a comparison takes the set to have."""
+    return set(_attribute_columns(dataset))
+
+
+def is_tick_box(choices: Sequence[str]) -> bool:
+    """Tells whether a control with these choices offers nothing but yes."""
+    (meanings,) = meaning_codes([Categorical(choices, np.arange(len(choices)))])
+    return np.array_equal(meanings, [_YES])
+
+
+def _with_blanks(
+    work: Dataset, gold: Dataset, form: Collection[str], tick_boxes: Collection[str]
+) -> Dataset:
+    """Returns the work with its blanks spelt out, for the attributes of both the gold and the form.
+
+    `compare` infers what a blank means from all the values of a delivery, but one task has too few.
+    So the form decides: `form` has its attributes' keys, and `tick_boxes` those with only a yes.
+    """
+    given, changed = _attribute_columns(work), {}
+    nothing = Categorical([], np.full(len(work), ABSENT, np.int32))
+    for key, wanted in _attribute_columns(gold).items():
+        if key not in form:
+            continue
+        says_no = (meaning_codes([wanted])[0] == _NO) & (wanted.codes != ABSENT)
+        if says_no.any():
+            # Otherwise a blank would count as no just if another box of this task says yes.
+            changed[key] = _filled(given.get(key, nothing), "no" if key in tick_boxes else "blank")
+        elif key not in given:
+            # Only attributes that both sides have are compared, so leaving one out would pass.
+            changed[key] = _filled(nothing, "")
+    columns = work.boxes.attributes.items()
+    kept = {name: column for name, column in columns if attribute_key(name) not in changed}
+    return work.with_boxes(attributes=kept | changed)
+
+
+def _attribute_columns(dataset: Dataset) -> dict[str, Categorical]:
+    """Returns the column of each attribute that a comparison takes the set to have, by its key."""
+    attributes = dataset.boxes.attributes
+    names = chosen_attributes(attributes, tuple(attributes))
+    return {key: attributes[name] for key, name in names.items()}
+
+
+def _filled(column: Categorical, value: str) -> Categorical:
+    """Returns the column with this value in each row that has none."""
+    values = [*column.values] if value in column.values else [*column.values, value]
+    return Categorical(values, np.where(column.codes == ABSENT, values.index(value), column.codes))

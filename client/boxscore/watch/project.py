@@ -1,15 +1,19 @@
 """What the loop asks of a labeling tool. A "task" is a task of Label Studio, or a job of CVAT."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from boxscore.errors import InvalidRequestError
 from boxscore.watch.changes import Cursor
 from boxscore.watch.grading import STATUSES, Grade, Status
 
 LATEST_TASKS = 20
 """How many tasks `Feed.latest` lists."""
+
+log = logging.getLogger(__name__)
 
 
 class Listing(NamedTuple):
@@ -56,6 +60,25 @@ class Project(Protocol):
 
     def review(self, tasks: Sequence[int]) -> Iterator[Outcome]:
         """Scores and updates the tasks in turn. The caller may stop after any of them."""
+
+
+def only_project(titles: Mapping[int, str], variable: str) -> int:
+    """Returns the number of the only project that a token can see, given each one's title.
+
+    If there are several or none, it raises InvalidRequestError, which names the `variable` to set.
+    """
+    if not titles:
+        raise InvalidRequestError(
+            "the token can see no project. Create one, or give the token's user access to one."
+        )
+    projects = ", ".join(f"{number} ({title!r})" for number, title in sorted(titles.items()))
+    if len(titles) > 1:
+        raise InvalidRequestError(
+            f"the token can see {len(titles):,} projects. Set --project or {variable} to the "
+            f"number of one: {projects}"
+        )
+    log.info("Watching project %s, the only one that the token can see.", projects)
+    return next(iter(titles))
 
 
 def status_of(grades: Sequence[Grade]) -> Status | None:

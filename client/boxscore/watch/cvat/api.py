@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import cached_property
 from itertools import count
 from typing import Any, Generic, TypeVar, cast
 
@@ -19,10 +20,11 @@ from boxscore.watch.cvat.records import (
     Job,
     Label,
     Media,
+    Project,
     Task,
     User,
 )
-from boxscore.watch.project import LATEST_TASKS, Listing
+from boxscore.watch.project import LATEST_TASKS, Listing, only_project
 from boxscore.watch.replies import TIMEOUTS, Replies, Reply
 
 Row = TypeVar("Row")
@@ -43,13 +45,21 @@ class _Page(msgspec.Struct, Generic[Row]):
 class Api:
     """One project of a CVAT, reached with a personal access token."""
 
-    def __init__(self, url: str, token: str, project: int) -> None:
+    def __init__(self, url: str, token: str, project: int | None) -> None:
         self._replies = Replies("CVAT", url, token, TOKEN_VARIABLE)
-        self.project = project
+        self._given_project = project
         configuration = Configuration(host=self._replies.url, access_token=self._replies.token)
         # This also stops redirects. A repeated POST could write twice, so only the loop retries.
         configuration.retries = False
         self._sdk = ApiClient(configuration)
+
+    @cached_property
+    def project(self) -> int:
+        """The project's number. If none was given, its first use asks for the only project."""
+        if self._given_project:
+            return self._given_project
+        projects = self._rows(self._sdk.projects_api.list, _Page[Project])
+        return only_project({one.id: one.name for one in projects}, "CVAT_PROJECT")
 
     def own_user(self) -> User:
         """Returns the user whose token this is."""

@@ -16,6 +16,13 @@ class User(Struct):
     username: str
 
 
+class Project(Struct):
+    """Tasks that share their labels."""
+
+    id: int
+    name: str
+
+
 class Job(Struct):
     """A range of a task's frames that one person annotates."""
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import count
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -9,7 +11,7 @@ import urllib3
 
 from boxscore.errors import AuthenticationError
 from boxscore.watch.changes import Cursor
-from boxscore.watch.project import LATEST_TASKS, Listing
+from boxscore.watch.project import LATEST_TASKS, Listing, only_project
 from boxscore.watch.replies import TIMEOUTS, Replies, Reply
 
 Row = TypeVar("Row")
@@ -17,6 +19,8 @@ Row = TypeVar("Row")
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
 PAGE_SIZE = 1000
 """How many ids one request lists."""
+PROJECTS_PAGE_SIZE = 100
+"""How many projects one request lists, which is the most that Label Studio gives."""
 # Label Studio applies this one list to the tasks and to the annotations inside them.
 _TASK_FIELDS = (
     "id,data,annotations,result,completed_by,created_username,was_cancelled,ground_truth,updated_at"
@@ -85,6 +89,21 @@ class _Page(msgspec.Struct, Generic[Row]):
     total: int
 
 
+class _Project(msgspec.Struct):
+    """A project, as a list of them shows it."""
+
+    id: int
+    title: str | None = None
+
+
+class _Projects(msgspec.Struct):
+    """One page of the projects."""
+
+    results: list[_Project]
+    next: str | None = None
+    """The address of the next page. Behind a proxy it may name another host, so it is not used."""
+
+
 class _AccessToken(msgspec.Struct):
     """What a personal access token is exchanged for. It lasts a few minutes."""
 
@@ -94,13 +113,18 @@ class _AccessToken(msgspec.Struct):
 class Api:
     """One project of a Label Studio, reached with a legacy or a personal access token."""
 
-    def __init__(self, url: str, token: str, project: int) -> None:
+    def __init__(self, url: str, token: str, project: int | None) -> None:
         self._replies = Replies("Label Studio", url, token, TOKEN_VARIABLE)
-        self.project = project
+        self._given_project = project
         timeout = urllib3.Timeout(connect=TIMEOUTS[0], read=TIMEOUTS[1])
         self._http = urllib3.PoolManager(retries=False, timeout=timeout)
         self._is_personal = "." in token
         self._authorization = "" if self._is_personal else f"Token {self._replies.token}"
+
+    @cached_property
+    def project(self) -> int:
+        """The project's number. If none was given, its first use asks for the only project."""
+        return self._given_project or only_project(self._project_titles(), "LABEL_STUDIO_PROJECT")
 
     def controls(self) -> dict[str, Control]:
         """Returns the controls of the project's labeling config, by name."""
@@ -144,6 +168,17 @@ class Api:
     def replace_data(self, task: int, data: dict[str, Any]) -> None:
         """Replaces a task's data whole, which is the only way that Label Studio offers."""
         self._call("PATCH", f"/api/tasks/{task}/?include=id", msgspec.Raw, json={"data": data})
+
+    def _project_titles(self) -> dict[int, str]:
+        """Returns the title of each project that the token can see, by its number."""
+        titles: dict[int, str] = {}
+        for number in count(1):
+            path = f"/api/projects/?include=id,title&page={number}&page_size={PROJECTS_PAGE_SIZE}"
+            page = self._call("GET", path, _Projects)
+            titles |= {one.id: one.title or "" for one in page.results}
+            if not page.next:
+                break
+        return titles
 
     def _changes(self, query: dict[str, Any], most: int) -> tuple[dict[int, datetime], int]:
         """Returns when the first tasks of a query last changed, and how many it has in all."""

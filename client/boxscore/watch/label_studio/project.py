@@ -14,7 +14,7 @@ from boxscore.qa.model.annotators import work_of
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.model.tasks import Controls
 from boxscore.watch.errors import NotFoundError
-from boxscore.watch.grading import Grade, Grader, Vocabulary
+from boxscore.watch.grading import Grade, Grader, Vocabulary, is_tick_box
 from boxscore.watch.label_studio.api import Api, Control, SavedAnnotation, SavedTask
 from boxscore.watch.label_studio.columns import columns_of, with_columns
 from boxscore.watch.project import Feed, Outcome
@@ -122,4 +122,5 @@ def _vocabulary(controls: Mapping[str, Control]) -> Vocabulary:
     is_open = any(one.dynamic_labels for one in controls.values())
     classes = [] if is_open else [label for one in controls.values() for label in one.labels]
     attributes = [name for name, one in controls.items() if one.type.lower() in VALUE_KEYS]
-    return Vocabulary(classes, attributes)
+    tick_boxes = [name for name in attributes if is_tick_box(controls[name].labels)]
+    return Vocabulary(classes, attributes, tick_boxes)
