@@ -66,6 +66,7 @@ def test_a_bad_message_is_explained(stub, fields, message):
 def test_json(server):
     assert post(server) == (200, {"kept": [1, 2]})
     assert post(server, groups=["car", "bus", "car"]) == (200, {"kept": [1, 0, 2]})
+    assert post(server, groups=[2.0, 5.0, 2.0]) == (200, {"kept": [1, 0, 2]})
     assert post(server, metric="ios", threshold=0.9) == (200, {"kept": [1, 0, 2]})
     assert post(server, boxes=[], scores=[]) == (200, {"kept": []})
     assert "/v1/nms" in json.loads(server.http("/openapi.json")[1])["paths"]

@@ -97,7 +97,8 @@ class Grader:
         """Takes the keywords of `compare`, and the file of gold, or None for the tool's own."""
         self._client = client
         self._rules, notes = comparison_rules(
-            keywords.get("require") or [DEFAULT_RULE], bool(keywords.get("ap"))
+            keywords.get("require") or [DEFAULT_RULE],
+            any(map(keywords.get, ("ap", "ap_protocol", "max_detections"))),
         )
         for note in notes:
             log.info("%s", note)

@@ -18,7 +18,7 @@ DRAWS, _AT_A_TIME = 2000, 250
 _TAIL = 0.025
 """The chance that the true rate lies below a 95% interval, and again that it lies above."""
 _FEWEST_FOR_SKEW = 5
-"""From how many large groups their spread is also judged on the scale of log odds."""
+"""The fewest large groups whose spread is also judged on the scale of log odds."""
 _MOST_GROWTH = 1e6
 """The most times its size that a sample is imagined to grow to, in order to settle a rule."""
 

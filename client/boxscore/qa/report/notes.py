@@ -100,20 +100,27 @@ def notes_on_boxes(alignment: Alignment, matching: Matching, criteria: Criteria)
             f"Set aside {counted(reference.set_aside, 'distractor')} of {reference.source}, and "
             f"{counted(alignment.candidate.set_aside, 'candidate box')} on them, as TrackEval does."
         )
-    reasons = ["under min_size"] * criteria.uses("min_size")
-    reasons += ["in a region of ignore_classes"] * bool(criteria.ignore_classes)
+    by_spec = {
+        "under min_size": criteria.uses("min_size"),
+        "in a region of ignore_classes": bool(criteria.ignore_classes),
+    }
     if ignored := len(matching.ignored):
-        why = reasons + ["inside the reference's crowds"] * bool(reference.crowd.any())
-        notes.append(f"Ignored {counted(ignored, 'candidate box')} {' or '.join(why)}.")
+        reasons = by_spec | {"inside the reference's crowds": bool(reference.crowd.any())}
+        notes.append(_note_on_ignored(counted(ignored, "candidate box"), reasons))
     if ignored := count_ignored_references(alignment, matching, criteria):
-        why = reasons + ['marked "ignore"'] * (reference.is_optional is not None)
-        notes.append(f"Ignored {counted(ignored, 'unmatched reference box')} {' or '.join(why)}.")
+        reasons = by_spec | {'marked "ignore"': reference.is_optional is not None}
+        notes.append(_note_on_ignored(counted(ignored, "unmatched reference box"), reasons))
     if unsized := int((~alignment.distinct.images.in_pixels).sum()):
         notes.append(
             f"The size of {counted(unsized, 'image')} is unknown, so boxes there stay fractions of "
             "the image, and their findings have no DIoU, CIoU or moves."
         )
     return list(dict.fromkeys([*notes, *alignment.notes]))
+
+
+def _note_on_ignored(boxes: str, reasons: Mapping[str, bool]) -> str:
+    """Words the note on some ignored boxes, with each of the reasons that may apply."""
+    return f"Ignored {boxes} {' or '.join(text for text, applies in reasons.items() if applies)}."
 
 
 def notes_on_pool(pool: Alignment) -> list[str]:

@@ -17,11 +17,11 @@ from boxscore.qa.alignment.result import ScoredImages
 from boxscore.qa.report.intervals import Groups
 
 STRETCHES = 10
-"""Into how many stretches of time the frames are cut, besides the cuts between videos."""
+"""The number of stretches of time that the frames are cut into, besides the cuts between videos."""
 MOMENTS, MOMENT_FRAMES = 40, 30
-"""Into how many moments the frames are cut at least, and the most frames in one moment."""
+"""The fewest moments that the frames are cut into, and the most frames in one moment."""
 OBJECT_FRAMES = 300
-"""For how many frames an object is taken to stay in view, if no track id says."""
+"""The number of frames for which an object is taken to stay in view, if no track id says."""
 
 
 class Grouping(NamedTuple):

@@ -176,7 +176,7 @@ class NmsRequest(Struct, forbid_unknown_fields=True):
     ] = NMS_THRESHOLD
     metric: Metric = "iou"
     groups: Annotated[
-        list[int | str] | None,
+        list[int | float | str] | None,
         _about("The group of each box. Boxes of different groups never drop each other."),
     ] = None
     nwd_scale: NwdScale = options.NWD_SCALE
@@ -186,7 +186,7 @@ class NmsResponse(Struct):
     """The boxes that non-maximum suppression has kept."""
 
     kept: list[int]
-    """Their indices, highest score first. Of equal scores, the lower index comes first."""
+    """The kept boxes' indices, highest score first. A tie goes to the lower index."""
 
 
 class Annotation(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
