@@ -206,7 +206,7 @@ def test_packed_annotations_are_checked(stub):
 
 
 def test_requests_past_a_limit(stub):
-    many = np.zeros((limits.REQUEST_PAIRS + 1, 4), np.float32)
+    many = np.tile(np.float32([0, 0, 1, 1]), (limits.REQUEST_PAIRS + 1, 1))
     cases = [
         (stub.Score, packed(pb.ScoreRequest, many, many[:1]), "several requests"),
         (stub.ScoreMatrix, packed(pb.ScoreMatrixRequest, many[:3000], many[:3000]), "sparse form"),
