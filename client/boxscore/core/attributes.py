@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -68,9 +69,9 @@ class ComparedAttribute(NamedTuple):
     """One attribute of M matches."""
 
     reference: Categorical
-    """The value of each match's reference box, as text."""
+    """The value of each match's reference box as text, where the two differ."""
     candidate: Categorical
-    """The value of each match's candidate box, as text."""
+    """The value of each match's candidate box as text, where the two differ."""
     is_compared: Mask
     """Whether each match counts in the attribute's score."""
     differs: Mask
@@ -151,7 +152,8 @@ def meaning_codes(columns: Sequence[Categorical]) -> list[Indices]:
     No is 0, yes is 1, and a row with no value is ABSENT. Some tools write a flag only where it is
     set, so in a column that holds nothing but yes, a row with no value means no.
     """
-    meanings = [list(map(_meaning, column.values)) for column in columns]
+    meaning_of = cache(_meaning)  # The columns mostly hold the same values.
+    meanings = [list(map(meaning_of, column.values)) for column in columns]
     known, _ = encode_names([one for each in meanings for one in each], [None, 0, 1])
     index = {meaning: at - 1 for at, meaning in enumerate(known)}
     numbered = []
@@ -176,9 +178,11 @@ def _compare(reference: Categorical, candidate: Categorical, matches: Indices) -
     wanted, given = (
         codes[rows] for codes, rows in zip(meaning_codes(sides), matches.T, strict=True)
     )
-    texts = [_as_texts(side.take(rows)) for side, rows in zip(sides, matches.T, strict=True)]
-    is_compared = (wanted != ABSENT) & ((texts[0].codes != ABSENT) | (texts[1].codes != ABSENT))
-    return ComparedAttribute(texts[0], texts[1], is_compared, is_compared & (wanted != given))
+    reference, candidate = reference.take(matches[:, 0]), candidate.take(matches[:, 1])
+    is_compared = (wanted != ABSENT) & ((reference.codes != ABSENT) | (candidate.codes != ABSENT))
+    differs = is_compared & (wanted != given)
+    texts = _as_texts(reference, differs), _as_texts(candidate, differs)
+    return ComparedAttribute(*texts, is_compared, differs)
 
 
 def _has_values(column: Categorical) -> bool:
@@ -187,11 +191,15 @@ def _has_values(column: Categorical) -> bool:
     return any(str(column.values[code]).casefold() != "unspecified" for code in used.tolist())
 
 
-def _as_texts(column: Categorical) -> Categorical:
-    """Spells a column's values, and sorts them so that the order of the boxes plays no part."""
-    texts = list(map(as_text, column.values))
-    values, codes = encode_names(texts, sorted(texts))
-    return Categorical(values, take_present(codes, column.codes, ABSENT))
+def _as_texts(column: Categorical, is_wanted: Mask) -> Categorical:
+    """Spells the wanted rows' values, sorted so that the order of the boxes plays no part."""
+    rows = np.flatnonzero(is_wanted & (column.codes != ABSENT))
+    used, place = np.unique(column.codes[rows], return_inverse=True)
+    texts = [as_text(column.values[code]) for code in used.tolist()]
+    values, sorted_codes = encode_names(texts, sorted(texts))
+    codes = np.full(len(is_wanted), ABSENT, np.int32)
+    codes[rows] = sorted_codes[place]
+    return Categorical(values, codes)
 
 
 def _meaning(value: object) -> Hashable:

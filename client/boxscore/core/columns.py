@@ -18,7 +18,7 @@ class Categorical(NamedTuple):
     """A column that stores each value once, and for each row an index into those values."""
 
     values: Sequence[Any] | Array
-    """The values that the rows choose from, such as class names."""
+    """The values that the rows choose from, such as class names. Bytes are ASCII of one length."""
     codes: Indices
     """Each row's index into `values`, or ABSENT for a row with no value."""
 
@@ -85,6 +85,7 @@ def as_list(column: Column) -> list[Any]:
     values, codes = column
     if isinstance(values, np.ndarray):
         present = take_present(values, codes, 0)
+        present = present.astype(str) if values.dtype.kind == "S" else present
         return list(np.where(codes == ABSENT, np.array(None), present).tolist())
     return [None if code == ABSENT else values[code] for code in codes.tolist()]
 
@@ -100,8 +101,9 @@ def take_present(column: Array, rows: Indices, absent: object) -> Array:
 
 def take_optional(column: Categorical | None, rows: Indices) -> Categorical:
     """Returns a column's values at `rows`. An ABSENT row, or no column, gives no value."""
-    values, codes = column or ([], rows[:0])
-    return Categorical(values, take_present(codes, rows, ABSENT))
+    if column is None:
+        return Categorical([], np.full(len(rows), ABSENT, np.int8))
+    return Categorical(column.values, take_present(column.codes, rows, ABSENT))
 
 
 def without_nan(values: Floats) -> list[float | None]:

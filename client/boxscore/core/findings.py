@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +101,12 @@ class FindingTable:
 
     def keys(self, rows: Indices | slice = slice(None)) -> FindingKeys:
         """Returns the image, the kind and both classes of the findings in `rows`, or of all."""
-        kinds, _, references, candidates = self.findings[rows].T
+        return FindingKeys._make(column[rows] for column in self._all_keys)
+
+    @cached_property
+    def _all_keys(self) -> FindingKeys:
+        """The keys of every finding, which sorting, counting and the ids all need."""
+        kinds, _, references, candidates = self.findings.T
         return FindingKeys(
             np.where(
                 references == ABSENT,

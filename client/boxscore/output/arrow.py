@@ -1,6 +1,6 @@
 """Converts result columns to an Arrow table, and saves such a table as Parquet."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import NoneType
 from typing import Any
 
@@ -42,22 +42,31 @@ def _as_array(column: Column) -> Any:
     if not isinstance(column, Categorical):
         return _nullable(column, ~np.isnan(column))
     values, codes = column
-    if (isinstance(values, np.ndarray) and values.dtype != object) or (
-        kinds := set(map(type, values))
-    ) == {int}:
-        distinct = pa.array(values)
-    else:
-        if not kinds <= {str, NoneType}:  # Track ids may be numbers and text alike.
-            values = list(map(str, values))
-        try:
-            distinct = pa.array(values, pa.large_string())
-        except UnicodeEncodeError:  # A file's name need not be UTF-8.
-            escaped = [one and one.encode(errors="backslashreplace") for one in values]
-            distinct = pa.array(escaped, pa.large_string())
+    distinct = _distinct_values(values)
     is_present = codes != ABSENT
     if not is_present.any():
         return pa.nulls(len(codes), distinct.type)
     return distinct.take(_nullable(codes, is_present))
+
+
+def _distinct_values(values: Sequence[Any] | Array) -> Any:
+    """Converts the values of a categorical column to an Arrow array of numbers or of text."""
+    import pyarrow as pa
+
+    if isinstance(values, np.ndarray) and values.dtype.kind == "S":
+        starts = np.arange(len(values) + 1) * values.itemsize
+        return pa.LargeStringArray.from_buffers(len(values), *map(pa.py_buffer, (starts, values)))
+    if isinstance(values, np.ndarray) and values.dtype != object:
+        return pa.array(values)
+    if (kinds := set(map(type, values))) == {int}:
+        return pa.array(values)
+    if not kinds <= {str, NoneType}:  # Track ids may be numbers and text alike.
+        values = list(map(str, values))
+    try:
+        return pa.array(values, pa.large_string())
+    except UnicodeEncodeError:  # A file's name need not be UTF-8.
+        escaped = [one and one.encode(errors="backslashreplace") for one in values]
+        return pa.array(escaped, pa.large_string())
 
 
 def _nullable(values: Array, is_present: Mask) -> Any:

@@ -240,7 +240,9 @@ def read_table(
         implied_header: Returns titles for a file with no header, or None if a row is not data.
     """
     plain = unicodedata.normalize("NFC", decode_text(data, source)).replace(_CELL_END, " ")
-    text = io.StringIO(plain, newline="")
+    # A StringIO would take four bytes for each character.
+    text = io.TextIOWrapper(io.BytesIO(plain.encode()), "utf-8", newline="")
+    del plain
     for has_header in (True, False):
         for delimiter in DELIMITERS:
             text.seek(0)

@@ -1,14 +1,14 @@
 """Gives each finding an id that depends on nothing but what the finding says."""
 
+from binascii import crc32, hexlify
 from collections.abc import Sequence
-from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import NDArray
 
 from boxscore.core.columns import Categorical, as_list
-from boxscore.core.runs import rank_in_run
-from boxscore.core.types import Array
+from boxscore.core.runs import is_first, rank_in_run
+from boxscore.core.types import Array, Floats
 from boxscore.qa.model.geometry import Geometry
 
 Hashes = NDArray[np.uint64]
@@ -18,9 +18,8 @@ ID_FIELDS = ("image", "kind", "reference_label", "candidate_label", "annotator",
 SAME_MISTAKE = {"misplaced": "loose"}
 """The kinds that are another kind at another IoU threshold, and so share its id."""
 
-_DIGITS = np.array(list("0123456789abcdefghjkmnpqrstvwxyz"))
-_LENGTH = 12
-"""How many digits of five bits an id has, after its first letter."""
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+"""An odd factor whose bits have no pattern."""
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -35,39 +34,56 @@ def hash_findings(texts: Sequence[Categorical], boxes: Sequence[Geometry]) -> Ha
     kind = Categorical([SAME_MISTAKE.get(one, one) for one in kind.values], kind.codes)
     hashes = np.zeros(len(image.codes), np.uint64)
     for column in (image, kind, *others):
-        hashes = _mixed(hashes ^ _hash_texts(column))
+        _stir(hashes, _hash_texts(column))
     for side in boxes:
-        for numbers in (*side.edges().T, np.nan_to_num(side.angles())):
-            # Five decimals are what a file of findings and a spreadsheet both keep.
-            plain = np.nan_to_num(numbers.round(5), nan=np.pi) + 0.0
-            hashes = _mixed(hashes ^ plain.view(np.uint64))
-    order = np.argsort(hashes, kind="stable")
-    hashes[order] += rank_in_run(hashes[order]).astype(np.uint64)  # Copies of one box differ too.
-    return _mixed(hashes)
+        edges = side.edges() if side.is_rotated else side.coordinates
+        for numbers in edges.T:
+            _stir(hashes, _rounded_bits(numbers))
+        if side.is_rotated:  # An angle of 0 adds nothing, so the box format plays no part.
+            hashes += _rounded_bits(np.nan_to_num(side.angles())) // np.uint64(3)
+    ordered = np.sort(hashes)
+    if len(shared := ordered[~is_first(ordered)]):  # Copies of one box must differ too.
+        copies = np.flatnonzero(np.isin(hashes, shared))
+        copies = copies[np.argsort(hashes[copies], kind="stable")]
+        hashes[copies] += rank_in_run(hashes[copies]).astype(np.uint64)
+    for _ in range(2):
+        _stir(hashes, np.uint64(0))
+    return hashes
+
+
+def id_bytes(hashes: Hashes) -> Array:
+    """Spells each number as an id of 16 ASCII digits, the first of which is always "f".
+
+    So no spreadsheet takes an id for a number.
+    """
+    return np.frombuffer(hexlify((hashes | np.uint64(0xF << 60)).astype(">u8").data), "S16")
 
 
 def id_texts(hashes: Hashes) -> Array:
-    """Spells each number as an id. It starts with "f", so no spreadsheet takes it for a number."""
-    digits = hashes[:, None] >> np.arange(0, 5 * (_LENGTH + 1), 5, dtype=np.uint64) & np.uint64(31)
-    letters = _DIGITS[digits]
-    letters[:, 0] = "f"
-    return np.asarray(letters.view(f"U{_LENGTH + 1}").ravel())
+    """Returns the same ids as `id_bytes`, as text."""
+    return id_bytes(hashes).astype(str)
 
 
-def _hash_texts(column: Categorical) -> Hashes:
+def _rounded_bits(numbers: Floats) -> Hashes:
+    """Returns the bits of numbers at five decimals, which a file and a spreadsheet both keep."""
+    rounded = numbers * 1e5
+    np.rint(rounded, out=rounded)
+    rounded += 0.0  # This makes −0 the same as 0.
+    np.fmin(rounded, np.inf, out=rounded)  # Every NaN becomes infinity.
+    return np.asarray(rounded.view(np.uint64))
+
+
+def _hash_texts(column: Categorical) -> Hashes | np.uint64:
     """Returns a hash of each row's text. No value is the same as an empty text."""
     used = np.flatnonzero(np.bincount(column.codes + 1))
-    digests = b"".join(
-        blake2b(str(text or "").encode(errors="backslashreplace"), digest_size=8).digest()
-        for text in as_list(Categorical(column.values, used - 1))
-    )
+    texts = as_list(Categorical(column.values, used - 1))
     by_code = np.zeros(len(column.values) + 1, np.uint64)
-    by_code[used] = np.frombuffer(digests, "<u8")
-    return by_code[column.codes + 1]
+    by_code[used] = [crc32((text or "").encode(errors="backslashreplace")) for text in texts]
+    return by_code[used[0]] if len(used) == 1 else by_code[column.codes + 1]
 
 
-def _mixed(hashes: Hashes) -> Hashes:
-    """Spreads every bit of each number over all 64, with the finalizer of SplitMix64."""
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        hashes = (hashes ^ hashes >> np.uint64(shift)) * np.uint64(factor)
-    return hashes ^ hashes >> np.uint64(31)
+def _stir(hashes: Hashes, column: Hashes | np.uint64) -> None:
+    """Mixes a column into the hashes, in place."""
+    hashes ^= column
+    hashes ^= hashes >> np.uint64(32)
+    hashes *= _GOLDEN_RATIO

@@ -23,7 +23,7 @@ from boxscore.core.vocabulary import ALL_FINDING_KINDS, require_one_of
 from boxscore.core.wording import composed, require_known
 from boxscore.qa.alignment import Alignment
 from boxscore.qa.model.geometry import Geometry
-from boxscore.qa.report.finding_ids import Hashes, hash_findings, id_texts
+from boxscore.qa.report.finding_ids import Hashes, hash_findings, id_bytes, id_texts
 from boxscore.qa.report.meanings import MEANINGS
 from boxscore.qa.report.repair_fields import repair_columns
 from boxscore.qa.report.rows import TableRows
@@ -210,6 +210,7 @@ class Findings(TableRows[Finding]):
             Geometry(coordinates=columns[name].table, box_format=self.alignment.box_format)
             for name in ("reference_box", "candidate_box")
         )
+        columns["id"] = columns["id"]._replace(values=id_texts(self._hashes).tolist())
         return SavedFindings("the findings", str, columns, columns, reference, candidate)
 
     @cached_property
@@ -275,9 +276,9 @@ class Findings(TableRows[Finding]):
             take_optional(alignment.images.frame, keys.image),
             take_optional(alignment.reference.track, references),
             take_optional(alignment.candidate.track, candidates),
-            *alignment.images.size[keys.image].T,
+            *(side.take(keys.image) for side in alignment.images.size.T),
             *(column.take(rows) for column in self._repair_columns),
-            Categorical(id_texts(self._hashes[rows]), np.arange(len(rows))),
+            Categorical(id_bytes(self._hashes[rows]), np.arange(len(rows))),
             *(take_optional(self._history.get(name), rows) for name in Finding._fields[-3:]),
         ]
         return dict(zip(Finding._fields, columns, strict=True))
