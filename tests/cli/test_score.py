@@ -98,6 +98,7 @@ def test_bad_input_exits_2_with_the_cause(arguments, given, message):
     assert message in result.stderr
 
 
+@pytest.mark.slow
 def test_an_unreachable_service_exits_3(dead_address):
     result = score(*ONE_PAIR, "--server", dead_address, "--timeout=2")
     assert result.exit_code == 3

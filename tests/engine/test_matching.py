@@ -163,6 +163,7 @@ def test_ties_do_not_depend_on_order():
 
 
 @pytest.mark.parametrize("shift", [0, 1, -1, 0.3])
+@pytest.mark.slow
 def test_the_longest_chain_of_conflicts_is_far_within_the_limit(shift, monkeypatch):
     monkeypatch.setattr(assignment, "MAX_STEPS", assignment.MAX_STEPS // 16)
     starts = range(0, 2 * limits.IMAGE_BOXES, 2)

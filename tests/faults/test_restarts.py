@@ -90,6 +90,7 @@ def test_a_call_tries_every_replica_however_other_calls_take_their_turns(server,
             assert all(pool.map(lambda _: client.info(), range(400)))
 
 
+@pytest.mark.slow
 def test_a_server_that_is_gone_is_explained(dead_address):
     with Client(dead_address) as client, pytest.raises(UnavailableError, match="boxscore serve"):
         traffic.small(client, None)

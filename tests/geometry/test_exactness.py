@@ -37,6 +37,7 @@ def test_hostile_boxes_agree_with_exact_arithmetic(scorer, format, dtype):
         assert_exact(scorer, pred, target, format, case)
 
 
+@pytest.mark.slow
 def test_coco_detections_agree_with_exact_arithmetic(scorer, corpus):
     folder = corpus / "coco-val100"
     truths = defaultdict(list)

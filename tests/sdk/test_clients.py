@@ -191,6 +191,7 @@ def crowded_image(shift):
     return boxscore.AnnotationSet.from_arrays(["a.jpg"] * len(row), None, row, format="xyxy")
 
 
+@pytest.mark.slow
 def test_a_deadline_stops_the_matching_of_one_crowded_image(client):
     with pytest.raises(DeadlineExceededError):
         client.compare(crowded_image(0), crowded_image(2), timeout=0.5)

@@ -197,6 +197,7 @@ SCENES = layouts.AWKWARD_LAYOUTS | {
 
 @pytest.mark.parametrize("metric", ["iou", "ios"])
 @pytest.mark.parametrize("scene", SCENES)
+@pytest.mark.slow
 def test_the_work_grows_with_the_boxes(steps_a_box, scene, metric):
     assert 0 < steps_a_box(SCENES[scene](layouts.spread_out(60_000)), metric=metric) < 40
 

@@ -141,6 +141,7 @@ def test_a_side_with_no_box_that_could_score(local, always_index):
 
 
 @pytest.mark.parametrize("layout", ["scattered", "on a line"])
+@pytest.mark.slow
 def test_the_work_grows_with_the_boxes(local, cells, layout):
     cells_a_box = []
     for count in (20_000, 640_000):

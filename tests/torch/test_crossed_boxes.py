@@ -135,6 +135,7 @@ def test_a_target_with_no_area_still_uncrosses_its_prediction(device):
 
 
 @every_case
+@pytest.mark.slow
 def test_a_network_learns_ordered_corners(device, format, name):
     """Trains five linear networks with a sigmoid at once, each from its own random start."""
     generator, axes = torch.Generator().manual_seed(0), FAMILIES[format].axes

@@ -92,6 +92,7 @@ def test_a_bad_number_spoils_the_same_derivatives_in_both_modes(device):
 
 @pytest.mark.parametrize("function", ["loss", "matrix", "3D matrix"], indirect=True)
 @pytest.mark.parametrize("device", ["cpu"], indirect=True)
+@pytest.mark.slow
 def test_transforms_compile(function, sides):
     def plain(pred, target):  # torch.compile cannot trace a transform of a `partial`.
         return function(pred, target)

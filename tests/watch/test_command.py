@@ -79,6 +79,7 @@ def test_a_redirect_is_not_followed(watch, tool, status):
 
 
 @EITHER_TOOL
+@pytest.mark.slow
 def test_a_single_pass_gives_up_on_a_tool_that_is_not_there(watch, tool, dead_address):
     watch.tool, watch.answer = tool, lambda _: (200, b"<html>Sign in</html>")
     assert "did not answer as its API does" in watch.once(status=3)["log"]
@@ -123,6 +124,7 @@ def test_rules_that_could_never_fail_are_refused(watch, save):
     assert "none of the spec's rules" in watch.once("--spec", spec, status=2)["log"]
 
 
+@pytest.mark.slow
 def test_a_service_that_is_down_leaves_the_work_for_later(watch, cvat, dead_address):
     task = cvat.add_task()
     cvat.add_truth(task, range(1), GOLD)

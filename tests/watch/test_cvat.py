@@ -118,6 +118,7 @@ def test_a_write_whose_reply_is_lost_is_not_made_again(watch, cvat, task, lost):
     assert place(cvat, job) == ("annotation", "rejected")
 
 
+@pytest.mark.slow
 def test_a_429_is_waited_out_for_as_long_as_it_asks(watch, cvat, task):
     job, refused = cvat.add_job(task, range(5), GOLD), []
 
@@ -138,6 +139,7 @@ def test_a_429_is_waited_out_for_as_long_as_it_asks(watch, cvat, task):
 @pytest.mark.parametrize(
     ("reply", "status"), [((500, b""), 3), ((403, {"detail": "No."}), 2), ((404, b"not found"), 2)]
 )
+@pytest.mark.slow
 def test_one_job_that_keeps_failing_holds_up_no_other(watch, cvat, task, reply, status):
     good, bad = (cvat.add_job(task, range(5), GOLD) for _ in range(2))
     watch.answer = lambda one: reply if f"/jobs/{bad}/anno" in one.path else cvat(one)

@@ -42,6 +42,7 @@ def test_one_stray_confidence_changes_no_ranking(local, stray):
     assert ranking(stray) == ranking(1.0)
 
 
+@pytest.mark.slow
 def test_the_largest_team_on_one_image(local):
     boxes = np.tile(grid(70), (250, 1)) + np.random.default_rng(0).normal(0, 0.3, (70 * 250, 4))
     merged = local.merge(on_one_image(boxes, annotators=np.arange(250).repeat(70)))

@@ -71,6 +71,7 @@ def counts(client, *paths, **options):
     names=st.sampled_from([NAMES, NUMBERED]),
     other=st.sampled_from(list(COMPLETE)),
 )
+@pytest.mark.slow
 def test_against_a_complete_export(local, tmp_path_factory, spelling, seed, names, other):
     folder, (truth, flawed) = tmp_path_factory.mktemp("scene"), ways.scenes(seed, names)
     write, expected = (COMPLETE | OTHERS)[spelling], (len(truth.rows) - 2, 2, 2, 1)

@@ -141,6 +141,7 @@ def coverage(client, runs, objects=12, miss=0.15, tracked=True, lapses=0.0, seed
         {"objects": 60, "miss": 0.02, "lapses": 0.1},
     ],
 )
+@pytest.mark.slow
 def test_the_interval_of_a_video_covers_the_truth(local, scene):
     assert coverage(local, 30, **scene) >= 0.93
 

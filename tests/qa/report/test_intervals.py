@@ -103,6 +103,7 @@ VIDEOS = {
         ("good and bad videos", 10, True),
     ],
 )
+@pytest.mark.slow
 def test_coverage_on_video(local, name, videos, has_ids):
     video, frame, own = np.indices((videos, 120, 8)).reshape(3, -1)
     track, rate = 8 * video + own, 0.85
