@@ -73,6 +73,8 @@ class Archive(NamedTuple):
                 yield content
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError) as error:
             raise AnnotationError(f"{place}: the archive is damaged: {error}") from None
+        except NotImplementedError as error:
+            raise AnnotationError(f"{place}: it uses {error}; unpack the archive first") from None
 
 
 def locate(path: StrPath) -> tuple[Archive, str] | None:

@@ -110,3 +110,12 @@ def test_only_the_start_of_a_picture_is_unpacked_for_its_size(pack):
         assert Image.open(file).size == (400, 300)
     with pytest.raises(AnnotationError, match="damaged"), open_bytes(path / "a.jpg") as file:
         Image.open(file).load()
+
+
+@pytest.mark.parametrize("flag", [1 << 5, 1 << 6])
+def test_a_feature_of_zip_that_python_lacks_is_named(tmp_path, flag):
+    with zipfile.ZipFile(path := tmp_path / "set.zip", "w") as archive:
+        archive.writestr("a.txt", "0 0.5 0.5 0.1 0.1")
+        archive.getinfo("a.txt").flag_bits |= flag
+    with pytest.raises(AnnotationError, match=r"a\.txt: it uses .*; unpack the archive first"):
+        read(path)
