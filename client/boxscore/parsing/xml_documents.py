@@ -47,7 +47,7 @@ def stream(chunks: Iterable[bytes], path: str, root_tag: str) -> Iterator[Elemen
                 if root is None and etree.iselement(element) and element.getparent() is None:
                     _refuse_entities(root := element, path)
             if root is not None:
-                yield from _taken(root, len(root) - 1)
+                yield from _taken(root, max(len(root) - 1, 0))
         root = parser.close()
     except etree.XMLSyntaxError as error:
         raise _syntax_error(path, error) from None

@@ -134,3 +134,9 @@ def test_voc_objects_that_differ_in_their_fields(save):
     np.testing.assert_equal(found.sizes[:, 0], [np.nan, 9, np.nan])
     np.testing.assert_allclose(found.boxes[:, 4], [0, 0, 0, -math.degrees(1)])
     assert (found.skipped, found.notes[0][:8]) == ({"object without a bndbox": 1}, "1 object")
+
+
+def test_a_cvat_file_whose_first_element_is_broken_or_absent(save):
+    with pytest.raises(AnnotationError, match=r"a\.xml"):
+        read(save("a.xml", '<annotations>\n<image id="5" name="a.jpg"\n<box/></annotations>'))
+    assert len(read(save("b.xml", "<annotations>\n</annotations>"))) == 0
