@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from boxscore.qa.editing.changes import (
-    CANNOT_ROTATE,
     LACKS_MASK,
     MASK_NO_LONGER_FITS,
     Box,
@@ -20,6 +19,7 @@ from boxscore.qa.editing.changes import (
     Label,
     NewImage,
 )
+from boxscore.qa.editing.formats.single_file import edit_single_file
 from boxscore.qa.editing.text.json_text import JsonText, Node
 from boxscore.qa.editing.text.splices import plain_number
 from boxscore.qa.formats.coco.annotations import as_number
@@ -30,17 +30,7 @@ from boxscore.qa.model.geometry import Geometry
 
 def edit(job: Edit) -> Contents:
     """Returns the edited JSON file."""
-    if not job.changes:
-        return {}
-    editor = _Editor(job)
-    for change in job.changes:
-        if change.is_rotated and not editor.holds_rotation:
-            change.obstacle = CANNOT_ROTATE
-        elif change.row is None:
-            editor.add(change)
-        else:
-            editor.alter(change.row, change)
-    return {job.source.path: editor.encoded()}
+    return edit_single_file(job, _Editor)
 
 
 class _Editor:

@@ -11,7 +11,8 @@ import numpy as np
 
 from boxscore.core.cells import guard_formula
 from boxscore.parsing.table import ATTRIBUTE_PREFIX
-from boxscore.qa.editing.changes import CANNOT_ROTATE, Box, Change, Contents, Edit, Label, NewImage
+from boxscore.qa.editing.changes import Box, Change, Contents, Edit, Label, NewImage
+from boxscore.qa.editing.formats.single_file import edit_single_file
 from boxscore.qa.editing.text.cells import Cells
 from boxscore.qa.editing.text.lines import Lines
 from boxscore.qa.editing.text.splices import number_text, text_like
@@ -26,17 +27,7 @@ _FRAME = re.compile(f"{roles.FRAME}|{roles.FRAME_NUMBER}")
 
 def edit(job: Edit) -> Contents:
     """Returns the edited file."""
-    if not job.changes:
-        return {}
-    editor = _Editor(job)
-    for change in job.changes:
-        if change.is_rotated and not editor.holds_rotation:
-            change.obstacle = CANNOT_ROTATE
-        elif change.row is None:
-            editor.add(change)
-        else:
-            editor.alter(change.row, change)
-    return {job.source.path: editor.encoded()}
+    return edit_single_file(job, _Editor)
 
 
 class _Editor:
