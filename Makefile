@@ -24,7 +24,7 @@ DRIVER_CUDA := $(shell nvidia-smi | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9][0-
 CAPABILITY := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader | sed -n '1s/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p')
 GPU := $(shell test $(or $(DRIVER_CUDA),0) -ge 13 -a $(or $(CAPABILITY),75) -ge 75 && echo suits || echo unsuited)
 endif
-NO_TORCH := The GPU or its driver cannot run torch for CUDA 13, so torch is not installed. The CPU serves unless you add another build: see Devices in docs/operations.md.
+NO_TORCH := The GPU or its driver cannot run torch for CUDA 13, so torch is not installed. The CPU serves unless you add another build: see Devices in docs/reference/operations.md.
 
 serve: $(VENV)/$(if $(filter suits,$(GPU)),server,cpu-server).installed ## Install and run the service; ARGS="--port 1234" adds flags
 	$(if $(filter unsuited,$(GPU)),@echo "$(NO_TORCH)")

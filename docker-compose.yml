@@ -1,5 +1,5 @@
 # The service, Prometheus and Grafana, for this machine only. The profiles add a watcher for
-# Label Studio or CVAT, and `job` runs a command on files. See docs/deployment.md.
+# Label Studio or CVAT, and `job` runs a command on files. See docs/guides/deployment.md.
 name: boxscore
 
 x-hardened: &hardened

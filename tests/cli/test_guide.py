@@ -14,7 +14,7 @@ STEP = re.compile(r"^```sh\n(.*?)^```\n```text\n(.*?)^```", re.MULTILINE | re.DO
 @pytest.mark.slow
 def test_the_guide_prints_what_it_shows_and_each_summary_fits_a_screen(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    guide = (ROOT / "docs/guide.md").read_text()
+    guide = (ROOT / "docs/guides/accept-a-delivery.md").read_text()
     steps = STEP.findall(guide)
     assert len(steps) == guide.count("```sh")
     variables = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

@@ -16,7 +16,7 @@ VARIANTS = [("base", False), ("gpu", False), ("base", True), ("gpu", True)]
 
 @pytest.fixture
 def render(program, tmp_path):
-    """The objects of a kustomization, after the steps in docs/deployment.md."""
+    """The objects of a kustomization, after the steps in docs/guides/deployment.md."""
 
     def objects(name, tls=False, token=True):
         secrets = shutil.ignore_patterns("token", "tls.*")

@@ -53,7 +53,7 @@ def test_giou_leads_early_and_ciou_ends_nearest(small):
 
 
 def test_the_documented_table_is_near_a_small_run(small):
-    documented = rows_of((ROOT / "docs/metrics.md").read_text(encoding="utf-8"))
+    documented = rows_of((ROOT / "docs/reference/metrics.md").read_text(encoding="utf-8"))
     assert documented.keys() == small.keys()
     for label, row in small.items():
         assert documented[label] == pytest.approx(row, rel=0.06, abs=0.02), label

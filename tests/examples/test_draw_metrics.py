@@ -26,8 +26,8 @@ def captions(script, folder):
 
 @pytest.mark.usefixtures("captions")
 def test_it_draws_the_pictures_that_the_page_shows(folder):
-    page = (ROOT / "docs/metrics.md").read_text(encoding="utf-8")
-    shown = set(re.findall(r"\(images/(metrics-.+?)\)", page))
+    page = (ROOT / "docs/reference/metrics.md").read_text(encoding="utf-8")
+    shown = set(re.findall(r"\(../images/(metrics-.+?)\)", page))
     assert {path.name for path in folder.iterdir()} == shown
     assert {path.name for path in ROOT.glob("docs/images/metrics-*")} == shown
 

@@ -1,4 +1,4 @@
-"""Runs the calls in docs/integrations.md, and expects the replies that it shows."""
+"""Runs the calls in docs/guides/other-languages.md, and expects the replies that it shows."""
 
 import json
 import os
@@ -22,7 +22,7 @@ from tests.servers import ROOT, Server
 
 def blocks(heading, server=None):
     """The code under a heading by language, pointed at `server`."""
-    page = (ROOT / "docs/integrations.md").read_text()
+    page = (ROOT / "docs/guides/other-languages.md").read_text()
     text = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     if server:
         text = text.replace("http://localhost:8051", server.url)

@@ -8,7 +8,7 @@ from boxscore.core import limits
 from boxscore_server.process.command import serve
 from tests.servers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -16,7 +16,7 @@ def blocks(page, language):
 
 
 def named(page):
-    return page.name
+    return str(page.relative_to(ROOT))
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=named)
@@ -38,7 +38,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_operations_page_lists_every_setting_limit_and_series(server):
-    text = (ROOT / "docs/operations.md").read_text()
+    text = (ROOT / "docs/reference/operations.md").read_text()
     series = re.findall(r"# TYPE (boxscore_\w+)", server.http("/metrics")[1].decode())
     names = [option.opts[0] for option in serve.params] + list(limits.per_request())
     names += [name for name in series if not re.search("_process_|_created$", name)]

@@ -1,4 +1,4 @@
-"""Runs both sides of each row in the table "Coming from another library" of docs/training.md.
+"""Runs both sides of each row in the table "Coming from another library" of the training guide.
 
 torchvision needs a build of torch of its own, so its answers are kept in a file. To record them
 again, run `python -m tests.torch.test_other_libraries .venv-bench/bin/python`.
@@ -22,7 +22,7 @@ import boxscore.torch
 from tests import boxes
 from tests.servers import ROOT
 
-PAGE = (ROOT / "docs/training.md").read_text()
+PAGE = (ROOT / "docs/guides/training.md").read_text()
 SECTION = PAGE.partition("## Coming from another library")[2].partition("\n## ")[0]
 ROWS = re.findall(r"^\| (\w+) \| `(.+)` \| `(.+)` \|$", SECTION, re.MULTILINE)
 RECORDED = Path(__file__).with_name("torchvision_answers.json")

@@ -70,7 +70,7 @@ def test_every_panel_and_alert_has_data(watch, cvat, program, tmp_path):
     assert watcher.address.startswith("127.0.0.1:")
     assert watch.token not in text
     subprocess.run([program("promtool"), "check", "metrics"], input=text, text=True, check=True)
-    page = (ROOT / "docs/watch.md").read_text()
+    page = (ROOT / "docs/reference/watch.md").read_text()
     names = re.findall(r"# TYPE (\w+)(?<!_created) ", text)
     assert [name for name in names if f"`{name}`" not in page] == []
 

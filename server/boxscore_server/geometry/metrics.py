@@ -1,4 +1,4 @@
-"""The metrics' formulas, as their papers give them. docs/metrics.md has the references.
+"""The metrics' formulas, as their papers give them. docs/reference/metrics.md has the references.
 
 Each formula takes the measurements of one pair of boxes, and returns a score: higher is better.
 """

@@ -1,4 +1,4 @@
-"""The server's Prometheus metrics. docs/operations.md says what each is for."""
+"""The server's Prometheus metrics. docs/reference/operations.md says what each is for."""
 
 import platform
 from collections.abc import Callable, Iterable, Sequence

@@ -10,7 +10,7 @@ from tests.servers import ROOT
 def test_the_examples_run_as_they_are_written(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/review.md").read_text()
+    page = (ROOT / "docs/guides/review.md").read_text()
     steps = re.findall(r"```sh\n(.*?)```\n```text\n(.*?)```", page, re.DOTALL)
     assert len(steps) == page.count("```sh")
     for commands, shown in steps:

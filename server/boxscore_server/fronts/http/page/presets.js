@@ -1,4 +1,4 @@
-// The cases of docs/metrics.md. A variant is [prediction, target], in xyxy unless its case says.
+// The cases of docs/reference/metrics.md. A variant is [prediction, target], in xyxy unless its case says.
 
 import { ROTATED, shapeOf } from "./formats.js";
 
