@@ -84,7 +84,7 @@ def test_every_wait_for_a_caller_has_an_end(stack):
     stub = stub_of(server, stack)
     idle = open_stream(stub, traffic.raw_request(1)[0], stack)
     unread = open_stream(stub, traffic.raw_request(300_000)[0], stack)
-    request = b"POST /v1/score HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (len(BODY), BODY)
+    request = b"POST /v1/score HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n" % len(BODY) + BODY
     halves = [(server.http_port, request[:cut]) for cut in (0, 20, -5, None)]
     for port, sent in [*halves, (server.port, b"")]:
         connection = stack.enter_context(socket.create_connection(("127.0.0.1", port), 30))

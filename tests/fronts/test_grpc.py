@@ -170,7 +170,7 @@ def test_unpacked_comparison(stub):
         ({"pred": unpacked([[0, 0, 1, 1], [1, 2, 3]])}, "pred[1] has 3 numbers"),
         ({"dtype": pb.DTYPE_FLOAT32}, "no pred or target"),
         ({"packed_pred": bytes(16)}, "set dtype"),
-        ({"dtype": 1, "pred": [], "packed_pred": bytes(17)}, "17 bytes"),
+        ({"dtype": 1, "pred": [], "target": [], "packed_pred": bytes(17)}, "17 bytes"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -3,8 +3,10 @@
 import gzip
 import json
 import socket
+import time
 import zlib
 from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from http.client import HTTPResponse
 
 import pytest
@@ -19,7 +21,12 @@ def body(width=8):
 
 
 def post(content, *headers, version="1.1"):
-    lines = [f"POST /v1/score HTTP/{version}", f"Content-Length: {len(content)}", *headers]
+    lines = [
+        f"POST /v1/score HTTP/{version}",
+        "Host: a",
+        f"Content-Length: {len(content)}",
+        *headers,
+    ]
     return "\r\n".join([*lines, "", ""]).encode() + content
 
 
@@ -51,7 +58,10 @@ def talk(server):
 
 
 def test_requests_sent_ahead_are_answered_in_order(talk):
-    each = [post(body(n % 16 + 1)) + post(b"{") + b"HEAD / HTTP/1.1\r\n\r\n" for n in range(200)]
+    each = [
+        post(body(n % 16 + 1)) + post(b"{") + b"HEAD / HTTP/1.1\r\nHost: a\r\n\r\n"
+        for n in range(200)
+    ]
     talk.send(b"".join(each))
     for n in range(200):
         assert talk.iou() == (n % 16 + 1) / 16
@@ -67,7 +77,7 @@ def test_a_request_may_come_a_byte_at_a_time(talk):
 
 def test_a_body_in_chunks_with_a_trailer(talk):
     chunks = b"".join(b"%x\r\n%s\r\n" % (len(part), part) for part in (body()[:9], body()[9:]))
-    talk.send(b"POST /v1/score HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks)
+    talk.send(b"POST /v1/score HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks)
     talk.send(b"0\r\nOrigin: http://a.example\r\n\r\n" + post(body(4)))
     assert [talk.iou(), talk.iou()] == [0.5, 0.25]
 
@@ -102,7 +112,32 @@ def test_an_offer_of_http2_is_declined(talk):
     assert [talk.iou() for _ in range(601)] == [0.5] * 600 + [0.25]
 
 
-@pytest.mark.parametrize("last", [post(body(), version="1.0"), post(body(), "Connection: close")])
+CHUNKED_1_0 = b"\r\n".join(
+    [b"POST /v1/score HTTP/1.0", b"Connection: keep-alive", b"Transfer-Encoding: chunked", b"",
+     b"%x" % len(body()), body(), b"0", b"", b""]
+)  # fmt: skip
+
+
+def test_http_1_0_needs_no_host_and_gets_no_100_continue(talk):
+    talk.send(post(body(), "Expect: 100-continue", version="1.0").replace(b"Host: a\r\n", b""))
+    assert talk.file.read(12) == b"HTTP/1.1 200"
+
+
+@pytest.mark.parametrize("path", ["/healthz", "/nowhere"])
+def test_a_reply_gives_the_date(server, path):
+    before = int(time.time())
+    date = parsedate_to_datetime(server.http(path)[2]["Date"])
+    assert before <= date.timestamp() <= time.time()
+
+
+def test_a_repeated_header_counts_with_all_its_values(talk):
+    talk.send(post(body(), "Origin: http://a.example", "Origin: http://a"))
+    assert talk.reply()[0] == 403
+
+
+@pytest.mark.parametrize(
+    "last", [post(body(), version="1.0"), post(body(), "Connection: close"), CHUNKED_1_0]
+)
 def test_a_last_request_closes_the_connection(talk, last):
     talk.send(last)
     assert talk.iou() == 0.5
@@ -112,18 +147,29 @@ def test_a_last_request_closes_the_connection(talk, last):
 @pytest.mark.parametrize(
     ("sent", "status", "cause"),
     [
-        (b"GET /nowhere HTTP/1.1\r\n\r\n", 404, "/openapi.json"),
-        (b"GET /v1/score HTTP/1.1\r\n\r\n", 405, "takes POST"),
-        (b"DELETE /metrics HTTP/1.1\r\n\r\n", 405, "takes GET"),
+        (b"GET /nowhere HTTP/1.1\r\nHost: a\r\n\r\n", 404, "/openapi.json"),
+        (b"GET /v1/score HTTP/1.1\r\nHost: a\r\n\r\n", 405, "takes POST"),
+        (b"DELETE /metrics HTTP/1.1\r\nHost: a\r\n\r\n", 405, "takes GET"),
         (b"\x16\x03\x01\x02\x00\x01", 400, "not a request of HTTP/1.1"),
         (post(body(), "Content-Length: 3"), 400, "not a request of HTTP/1.1"),
         (post(body(), "Transfer-Encoding: chunked"), 400, "not a request of HTTP/1.1"),
         (post(body(), "Content-Encoding: gzip"), 400, "cannot be decompressed"),
-        (post(body(), "Content-Encoding: br"), 400, "must be gzip"),
+        (post(body(), "Content-Encoding: br"), 415, "must be gzip"),
+        (post(body(), *["Content-Encoding: gzip"] * 2), 415, "must be gzip"),
+        (post(gzip.compress(body())[:-4], "Content-Encoding: gzip"), 400, "cut off"),
+        (post(body()).replace(b"Host: a\r\n", b""), 400, "one Host header"),
+        (post(body(), "Host: b"), 400, "one Host header"),
+        (post(body(), "Host: a", version="1.0"), 400, "one Host header"),
+        (post(body(), *[f"{'a' * 1000}{n}:" for n in range(66)]), 431, "bytes of headers"),
+        (post(body(), *["a: a"] * 33_000), 431, "bytes of headers"),
         (post(gzip.compress(bytes(17 << 20)), "Content-Encoding: gzip"), 413, "bytes of JSON"),
-        (post(body(), "A: " + "a" * 66_000), 413, "bytes of headers"),
-        (b"POST /v1/score HTTP/1.1\r\nContent-Length: 99999999\r\n\r\n", 413, "bytes of JSON"),
-        (b"GET / HTTP/1.1\r\nA: " + b"a" * 1_500_000, 413, "bytes of headers"),
+        (post(body(), "A: " + "a" * 66_000), 431, "bytes of headers"),
+        (
+            b"POST /v1/score HTTP/1.1\r\nHost: a\r\nContent-Length: 99999999\r\n\r\n",
+            413,
+            "bytes of JSON",
+        ),
+        (b"GET / HTTP/1.1\r\nHost: a\r\nA: " + b"a" * 1_500_000, 431, "bytes of headers"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

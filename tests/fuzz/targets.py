@@ -18,6 +18,7 @@ from boxscore.core.options import matrix_options, score_options
 from boxscore.core.results import SparseScores
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import assign, compare, matrix, nms, overlaps, score
+from boxscore.wire.codec import Bundle
 from boxscore_server.engine.engine import Engine
 from boxscore_server.fronts.http import operations
 from tests import boxes
@@ -34,9 +35,9 @@ def wire(data):
     """The first byte picks a gRPC method or a JSON route."""
     read_request = READERS[sum(data[:1]) % len(READERS)]
     with suppress(BoxScoreError):
-        job, write_reply, *_ = read_request(data[1:])
+        job, write_replies, *_ = Bundle.of([read_request(data[1:])])
         job.check_limits()
-        reply = b"".join(write_reply(ENGINE.run_on_cpu(job)))
+        reply = b"".join(write_replies(ENGINE.run_on_cpu(job))[0])
         if read_request in JSON_READERS:
             json.loads(reply)
 

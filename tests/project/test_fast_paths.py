@@ -16,7 +16,7 @@ from boxscore.core.json_slices import LeadingSlices
 from boxscore.core.layouts import LAYOUTS
 from boxscore.qa.formats.coco.annotations import Collector
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.wire import framing, score
+from boxscore.wire import framing, pairs, score
 from tests import boxes
 
 finite = st.floats(-1e9, 1e9) | st.integers(-(2**40), 2**40)
@@ -40,7 +40,7 @@ def test_unpacked_boxes_are_what_protobuf_parses(pred, target):
     np.testing.assert_array_equal(framing.split_rows(alone, 4)[0], pred)
     assert framing.write_rows(4, np.array(pred)) == alone
     request = pb.ScoreRequest(format=pb.FORMAT_XYXY, pred=pred_boxes, target=target_boxes)
-    job = score.read_request(request.SerializeToString()).job
+    job = pairs.job_of([score.read_request(request.SerializeToString())])
     np.testing.assert_array_equal(np.vstack([job.pred, job.target]), pred + target)
 
 

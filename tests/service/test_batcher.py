@@ -38,7 +38,7 @@ class Worker:
 
     async def occupy(self):
         self.submit("first", 1)
-        await asyncio.sleep(0)
+        self.batcher.dispatch()
 
     async def finish(self):
         self._outcomes.set_result([ValueError() if i == "bad" else i * 2 for i in self.batches[-1]])
@@ -64,7 +64,7 @@ async def test_what_arrives_meanwhile_goes_together_up_to_the_size():
     assert worker.batches[1:] == [["a", "bad", "c"], ["d"], ["oversized"]]
     assert (tickets[0].outcome, tickets[2].outcome) == ("aa", "cc")
     assert isinstance(tickets[1].outcome, ValueError)
-    assert worker.batcher.is_idle
+    assert worker.batcher.queued == worker.batcher.longest_run() == 0
 
 
 @on_a_loop
@@ -94,11 +94,11 @@ async def test_a_full_queue_refuses_with_a_hint_until_there_is_room():
 
 
 @on_a_loop
-async def test_the_tasks_of_one_turn_of_the_loop_go_together():
+async def test_the_tasks_before_one_dispatch_go_together():
     worker = Worker()
     for item in "abc":
         worker.submit(item, 1)
-    await asyncio.sleep(0)
+    worker.batcher.dispatch()
     assert worker.batches == [["a", "b", "c"]]
 
 
@@ -108,5 +108,14 @@ async def test_a_wait_ends_early_when_the_batch_fills():
     await worker.occupy()
     assert worker.batches == []
     worker.submit("rest", 9)
-    await asyncio.sleep(0)
+    worker.batcher.dispatch()
     assert worker.batches == [["first", "rest"]]
+
+
+@on_a_loop
+async def test_a_batch_that_does_not_fill_starts_when_its_wait_ends():
+    worker = Worker(max_wait=0.01)
+    await worker.occupy()
+    assert worker.batches == []
+    await asyncio.sleep(0.05)
+    assert worker.batches == [["first"]]

@@ -153,11 +153,15 @@ class ScoreJob(Job[ScoreResult]):
         return ScoreJob(options, np.ascontiguousarray(pred), np.ascontiguousarray(target))
 
 
+def values_per_pair(options: ScoreOptions) -> int:
+    """Counts the numbers that each pair gets: its scores, its losses and their gradients."""
+    per_loss = 1 + width_of(options.format) if options.gradients else 1
+    return len(options.metrics) + len(options.losses) * per_loss
+
+
 def max_pairs_per_request(options: ScoreOptions) -> int:
     """Returns how many pairs fit in one request that asks for these scores and gradients."""
-    per_loss = 1 + width_of(options.format) if options.gradients else 1
-    per_pair = len(options.metrics) + len(options.losses) * per_loss
-    return min(limits.REQUEST_PAIRS, limits.REQUEST_VALUES // max(per_pair, 1))
+    return min(limits.REQUEST_PAIRS, limits.REQUEST_VALUES // max(values_per_pair(options), 1))
 
 
 @dataclass(slots=True, eq=False)

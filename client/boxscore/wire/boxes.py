@@ -1,6 +1,7 @@
 """Reads the boxes of a request, whether they are packed as raw arrays or unpacked as messages."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -25,20 +26,43 @@ WithSides = TypeVar("WithSides", pb.ScoreRequest, pb.ScoreMatrixRequest)
 PACKED_SIDES = 2
 """The number of packed fields in such a request: 1 holds the predictions, and 2 the targets."""
 _PRED, _TARGET = pb.ScoreRequest.PRED_FIELD_NUMBER, pb.ScoreRequest.TARGET_FIELD_NUMBER
+_SIDES = "pred", "target"
+_NO_DTYPE = "set dtype to say what the packed fields hold"
 _MAX_CACHED_BYTES = 128
 """The length up to which the part of a request after its boxes is parsed through a cache."""
 
 
-class _Tail(NamedTuple, Generic[Options]):
-    """The parsed part of a request that follows its leading packed boxes."""
+@dataclass(frozen=True, eq=False, slots=True)
+class Form(Generic[Options]):
+    """What a request says apart from its boxes: its options, and how its boxes are laid out.
+
+    Readers cache their forms, so requests that differ only in their boxes share one object.
+    """
 
     options: Options
-    box_type: Dtype | None
-    """The NumPy type of one packed box, or None if the request sets no dtype."""
+    row_type: Dtype
+    """The NumPy type of one box: an array of numbers, or one of `framing.ROW_TYPES`."""
+    is_packed: bool
+    """Whether the request came as raw arrays, and so is answered with raw arrays."""
+
+    def boxes(self, data: Data, side: str) -> Floats:
+        """Returns one side's bytes as floats, a row for each box. An error calls them `side`."""
+        if self.row_type.names:
+            return np.frombuffer(data, self.row_type)["box"].copy()
+        return read_packed(data, self.row_type, side)
+
+
+class _Tail(NamedTuple, Generic[Options]):
+    """The parsed part of a request that follows its leading boxes."""
+
+    form: Form[Options]
+    """The form of the request, if any boxes before this part are packed."""
+    form_after_rows: Form[Options] | None
+    """The form if unpacked boxes came before. It is None if this part has a dtype or any box."""
     packed: dict[int, Data]
     """Any packed boxes that came here and not at the start, by field number."""
-    unpacked: tuple[Floats, Floats] | None
-    """The unpacked predictions and targets, or None if the request has a dtype and none of them."""
+    unpacked: tuple[bytes, bytes] | None
+    """The float64 coordinates of any unpacked predictions and targets that came here."""
 
 
 class PredTargetReader(Generic[WithSides, Options]):
@@ -56,57 +80,59 @@ class PredTargetReader(Generic[WithSides, Options]):
         self._read_options: Callable[[WithSides], Options] = read_options
         self._parse_cached: Callable[[bytes], _Tail[Options]] = lru_cache(256)(self._parse)
 
-    def read(self, data: Data) -> tuple[Options, Floats, Floats, bool]:
-        """Returns a request's options, predictions and targets, and whether they were packed."""
-        sides, tail = framing.split_leading(data, PACKED_SIDES)
-        if len(tail) == len(data) and (plain := self._read_plain_rows(data)):
+    def read(self, data: Data) -> tuple[Form[Options], Data, Data]:
+        """Returns a request's form, and the bytes of its predictions and of its targets."""
+        if data and data[0] >> 3 == _PRED and (plain := self._read_plain_rows(data)):
             return plain
-        options, box_type, later_fields, unpacked = self._read_tail(tail)
-        for number, field in later_fields.items():
-            sides[number - 1] = field
-        pred, target = sides
-        if unpacked and box_type is None and not pred and not target:
-            return options, unpacked[0], unpacked[1], False
-        pred_boxes = read_packed(pred, box_type, "pred")
-        target_boxes = read_packed(target, box_type, "target")
-        if unpacked:
-            raise InvalidRequestError("dtype is set, so send packed boxes, and no pred or target")
-        return options, pred_boxes, target_boxes, True
+        (pred, target), tail = framing.split_leading(data, PACKED_SIDES)
+        is_short = len(tail) <= _MAX_CACHED_BYTES
+        parsed = self._parse_cached(bytes(tail)) if is_short else self._parse(tail)
+        form, later, unpacked = parsed.form, parsed.packed, parsed.unpacked
+        if later:
+            pred, target = later.get(1, pred), later.get(2, target)
+        if form.is_packed:
+            if unpacked:
+                raise InvalidRequestError(
+                    "dtype is set, so send packed boxes, and no pred or target"
+                )
+            return form, pred, target
+        if pred or target:
+            raise InvalidRequestError(_NO_DTYPE)
+        pred, target = unpacked or (b"", b"")
+        return form, pred, target
 
-    def _read_plain_rows(self, data: Data) -> tuple[Options, Floats, Floats, bool] | None:
-        """Reads unpacked boxes at once if they are laid out as protobuf's libraries write them.
+    def _read_plain_rows(self, data: Data) -> tuple[Form[Options], Data, Data] | None:
+        """Finds unpacked boxes at once if they are laid out as protobuf's libraries write them.
 
         It returns what `read` does, or None for any other layout. A call of 65,536 pairs takes four
         times as long if each box is visited in Python.
         """
-        pred, tail = framing.split_rows(data, _PRED)
-        target, tail = framing.split_rows(tail, _TARGET)
-        if len(tail) > _MAX_CACHED_BYTES or len(data) > limits.UNPACKED_BYTES:
+        middle = framing.end_of_rows(data, _PRED)
+        end = framing.end_of_rows(data, _TARGET, middle)
+        if not 0 < middle < end or len(data) > min(end + _MAX_CACHED_BYTES, limits.UNPACKED_BYTES):
             return None
         try:
-            options, _, packed, more_boxes = self._read_tail(tail)
+            form = self._parse_cached(bytes(data[end:])).form_after_rows
         except InvalidRequestError:  # Its message would number the boxes from the tail's start.
             return None
-        if packed or not more_boxes or len(more_boxes[0]) or len(more_boxes[1]):
-            return None
-        fits = pred.shape[1] == target.shape[1] == width_of(options.format)
-        return (options, pred, target, False) if fits else None
-
-    def _read_tail(self, tail: Data) -> _Tail[Options]:
-        """Parses what follows a request's leading boxes, through the cache if it is short."""
-        return (
-            self._parse_cached(bytes(tail)) if len(tail) <= _MAX_CACHED_BYTES else self._parse(tail)
-        )
+        # The second byte of a box is the length of the rest of it, and so tells its width.
+        if form and data[1] == data[middle + 1] == form.row_type.itemsize - 2:
+            return form, data[:middle], data[middle:end]
+        return None
 
     def _parse(self, data: Data) -> _Tail[Options]:
         """Parses a request, or its tail, with the protobuf library, and validates its options."""
         packed, request = framing.parse_around(self._message_type, data, PACKED_SIDES)
         options = self._read_options(request)
-        box_type = packed_box_type(request.dtype, options.format)
-        if box_type is not None and not request.pred and not request.target:
-            return _Tail(options, box_type, packed, None)
-        pred, target = (read_unpacked(request, side, options.format) for side in ("pred", "target"))
-        return _Tail(options, box_type, packed, (pred, target))
+        unpacked = None
+        if request.pred or request.target:
+            pred, target = (read_unpacked(request, side, options.format) for side in _SIDES)
+            unpacked = pred.tobytes(), target.tobytes()
+        if (box_type := packed_box_type(request.dtype, options.format)) is not None:
+            return _Tail(Form(options, box_type, is_packed=True), None, packed, unpacked)
+        row_type = framing.ROW_TYPES[width_of(options.format)]
+        after_rows = None if packed or unpacked else Form(options, row_type, is_packed=False)
+        return _Tail(Form(options, row_type["box"], is_packed=False), after_rows, packed, unpacked)
 
 
 def packed_box_type(number: int, box_format: str) -> Dtype | None:
@@ -123,7 +149,7 @@ def read_packed(data: Data, box_type: Dtype | None, name: str) -> Floats:
     Only integers are copied, to float64. `name` is what an error calls the field.
     """
     if box_type is None:
-        raise InvalidRequestError("set dtype to say what the packed fields hold")
+        raise InvalidRequestError(_NO_DTYPE)
     boxes = framing.unpack(data, box_type, name)
     return boxes if boxes.dtype.kind == "f" else boxes.astype(np.float64)
 

@@ -1,11 +1,12 @@
 """The types that describe how a kind of job travels between a caller and the server."""
 
-from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 from boxscore.core.jobs import AnyJob, Job
-from boxscore.core.results import Result
+from boxscore.core.results import Result, ScoreResult
 from boxscore.wire.framing import Data, Parts
+from boxscore.wire.pairs import Pairs, job_of
 
 SomeJob = TypeVar("SomeJob", bound=AnyJob)
 SomeResult = TypeVar("SomeResult", bound=Result)
@@ -23,8 +24,38 @@ class Request(NamedTuple, Generic[SomeResult]):
     """Whether even a short reply takes too long for the event loop, and needs a thread."""
 
 
-ReadRequest: TypeAlias = Callable[[Data], Request[SomeResult]]
+ReadRequest: TypeAlias = Callable[[Data], Request[SomeResult] | Pairs]
 """A function that decodes a request's bytes, or raises an `InvalidRequestError` with the cause."""
+
+AnyRequest: TypeAlias = Request[Result] | Pairs
+"""A request of any kind that the server has read."""
+
+
+class Bundle(NamedTuple):
+    """One or more requests that run as one job. The last two fields are those of `Request`."""
+
+    job: AnyJob
+    write_replies: Callable[[Result], Sequence[Parts]]
+    """Encodes the job's result as a reply to each request, in order."""
+    is_packed: bool
+    is_slow_to_write: bool
+
+    @staticmethod
+    def of(requests: Sequence[AnyRequest]) -> "Bundle":
+        """Bundles one request of any kind, or several `Pairs` that can be merged."""
+        first = requests[0]
+        if isinstance(first, Request):
+            job, write_reply, is_packed, is_slow = first
+            return Bundle(job, lambda result: [write_reply(result)], is_packed, is_slow)
+        pairs, write_replies = cast(Sequence[Pairs], requests), first.write_replies
+        job = job_of(pairs)
+        sizes = [request.merged_size or job.size for request in pairs]
+        return Bundle(
+            job,
+            lambda result: write_replies(cast(ScoreResult, result), sizes),
+            first.form.is_packed,
+            is_slow_to_write=False,
+        )
 
 
 class Rpc(NamedTuple, Generic[SomeJob, SomeResult]):

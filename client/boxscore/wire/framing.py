@@ -6,6 +6,7 @@ all other fields.
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TypeAlias, TypeVar
 
@@ -19,7 +20,7 @@ from boxscore.errors import InvalidRequestError
 
 Data: TypeAlias = bytes | memoryview
 """The bytes of a message or of a field, or a view of them."""
-Parts: TypeAlias = list[bytes | Array]
+Parts: TypeAlias = Sequence[Data | Array]
 """Buffers that make up an encoded message when they are joined."""
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
@@ -33,6 +34,9 @@ _FIXED_BYTES = {1: 8, 5: 4}
 _MAX_FIELDS = 64
 """How many fields `split` looks through. A packed request has far fewer."""
 _NO_ROWS = np.empty((0, 0))
+
+ROW_TYPES = {width: np.dtype([("header", "V4"), ("box", "f8", width)]) for width in (4, 5, 7)}
+"""The NumPy type of one encoded `Box` message, by its number of coordinates."""
 
 
 @lru_cache(maxsize=1024)
@@ -56,7 +60,7 @@ def entry_header(number: int, key: str, value_bytes: int) -> bytes:
 
 def frame(*arrays: Array) -> Parts:
     """Encodes contiguous arrays as the `bytes` fields 1, 2 and so on, without copying them."""
-    parts: Parts = []
+    parts: list[Data | Array] = []
     for number, array in enumerate(arrays, 1):
         parts += (header(number, array.nbytes), array)
     return parts
@@ -96,18 +100,26 @@ def split_rows(data: Data, number: int) -> tuple[NDArray[np.float64], Data]:
     The boxes come as N×4, N×5 or N×7, and end where one has another width. This is the inverse of
     `write_rows`.
     """
-    run = _run_of_boxes(number).match(data)
-    if not run:
+    end = end_of_rows(data, number)
+    if not end:
         return _NO_ROWS, data
-    stride, end = data[1] + 2, run.end()
-    rows = np.ndarray((end // stride, stride // 8), np.float64, data, 4, (stride, 8))
-    return rows.copy(), memoryview(data)[end:]
+    view = memoryview(data)
+    return np.frombuffer(view[:end], ROW_TYPES[data[1] // 8])["box"].copy(), view[end:]
+
+
+def end_of_rows(data: Data, number: int, start: int = 0) -> int:
+    """Returns where the `Box` messages of field `number` that begin at `start` end.
+
+    They end where one has another width. The result is `start` if no box begins there.
+    """
+    run = _run_of_boxes(number).match(data, start)
+    return run.end() if run else start
 
 
 @cache
 def _run_of_boxes(number: int) -> re.Pattern[bytes]:
     """Returns a pattern for consecutive `Box` messages of any one width in field `number`."""
-    runs = (b"(?:%s.{%d})++" % (re.escape(_row_header(number, n)), 8 * n) for n in (4, 5, 7))
+    runs = (b"(?:%s.{%d})++" % (re.escape(_row_header(number, n)), 8 * n) for n in ROW_TYPES)
     return re.compile(b"|".join(runs), re.DOTALL)
 
 
@@ -126,8 +138,11 @@ def split_leading(data: Data, count: int) -> tuple[list[Data], memoryview]:
     fields: list[Data] = [b""] * count
     for index in range(count):
         if at < end and view[at] == (index + 1) << 3 | _LENGTH_DELIMITED:
-            if at + 1 < end and view[at + 1] < 0x80:  # A small call's lengths take one byte.
+            # A small call's lengths take one or two bytes, which are read here to save a call.
+            if at + 1 < end and view[at + 1] < 0x80:
                 length, start = view[at + 1], at + 2
+            elif at + 2 < end and view[at + 2] < 0x80:
+                length, start = view[at + 1] & 0x7F | view[at + 2] << 7, at + 3
             else:
                 length, start = _varint(view, at + 1)
             if (at := start + length) > end:

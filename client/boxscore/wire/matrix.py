@@ -31,9 +31,9 @@ def write_request(job: MatrixJob) -> Parts:
 
 def read_request(data: Data) -> Request[Floats | SparseScores]:
     """Decodes a packed or unpacked ScoreMatrixRequest into its job and the writer of its reply."""
-    options, pred, target, is_packed = _READER.read(data)
-    job = MatrixJob(options, pred, target)
-    return Request(job, write_packed if is_packed else _write_unpacked, is_packed)
+    form, pred, target = _READER.read(data)
+    job = MatrixJob(form.options, form.boxes(pred, "pred"), form.boxes(target, "target"))
+    return Request(job, write_packed if form.is_packed else _write_unpacked, form.is_packed)
 
 
 def _read_options(request: pb.ScoreMatrixRequest) -> MatrixOptions:

@@ -1,6 +1,8 @@
 """Encodes and decodes the messages of the Score method, which ScoreStream also carries."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -12,8 +14,9 @@ from boxscore.core.vocabulary import BOX_FORMATS, DTYPES, LOSSES, ON_INVALID
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
 from boxscore.wire.boxes import PACKED_SIDES, PredTargetReader, set_fields
-from boxscore.wire.codec import Request, Rpc
+from boxscore.wire.codec import Rpc
 from boxscore.wire.framing import Data, Parts
+from boxscore.wire.pairs import Pairs
 
 _REPLY = pb.ScoreResponse
 _INT32 = np.dtype(np.int32)
@@ -43,37 +46,66 @@ def _as_int32(job: ScoreJob) -> list[Array] | None:
     return sides
 
 
-def read_request(data: Data) -> Request[ScoreResult]:
-    """Decodes a packed or unpacked ScoreRequest into its job and the writer of its reply."""
-    options, pred, target, is_packed = _READER.read(data)
-    job = ScoreJob(options, pred, target)
-    return Request(job, _write_packed if is_packed else _write_unpacked, is_packed)
+def read_request(data: Data) -> Pairs:
+    """Decodes a packed or unpacked ScoreRequest."""
+    form, pred, target = _READER.read(data)
+    return Pairs(form, pred, target, _write_packed if form.is_packed else _write_unpacked)
 
 
-def _write_packed(result: ScoreResult) -> Parts:
-    """Encodes the result as a ScoreResponse of raw arrays."""
-    # A result that is a slice of a batch's is not contiguous.
-    values = np.ascontiguousarray(result.values)
-    if result.gradient_values is None:
-        return framing.frame(values, result.grade_codes)
-    return framing.frame(values, result.grade_codes, np.ascontiguousarray(result.gradient_values))
+# The two writers work by columns. Each column holds one piece of every reply, such as its grades.
 
 
-def _write_unpacked(result: ScoreResult) -> Parts:
-    """Encodes the result as a ScoreResponse with a list of numbers for each metric and loss."""
-    grades = result.grade_codes
-    parts: Parts = []
-    for start, row in zip(_row_starts(result.options, len(grades)), result.values, strict=True):
-        parts += (start, row)
-    parts += (framing.header(_REPLY.GRADES_FIELD_NUMBER, len(grades)), grades)
+def _write_packed(result: ScoreResult, sizes: Sequence[int]) -> list[Parts]:
+    """Encodes each run of `sizes` pairs as a ScoreResponse of raw arrays."""
+    fields: list[Array] = [result.values, result.grade_codes[None]]
+    if result.gradient_values is not None:
+        fields.append(result.gradient_values)
+    runs, columns = _Runs(sizes), []
+    for number, rows in enumerate(fields, 1):
+        columns.append(runs.headers(number, rows[:, :1].nbytes))
+        columns += map(runs.cut, rows)
+    return list(zip(*columns, strict=True))
+
+
+def _write_unpacked(result: ScoreResult, sizes: Sequence[int]) -> list[Parts]:
+    """Encodes each run of `sizes` pairs as a ScoreResponse with lists of numbers."""
+    runs, columns = _Runs(sizes), []
+    starts = {size: _row_starts(result.options, size) for size in set(sizes)}
+    for row, values in enumerate(result.values):
+        columns += [[starts[size][row] for size in sizes], runs.cut(values)]
+    columns += [runs.headers(_REPLY.GRADES_FIELD_NUMBER, 1), runs.cut(result.grade_codes)]
     for name, table in result.gradients.items():
-        rows = framing.write_rows(1, table)
-        parts += (framing.entry_header(_REPLY.GRADIENTS_FIELD_NUMBER, name, len(rows)), rows)
-    if result.options.on_invalid == "nan":
-        invalid = _REPLY()
-        framing.extend(invalid, invalid=result.invalid)
-        parts.append(invalid.SerializeToString())
-    return parts
+        rows = runs.cut(np.frombuffer(framing.write_rows(1, table), np.uint8))
+        number = _REPLY.GRADIENTS_FIELD_NUMBER
+        columns += [[framing.entry_header(number, name, len(run)) for run in rows], rows]
+    if result.options.on_invalid == "nan" and len(result.invalid):
+        columns.append([_write_invalid(part) for part in result.split(sizes)])
+    return list(zip(*columns, strict=True))
+
+
+class _Runs:
+    """The consecutive runs of a result's pairs, one for each request."""
+
+    def __init__(self, sizes: Sequence[int]) -> None:
+        self._sizes = sizes
+        self._bounds = list(pairwise(accumulate(sizes, initial=0)))
+
+    def cut(self, array: Array) -> list[Data]:
+        """Returns a view of each run's bytes in a contiguous array that covers all the pairs."""
+        data = array.reshape(-1).view(np.uint8).data
+        step = len(data) // (self._bounds[-1][1] or 1)
+        return [data[step * start : step * stop] for start, stop in self._bounds]
+
+    def headers(self, number: int, pair_bytes: int) -> list[Data]:
+        """Returns each run's header for the field `number`, in which a pair takes `pair_bytes`."""
+        return [framing.header(number, pair_bytes * size) for size in self._sizes]
+
+
+def _write_invalid(result: ScoreResult) -> bytes:
+    """Encodes the field `invalid` of a ScoreResponse."""
+    reply = _REPLY()
+    framing.extend(reply, invalid=result.invalid)
+    return reply.SerializeToString()
 
 
 @lru_cache(maxsize=1024)

@@ -18,7 +18,8 @@ from boxscore_server.fronts.grpc.front import GrpcFront
 from boxscore_server.fronts.http.front import HttpFront
 from boxscore_server.process import logs, tuning, workers
 from boxscore_server.process.shared_status import SharedStatus
-from boxscore_server.service.service import Service
+from boxscore_server.service.intake import Intake
+from boxscore_server.service.service import DRAIN_SECONDS, Service
 from boxscore_server.service.settings import Settings
 
 if TYPE_CHECKING:
@@ -77,8 +78,9 @@ async def _serve(
     if shared:
         metrics = shared.share_metrics(metrics)
         shared.share_health(service.health)
-    http = HttpFront(service, connections, partial(generate_latest, metrics))
-    grpc = GrpcFront(service, connections)
+    intake = Intake(service)
+    http = HttpFront(service, intake, connections, partial(generate_latest, metrics))
+    grpc = GrpcFront(service, intake, connections)
     http_port, port = http.start(), grpc.start()
     http.announce_grpc(port)
     log.info("gRPC on %s, HTTP on %s", settings.address(port), settings.address(http_port))
@@ -91,7 +93,9 @@ async def _serve(
         working.cancel()
         for ending in ended:
             ending.result()
-        await service.drain(settings.notice_seconds)
+        await service.give_notice()
+        draining = asyncio.gather(grpc.drain(), http.drain())
+        await asyncio.wait([draining], timeout=DRAIN_SECONDS)
     finally:
         service.abort()
         await asyncio.gather(grpc.stop(CLOSE_SECONDS), http.stop(CLOSE_SECONDS))

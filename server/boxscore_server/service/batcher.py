@@ -17,12 +17,14 @@ Value = TypeVar("Value")
 class Task(ABC, Generic[Item, Value]):
     """A piece of work that waits in a `Batcher`, and is told its outcome through `settle`."""
 
-    __slots__ = ("deadline", "is_done", "item", "queued_at", "size")
+    __slots__ = ("deadline", "is_done", "item", "queued_at", "requests", "size")
 
     item: Item
     """The work to do, which the batcher only passes on."""
     size: int
     """How much room the task takes in a queue and in a batch."""
+    requests: int
+    """How many requests the task stands for, which the metrics count."""
     queued_at: float
     """The `time.monotonic` time at which the task entered the queue."""
 
@@ -75,8 +77,8 @@ class Batcher(Generic[Item, Value]):
             asyncio.Future[Outcomes[Value]], tuple[float, list[Task[Item, Value]]]
         ] = {}
         """The start time and the tasks of each unfinished batch, by the future of its outcomes."""
-        self._next_dispatch: asyncio.Handle | None = None
-        """The scheduled call of `_dispatch`, if there is one."""
+        self._timer: asyncio.Handle | None = None
+        """The latest timer that was set to end a batch's wait to fill."""
         self._seconds_per_unit = 0.0
         """The latest batch's time for each unit of size, from which the backlog is estimated."""
         self._purge_due = 0.0
@@ -85,20 +87,34 @@ class Batcher(Generic[Item, Value]):
         """The total size of the tasks that wait."""
 
     def submit(self, task: Task[Item, Value]) -> None:
-        """Queues the task, or raises `OverloadedError` if the queue has no room for it."""
+        """Queues the task, or raises `OverloadedError` if the queue has no room for it.
+
+        Call `dispatch` afterwards, unless this is called from a task's `settle`.
+        """
         if self.queued + task.size > self._limits.queue_size and not self._make_room(task.size):
             backlog = min(1.0, max(0.01, self.queued * self._seconds_per_unit))
             raise OverloadedError(f"the queue is full; try again in {backlog:.2f} s", backlog)
         task.queued_at = time.monotonic()
         self._queue.append(task)
         self.queued += task.size
-        if self._next_dispatch is None or (self._limits.max_wait and self._is_batch_full()):
-            self._schedule_dispatch(0.0)
 
-    @property
-    def is_idle(self) -> bool:
-        """Whether no task is waiting and no batch is running."""
-        return not self._queue and not self._running
+    def dispatch(self) -> None:
+        """Starts batches while tasks are waiting and the limit on concurrency allows."""
+        while self._queue and len(self._running) < self._limits.concurrency:
+            now = time.monotonic()
+            wait = self._queue[0].queued_at + self._limits.max_wait - now
+            if wait > 0 and self.queued < self._limits.batch_size:
+                if self._timer:
+                    self._timer.cancel()
+                self._timer = self._loop.call_later(wait, self.dispatch)
+                return
+            if batch := self._take_batch(now):
+                outcomes = self._run(batch)
+                if isinstance(outcomes, list):
+                    _settle(batch, outcomes)
+                else:
+                    self._running[outcomes] = now, batch
+                    outcomes.add_done_callback(self._finish)
 
     def longest_run(self) -> float:
         """Returns the seconds for which the oldest unfinished batch has run, or 0 if none has."""
@@ -121,37 +137,6 @@ class Batcher(Generic[Item, Value]):
             self._purge_due = now + 1e-5 * len(self._queue)
         return not self._queue or self.queued + size <= self._limits.queue_size
 
-    def _is_batch_full(self) -> bool:
-        """Says whether enough is waiting to fill a batch."""
-        return self.queued >= self._limits.batch_size
-
-    def _schedule_dispatch(self, delay: float) -> None:
-        """Schedules `_dispatch` after `delay` seconds, in place of any call scheduled before."""
-        if self._next_dispatch is not None:
-            self._next_dispatch.cancel()
-        # Even with no delay this waits for the loop's next iteration, so that a batch can gather.
-        loop, dispatch = self._loop, self._dispatch
-        self._next_dispatch = (
-            loop.call_later(delay, dispatch) if delay else loop.call_soon(dispatch)
-        )
-
-    def _dispatch(self) -> None:
-        """Starts batches while tasks are waiting and the limit on concurrency allows."""
-        self._next_dispatch = None
-        while self._queue and len(self._running) < self._limits.concurrency:
-            now = time.monotonic()
-            wait = self._queue[0].queued_at + self._limits.max_wait - now
-            if wait > 0 and not self._is_batch_full():
-                self._schedule_dispatch(wait)
-                return
-            if batch := self._take_batch(now):
-                outcomes = self._run(batch)
-                if isinstance(outcomes, list):
-                    _settle(batch, outcomes)
-                else:
-                    self._running[outcomes] = now, batch
-                    outcomes.add_done_callback(self._finish)
-
     def _take_batch(self, now: float) -> list[Task[Item, Value]]:
         """Removes and returns the oldest tasks that fit in one batch, skipping those not wanted."""
         batch: list[Task[Item, Value]] = []
@@ -165,12 +150,11 @@ class Batcher(Generic[Item, Value]):
         return batch
 
     def _finish(self, outcomes: "asyncio.Future[Outcomes[Value]]") -> None:
-        """Gives a finished batch's outcomes to its tasks, and schedules the next batch."""
+        """Gives a finished batch's outcomes to its tasks, and starts the next batch."""
         started, batch = self._running.pop(outcomes)
         self._seconds_per_unit = (time.monotonic() - started) / sum(task.size for task in batch)
         _settle(batch, outcomes.result())
-        if self._queue:
-            self._schedule_dispatch(0.0)
+        self.dispatch()
 
 
 def _is_wanted(task: Task[Item, Value], now: float) -> bool:

@@ -3,7 +3,7 @@
 import mmap
 import sys
 import time
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from pathlib import Path
 
 from boxscore.errors import OverloadedError
@@ -23,20 +23,20 @@ GRACE_BYTES_PER_SECOND = 20e6
 
 
 class Budget:
-    """The memory that large requests share. Each request takes its part through a `Reservation`."""
+    """The memory that large requests share."""
 
     def __init__(self) -> None:
         self.held = 0
-        """The bytes that all reservations hold now."""
-        self.waiting: dict[Reservation, tuple[float, Callable[[], object]]] = {}
-        """The reservations that wait only for their callers' uploads or downloads, oldest first.
+        """The bytes that all borrowers hold now."""
+        self.waiting: dict[Borrower, float] = {}
+        """The borrowers that wait only for their callers' uploads or downloads, oldest first.
 
-        Each has the time at which it began to wait, and a function that hangs up on its caller.
+        Each has the time at which it began to wait.
         """
         self._released_at = 0.0
 
-    def grow(self, reservation: "Reservation", size: int) -> None:
-        """Raises a reservation's share to `size` bytes, or raises `OverloadedError`.
+    def grow(self, borrower: "Borrower", size: int) -> None:
+        """Raises a borrower's share to `size` bytes, or raises `OverloadedError`.
 
         To make room, it first hangs up on callers that have been too slow to send or to read.
         """
@@ -44,23 +44,23 @@ class Budget:
 
         def fits() -> bool:
             """Says whether the budget has room for the new size. A lone request always fits."""
-            others = self.held - reservation.held
+            others = self.held - borrower.held
             return not others or others + size <= room
 
         if not fits():
-            for slow, (since, hang_up) in list(self.waiting.items()):
+            for slow, since in list(self.waiting.items()):
                 grace = GRACE_SECONDS + slow.held / GRACE_BYTES_PER_SECOND
-                if slow is not reservation and since + grace < time.monotonic() and not fits():
+                if slow is not borrower and since + grace < time.monotonic() and not fits():
                     slow.release()
-                    hang_up()
+                    slow.hang_up()
         if not fits():
             raise OverloadedError("too many large requests at once; try again", 0.5)
-        self.held += size - reservation.held
+        self.held += size - borrower.held
 
-    def release(self, reservation: "Reservation") -> None:
-        """Takes back all the bytes that the reservation holds."""
-        self.held -= reservation.held
-        self.waiting.pop(reservation, None)
+    def release(self, borrower: "Borrower") -> None:
+        """Takes back all the bytes that the borrower holds."""
+        self.held -= borrower.held
+        self.waiting.pop(borrower, None)
         self._released_at = time.monotonic()
 
     def unreserved_bytes(self) -> int:
@@ -74,39 +74,40 @@ class Budget:
         return 0.0 if self.held else time.monotonic() - self._released_at
 
 
-class Reservation:
-    """One request's share of the memory budget."""
+class Borrower(ABC):
+    """Something that takes memory from the budget for one request at a time."""
 
-    __slots__ = ("_budget", "held", "needed")
+    budget: Budget
+    needed = 0
+    """The bytes that the request has asked for so far."""
+    held = 0
+    """The bytes that count against the budget: 0 for a small request, or else `needed`."""
 
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
-        self.needed = 0
-        """The bytes that the request has asked for so far."""
-        self.held = 0
-        """The bytes that count against the budget: 0 for a small request, or else `needed`."""
+    @abstractmethod
+    def hang_up(self) -> None:
+        """Cuts off the request's caller, which has been too slow to send or to read."""
 
-    def add(self, size: int) -> None:
+    def reserve(self, size: int) -> None:
         """Reserves `size` more bytes, or raises `OverloadedError` if the budget has no room."""
         self.needed += size
         if self.needed > UNCOUNTED_BYTES:
-            self._budget.grow(self, self.needed)
+            self.budget.grow(self, self.needed)
             self.held = self.needed
 
-    def wait_for_caller(self, hang_up: Callable[[], object]) -> None:
+    def wait_for_transfer(self) -> None:
         """Records that only the caller's upload or download now keeps the memory in use.
 
         If that takes too long while another request needs the memory, `hang_up` is called.
         """
         if self.held:
-            self._budget.waiting.setdefault(self, (time.monotonic(), hang_up))
+            self.budget.waiting.setdefault(self, time.monotonic())
 
     def stop_waiting(self) -> None:
         """Records that the upload has ended, so that the caller is not cut off as slow."""
-        self._budget.waiting.pop(self, None)
+        self.budget.waiting.pop(self, None)
 
     def release(self) -> None:
         """Gives all of the request's bytes back to the budget."""
         if self.held:
-            self._budget.release(self)
+            self.budget.release(self)
         self.needed = self.held = 0

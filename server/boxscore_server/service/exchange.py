@@ -1,187 +1,115 @@
-"""The steps of every request, from either front: decode it, queue it, and answer it.
+"""The unit of work of the service: one job, and the callers whose requests make it up.
 
-They are callbacks on the event loop, because an asyncio task and a future for each request would
-cost more than the rest of a small call.
+Its steps are callbacks on the event loop, because an asyncio task and a future would cost more than
+the rest of a small call.
 """
 
-import asyncio
-import logging
 import time
-from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar, TypeVar
 
 from boxscore.core.jobs import AnyJob
 from boxscore.core.results import Result, bytes_of
-from boxscore.errors import BoxScoreError, OverloadedError, UnavailableError
-from boxscore.wire.codec import ReadRequest, Request, SomeResult
-from boxscore.wire.framing import Data, Parts
+from boxscore.errors import InvalidBoxError, UnavailableError
+from boxscore.wire.codec import AnyRequest, Bundle
+from boxscore.wire.framing import Parts
 from boxscore_server.service.batcher import Task
-from boxscore_server.service.budget import Reservation
+from boxscore_server.service.caller import Caller, as_refusal
 from boxscore_server.service.service import Service
-
-Value = TypeVar("Value")
-
-SHORT_CONVERSION_BYTES = 1 << 21
-"""The size above which a message is decoded or encoded in the thread for long messages."""
-
-log = logging.getLogger(__name__)
 
 
 class Exchange(Task[AnyJob, Result]):
-    """One request and its reply.
+    """Requests of one method that are queued, run, answered and counted together.
 
-    Each front has a subclass, which says how the reply is sent.
-
-    The front calls `cancel` once the reply has been sent, which frees the request's memory.
+    Only small requests to score pairs share an exchange. Any other request has one to itself.
     """
 
-    __slots__ = ("_cancel_conversion", "_method", "_request", "_service", "_started", "reservation")
+    __slots__ = ("_bundle", "_callers", "_requests", "_service")
 
-    LOOP_REQUEST_BYTES: ClassVar[int]
-    """The most unpacked bytes that are decoded on the event loop. More are decoded in a thread."""
-    LOOP_REPLY_BYTES: ClassVar[int]
-    """The largest estimated size of an unpacked reply that is encoded on the event loop."""
+    def __init__(
+        self, service: Service, callers: Sequence[Caller], requests: Sequence[AnyRequest]
+    ) -> None:
+        """Takes the callers, and the request of each."""
+        super().__init__(max([caller.deadline for caller in callers]))
+        self._service, self._callers, self._requests = service, callers, requests
+        self._bundle: Bundle | None = None
+        self.requests = len(requests)
 
-    def __init__(self, service: Service, method: str, deadline: float) -> None:
-        """Starts to time a request.
-
-        `method` is its label in the metrics, and `deadline` is a `time.monotonic` time.
-        """
-        super().__init__(deadline)
-        self._service, self._method, self._started = service, method, time.monotonic()
-        self._cancel_conversion: Callable[[], object] | None = None
-        """The function that cancels the decoding or encoding that waits for a thread, if any."""
-        self._request: Request[Result] | None = None
-        self.reservation = Reservation(service.budget)
-        """The request's share of the memory budget."""
-
-    @abstractmethod
-    def send(self, reply: Parts) -> None:
-        """Sends the encoded reply to the caller."""
-
-    @abstractmethod
-    def send_error(self, error: BoxScoreError) -> None:
-        """Sends the error to the caller, in the form of the front's protocol."""
-
-    def start(self, read_request: ReadRequest[SomeResult], data: Data, unpacked_bytes: int) -> None:
-        """Decodes the request's bytes and queues its job, or answers with an error.
-
-        `unpacked_bytes` is how much of `data` must be parsed value by value, which decides whether
-        that is done in a thread.
-        """
-        # The queues hold jobs of every kind. Each request's writer knows its own result.
-        read: ReadRequest[Result] = read_request  # type: ignore[assignment]
+    def submit(self) -> None:
+        """Makes the job, checks it against the limits and queues it, or answers with an error."""
+        withdraw = self._withdraw
+        for caller in self._callers:
+            caller.withdraw = withdraw
         try:
-            self._service.health.require_admitting()
-            self.reservation.add(len(data))
-            if unpacked_bytes <= self.LOOP_REQUEST_BYTES:
-                self._submit(read(data))
-            else:
-                self._in_thread(len(data), partial(read, data), self._submit)
+            self._bundle = Bundle.of(self._requests)
+            self.item = self._bundle.job
+            self.item.check_limits()
+            self._service.queues.submit(self)
         except Exception as error:
-            self.fail(error)
+            self.settle(error)
+        else:
+            withdraw()  # The callers may have gone since their requests were read.
 
     def settle(self, outcome: Result | Exception) -> None:
-        """Receives the job's result or error from the batcher, and encodes and sends the reply."""
-        if isinstance(outcome, Exception):
-            self.fail(outcome)
-            return
-        try:
-            assert self._request
-            _, write_reply, is_packed, is_slow = self._request
-            # This counts the result, and the copies that are made to send it.
-            size = (3 if is_packed else 8) * bytes_of(outcome)
-            self.reservation.add(size)
-            if not is_slow and (is_packed or size <= self.LOOP_REPLY_BYTES):
-                self.succeed(write_reply(outcome))
-            else:
-                self._in_thread(size, partial(write_reply, outcome), self.succeed)
-        except Exception as error:
-            self.fail(error)
-
-    def succeed(self, reply: Parts) -> None:
-        """Sends the encoded reply, and counts the request as OK."""
-        self.send(reply)
-        self._end("OK")
-
-    def fail(self, error: Exception) -> None:
-        """Answers with the error, unless the request has ended.
-
-        An unexpected error is logged, and the caller is told only that it was internal.
-        """
-        if self.is_done:
-            return
-        if isinstance(error, BoxScoreError):
-            refusal = error
-        elif isinstance(error, MemoryError):
-            refusal = OverloadedError("the server is out of memory; try again", 1.0)
+        """Receives the job's result or error from the batcher, and answers the callers."""
+        bundle, callers, requests = self._bundle, self._callers, self._requests
+        self._end()
+        if isinstance(outcome, InvalidBoxError) and len(callers) > 1:
+            # Only the request that holds the box may fail. Halving finds it in a few more runs.
+            for half in (slice(len(callers) // 2), slice(len(callers) // 2, None)):
+                Exchange(self._service, callers[half], requests[half]).submit()
+        elif isinstance(outcome, Exception):
+            _fail(callers, outcome)
         else:
-            log.error("%s failed unexpectedly", self._method, exc_info=error)
-            refusal = BoxScoreError("internal error; the server's log has the cause")
-        # A traceback holds the request, often in a cycle that only a collection would free.
-        error.__traceback__ = error.__context__ = None
-        self._abandon(refusal.code)
-        self._service.telemetry.rejected(refusal.reason)
-        self.send_error(refusal)
-
-    def cancel(self) -> None:
-        """Frees the request's memory, and abandons its work if it has not been answered yet."""
-        if not self.is_done:
-            self._abandon("CANCELLED")
-        self.reservation.release()
-
-    def _abandon(self, code: str) -> None:
-        """Ends the request without a result, under this status code, and stops any work on it."""
-        if self._request:
-            self._request.job.stop_check = _raise_abandoned
-        if self._cancel_conversion:
-            self._cancel_conversion()
-        self._end(code)
-        self.reservation.release()
-
-    def _end(self, code: str) -> None:
-        """Marks the request as done, drops its data, and records its status code and its time."""
-        self.is_done = True
-        if self._request:
-            del self.item
-        self._request = self._cancel_conversion = None
-        self._service.telemetry.request_done(self._method, code, time.monotonic() - self._started)
-
-    def _submit(self, request: Request[Result]) -> None:
-        """Checks the decoded job against the limits, and puts it in its queue."""
-        self._request, self.item = request, request.job
-        request.job.check_limits()
-        self._service.queues.submit(self)
-
-    def _in_thread(
-        self, size: int, convert: Callable[[], Value], then: Callable[[Value], None]
-    ) -> None:
-        """Runs `convert` in a thread, and passes its value to `then` on the event loop.
-
-        `size` is the bytes to convert, which picks the thread. An error from either function fails
-        the request.
-        """
-
-        def on_converted(converted: asyncio.Future[Value]) -> None:
-            """Passes the converted value on, unless the request has ended meanwhile."""
+            assert bundle
             try:
-                if not converted.cancelled():
-                    value = converted.result()
-                    if not self.is_done:
-                        then(value)
+                self._answer(callers, bundle, outcome)
             except Exception as error:
-                self.fail(error)
+                _fail(callers, error)
 
-        service = self._service
-        is_long = size > SHORT_CONVERSION_BYTES
-        converter = service.long_converter if is_long else service.short_converter
-        future = asyncio.wrap_future(converter.submit(convert))
-        future.add_done_callback(on_converted)
-        self._cancel_conversion = future.cancel
+    def _answer(self, callers: Sequence[Caller], bundle: Bundle, result: Result) -> None:
+        """Encodes and sends the replies. A large one is reserved for, and may take a thread."""
+        write, send = partial(bundle.write_replies, result), partial(self._send, callers)
+        if len(callers) == 1:  # Requests that were merged are all small.
+            # This counts the result, and the copies that are made to send it.
+            size = (3 if bundle.is_packed else 8) * bytes_of(result)
+            callers[0].reserve(size)
+            is_long = not bundle.is_packed and size > callers[0].LOOP_REPLY_BYTES
+            if is_long or bundle.is_slow_to_write:
+                callers[0].in_thread(size, write, send)
+                return
+        send(write())
+
+    def _send(self, callers: Sequence[Caller], replies: Sequence[Parts]) -> None:
+        """Sends its reply to each caller that still waits, and counts those as OK."""
+        now, seconds = time.monotonic(), []
+        for caller, reply in zip(callers, replies, strict=True):
+            if caller.is_waiting:
+                seconds.append(now - caller.started)
+                caller.answer(reply)
+        self._service.telemetry.requests_done(callers[0].method, "OK", seconds)
+
+    def _withdraw(self) -> None:
+        """Stops the job if no caller waits for it any more."""
+        if self._bundle and not any(caller.is_waiting for caller in self._callers):
+            self._bundle.job.stop_check = _raise_abandoned
+            self._end()
+
+    def _end(self) -> None:
+        """Marks the task as done, and drops its data, since a queue may hold it a while longer."""
+        self.is_done = True
+        if self._bundle:
+            del self.item
+        self._bundle, self._callers, self._requests = None, (), ()
+
+
+def _fail(callers: Sequence[Caller], error: Exception) -> None:
+    """Answers all the callers with the error, which is logged once if it is unexpected."""
+    refusal = as_refusal(error, callers[0].method)
+    for caller in callers:
+        caller.fail(refusal)
 
 
 def _raise_abandoned() -> None:
-    """Stops a running job whose caller has gone. Nobody receives the error."""
+    """Stops a running job whose callers have gone. Nobody receives the error."""
     raise UnavailableError("the request was abandoned")

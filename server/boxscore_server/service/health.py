@@ -20,7 +20,7 @@ class Health:
         self.state = STARTING
         """This process's own state, which is one of STATES."""
         self.is_admitting = False
-        """Whether requests are taken: when ready, and during the notice period before a stop."""
+        """Whether requests are taken: when ready, and while a stopping server drains."""
         self.on_change: Callable[[], object] = lambda: None
         """The function to call whenever the reported state may have changed."""
         self._others = READY

@@ -35,14 +35,15 @@ class Queues:
     def submit(self, task: Task[AnyJob, Result]) -> None:
         """Puts the task in the queue for its job's group and size, or raises `OverloadedError`."""
         load = task.item.load
-        task.size = load if load > MIN_LOAD else MIN_LOAD
+        task.size = max(load, MIN_LOAD * task.requests)
         small, large = NAMES[task.item.queue_group]
         self.batchers[large if load > SMALL_PAIRS else small].submit(task)
 
-    @property
-    def is_idle(self) -> bool:
-        """Whether no queue has a waiting task or a running batch."""
-        return all(batcher.is_idle for batcher in self.batchers.values())
+    def dispatch(self) -> None:
+        """Starts the batches that each queue has room to run."""
+        for batcher in self.batchers.values():
+            if batcher.queued:
+                batcher.dispatch()
 
     def longest_run(self) -> float:
         """Returns the seconds for which the oldest unfinished batch of any queue has run."""

@@ -39,12 +39,13 @@ class Runner:
     ) -> Outcomes[Result] | asyncio.Future[Outcomes[Result]]:
         """Runs a tiny batch and returns its outcomes, or starts a larger and returns a future."""
         jobs = [task.item for task in batch]
-        now, observe_wait = time.monotonic(), self._telemetry.queue_wait.observe
+        now, requests = time.monotonic(), 0
         for task in batch:
-            observe_wait(now - task.queued_at)
+            self._telemetry.queue_wait.observe(now - task.queued_at, times=task.requests)
+            requests += task.requests
         if self.engine.is_instant(jobs):
-            return self._record(jobs, self.engine.run(jobs), now)
-        return asyncio.create_task(self._run_in_thread(jobs, now))
+            return self._record(jobs, self.engine.run(jobs), requests, now)
+        return asyncio.create_task(self._run_in_thread(jobs, requests, now))
 
     async def is_working(self, seconds: float) -> bool:
         """Says whether the CPU worker works.
@@ -67,12 +68,16 @@ class Runner:
             return False
         return isinstance(outcome, ScoreResult) and outcome.scores["iou"][0] == 1
 
-    async def _run_in_thread(self, jobs: list[AnyJob], started: float) -> Outcomes[Result]:
+    async def _run_in_thread(
+        self, jobs: list[AnyJob], requests: int, started: float
+    ) -> Outcomes[Result]:
         """Runs the jobs in a thread, records the batch's metrics, and returns the outcomes."""
         ran = await asyncio.wrap_future(self._threads.submit(self.engine.run, jobs))
-        return self._record(jobs, ran, started)
+        return self._record(jobs, ran, requests, started)
 
-    def _record(self, jobs: list[AnyJob], ran: "BatchOutcomes", started: float) -> Outcomes[Result]:
+    def _record(
+        self, jobs: list[AnyJob], ran: "BatchOutcomes", requests: int, started: float
+    ) -> Outcomes[Result]:
         """Records a finished batch's metrics and any unexpected error, and returns its outcomes."""
         pairs = 0
         for job, outcome in zip(jobs, ran.outcomes, strict=True):
@@ -80,5 +85,5 @@ class Runner:
                 pairs += job.size
             elif not isinstance(outcome, BoxScoreError):
                 self._may_be_broken = True
-        self._telemetry.batch_done(ran.device, len(jobs), pairs, time.monotonic() - started)
+        self._telemetry.batch_done(ran.device, requests, pairs, time.monotonic() - started)
         return ran.outcomes

@@ -1,7 +1,6 @@
 """Puts the service's parts together, and takes them from start to stop."""
 
 import asyncio
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -76,18 +75,11 @@ class Service:
             else:
                 self.health.enter(READY if await self.runner.is_working(limit) else FAILING)
 
-    async def drain(self, notice_seconds: float) -> None:
-        """Reports unready, serves on for `notice_seconds`, and then waits for accepted requests.
-
-        The notice gives load balancers time to send new requests elsewhere.
-        """
+    async def give_notice(self) -> None:
+        """Reports unready, and serves on while load balancers send new requests elsewhere."""
         self.health.enter(STOPPING, keep_admitting=True)
         if self.health.is_admitting:
-            await asyncio.sleep(notice_seconds)
-        self.health.enter(STOPPING)
-        deadline = time.monotonic() + DRAIN_SECONDS
-        while (self.budget.held or not self.queues.is_idle) and time.monotonic() < deadline:
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(self.settings.notice_seconds)
 
     def abort(self) -> None:
         """Stops admitting requests, and fails those that are still waiting or running."""

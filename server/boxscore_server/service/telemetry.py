@@ -4,10 +4,11 @@ import platform
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Info, ProcessCollector
 
 from boxscore.errors import BoxScoreError
 from boxscore.version import __version__
+from boxscore_server.service.histogram import Histogram
 
 SECONDS = [round(step * 10.0**power, 9) for power in range(-5, 2) for step in (1, 2.5, 5)]
 """The buckets of the histograms of time, from 10 µs to 50 s. The library's start only at 5 ms."""
@@ -38,19 +39,20 @@ class Telemetry:
             return Gauge(name, help, labels, "boxscore", registry=registry)
 
         def histogram(name: str, help: str, buckets: Sequence[float], *labels: str) -> Histogram:
-            return Histogram(name, help, labels, "boxscore", registry=registry, buckets=buckets)
+            registry.register(made := Histogram(f"boxscore_{name}", help, buckets, labels))
+            return made
 
         self._pairs = counter("pairs", "Pairs of boxes scored")
         requests = counter("requests", "Requests finished", "method", "code")
         self._rejections = counter("rejections", "Requests refused", "reason")
         self.hang_ups = counter("hang_ups", "Slow or idle callers that were cut off", "front")
         """The counter of slow or idle callers that were cut off, by front."""
-        latency = histogram("request_seconds", "Time to answer a request", SECONDS, "method")
+        self._latency = histogram("request_seconds", "Time to answer a request", SECONDS, "method")
         self.queue_wait = histogram(
             "queue_wait_seconds", "Time that a request waited in its queue", SECONDS
         )
         """The histogram of the seconds that each request waited in its queue."""
-        compute = histogram("compute_seconds", "Time to run a batch", SECONDS, "device")
+        self._compute = histogram("compute_seconds", "Time to run a batch", SECONDS, "device")
         sizes, counts = [4**n for n in range(13)], [2**n for n in range(12)]
         self._batch_pairs = histogram("batch_pairs", "Pairs in a batch", sizes)
         self._batch_requests = histogram("batch_requests", "Requests in a batch", counts)
@@ -65,8 +67,7 @@ class Telemetry:
         self._build = Info("build", "Versions and device", (), "boxscore", registry=registry)
 
         # Finding a series by its labels takes the library longer than updating it.
-        self._requests, self._latency = cache(requests.labels), cache(latency.labels)
-        self._compute = cache(compute.labels)
+        self._requests = cache(requests.labels)
 
         # Prometheus sees a series' first increase only if the series was there at 0 before.
         for reason in REASONS:
@@ -88,10 +89,10 @@ class Telemetry:
         """Makes the gauge of this queue's waiting pairs call `depth` at every scrape."""
         self._queue_pairs.labels(name).set_function(depth)
 
-    def request_done(self, method: str, code: str, seconds: float) -> None:
-        """Counts a finished request by its method and gRPC status code, and records its time."""
-        self._requests(method, code).inc()
-        self._latency(method).observe(seconds)
+    def requests_done(self, method: str, code: str, seconds: Sequence[float]) -> None:
+        """Counts finished requests of one method and gRPC status code, given each one's time."""
+        self._requests(method, code).inc(len(seconds))
+        self._latency.observe_each(seconds, method)
 
     def rejected(self, reason: str) -> None:
         """Counts a refused request by its error's reason, unless the error was internal."""
@@ -103,4 +104,4 @@ class Telemetry:
         self._pairs.inc(pairs)
         self._batch_pairs.observe(pairs)
         self._batch_requests.observe(requests)
-        self._compute(device).observe(seconds)
+        self._compute.observe(seconds, device)

@@ -8,10 +8,15 @@ version.
 
 import asyncio
 import logging
+import math
+import os
+import socket
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import grpc
@@ -27,6 +32,10 @@ CALLS_AHEAD = 64
 """How many new calls the core may accept before Python has seen any, so that bursts are fast."""
 EVENTS_PER_ITERATION = 512
 """The most gRPC events that are handled before other work on the event loop may run."""
+LULL_SECONDS = 0.25
+"""How long no call must arrive before the core is shut down."""
+HOLD_SECONDS = 0.5
+"""How long a stopping server holds back new calls. One with a short deadline is never held."""
 
 _METADATA = cygrpc.SendInitialMetadataOperation
 _RECEIVE, _SEND = cygrpc.ReceiveMessageOperation, cygrpc.SendMessageOperation
@@ -122,7 +131,10 @@ class Server:
         self._queue = cygrpc.CompletionQueue()
         self._server = cygrpc.Server(tuple(options), False)
         self._server.register_completion_queue(self._queue)
-        self._is_stopping = False
+        self._is_stopping, self._has_stopped = False, asyncio.Event()
+        self._last_call_at = -math.inf
+        self._held: list[ServerCall] | None = None
+        """The new calls that wait to be served, while `wait_for_lull` holds them back."""
         self._drained = threading.Lock()
         """The lock that the polling thread waits on while the event loop is taking events."""
 
@@ -131,10 +143,9 @@ class Server:
 
         `key_and_chain` is the PEM private key and certificate chain for TLS, or None for no TLS.
         """
-        if not key_and_chain:
-            return int(self._server.add_http2_port(address.encode()))
-        credentials: Any = grpc.ssl_server_credentials([key_and_chain])
-        return int(self._server.add_http2_port(address.encode(), credentials._credentials))
+        tls: Any = key_and_chain and grpc.ssl_server_credentials([key_and_chain])
+        self._port = int(self._server.add_http2_port(address.encode(), tls and tls._credentials))
+        return self._port
 
     def start(self) -> None:
         """Begins to accept calls, and starts the thread that waits for gRPC's events."""
@@ -143,21 +154,50 @@ class Server:
             self._server.request_call(self._queue, self._queue, self._accept)
         threading.Thread(target=self._wait_for_events, name="boxscore-grpc", daemon=True).start()
 
+    async def wait_for_lull(self) -> None:
+        """Stops listening, and goes on serving until no call has arrived for LULL_SECONDS.
+
+        Once the core is shut down, it fails every call that was already on its way with CANCELLED.
+        So that must happen in a lull. Answers are held back for a moment to bring one about, since
+        many callers send their next call only when the last has been answered. Callers that keep
+        sending leave when their connections reach the age limit, as they cannot connect again.
+        """
+        _close_listening_sockets(self._port)
+        self._held = []
+        self._loop.call_later(HOLD_SECONDS, self._release_held)
+        while time.monotonic() < self._last_call_at + LULL_SECONDS:
+            await asyncio.sleep(0.01)
+
+    async def shut_down(self) -> None:
+        """Tells clients to send no more calls, and returns when all open calls have ended."""
+        if not self._is_stopping:
+            self._is_stopping = True
+            self._server.shutdown(self._queue, lambda _: self._has_stopped.set())
+        await self._has_stopped.wait()
+
     async def stop(self, grace: float) -> None:
         """Takes no more calls, and cancels those that are still open after `grace` seconds."""
-        self._is_stopping, stopped = True, asyncio.Event()
-        self._server.shutdown(self._queue, lambda _: stopped.set())
-        waiting = [asyncio.create_task(stopped.wait())]
+        waiting = [asyncio.create_task(self.shut_down())]
         if not (await asyncio.wait(waiting, timeout=grace))[0]:
             self._server.cancel_all_calls()
             await asyncio.wait(waiting, timeout=grace / 3)
 
     def _accept(self, event: Any) -> None:
-        """Passes a new call to `on_call`, and asks the core for another."""
+        """Passes a new call to `on_call` or holds it back, and asks the core for another."""
         if not self._is_stopping:
             self._server.request_call(self._queue, self._queue, self._accept)
         if event.success:
-            self._on_call(ServerCall(event))
+            call, self._last_call_at = ServerCall(event), time.monotonic()
+            if self._held is not None and call.deadline > time.time() + 4 * HOLD_SECONDS:
+                self._held.append(call)
+            else:
+                self._on_call(call)
+
+    def _release_held(self) -> None:
+        """Serves the calls that were held back, and holds no more."""
+        held, self._held = self._held or [], None
+        for call in held:
+            self._on_call(call)
 
     def _wait_for_events(self) -> None:
         """Waits in a thread for each first event, and hands it to the event loop.
@@ -197,3 +237,22 @@ class Server:
                 self._loop.call_soon(self._drain)
             else:
                 self._drained.release()
+
+
+def _close_listening_sockets(port: int) -> None:
+    """Closes this process's listening sockets on the port, which the core offers no way to do.
+
+    An unbound socket takes the place of each, so that the core still has a descriptor to close.
+    """
+    with socket.socket() as unbound:
+        for entry in Path("/dev/fd").iterdir():
+            with suppress(OSError):  # The descriptor is no socket, or has just been closed.
+                if entry.is_socket() and _listens_on(int(entry.name), port):
+                    os.dup2(unbound.fileno(), int(entry.name), inheritable=False)
+
+
+def _listens_on(descriptor: int, port: int) -> bool:
+    """Says whether the socket with this file descriptor accepts connections on the port."""
+    with socket.socket(fileno=os.dup(descriptor)) as copy:
+        accepts = copy.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
+        return bool(accepts) and copy.getsockname()[1:2] == (port,)

@@ -1,12 +1,13 @@
 """The gRPC front. Its handlers take and return bytes, which `boxscore.wire` decodes and encodes."""
 
 import asyncio
+import time
 from dataclasses import asdict
 from functools import partial
 
 import grpc
 
-from boxscore.errors import BoxScoreError, UnavailableError
+from boxscore.errors import AuthenticationError, BoxScoreError, UnavailableError
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing, score
 from boxscore.wire.channel import SERVICE, SHARED_OPTIONS
@@ -17,7 +18,8 @@ from boxscore.wire.rpcs import RPCS
 from boxscore_server.fronts import timeouts
 from boxscore_server.fronts.access import require_token
 from boxscore_server.fronts.grpc import cygrpc_server, standard
-from boxscore_server.fronts.grpc.calls import GrpcExchange, OnMessage, OpenCall, OpenCalls
+from boxscore_server.fronts.grpc.calls import OnMessage, OpenCall, OpenCalls
+from boxscore_server.service.intake import Intake
 from boxscore_server.service.service import Service
 
 OPTIONS = (
@@ -26,7 +28,8 @@ OPTIONS = (
     ("grpc.server.max_pending_requests", 1 << 16),
     ("grpc.server.max_pending_requests_hard_limit", 1 << 17),
     # Clients read DNS again only when a connection ends, so this is how they find new replicas.
-    ("grpc.max_connection_age_ms", 30_000),
+    # It is also how busy clients leave a server that stops, so it must be under DRAIN_SECONDS.
+    ("grpc.max_connection_age_ms", 15_000),
     ("grpc.server_handshake_timeout_ms", round(1000 * timeouts.HANDSHAKE_SECONDS)),
     ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
 )
@@ -34,18 +37,23 @@ OPTIONS = (
 CHECK_SECONDS = 0.1
 """How often the open calls are checked for slow and idle callers."""
 
+_SCORE_STREAM = f"/{SERVICE.full_name}/ScoreStream".encode()
+
 
 class GrpcFront:
     """The gRPC port: it checks each call's token, and routes the call to its method's handler."""
 
-    def __init__(self, service: Service, max_connections: int) -> None:
+    def __init__(self, service: Service, intake: Intake, max_connections: int) -> None:
         # An open call keeps its connection from expiring, so idle calls may hold only half of them.
         self._service, self._calls = service, OpenCalls(service, max_connections // 2)
         self._health = health = standard.HealthService(service.health)
         own = SERVICE.full_name
         routes: dict[str, tuple[OnMessage, bool]] = {
-            **{f"{own}/{rpc.method}": (partial(_unary, rpc), False) for rpc in RPCS.values()},
-            f"{own}/ScoreStream": (_streamed, True),
+            **{
+                f"{own}/{rpc.method}": (partial(_unary, intake, rpc), False)
+                for rpc in RPCS.values()
+            },
+            f"{own}/ScoreStream": (partial(_streamed, intake), True),
             f"{own}/GetInfo": (_info, False),
             f"{standard.HEALTH}/Check": (health.check, False),
             f"{standard.HEALTH}/List": (health.list, False),
@@ -74,6 +82,12 @@ class GrpcFront:
         self._check()
         return port
 
+    async def drain(self) -> None:
+        """Sends callers elsewhere, ends the streams, and returns when every call has ended."""
+        await self._server.wait_for_lull()
+        self._calls.is_closing = True
+        await self._server.shut_down()
+
     async def stop(self, grace: float) -> None:
         """Takes no more calls, and cancels those that are still open after `grace` seconds."""
         await self._server.stop(grace)
@@ -86,15 +100,16 @@ class GrpcFront:
 
     def _accept(self, call: cygrpc_server.ServerCall) -> None:
         """Checks a new call's token and starts its handler, or refuses it."""
-        opened, token = OpenCall(self._calls, call), self._service.settings.token
+        opened = (_ScoreStream if call.method == _SCORE_STREAM else OpenCall)(self._calls, call)
+        token = self._service.settings.token
         # A call without the token is refused before its message is read. Health needs no token.
         if token and not call.method.startswith(f"/{standard.HEALTH}/".encode()):
             try:
                 require_token(token, str(dict(call.metadata).get("authorization", "")))
             except BoxScoreError as error:
                 name = call.method.rpartition(b"/")[2].decode(errors="replace")
-                method = name if name in SERVICE.methods_by_name else "other"
-                GrpcExchange(opened, method).fail(error)
+                opened.begin(name if name in SERVICE.methods_by_name else "other")
+                opened.fail(error)
                 return
         if route := self._routes.get(call.method):
             opened.serve(*route)
@@ -102,49 +117,48 @@ class GrpcFront:
             opened.end(grpc.StatusCode.UNIMPLEMENTED, "no such method")
 
 
-class _StreamExchange(GrpcExchange):
-    """One request on a ScoreStream, whose failure leaves the stream open."""
+class _ScoreStream(OpenCall):
+    """A call of ScoreStream, which wraps each answer, and stays open after a request has failed."""
 
-    __slots__ = ()
+    def answer(self, reply: Parts) -> None:
+        """Ends the request with an encoded ScoreResponse inside a ScoreStreamResponse."""
+        super().answer(framing.nest(reply))
 
-    def send(self, reply: Parts) -> None:
-        """Sends the encoded ScoreResponse inside a ScoreStreamResponse."""
-        super().send(framing.nest(reply))
-
-    def send_error(self, error: BoxScoreError) -> None:
-        """Sends the error as a message, or ends the stream with it if the server is not ready."""
-        if type(error) is UnavailableError:  # The caller should move to another server.
-            super().send_error(error)
+    def refuse(self, error: BoxScoreError) -> None:
+        """Sends the error as a message, or ends the stream with it if this server cannot go on."""
+        if type(error) in (UnavailableError, AuthenticationError):
+            super().refuse(error)
         else:
-            super().send([pb.ScoreStreamResponse(error=write_error(error)).SerializeToString()])
+            self.reply(pb.ScoreStreamResponse(error=write_error(error)).SerializeToString())
 
 
-def _unary(rpc: Rpc[SomeJob, SomeResult], call: OpenCall, message: bytes) -> None:
+def _unary(intake: Intake, rpc: Rpc[SomeJob, SomeResult], call: OpenCall, message: bytes) -> None:
     """Starts to serve the request message of a unary method that carries a job."""
-    unpacked_bytes = _unpacked_bytes(message, rpc.packed_fields)
-    GrpcExchange(call, rpc.method).start(rpc.read_request, message, unpacked_bytes)
+    call.begin(rpc.method)
+    intake.take(call, rpc.read_request, message, _unpacked_bytes(message, rpc.packed_fields))
 
 
-def _streamed(call: OpenCall, message: bytes) -> None:
+def _streamed(intake: Intake, call: OpenCall, message: bytes) -> None:
     """Starts to serve one message of a ScoreStream."""
-    exchange = _StreamExchange(call, "ScoreStream")
+    call.begin("ScoreStream")
     try:
         request = framing.unnest(pb.ScoreStreamRequest, message)
     except Exception as error:
-        exchange.fail(error)
+        call.fail(error)
     else:
-        exchange.start(
-            score.read_request, request, _unpacked_bytes(request, score.RPC.packed_fields)
-        )
+        unpacked_bytes = _unpacked_bytes(request, score.RPC.packed_fields)
+        intake.take(call, score.read_request, request, unpacked_bytes)
 
 
 def _info(call: OpenCall, _: bytes) -> None:
     """Answers a GetInfo call with the server's version, device and limits."""
-    exchange = GrpcExchange(call, "GetInfo")
+    call.begin("GetInfo")
     try:
-        exchange.succeed([pb.GetInfoResponse(**asdict(call.service.info())).SerializeToString()])
+        call.answer([pb.GetInfoResponse(**asdict(call.service.info())).SerializeToString()])
     except Exception as error:
-        exchange.fail(error)
+        call.fail(error)
+    else:
+        call.service.telemetry.requests_done(call.method, "OK", [time.monotonic() - call.started])
 
 
 def _unpacked_bytes(message: Data, packed_fields: int) -> int:
@@ -152,6 +166,6 @@ def _unpacked_bytes(message: Data, packed_fields: int) -> int:
 
     For a short message it returns the whole length, which is not worth refining.
     """
-    if len(message) <= GrpcExchange.LOOP_REQUEST_BYTES:
+    if len(message) <= OpenCall.LOOP_REQUEST_BYTES:
         return len(message)
     return sum(map(len, framing.split(message, packed_fields)[1]))

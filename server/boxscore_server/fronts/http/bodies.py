@@ -98,9 +98,10 @@ class ScoreRequest(Struct, forbid_unknown_fields=True):
     pred: Boxes
     target: Boxes
     metrics: Annotated[
-        list[Metric] | None, _about("By default iou, giou, diou and ciou; iou if rotated or 3D.")
+        tuple[Metric, ...] | None,
+        _about("By default iou, giou, diou and ciou; iou if rotated or 3D."),
     ] = None
-    losses: list[Loss] = []
+    losses: tuple[Loss, ...] = ()
     gradients: bool = False
     on_invalid: OnInvalid = "raise"
     nwd_scale: NwdScale = options.NWD_SCALE

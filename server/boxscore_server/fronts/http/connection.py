@@ -5,41 +5,22 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
+from email.utils import formatdate
 from functools import lru_cache
 from http import HTTPStatus
 from typing import Protocol, cast
 
 import httptools
 
-from boxscore.core import limits
 from boxscore.errors import BoxScoreError, InvalidRequestError
 from boxscore_server.fronts import timeouts
+from boxscore_server.fronts.http.head import HEAD_BYTES, HeadTooLargeError, RequestHead
 
-HEAD_BYTES = 1 << 16
-"""The most bytes in a request's path and headers."""
 SLICE_BYTES = 1 << 16
 """How much of a reply is written at a time.
 
 TLS would take a whole reply at once, and so hide that the caller has yet to read it.
 """
-
-
-class RequestHead:
-    """A request's method, path and headers. The headers' names are in lower case."""
-
-    __slots__ = ("headers", "keeps_alive", "method", "path")
-
-    method: bytes
-    keeps_alive: bool
-    """Whether the connection stays open after the reply."""
-
-    def __init__(self) -> None:
-        self.path = b""
-        self.headers: dict[bytes, bytes] = {}
-
-    def text(self, name: bytes) -> str:
-        """Returns the value of the header with this lower-case name, or "" if it is absent."""
-        return self.headers.get(name, b"").decode("latin-1")
 
 
 class Handler(Protocol):
@@ -57,12 +38,15 @@ class Handler(Protocol):
     def fail(self, error: BoxScoreError) -> None:
         """Answers the request with this error."""
 
-    def cancel(self) -> None:
+    def leave(self) -> None:
         """Releases the request, because its reply has been sent or its caller has gone."""
 
 
 class ConnectionOwner(Protocol):
     """The listener that a connection belongs to, as the connection sees it."""
+
+    is_closing: bool
+    """Whether the server is stopping, so that each connection ends after its next reply."""
 
     def open(self, connection: "Connection", head: RequestHead) -> Handler:
         """Returns the handler for a request whose headers have just arrived."""
@@ -103,24 +87,28 @@ class Connection(asyncio.Protocol):
         return self._handler is not None
 
     def respond(self, status: int, body: bytes, headers: Mapping[str, str]) -> None:
-        """Starts to write the reply to the current request. Call `advance` afterwards."""
+        """Starts to write the reply to the current request."""
         assert self._transport
-        start = _start_of_reply(status, self._head.keeps_alive, *headers.items())
+        if self._owner.is_closing:
+            self._head.keeps_alive = False
+        start = _start_of_reply(status, self._head.keeps_alive, int(time.time()), *headers.items())
         start += b"\r\n" if status == 204 else b"Content-Length: %d\r\n\r\n" % len(body)
         self._has_replied = True
         self.hang_up_at = time.monotonic() + timeouts.seconds_to_transfer(len(body))
-        rest = memoryview(b"" if self._head.method == b"HEAD" else body)
-        if len(rest) > SLICE_BYTES:
-            self._unsent += (rest[at : at + SLICE_BYTES] for at in range(0, len(rest), SLICE_BYTES))
-            rest = self._unsent.popleft()
+        if self._head.method == b"HEAD":
+            body = b""
+        elif len(body) > SLICE_BYTES:
+            view, cuts = memoryview(body), range(SLICE_BYTES, len(body), SLICE_BYTES)
+            self._unsent += (view[at : at + SLICE_BYTES] for at in cuts)
+            body = body[:SLICE_BYTES]
         if not self._transport.is_closing():
-            self._transport.write(start + rest)
+            self._transport.write(start + body)
+        self._advance()
 
-    def advance(self) -> None:
+    def _advance(self) -> None:
         """Writes more of the reply, and moves on to the next request once this one is finished.
 
-        A request is finished when its body has been read and its reply has been sent. Call this
-        after `respond`.
+        A request is finished when its body has been read and its reply has been sent.
         """
         if not self._transport or self._transport.is_closing():
             return
@@ -163,7 +151,7 @@ class Connection(asyncio.Protocol):
         """Goes on with the reply, now that what was written has been sent. asyncio calls it."""
         self._is_blocked = False
         # This may be called from within a write, so the next write must wait.
-        asyncio.get_running_loop().call_soon(self.advance)
+        asyncio.get_running_loop().call_soon(self._advance)
 
     def data_received(self, data: bytes) -> None:
         """Parses the bytes that have arrived, and refuses them if they are not valid HTTP."""
@@ -186,16 +174,23 @@ class Connection(asyncio.Protocol):
     def on_url(self, part: bytes) -> None:
         """Collects a part of the request's path."""
         self._incoming.path += part
+        self._incoming.size += len(part)
 
     def on_header(self, name: bytes, value: bytes) -> None:
         """Collects one of the request's headers."""
-        self._incoming.headers[name.lower()] = value
+        head, name = self._incoming, name.lower()
+        head.size += len(name) + len(value)
+        if name not in head.headers:
+            head.headers[name] = value
+        elif head.size <= HEAD_BYTES:  # Past the limit, joining would take quadratic time.
+            head.headers[name] += b", " + value
 
     def on_headers_complete(self) -> None:
         """Checks the head's size, and begins its request, or queues it behind the current one."""
         head, parser, self._head_bytes = self._incoming, self._parser, 0
         head.method, head.keeps_alive = parser.get_method(), parser.should_keep_alive()
-        _check_head(len(head.path) + sum(map(len, head.headers.values())))
+        head.is_http_1_0 = parser.get_http_version() == "1.0"
+        head.check()
         self._is_upgrading = parser.should_upgrade()
         if self._is_upgrading:
             return
@@ -217,7 +212,8 @@ class Connection(asyncio.Protocol):
         """Tells the handler that the body is whole, or postpones that with its request."""
         if self._is_upgrading:
             return
-        self._incoming.headers.clear()  # Trailers are no part of the next request.
+        if self._incoming.size:  # Trailers are no part of the next request.
+            self._incoming = RequestHead()
         if self._backlog:
             self._postpone(self._finish)
         else:
@@ -229,7 +225,7 @@ class Connection(asyncio.Protocol):
         After an offer to upgrade, it returns the bytes to parse again.
         """
         if self._head_bytes > 8 * HEAD_BYTES:  # The parser would gather a header without end.
-            _check_head(self._head_bytes)
+            raise HeadTooLargeError
         self._head_bytes += len(data)
         try:
             self._parser.feed_data(data)
@@ -244,7 +240,7 @@ class Connection(asyncio.Protocol):
         """
         self._head, self._has_body, self._has_replied = head, False, False
         self.hang_up_at = time.monotonic() + timeouts.TRANSFER_SECONDS
-        if b"expect" not in head.headers:
+        if b"expect" not in head.headers or not head.expects_continue:
             self._handler = self._owner.open(self, head)
             return
         # After an early refusal, there is no telling whether the body will come.
@@ -264,7 +260,7 @@ class Connection(asyncio.Protocol):
         """Marks the current request's body as whole, and has the handler serve it if it has not."""
         self._has_body = True
         if self._has_replied:
-            self.advance()
+            self._advance()
         elif self._handler:
             self.hang_up_at = math.inf
             self._handler.finish()
@@ -288,7 +284,7 @@ class Connection(asyncio.Protocol):
         """Releases the current request's handler, if there is one."""
         handler, self._handler = self._handler, None
         if handler:
-            handler.cancel()
+            handler.leave()
 
     def _without_upgrade(self) -> bytes:
         """Starts a new parser, and returns the request's head without its Upgrade header.
@@ -301,7 +297,7 @@ class Connection(asyncio.Protocol):
             raise InvalidRequestError("this server is no proxy, so it refuses CONNECT")
         kept = [b"%s: %s" % item for item in head.headers.items() if item[0] != b"upgrade"]
         self._parser = httptools.HttpRequestParser(self)
-        start = b"%s %s HTTP/1.1" % (head.method, head.path)
+        start = b"%s %s HTTP/1.%d" % (head.method, head.path, not head.is_http_1_0)
         return b"\r\n".join([start, *kept, b"", b""])
 
     def _refuse_and_close(self, error: BoxScoreError) -> None:
@@ -322,17 +318,18 @@ class Connection(asyncio.Protocol):
         if self._handler and not self._has_body and not self._has_replied:
             self._handler.fail(error)
         self._has_body = True
-        self.advance()
-
-
-def _check_head(size: int) -> None:
-    """Raises `TooLargeError` if a request's path and headers have more than HEAD_BYTES."""
-    limits.require_within(HEAD_BYTES, size, "bytes of headers", "send fewer or shorter headers")
+        self._advance()
 
 
 @lru_cache
-def _start_of_reply(status: int, keeps_alive: bool, *headers: tuple[str, str]) -> bytes:
-    """Returns a reply's status line and headers, without Content-Length and the blank line."""
+def _start_of_reply(
+    status: int, keeps_alive: bool, second: int, *headers: tuple[str, str]
+) -> bytes:
+    """Returns a reply's status line and headers, without Content-Length and the blank line.
+
+    `second` is the Unix time for the header Date.
+    """
     connection = "Connection", "keep-alive" if keeps_alive else "close"
-    lines = "".join(f"{name}: {value}\r\n" for name, value in (connection, *headers))
+    date = "Date", formatdate(second, usegmt=True)
+    lines = "".join(f"{name}: {value}\r\n" for name, value in (connection, date, *headers))
     return f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\n{lines}".encode("latin-1")

@@ -10,12 +10,14 @@ import msgspec
 from boxscore.errors import BoxScoreError, InvalidRequestError
 from boxscore_server.fronts.access import require_token
 from boxscore_server.fronts.http import openapi
-from boxscore_server.fronts.http.connection import Connection, Handler, RequestHead
-from boxscore_server.fronts.http.handlers import JSON, JsonExchange, PlainHandler, Reply, failure
+from boxscore_server.fronts.http.connection import Connection, Handler
+from boxscore_server.fronts.http.handlers import JSON, JsonHandler, PlainHandler, Reply, failure
+from boxscore_server.fronts.http.head import RequestHead
 from boxscore_server.fronts.http.listener import Listener
 from boxscore_server.fronts.http.operations import OPERATIONS
 from boxscore_server.fronts.http.origins import Origins
 from boxscore_server.service.health import READY
+from boxscore_server.service.intake import Intake
 from boxscore_server.service.service import Service
 
 PAGE = Path(__file__).with_name("page")
@@ -31,9 +33,11 @@ PAGE_HEADERS = {
 class HttpFront:
     """The HTTP port: it routes each request to the JSON API, the page, /metrics or /healthz."""
 
-    def __init__(self, service: Service, max_connections: int, metrics: Callable[[], bytes]):
+    def __init__(
+        self, service: Service, intake: Intake, max_connections: int, metrics: Callable[[], bytes]
+    ) -> None:
         """Loads the page and sets up the routes. `metrics` returns the body of /metrics."""
-        self._service = service
+        self._service, self._intake = service, intake
         self._origins = Origins(service.settings)
         description = msgspec.json.encode(openapi.describe(bool(service.settings.token)))
         self._resources: dict[str, Callable[[], Reply]] = {
@@ -50,7 +54,7 @@ class HttpFront:
             headers = PAGE_HEADERS | {"Content-Type": types[file.suffix]}
             self._resources[path] = partial(Reply, 200, file.read_bytes(), headers)
         listener = Listener(service, max_connections, self._open)
-        self.start, self.stop = listener.start, listener.stop
+        self.start, self.drain, self.stop = listener.start, listener.drain, listener.stop
         service.telemetry.add_front("http", OPERATIONS, listener.connections.__len__)
 
     def announce_grpc(self, port: int) -> None:
@@ -67,16 +71,16 @@ class HttpFront:
             path = "/" + "".join(path.split("/", 3)[3:])
         if head.method != b"POST" or path not in OPERATIONS:
             return PlainHandler(connection, partial(self._get, path, head))
-        exchange = JsonExchange(path, OPERATIONS[path].read_request, self._service, connection)
+        handler = JsonHandler(path, self._service, self._intake, connection)
         try:
             if b"origin" in head.headers:
-                exchange.headers = JSON | self._origins.headers_for(head)
+                handler.headers = JSON | self._origins.headers_for(head)
             if token := self._service.settings.token:
                 require_token(token, head.text(b"authorization"))
-            exchange.expect(head)
+            handler.expect(head)
         except BoxScoreError as error:
-            exchange.fail(error)
-        return exchange
+            handler.fail(error)
+        return handler
 
     def _get(self, path: str, head: RequestHead) -> Reply:
         """Returns the reply to a request that runs no job: a resource, a preflight, 404 or 405."""

@@ -10,11 +10,12 @@ import msgspec
 
 from boxscore import errors
 from boxscore.core import limits
-from boxscore.wire import framing
-from boxscore.wire.codec import ReadRequest, SomeResult
 from boxscore_server.fronts.http import bodies
-from boxscore_server.fronts.http.connection import Connection, RequestHead
-from boxscore_server.service.exchange import Exchange
+from boxscore_server.fronts.http.connection import Connection
+from boxscore_server.fronts.http.head import RequestHead
+from boxscore_server.fronts.http.operations import OPERATIONS
+from boxscore_server.service.caller import Caller
+from boxscore_server.service.intake import Intake
 from boxscore_server.service.service import Service
 
 JSON = {"Content-Type": "application/json"}
@@ -48,53 +49,53 @@ class PlainHandler:
         """Makes the reply and sends it, or sends the error that making it raised."""
         try:
             self._connection.respond(*self._reply())
-            self._connection.advance()
         except errors.BoxScoreError as error:
             self.fail(error)
 
     def fail(self, error: errors.BoxScoreError) -> None:
         """Sends the error as JSON."""
         self._connection.respond(*failure(error, JSON))
-        self._connection.advance()
 
-    def cancel(self) -> None:
+    def leave(self) -> None:
         """Does nothing, because this handler holds nothing to release."""
 
 
-class JsonExchange(Exchange):
-    """The handler of one POST to the JSON API, which gathers its body and then runs it as a job."""
+class UnknownCodingError(errors.InvalidRequestError):
+    """A request's body is compressed in a way that the server cannot undo."""
 
-    __slots__ = ("_body", "_connection", "_decompressor", "_read_request", "_size", "headers")
+    http_status = 415
+
+
+class JsonHandler(Caller):
+    """The handler of one POST to the JSON API, which gathers its body and then runs it as a job."""
 
     LOOP_REQUEST_BYTES, LOOP_REPLY_BYTES = 1 << 16, 1 << 17
 
-    def __init__(
-        self,
-        path: str,
-        read_request: ReadRequest[SomeResult],
-        service: Service,
-        connection: Connection,
-    ) -> None:
-        super().__init__(service, path, math.inf)
-        self._read_request, self._connection = read_request, connection
+    headers: Mapping[str, str] = JSON
+    """The headers of the reply, to which the front adds those for CORS."""
+    _decompressor: "zlib._Decompress | None" = None
+
+    def __init__(self, path: str, service: Service, intake: Intake, connection: Connection) -> None:
+        self.service, self.budget = service, service.budget
+        self.method, self.started, self.is_waiting = path, time.monotonic(), True
+        self._intake, self._connection = intake, connection
         self._body: list[bytes] = []
         self._size = 0
         """The bytes of the body so far, after decompression."""
-        self._decompressor: zlib._Decompress | None = None
-        self.headers: Mapping[str, str] = JSON
-        """The headers of the reply, to which the front adds those for CORS."""
 
     def expect(self, head: RequestHead) -> None:
         """Prepares for the body.
 
         Raises if the headers give too large a size or an unknown encoding.
         """
-        _check_size(int(head.headers.get(b"content-length", 0)))
-        encoding = head.headers.get(b"content-encoding", b"identity").lower()
-        if encoding in (b"gzip", b"deflate"):
-            self._decompressor = zlib.decompressobj(_GZIP_OR_ZLIB)
-        elif encoding != b"identity":
-            raise errors.InvalidRequestError("Content-Encoding must be gzip, deflate or absent")
+        if (size := int(head.headers.get(b"content-length", 0))) > limits.JSON_BYTES:
+            _refuse_size(size)
+        if b"content-encoding" in head.headers:
+            encoding = head.text(b"content-encoding").lower()
+            if encoding in ("gzip", "x-gzip", "deflate"):
+                self._decompressor = zlib.decompressobj(_GZIP_OR_ZLIB)
+            elif encoding not in ("identity", ""):
+                raise UnknownCodingError("Content-Encoding must be gzip, deflate or absent")
 
     def add_body(self, chunk: bytes) -> None:
         """Decompresses and keeps a chunk of the body, or refuses the request if it is too large."""
@@ -105,40 +106,41 @@ class JsonExchange(Exchange):
                     raise zlib.error("more follows its end")
             self._body.append(chunk)
             self._size += len(chunk)
-            _check_size(self._size)
-            self.reservation.add(len(chunk))
-            self.reservation.wait_for_caller(self._hang_up)
+            if self._size > limits.JSON_BYTES:
+                _refuse_size(self._size)
+            self.reserve(len(chunk))
+            if self.held:
+                self.wait_for_transfer()
         except zlib.error as error:
             self.fail(errors.InvalidRequestError(f"the body cannot be decompressed: {error}"))
         except errors.BoxScoreError as error:
             self.fail(error)
 
     def finish(self) -> None:
-        """Decodes the whole body, and queues its job."""
+        """Passes the whole body on, to be decoded and run."""
+        if self._decompressor and not self._decompressor.eof:
+            self.fail(errors.InvalidRequestError("the body cannot be decompressed: it is cut off"))
+            return
         body, self._body = b"".join(self._body), []
-        self.reservation.stop_waiting()
+        if self.held:
+            self.stop_waiting()
         self.deadline = time.monotonic() + QUEUE_SECONDS
-        self.start(self._read_request, body, len(body))
+        self._intake.take(self, OPERATIONS[self.method].read_request, body, len(body))
 
-    def send(self, reply: framing.Parts) -> None:
+    def reply(self, message: bytes) -> None:
         """Starts to send the JSON reply, with the status 200."""
-        self._connection.respond(200, framing.join(reply), self.headers)
-        self.reservation.wait_for_caller(self._hang_up)
+        if self.held:
+            self.wait_for_transfer()
+        self._connection.respond(200, message, self.headers)
 
-    def succeed(self, reply: framing.Parts) -> None:
-        """Sends the reply, counts the request as OK, and lets the connection move on."""
-        super().succeed(reply)
-        self._connection.advance()
-
-    def send_error(self, error: errors.BoxScoreError) -> None:
-        """Sends the error as JSON, and lets the connection move on."""
+    def refuse(self, error: errors.BoxScoreError) -> None:
+        """Sends the error as JSON."""
         self._body = []
         self._connection.respond(*failure(error, self.headers))
-        self._connection.advance()
 
-    def _hang_up(self) -> None:
+    def hang_up(self) -> None:
         """Cuts off a caller that is too slow to send or to read, and counts that in the metrics."""
-        self._service.telemetry.hang_ups.labels("http").inc()
+        self.service.telemetry.hang_ups.labels("http").inc()
         self._connection.hang_up()
 
 
@@ -151,10 +153,12 @@ def failure(error: errors.BoxScoreError, headers: Mapping[str, str]) -> Reply:
         headers["Retry-After"] = str(max(1, math.ceil(error.retry_after)))
     if isinstance(error, errors.AuthenticationError):
         headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, UnknownCodingError):
+        headers["Accept-Encoding"] = "gzip, deflate"
     return Reply(error.http_status, msgspec.json.encode(bodies.ErrorResponse(body)), headers)
 
 
-def _check_size(size: int) -> None:
-    """Raises `TooLargeError` if a JSON body of `size` bytes is over the limit."""
+def _refuse_size(size: int) -> None:
+    """Raises `TooLargeError` for a JSON body of `size` bytes, which is over the limit."""
     advice = "send fewer boxes in a request, or use gRPC"
     limits.require_within(limits.JSON_BYTES, size, "bytes of JSON", advice)

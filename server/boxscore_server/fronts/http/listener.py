@@ -9,12 +9,15 @@ import time
 from collections.abc import Callable
 from itertools import chain
 
-from boxscore_server.fronts.http.connection import Connection, Handler, RequestHead
+from boxscore_server.fronts.http.connection import Connection, Handler
+from boxscore_server.fronts.http.head import RequestHead
 from boxscore_server.service.service import Service
 from boxscore_server.service.settings import Settings
 
 CHECK_SECONDS = 0.5
 """How often the connections are checked for slow and idle callers."""
+LINGER_SECONDS = 0.5
+"""How long a stopping server keeps idle connections, in case a request is already on its way."""
 
 
 class Listener:
@@ -37,6 +40,7 @@ class Listener:
         self._sockets: list[socket.socket] = []
         self.connections: dict[Connection, asyncio.Task[None]] = {}
         """The open connections, the longest idle first, each with the task that sets it up."""
+        self.is_closing = False
 
     def start(self) -> int:
         """Starts to listen, and returns the port."""
@@ -45,13 +49,18 @@ class Listener:
         self._check()
         return int(self._sockets[0].getsockname()[1])
 
+    async def drain(self) -> None:
+        """Sends callers elsewhere, and returns when every request has been answered."""
+        self._stop_listening()
+        linger_until = time.monotonic() + LINGER_SECONDS
+        while self._is_busy() or (self.connections and time.monotonic() < linger_until):
+            await asyncio.sleep(0.01)
+
     async def stop(self, grace: float) -> None:
         """Stops listening, and waits up to `grace` seconds for the requests in progress."""
-        while self._sockets:
-            with self._sockets.pop() as listening:
-                self._loop.remove_reader(listening)
+        self._stop_listening()
         deadline = time.monotonic() + grace
-        while any(each.is_busy for each in self.connections) and time.monotonic() < deadline:
+        while self._is_busy() and time.monotonic() < deadline:
             await asyncio.sleep(0.01)
 
     def open(self, connection: Connection, head: RequestHead) -> Handler:
@@ -64,8 +73,22 @@ class Listener:
         """Drops a connection that has closed."""
         self.connections.pop(connection, None)
 
-    def _accept(self, listening: socket.socket) -> None:
-        """Accepts one connection.
+    def _is_busy(self) -> bool:
+        """Says whether any connection has a request in progress."""
+        return any(connection.is_busy for connection in self.connections)
+
+    def _stop_listening(self) -> None:
+        """Closes the port, and has each connection end after its next reply."""
+        self.is_closing = True
+        while self._sockets:
+            with self._sockets.pop() as listening:
+                self._loop.remove_reader(listening)
+                # Closing would reset the connections that wait to be accepted.
+                while self._accept(listening):
+                    pass
+
+    def _accept(self, listening: socket.socket) -> bool:
+        """Accepts one connection, and says whether there was one.
 
         At the limit, it hangs up on the idlest, or else refuses the new.
         """
@@ -74,16 +97,17 @@ class Listener:
         except OSError as error:
             if error.errno in (errno.EMFILE, errno.ENFILE):  # `_check` resumes accepting.
                 self._loop.remove_reader(listening)
-            return
+            return False
         if len(self.connections) >= self._max_connections:
             idle = (each for each in self.connections if not each.is_busy)
             slow = (each for each in self.connections if each.hang_up_at < math.inf)
             if (idlest := next(chain(idle, slow), None)) is None:
                 accepted.close()
-                return
+                return True
             self._hang_up(idlest)
         connection = Connection(self)
         self.connections[connection] = self._loop.create_task(self._set_up(connection, accepted))
+        return True
 
     async def _set_up(self, connection: Connection, accepted: socket.socket) -> None:
         """Attaches the connection to its socket, with a TLS handshake if the server uses TLS."""

@@ -15,6 +15,8 @@ FAILURES = {
     "401": "The bearer token is missing or wrong",
     "403": "The page's origin is not listed",
     "413": "The request is past a limit",
+    "415": "The body has a Content-Encoding other than gzip or deflate",
+    "431": "The headers are too long",
     "500": "The server failed",
     "503": "The server is not ready, or its queue is full; see Retry-After",
     "504": "The request took too long",

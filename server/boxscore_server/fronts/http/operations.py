@@ -1,9 +1,10 @@
 """The JSON API: each operation turns a body into a job, and a result into a reply."""
 
 import re
+import struct
 from collections.abc import Sequence
-from functools import partial
-from itertools import chain
+from functools import lru_cache, partial
+from itertools import accumulate, pairwise, starmap
 from types import GenericAlias
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,16 +12,18 @@ import msgspec
 import numpy as np
 
 from boxscore.core.criteria import CompareOptions, Criteria
-from boxscore.core.jobs import MatrixJob, ScoreJob
+from boxscore.core.jobs import MatrixJob
 from boxscore.core.layouts import width_of
 from boxscore.core.nms import nms_job, nms_options
-from boxscore.core.options import matrix_options, score_options
+from boxscore.core.options import ScoreOptions, matrix_options, score_options
 from boxscore.core.results import Matching, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, require_2d
 from boxscore.errors import InvalidRequestError
+from boxscore.wire.boxes import Form
 from boxscore.wire.codec import ReadRequest, Request
 from boxscore.wire.framing import Data, Parts
+from boxscore.wire.pairs import Pairs
 from boxscore.wire.unpacked_compare import UnpackedComparison
 from boxscore_server.fronts.http import bodies, slices
 
@@ -31,6 +34,7 @@ _BOXES: dict[int, msgspec.json.Decoder[Sequence[Sequence[float]]]] = {
     for width in map(width_of, BOX_FORMATS)
 }
 """The decoder of a list of boxes, by how many numbers each box has."""
+_PACK_BOX = {width: struct.Struct(f"{width}d").pack for width in _BOXES}
 _ANNOTATIONS = msgspec.json.Decoder(list[bodies.Annotation])
 _ONE_BOX = re.compile(rb"\[\s*[-\d]")
 """The pattern of the start of a list of numbers, which is one box and not a list of boxes."""
@@ -49,13 +53,22 @@ class Operation(NamedTuple):
     """The types that a successful reply may have."""
 
 
-def read_score(data: Data) -> Request[ScoreResult]:
-    """Decodes the body of /v1/score into its job and the writer of its reply."""
+def read_score(data: Data) -> Pairs:
+    """Decodes the body of /v1/score."""
     body = _decode(data, bodies.ScoreRequest)
-    fields = body.metrics, body.losses, body.gradients, body.on_invalid, body.nwd_scale
-    options = score_options(body.format, *fields, body.good_from, body.excellent_from)
-    job = ScoreJob(options, *_sides(body))
-    return Request(job, _write_score)
+    form = _score_form(
+        body.format,
+        body.metrics,
+        body.losses,
+        body.gradients,
+        body.on_invalid,
+        body.nwd_scale,
+        body.good_from,
+        body.excellent_from,
+    )
+    width = form.row_type.shape[0]
+    pred, target = _doubles(body.pred, "pred", width), _doubles(body.target, "target", width)
+    return Pairs(form, pred, target, _write_scores)
 
 
 def read_matrix(data: Data) -> Request[Floats | SparseScores]:
@@ -63,7 +76,9 @@ def read_matrix(data: Data) -> Request[Floats | SparseScores]:
     body = _decode(data, bodies.MatrixRequest)
     fields = body.metric, body.on_invalid, body.nwd_scale, body.threshold, body.top_k
     options = matrix_options(body.format, *fields)
-    return Request(MatrixJob(options, *_sides(body)), _write_matrix)
+    width = width_of(body.format)
+    pred, target = _boxes(body.pred, "pred", width), _boxes(body.target, "target", width)
+    return Request(MatrixJob(options, pred, target), _write_matrix)
 
 
 def read_nms(data: Data) -> Request[Indices]:
@@ -120,11 +135,37 @@ OPERATIONS = {
 """The JSON API by path. The HTTP front routes by it, and the OpenAPI description lists it."""
 
 
-def _write_score(result: ScoreResult) -> Parts:
-    """Encodes the scores, losses, grades and any gradients as JSON."""
-    return slices.encode(
-        result.as_dict(lists=result.values.size + len(result) <= slices.SLICE_NUMBERS)
-    )
+@lru_cache(maxsize=256)
+def _score_form(box_format: str, *options: Any) -> Form[ScoreOptions]:  # type: ignore[explicit-any]
+    """Validates the arguments of `score_options`, and returns one form for all that are equal."""
+    checked = score_options(box_format, *options)
+    return Form(checked, np.dtype((np.float64, width_of(box_format))), is_packed=False)
+
+
+def _write_scores(result: ScoreResult, sizes: Sequence[int]) -> list[Parts]:
+    """Encodes the scores, losses, grades and any gradients of each run of `sizes` pairs as JSON."""
+    # Python lists are faster to cut and to encode, but a long one would stall the event loop.
+    is_short = len(sizes) > 1 or result.values.size + len(result) <= slices.SLICE_NUMBERS
+    bounds = list(pairwise(accumulate(sizes, initial=0)))
+    whole = result.as_dict(lists=is_short)
+    if len(sizes) == 1:
+        return [slices.encode(whole)]
+    replies = _cut(whole, bounds)
+    if "invalid" in whole:  # These are indices, which count from each request's first pair.
+        for reply, part in zip(replies, result.split(sizes), strict=True):
+            reply["invalid"] = part.invalid
+    return list(map(slices.encode, replies))
+
+
+def _cut(columns: Any, bounds: list[tuple[int, int]]) -> list[Any]:  # type: ignore[explicit-any]
+    """Cuts a list, or all the lists in nested dictionaries, at each (start, stop) of `bounds`."""
+    if not isinstance(columns, dict):
+        return [columns[start:stop] for start, stop in bounds]
+    runs: list[dict[str, object]] = [{} for _ in bounds]
+    for name, column in columns.items():
+        for run, cell in zip(runs, _cut(column, bounds), strict=True):
+            run[name] = cell
+    return runs
 
 
 def _write_matrix(result: Floats | SparseScores) -> Parts:
@@ -150,22 +191,21 @@ def _decode(data: Data, body_type: type[Body]) -> Body:
         raise InvalidRequestError("bad JSON body: it is nested too deeply") from None
 
 
-def _sides(body: bodies.ScoreRequest | bodies.MatrixRequest) -> tuple[Floats, Floats]:
-    """Decodes the body's predictions and targets into float64 arrays, with a row for each box."""
-    width = width_of(body.format)
-    return _boxes(body.pred, "pred", width), _boxes(body.target, "target", width)
-
-
 def _boxes(raw: msgspec.Raw, side: str, width: int) -> Floats:
     """Decodes the JSON of one box or a list of boxes into N×width. Errors call it by `side`."""
+    return np.frombuffer(_doubles(raw, side, width)).reshape(-1, width)
+
+
+def _doubles(raw: msgspec.Raw, side: str, width: int) -> bytes:
+    """Does the work of `_boxes`, and returns the bytes of the array."""
     if _ONE_BOX.match(raw):
         raw = msgspec.Raw(b"[" + memoryview(raw) + b"]")
     decode = _BOXES[width].decode
     if len(raw) <= slices.SLICE_BYTES:
-        return _as_table(slices.decode_short(raw, decode, side), width)
-    return np.concatenate([_as_table(rows, width) for rows in slices.decode(raw, decode, side)])
+        return _pack(slices.decode_short(raw, decode, side), width)
+    return b"".join([_pack(rows, width) for rows in slices.decode(raw, decode, side)])
 
 
-def _as_table(rows: Sequence[Sequence[float]], width: int) -> Floats:
-    """Copies N rows of `width` numbers into a float64 array."""
-    return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)
+def _pack(rows: Sequence[Sequence[float]], width: int) -> bytes:
+    """Returns the bytes of rows of `width` numbers, as float64."""
+    return b"".join(starmap(_PACK_BOX[width], rows))

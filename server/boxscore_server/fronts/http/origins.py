@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from boxscore.errors import BoxScoreError
-from boxscore_server.fronts.http.connection import RequestHead
+from boxscore_server.fronts.http.head import RequestHead
 from boxscore_server.service.settings import Settings
 
 MAX_LOGGED = 100
@@ -40,7 +40,8 @@ class Origins:
         if origin.lower() in self._listed or "*" in self._listed:
             return {
                 "Access-Control-Allow-Origin": origin if "*" not in self._listed else "*",
-                "Access-Control-Allow-Headers": "Authorization, Content-Type",
+                # A listed page may send any header, such as Content-Encoding or traceparent.
+                "Access-Control-Allow-Headers": head.text(b"access-control-request-headers"),
                 "Access-Control-Allow-Methods": "POST",
                 "Access-Control-Expose-Headers": "Retry-After",
                 "Access-Control-Max-Age": "600",
