@@ -218,3 +218,18 @@ def test_an_origin_with_no_scheme_stops_the_start():
 )
 def test_a_name_that_a_stranger_could_own_is_not_taken_for_ours(server, host, status):
     assert status_for(server, f"http://{host}", host) == status
+
+
+def test_a_browser_on_a_listed_origin_may_send_gzip_and_traceparent(server, browser):
+    post_from_page = """async ([url, bytes]) => {
+        const headers = {
+            "Content-Type": "application/json",
+            "Content-Encoding": "gzip",
+            traceparent: `00-${"1".repeat(32)}-${"1".repeat(16)}-01`,
+        };
+        return (await fetch(url, {method: "POST", headers, body: new Uint8Array(bytes)})).json();
+    }"""
+    with Server(f"--cors-origins={server.url}") as other, browser.new_page() as page:
+        page.goto(f"{server.url}/healthz")
+        sent = [f"{other.url}/v1/score", list(gzip.compress(body()))]
+        assert page.evaluate(post_from_page, sent)["scores"]["iou"] == [0.5]

@@ -33,10 +33,17 @@ class Pairs:
         self, form: Form[ScoreOptions], pred: Data, target: Data, write_replies: WriteReplies
     ) -> None:
         """Takes the bytes of each side's boxes, which are laid out as the form says."""
+        row_bytes = form.row_type.itemsize
+        size, spare_bytes = divmod(max(len(pred), len(target)), row_bytes)
+        is_small = not spare_bytes and size <= _most_merged(form)
+        if is_small and len(pred) != len(target) and min(len(pred), len(target)) == row_bytes:
+            # A single box is scored against each box of the other side.
+            pred, target = (
+                bytes(pred) * (len(target) // row_bytes),
+                bytes(target) * (len(pred) // row_bytes),
+            )
         self.form, self.pred, self.target, self.write_replies = form, pred, target, write_replies
-        size, spare_bytes = divmod(len(pred), form.row_type.itemsize)
-        can_merge = len(pred) == len(target) and not spare_bytes and size <= _most_merged(form)
-        self.merged_size = size if can_merge else 0
+        self.merged_size = size if is_small and len(pred) == len(target) else 0
         """The pairs that the request adds to others of the same form, or 0 if it must run alone."""
 
 

@@ -29,12 +29,14 @@ from boxscore_server.fronts.http import bodies, slices
 
 Body = TypeVar("Body", bound=msgspec.Struct)
 
-_BOXES: dict[int, msgspec.json.Decoder[Sequence[Sequence[float]]]] = {
-    width: msgspec.json.Decoder(GenericAlias(list, GenericAlias(tuple, (float,) * width)))
+_BOXES = {
+    width: (
+        msgspec.json.Decoder(GenericAlias(list, GenericAlias(tuple, (float,) * width))).decode,
+        struct.Struct(f"{width}d").pack,
+    )
     for width in map(width_of, BOX_FORMATS)
 }
-"""The decoder of a list of boxes, by how many numbers each box has."""
-_PACK_BOX = {width: struct.Struct(f"{width}d").pack for width in _BOXES}
+"""The functions that decode a list of boxes and that pack one box, by the numbers in a box."""
 _ANNOTATIONS = msgspec.json.Decoder(list[bodies.Annotation])
 _ONE_BOX = re.compile(rb"\[\s*[-\d]")
 """The pattern of the start of a list of numbers, which is one box and not a list of boxes."""
@@ -198,14 +200,12 @@ def _boxes(raw: msgspec.Raw, side: str, width: int) -> Floats:
 
 def _doubles(raw: msgspec.Raw, side: str, width: int) -> bytes:
     """Does the work of `_boxes`, and returns the bytes of the array."""
-    if _ONE_BOX.match(raw):
-        raw = msgspec.Raw(b"[" + memoryview(raw) + b"]")
-    decode = _BOXES[width].decode
+    decode, pack = _BOXES[width]
     if len(raw) <= slices.SLICE_BYTES:
-        return _pack(slices.decode_short(raw, decode, side), width)
-    return b"".join([_pack(rows, width) for rows in slices.decode(raw, decode, side)])
-
-
-def _pack(rows: Sequence[Sequence[float]], width: int) -> bytes:
-    """Returns the bytes of rows of `width` numbers, as float64."""
-    return b"".join(starmap(_PACK_BOX[width], rows))
+        try:
+            return b"".join(starmap(pack, decode(raw)))
+        except slices.UNREADABLE:
+            pass  # It is a single box, or else the general reading below will name the fault.
+    if _ONE_BOX.match(raw):
+        return _doubles(msgspec.Raw(b"[" + memoryview(raw) + b"]"), side, width)
+    return b"".join([b"".join(starmap(pack, rows)) for rows in slices.decode(raw, decode, side)])

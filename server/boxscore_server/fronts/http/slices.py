@@ -24,7 +24,8 @@ SLICE_BYTES = 1 << 15
 SLICE_NUMBERS = 1 << 12
 """The most numbers that are encoded in one call."""
 
-_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+"""The errors that msgspec raises for JSON that it cannot decode."""
 _PATH = re.compile(r" - at `\$\[(\d+)\](.*)`")
 """The pattern of the place that ends a msgspec error: the item's index, and the path within it."""
 
@@ -45,18 +46,8 @@ def decode(
                 count += len(items)
             rest = leading.rest
         yield decode_list(b"".join((text[:1], text[rest:])))
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         raise InvalidRequestError(_with_place(str(error), name, count)) from None
-
-
-def decode_short(
-    raw: msgspec.Raw, decode_list: Callable[[msgspec.Raw], Sequence[Item]], name: str
-) -> Sequence[Item]:
-    """Decodes a short JSON list in one call, with the same errors as `decode`."""
-    try:
-        return decode_list(raw)
-    except _UNREADABLE as error:
-        raise InvalidRequestError(_with_place(str(error), name, 0)) from None
 
 
 def encode(reply: Mapping[str, object]) -> Parts:
