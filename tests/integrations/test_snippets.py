@@ -102,7 +102,7 @@ def test_cvat_exports_to_findings(tmp_path):
                   </image>
                 </annotations>""",
             )
-    shell(blocks("CVAT")["sh"], tmp_path)
+    shell(blocks("Labeling tools")["sh"], tmp_path)
     _, finding = (tmp_path / "findings.csv").read_text().splitlines()
     assert {"street.jpg", "wrong_label", "bus", "car"} <= set(finding.split(","))
     assert "street.jpg" in (tmp_path / "report.html").read_text()
