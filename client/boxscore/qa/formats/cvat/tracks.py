@@ -129,11 +129,8 @@ class Tracks:
         return f"{self._source}, track {self._ids[track]}, frame {self._frame_of_box[box]}"
 
     def ids(self) -> Categorical:
-        """Returns each <box>'s track id. A track that has none gets the lowest unused number."""
-        given = [integer_or_text(id) if id else None for id in self._ids]
-        taken = set(given)
-        unused = (number for number in count() if number not in taken)
-        values, codes = encode_values([next(unused) if id is None else id for id in given])
+        """Returns each <box>'s track id."""
+        values, codes = encode_values(track_ids(self._ids))
         return Categorical(values, codes.repeat(self._box_counts))
 
     def carried_on(self, attribute: Categorical) -> Categorical:
@@ -220,6 +217,14 @@ class Tracks:
             is_kept[numbers.searchsorted(before, "right") : numbers.searchsorted(after)] = False
         self.deleted_frames += int((~is_kept).sum())
         return numbers[is_kept]
+
+
+def track_ids(texts: list[str | None]) -> list[int | str]:
+    """Reads the ids of a file's tracks. A track that has none gets the lowest unused number."""
+    given = [integer_or_text(id) if id else None for id in texts]
+    taken = set(given)
+    unused = (number for number in count() if number not in taken)
+    return [next(unused) if id is None else id for id in given]
 
 
 def _have_shapes_within(gaps: list[_Gap], drawn_on: Indices) -> Mask:
