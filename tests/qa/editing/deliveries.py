@@ -6,6 +6,8 @@ import random
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
+from tests.qa.scenes import set_of
+
 WIDTH, HEIGHT = 640, 400
 CLASSES = ["person", "car", 'a & <b> "c": [d]', "=1+1", "猫"]
 COLOURS = ["red", "blue", "a; b & <c>", "@home", "007"]
@@ -247,3 +249,15 @@ def rewrite(path, change, delimiter=","):
         writer = csv.DictWriter(file, list(rows[0]), delimiter=delimiter)
         writer.writeheader()
         writer.writerows(change(rows))
+
+
+def sized_set(*rows, **options):
+    sizes = dict.fromkeys([row[0] for row in rows], (200, 100))
+    return set_of(rows, sizes=sizes, **options)
+
+
+def replaced(text, *pairs):
+    for old, new in pairs:
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    return text.encode()

@@ -78,13 +78,33 @@ class Change:
     attributes: dict[str, object] = field(default_factory=dict)
     """The new values by the set's own names. None takes a value away."""
     track: int | str | None = None
+    """The track of a new box, or the one to which an id switch moves a box of the set."""
     confidence: float | None = None
     annotator: str | None = None
     """Whose work a new box is to be part of."""
     findings: list[int] = field(default_factory=list)
-    """The rows of the findings that ask for this change."""
+    """The rows of the findings that ask for this change, apart from id switches."""
+    attribute_findings: dict[str, int] = field(default_factory=dict)
+    """The row of the `wrong_attribute` finding, if any, that asks for each of `attributes`."""
     obstacle: str | None = None
     """Why the change cannot be made. An editor that sets this leaves the box as it is."""
+    declined: dict[int, str] = field(default_factory=dict)
+    """Why some of the findings cannot be applied, by their row, although the others can."""
+
+    @property
+    def changes_track(self) -> bool:
+        """Whether a box of the set goes to another track, which no obstacle prevents."""
+        return self.row is not None and self.track is not None
+
+    @property
+    def is_made(self) -> bool:
+        """Whether anything was done to the box. Ask after the editor has run."""
+        is_blocked = self.obstacle is not None or self.declined.keys() >= set(self.findings)
+        return self.changes_track or not is_blocked
+
+    def give_up(self, obstacle: str) -> None:
+        """Drops all of the change but the new track, which the box shares with many others."""
+        self.obstacle, self.box, self.label, self.attributes = obstacle, None, None, {}
 
     @property
     def is_rotated(self) -> bool:

@@ -39,6 +39,13 @@ class Labels:
         ]
         """What the findings call each of the set's classes."""
         self._index = Names(self.names)
+        self._renames = {
+            one.candidate_label: own.names[fit.dataset.boxes.label[fit.boxes[one.row]]]
+            for one in requests
+            if one.row in fit.boxes and not self._index.find(one.candidate_label)
+        }
+        """The set's name for each class that the findings give to its boxes, but that it lacks."""
+        self._given = {composed(old).strip() for old in options.new_class_names}
         self._listed: dict[str, str] = {}
         if (
             options.classes
@@ -63,6 +70,16 @@ class Labels:
         """Tells whether the class with this index has the number that a finding asks for."""
         number = request.class_number and whole_text(request.class_number)
         return self._is_numbered and self._ids is not None and str(self._ids[label]) == number
+
+    def lost_rename(self, request: Request) -> str | None:
+        """Returns the set's name for the class that a finding asks for, if no option gives it.
+
+        That is so if the comparison had --rename-classes, and this run lacks it.
+        """
+        if old := request.renamed_from:
+            return None if composed(old).strip() in self._given else old
+        # The findings of 0.2.0 do not say, but those on the set's own boxes may show it.
+        return self._renames.get(request.reference_label) if self._own.has_labels else None
 
     def wanted_by(self, request: Request) -> Label | None:
         """Returns the class that a finding asks for, or None if its number cannot be told."""

@@ -18,7 +18,8 @@ from boxscore.qa.editing.fitting import Fit
 from boxscore.qa.editing.labels import Labels
 from boxscore.qa.editing.repeats import find_repeated_work
 from boxscore.qa.editing.requests import ADDING, MOVING, REMOVING, Request, error_for
-from boxscore.qa.editing.tracks import assign_tracks
+from boxscore.qa.editing.switches import mend_switches
+from boxscore.qa.editing.tracks import TrackIds, assign_tracks
 from boxscore.qa.editing.values import Values
 from boxscore.qa.model.advice import CLASSES_OPTION
 from boxscore.qa.model.classes import UNLABELLED
@@ -30,7 +31,6 @@ _DOUBTS = {
     "unknown_class": "nothing says which class it should have",
     "repeated_id": "nothing says which of the two boxes is the track's",
     "jump": "the track stays off its course, and nothing says where it should be",
-    "id_switch": "nothing says on which frames the track's id should change",
 }
 """Why a kind of finding is left to a person. A jump is only if its track does not come back."""
 
@@ -52,6 +52,7 @@ class Plan:
         `attributes` are those that may be copied from the reference. `annotator` gets the boxes
         that are added to an image that nobody in a team did.
         """
+        self._switches = [one for one in requests if one.kind == "id_switch"]
         self._fit, self._options, self._criteria = fit, options, criteria
         self._labels, self._annotator = Labels(fit, requests, options), annotator
         self._copied = None if attributes is None else set(map(attribute_key, attributes))
@@ -77,8 +78,8 @@ class Plan:
             if doubt := self._add(one) if one.kind in ADDING else self._alter(one):
                 self.doubts[one.row] = doubt
         self._require_fit(chosen, self._spell_attributes())
-        changes = [one for one in self._existing.values() if one.findings]
-        assign_tracks(fit, self._added, {one.row or 0 for one in changes if one.is_removed})
+        self._assign_tracks(chosen)
+        changes = [one for one in self._existing.values() if one.findings or one.changes_track]
         repeats = find_repeated_work(fit, self._labels, chosen, self._added, changes, self._options)
         self._require_fit(chosen, repeats)
         confidences = fit.dataset.boxes.confidence
@@ -87,6 +88,17 @@ class Plan:
             for _, change in self._added:
                 change.confidence = sure
         return changes + [change for _, change in self._added]
+
+    def _assign_tracks(self, chosen: Sequence[Request]) -> None:
+        """Gives new ids to the boxes after each id switch, and then a track to each new box."""
+        fit, ids = self._fit, TrackIds(self._fit.dataset)
+        removed = {row for row, change in self._existing.items() if change.is_removed}
+        mended = mend_switches(fit, self._switches, {one.row for one in chosen}, removed, ids)
+        self.doubts |= mended.doubts
+        for row, track in mended.of_row.items():
+            image = int(fit.dataset.boxes.image[row])
+            self._existing.setdefault(row, Change(row, image)).track = track
+        assign_tracks(fit, self._added, removed, ids, mended)
 
     def _require_fit(self, chosen: Sequence[Request], misfits: dict[int, str]) -> None:
         """Raises for the first of the chosen findings that is among the `misfits`."""
@@ -152,6 +164,8 @@ class Plan:
         fit, kind = self._fit, request.kind
         if (row := fit.boxes.get(request.row)) is None:
             raise error_for(fit.saved, request, "its candidate_label is empty")
+        if kind == "id_switch":  # Those are planned together, once the boxes that stay are known.
+            return None
         if row not in self._existing:
             self._existing[row] = self._new_change(row, int(fit.dataset.boxes.image[row]), request)
         change = self._existing[row]
@@ -183,6 +197,12 @@ class Plan:
 
     def _label(self, request: Request) -> Label:
         """Returns the set's own class for the one that a finding asks for, or raises."""
+        if old := self._labels.lost_rename(request):
+            cause = (
+                f"the comparison renamed the class {old!r} to {request.reference_label!r}. Give "
+                "the same --rename-classes (rename_classes= in Python), or the same spec"
+            )
+            raise error_for(self._fit.saved, request, cause)
         if label := self._labels.wanted_by(request):
             return label
         cause = (
@@ -268,6 +288,8 @@ class Plan:
                     value = values.spelled(text)
                     if value is not None or change.row is not None:
                         change.attributes[names[key]] = value
+                    if request.kind == "wrong_attribute":
+                        change.attribute_findings[names[key]] = request.row
         return misfits
 
 

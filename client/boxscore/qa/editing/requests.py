@@ -9,6 +9,7 @@ import numpy as np
 from boxscore.core.columns import as_list
 from boxscore.core.wording import composed
 from boxscore.errors import AnnotationError
+from boxscore.qa.report.saved_columns import RENAMED_FROM
 from boxscore.qa.report.saved_findings import SavedFindings
 
 ADDING = ("missing", "gap")
@@ -44,6 +45,16 @@ class Request(NamedTuple):
     continued_track: str | None
     candidate_reading: str | None
 
+    @property
+    def reading(self) -> str:
+        """How the comparison read the set. It is empty if the finding does not say."""
+        return (self.candidate_reading or "").partition(RENAMED_FROM)[0]
+
+    @property
+    def renamed_from(self) -> str:
+        """The name that --rename-classes turned into `reference_label`, or else an empty text."""
+        return (self.candidate_reading or "").partition(RENAMED_FROM)[2]
+
 
 def requests_of(saved: SavedFindings) -> list[Request]:
     """Returns each finding once. A row that was pasted twice would otherwise add two boxes."""
@@ -61,7 +72,7 @@ def requests_of(saved: SavedFindings) -> list[Request]:
 
 def reading_of(requests: Sequence[Request]) -> str | None:
     """Returns how the comparison read the set, if a finding says. Those of 0.2.0 do not."""
-    return next((one.candidate_reading for one in requests if one.candidate_reading), None)
+    return next((one.reading for one in requests if one.reading), None)
 
 
 def error_for(saved: SavedFindings, request: Request, cause: str) -> AnnotationError:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,9 +12,53 @@ from boxscore.qa.editing.changes import Change
 from boxscore.qa.editing.fitting import Fit
 from boxscore.qa.editing.requests import Names, Request, whole_text
 from boxscore.qa.model.attributes import integer_or_text
+from boxscore.qa.model.dataset import Dataset
+
+TrackId: TypeAlias = int | str
 
 
-def assign_tracks(fit: Fit, added: Sequence[tuple[Request, Change]], removed: set[int]) -> None:
+class TrackIds:
+    """The track ids that a set has, and a supply of unused ones."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._ids = list(dataset.boxes.track.values) if dataset.boxes.track else []
+        self._names = Names(list(map(str, self._ids)))
+        numbers = (integer_or_text(str(one)) for one in self._ids)
+        self._unused = count(max((one for one in numbers if isinstance(one, int)), default=0) + 1)
+        self._type = int if all(isinstance(one, int) for one in self._ids) else str
+
+    def find(self, text: str | None) -> TrackId | None:
+        """Returns the set's id that a finding names, or None if the set has no such track."""
+        return next((self._ids[at] for at in self._names.find(text)), None)
+
+    def new(self) -> TrackId:
+        """Returns an id that no track has, of the type of the set's own."""
+        return self._type(next(self._unused))
+
+
+class MendedSwitches(NamedTuple):
+    """The ids that change when id switches are mended."""
+
+    of_row: dict[int, TrackId]
+    """The new id of each box that gets one, by the box's row in the set."""
+    of_object: dict[tuple[object, TrackId | None], TrackId]
+    """The id that replaces another on one object, by `object_of` and the old id."""
+    doubts: dict[int, str]
+    """Why each switch that is left to a person is, by the finding's row."""
+
+
+def object_of(request: Request) -> object:
+    """Returns a key that all findings on one track of the reference share, for one annotator."""
+    return request.sequence, request.annotator, request.reference_track or request.row
+
+
+def assign_tracks(
+    fit: Fit,
+    added: Sequence[tuple[Request, Change]],
+    removed: set[int],
+    ids: TrackIds,
+    mended: MendedSwitches,
+) -> None:
     """Sets the track of each new box, if the set has tracks. `removed` has the rows that will go.
 
     A box joins the track that holds its object on other frames, unless that track has a box on this
@@ -21,8 +66,11 @@ def assign_tracks(fit: Fit, added: Sequence[tuple[Request, Change]], removed: se
     """
     dataset, tracks = fit.dataset, fit.dataset.boxes.track
     if tracks is None:
-        for request, change in added if dataset.file_format == "mot" and not len(dataset) else ():
-            change.track = integer_or_text(whole_text(request.reference_track or "-1"))
+        is_video = dataset.file_format == "cvat" and dataset.images.frame is not None
+        if not len(dataset) and (is_video or dataset.file_format == "mot"):
+            for request, change in added:
+                if text := request.reference_track:
+                    change.track = integer_or_text(whole_text(text))
         return
     images = sorted({change.image for _, change in added if isinstance(change.image, int)})
     rows, index = fit.neighbours(np.array(images, np.intp))
@@ -34,20 +82,16 @@ def assign_tracks(fit: Fit, added: Sequence[tuple[Request, Change]], removed: se
         rows.tolist(), index.tolist(), people, as_list(tracks.take(rows)), strict=True
     ):
         if row not in removed:
-            in_use[images[at], who].add(track)
+            in_use[images[at], who].add(mended.of_row.get(row, track))
 
-    known = Names(list(map(str, tracks.values)))
-    numbers = (integer_or_text(str(one)) for one in tracks.values)
-    unused = count(max((one for one in numbers if isinstance(one, int)), default=0) + 1)
-    own_type = int if all(isinstance(one, int) for one in tracks.values) else str
-    started: dict[object, int | str] = {}
+    started: dict[object, TrackId] = {}
     for request, change in added:
-        on_frame = in_use[change.image, fit.person(change.annotator)]
-        track = next((tracks.values[at] for at in known.find(request.continued_track)), None)
+        on_frame, whose = in_use[change.image, fit.person(change.annotator)], object_of(request)
+        track = ids.find(request.continued_track)
+        track = mended.of_object.get((whose, track), track)
         if track is None or track in on_frame:
-            whose = request.sequence, change.annotator, request.reference_track or request.row
             if whose not in started or started[whose] in on_frame:
-                started[whose] = own_type(next(unused))
+                started[whose] = ids.new()
             track = started[whose]
         change.track = track
         on_frame.add(track)

@@ -78,8 +78,9 @@ def apply(
     write_edited(source, edit_files(source, dataset, changes, remarks), Path(output), progress)
 
     doubts |= {row: one.obstacle for one in changes if one.obstacle for row in one.findings}
+    doubts |= {row: reason for one in changes for row, reason in one.declined.items()}
     kinds = Counter(one.kind for one in own if one.row not in doubts)
-    done = Counter(_effect(one) for one in changes if not one.obstacle)
+    done = Counter(_effect(one) for one in changes if one.is_made)
     rejected = sum(one.decision == "reject" for one in requests)
     return Applied(
         source=str(source),

@@ -11,6 +11,8 @@ from boxscore.parsing.table import Table, column_key
 
 DECISIONS = ("accept", "reject")
 """What a reviewer may decide. To accept a finding or a dispute is to say that it is real."""
+RENAMED_FROM = "; the class was renamed from "
+"""Ends a finding's `candidate_reading` with the set's own name for the class that it asks for."""
 
 
 def text_column(table: Table, name: str) -> Categorical:

@@ -79,8 +79,6 @@ class _Editor:
             texts[layout.crowd] = text_like(False, self._example(layout.crowd) or "0")
         if layout.id:
             texts[layout.id] = str(next(self._free_ids))
-        if layout.track and change.track is not None:
-            texts[layout.track] = str(change.track)
         if layout.annotator:
             texts[layout.annotator] = change.annotator or ""
         for key, text in texts.items():
@@ -123,7 +121,9 @@ class _Editor:
                 self._edited[record] = None
 
     def _filled(self, cells: Cells, change: Change) -> str:
-        """Puts a change's class, box and attributes into a record, and returns its text."""
+        """Puts a change's class, box, track and attributes into a record, and returns its text."""
+        if self._layout.track and change.track is not None:
+            self._set_text(cells, self._layout.track, str(change.track))
         if change.label:
             for at, raw in self._label_cells(change.label).items():
                 cells.raw[at] = raw

@@ -33,8 +33,10 @@ def edit(job: Edit) -> Contents:
     for change in job.changes:
         image = change.image
         if change.is_rotated:
-            change.obstacle = CANNOT_ROTATE
-        elif isinstance(image, int):
+            change.give_up(CANNOT_ROTATE)
+        if not change.is_made:
+            continue
+        if isinstance(image, int):
             by_video[int(images.sequence.codes[image])].append((frames[image], change))
         elif image.sequence in videos and image.frame is not None:
             by_video[videos.index(image.sequence)].append((image.frame, change))
@@ -75,6 +77,8 @@ def _edited(
     def filled(text: str, change: Change, texts: dict[int, str]) -> str:
         """Puts a change's values, and these further texts by position, into a row."""
         words = list(word.finditer(text))
+        if change.changes_track:
+            texts[_TRACK] = str(change.track)
         if change.box:
             texts |= enumerate(map(number_text, change.box.in_format("xywh")), _BOX)
         if change.label and change.label.name != UNLABELLED:
@@ -101,9 +105,10 @@ def _edited(
     for frame, change in changes:
         if lacks_classes and change.label and not change.is_removed:
             if change.label.number != 1:
-                change.obstacle = "the video's file has no column of classes"
-                continue
+                change.give_up("the video's file has no column of classes")
             change.label = None
+        if not change.is_made:
+            continue
         if change.row is None:
             added.append((frame, change.track if isinstance(change.track, int) else -1, change))
         else:

@@ -30,8 +30,10 @@ def edit_single_file(job: Edit, make_editor: Callable[[Edit], FileEditor]) -> Co
     editor = make_editor(job)
     for change in job.changes:
         if change.is_rotated and not editor.holds_rotation:
-            change.obstacle = CANNOT_ROTATE
-        elif change.row is None:
+            change.give_up(CANNOT_ROTATE)
+        if not change.is_made:
+            continue
+        if change.row is None:
             editor.add(change)
         else:
             editor.alter(change.row, change)

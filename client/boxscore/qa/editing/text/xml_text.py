@@ -94,6 +94,10 @@ class XmlText:
         found = self._attributes(element).get(name)
         return unescape(found[3]) if found else None
 
+    def get_all(self, element: Element) -> dict[str, str]:
+        """Returns the values of all of an element's attributes, by name."""
+        return {name: unescape(one[3]) for name, one in self._attributes(element).items()}
+
     def set(self, element: Element, values: Mapping[str, str | None]) -> None:
         """Sets an element's attributes. None removes one, and a new one comes last."""
         old = self._attributes(element)
@@ -124,6 +128,12 @@ class XmlText:
     def add_after(self, sibling: Element, new: New) -> None:
         """Adds an element after another, with the same indentation."""
         self._splices.append((sibling.end, sibling.end, self._spell(new, self._margin(sibling))))
+
+    def add_before(self, sibling: Element, new: New) -> None:
+        """Adds an element before another, with the same indentation."""
+        margin = self._margin(sibling)
+        start = sibling.start - len(margin)
+        self._splices.append((start, start, self._spell(new, margin)))
 
     def encoded(self) -> bytes:
         """Returns the content of the edited file."""
