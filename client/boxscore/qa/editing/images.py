@@ -8,7 +8,7 @@ from boxscore.core.columns import as_list, encode_names
 from boxscore.qa.alignment import JoinOptions
 from boxscore.qa.alignment.images.names import join_leniently
 from boxscore.qa.editing.changes import NewImage
-from boxscore.qa.editing.requests import Names, Request, as_number, reading_of, whole_text
+from boxscore.qa.editing.requests import Names, Request, as_number, reading_of
 from boxscore.qa.formats.frames import MAX_FRAMES, cvat_frame_number
 from boxscore.qa.model.dataset import Dataset
 
@@ -78,7 +78,7 @@ def _by_name(dataset: Dataset, requests: Sequence[Request], options: JoinOptions
         if request.candidate_image is not None:
             return own.find(whole.get(request.candidate_image, request.candidate_image)) or None
         name = old_names.get(request.image, request.image)
-        image_id = request.image_id and whole_text(request.image_id)
+        image_id = request.image_id
         if image_id:
             is_by_id = (
                 are_numbers and bool(images)

@@ -8,7 +8,7 @@ from boxscore.qa.alignment import JoinOptions
 from boxscore.qa.alignment.classes.naming import name_own_classes
 from boxscore.qa.editing.changes import Label
 from boxscore.qa.editing.fitting import Fit
-from boxscore.qa.editing.requests import Names, Request, whole_text
+from boxscore.qa.editing.requests import Names, Request
 from boxscore.qa.model.attributes import integer_or_text
 from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.model.dataset import Dataset
@@ -68,7 +68,7 @@ class Labels:
 
     def has_number(self, label: int, request: Request) -> bool:
         """Tells whether the class with this index has the number that a finding asks for."""
-        number = request.class_number and whole_text(request.class_number)
+        number = request.class_number
         return self._is_numbered and self._ids is not None and str(self._ids[label]) == number
 
     def lost_rename(self, request: Request) -> str | None:
@@ -99,7 +99,7 @@ class Labels:
         if name == UNLABELLED and not own.names:
             return Label(name, None)
         number = number or request.class_number or (name if name.isdecimal() else None)
-        return Label(whole_text(number), integer_or_text(whole_text(number))) if number else None
+        return Label(number, integer_or_text(number)) if number else None
 
 
 def _is_numbered(dataset: Dataset) -> bool:

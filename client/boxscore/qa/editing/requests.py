@@ -98,12 +98,6 @@ def as_number(text: str | None) -> float | None:
     return number if number - number == 0 else None
 
 
-def whole_text(text: str) -> str:
-    """Drops the decimals that pandas or a spreadsheet gives an integer, so that "7.0" is "7"."""
-    whole, _, rest = text.replace(",", ".").partition(".")
-    return whole if not rest.strip("0") and whole.isdecimal() else text
-
-
 class Names:
     """A list of names, which also finds one that a spreadsheet has made a number, as 7 of 007."""
 

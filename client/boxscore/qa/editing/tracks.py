@@ -10,7 +10,7 @@ import numpy as np
 from boxscore.core.columns import as_list
 from boxscore.qa.editing.changes import Change
 from boxscore.qa.editing.fitting import Fit
-from boxscore.qa.editing.requests import Names, Request, whole_text
+from boxscore.qa.editing.requests import Names, Request
 from boxscore.qa.model.attributes import integer_or_text
 from boxscore.qa.model.dataset import Dataset
 
@@ -70,7 +70,7 @@ def assign_tracks(
         if not len(dataset) and (is_video or dataset.file_format == "mot"):
             for request, change in added:
                 if text := request.reference_track:
-                    change.track = integer_or_text(whole_text(text))
+                    change.track = integer_or_text(text)
         return
     images = sorted({change.image for _, change in added if isinstance(change.image, int)})
     rows, index = fit.neighbours(np.array(images, np.intp))

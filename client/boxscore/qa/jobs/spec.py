@@ -1,9 +1,10 @@
 """Reads a spec: a TOML file that holds options, so that every run judges by the same terms."""
 
+import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 import msgspec
 
@@ -81,7 +82,7 @@ def read_spec(path: StrPath, wanted: Collection[str]) -> Keywords:
         with Path(path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         limits.require_within(MAX_BYTES, len(data), "bytes or more", "check that it is a spec")
-        keywords = _validated(tomllib.loads(data.decode("utf-8-sig")), Path(path).parent)
+        keywords = _validated(_parsed(data.decode("utf-8-sig")), Path(path).parent)
     except (OSError, ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         cause = "it is not UTF-8; save it as that" if isinstance(error, UnicodeError) else cause
@@ -108,8 +109,22 @@ def rules_of(require: str | Iterable[str | Rule], names: RuleNames) -> tuple[lis
     return parse_rules(texts, names), notes if unused else []
 
 
+def _parsed(text: str) -> dict[str, Any]:
+    """Parses TOML. An error quotes its line, in which a curly quote or an odd space then shows."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        number = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1 if number else -1]
+        raise InvalidRequestError(f"it is not TOML. {error}: {line.rstrip()!r:.80}") from None
+
+
 def _validated(document: dict[str, Any], folder: Path) -> Keywords:
     """Checks each key of a parsed spec, and returns the keywords that it stands for."""
+    if not document:
+        raise InvalidRequestError(
+            'it is empty, so it would check nothing. Add a term, such as require = ["recall>=0.95"]'
+        )
     keywords = {}
     for key, value in document.items():
         require_known(key, _TYPES, "key")
@@ -118,7 +133,9 @@ def _validated(document: dict[str, Any], folder: Path) -> Keywords:
         except msgspec.ValidationError as error:
             # In TOML, every key below a line such as [class.car] belongs to that table.
             order = "; put the other keys above the first [class.NAME]" if key == "class" else ""
-            raise InvalidRequestError(f"{key}: {error}{order}") from None
+            choices = get_args(_TYPES[key]) if get_origin(_TYPES[key]) is Literal else ()
+            hint = f"; use one of {', '.join(choices)}" if choices else order
+            raise InvalidRequestError(f"{key}: {error}{hint}") from None
         if key in _PATHS and isinstance(value, str):
             keywords[key] = folder / value
     if "class" in keywords:

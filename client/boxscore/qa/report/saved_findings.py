@@ -1,6 +1,7 @@
 """Reads a file of findings back, also after people have sorted and edited it in a spreadsheet."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
@@ -16,6 +17,7 @@ from boxscore.errors import AnnotationError, require_extra
 from boxscore.parsing.files import read_bytes
 from boxscore.parsing.json_documents import decode, is_array, without_bom
 from boxscore.parsing.table import column_key, read_table
+from boxscore.qa.model.columns import map_values
 from boxscore.qa.model.geometry import Geometry, StoredFormat
 from boxscore.qa.report.finding_ids import ID_FIELDS, hash_findings, id_texts
 from boxscore.qa.report.repair_fields import REPAIR_FIELDS
@@ -30,6 +32,11 @@ _TEXTS = (
     *REPAIR_FIELDS,
 )
 """The fields that are read as text."""
+_INTEGERS = (
+    *("reference_id", "candidate_id", "frame", "reference_track", "candidate_track"),
+    *("image_id", "class_number", "continued_track"),
+)
+"""The fields of text that often hold integers, which pandas writes as "7.0" beside empty cells."""
 _NUMBERS = ("iou", "suspicion", "image_width", "image_height")
 """The fields that are read as numbers, apart from the boxes."""
 _REQUIRED = ("image", "kind", "reference_label", "candidate_label")
@@ -69,13 +76,17 @@ def read_findings(path: StrPath) -> SavedFindings:
         AnnotationError: If the file holds no findings, or a kind or a decision is unknown.
     """
     data = read_bytes(path)
+    if not without_bom(data).strip():
+        raise AnnotationError(f"{path} is empty; write it with the option --findings")
     if data.startswith(b"PAR1"):
         saved = _from_records(_parquet_records(data, str(path)), str(path))
-    elif is_array(without_bom(data)):
+    elif is_array(without_bom(data)) or Path(path).suffix.lower() == ".json":
         saved = _from_records(decode(without_bom(data), list[dict[str, Any]], str(path)), str(path))
     else:
         saved = _from_csv(data, Path(path))
     texts = dict(saved.texts)
+    for name in _INTEGERS:
+        texts[name] = map_values(texts[name], _whole_text)
     texts["kind"] = one_of(texts["kind"], "kind", list(ALL_FINDING_KINDS), saved.place)
     texts["decision"] = one_of(texts["decision"], "decision", DECISIONS, saved.place)
     for name in ("image", "kind"):
@@ -90,6 +101,12 @@ def read_findings(path: StrPath) -> SavedFindings:
         ids = [one or own for one, own in zip(ids, id_texts(hashes).tolist(), strict=True)]
     texts["id"] = encode_values(ids)
     return replace(saved, texts=texts)
+
+
+def _whole_text(text: str) -> str:
+    """Drops the decimals that pandas or a spreadsheet gives an integer, so that "7.0" is "7"."""
+    whole, _, rest = text.replace(",", ".").partition(".")
+    return whole if not rest.strip("0") and whole.isdecimal() else text
 
 
 def _from_csv(data: bytes, path: Path) -> SavedFindings:
@@ -128,16 +145,18 @@ def _from_records(records: Sequence[Mapping[str, Any]], source: str) -> SavedFin
     is_rotated = any(isinstance(box, list) and len(box) == width for side in boxes for box in side)
     box_format: StoredFormat = "cxcywhr" if is_rotated else "xyxy"
     blank = [None] * len(LAYOUTS[box_format].coordinates)
-    try:
-        numbers = {name: np.array([one.get(name) for one in records], float) for name in _NUMBERS}
-        sides = [
-            np.array([box or blank for box in side], float).reshape(len(records), len(blank))
-            for side in boxes
-        ]
-    except (TypeError, ValueError, OverflowError):
-        raise AnnotationError(
-            f"{source}: a finding has a box or a number of the wrong form"
-        ) from None
+
+    def place(row: int) -> str:
+        """Says where in the file a finding is."""
+        return f"{source}, finding {row + 1}"
+
+    numbers = {
+        name: _floats([one.get(name) for one in records], (), name, place) for name in _NUMBERS
+    }
+    sides = [
+        _floats([box or blank for box in side], (len(blank),), f"{name}_box", place)
+        for name, side in zip(_SIDES, boxes, strict=True)
+    ]
     texts = {
         name: encode_values(
             [None if one.get(name) in (None, "") else str(one[name]) for one in records]
@@ -145,9 +164,25 @@ def _from_records(records: Sequence[Mapping[str, Any]], source: str) -> SavedFin
         for name in _TEXTS
     }
     geometries = (Geometry(coordinates=side, box_format=box_format) for side in sides)
-    return SavedFindings(
-        source, lambda row: f"{source}, finding {row + 1}", texts, numbers, *geometries
-    )
+    return SavedFindings(source, place, texts, numbers, *geometries)
+
+
+def _floats(
+    values: Sequence[Any], shape: tuple[int, ...], field: str, place: Callable[[int], str]
+) -> Floats:
+    """Converts one field of all findings, each to this shape, or raises for the first bad one."""
+    with suppress(TypeError, ValueError, OverflowError):
+        return np.array(values, float).reshape(len(values), *shape)
+    floats = np.empty((len(values), *shape))
+    for row, value in enumerate(values):
+        try:
+            floats[row] = np.array(value, float).reshape(shape)
+        except (TypeError, ValueError, OverflowError):
+            wanted = f"a list of {shape[0]} numbers" if shape else "a number"
+            raise AnnotationError(
+                f"{place(row)}: the {field} is {value!r:.60}, and not {wanted}"
+            ) from None
+    return floats
 
 
 def _parquet_records(data: bytes, source: str) -> list[dict[str, Any]]:
