@@ -118,12 +118,12 @@ def test_a_change_to_a_whole_track_adds_no_keyframe(mend, write, change):
 def test_what_a_track_has_one_of_does_not_change_on_a_part(mend, write, change):
     boxes = list(interpolated(DRIVE).items())
     parts = dict(boxes[:9]), {at: one._replace(**change) for at, one in boxes[9:]}
-    gold = write("gold", dict(enumerate(map(keyframes_of, parts))))
+    tracks = parts if "label" in change else [parts[0] | parts[1]]
+    gold = write("gold", dict(enumerate(map(keyframes_of, tracks))))
     fixed, applied = mend(gold, delivery := write("set", {0: DRIVE}))
-    assert sum("a track has one" in one.reason for one in applied.needs_person) == 3
-    assert applied.applied.keys().isdisjoint(["wrong_label", "wrong_attribute"])
-    if "label" in change:
-        assert fixed.read_bytes() == delivery.read_bytes()
+    assert ["a track has one" in one.reason for one in applied.needs_person] == [True] * 3
+    assert (applied.applied, applied.boxes["changed"]) == ({}, 0)
+    assert fixed.read_bytes() == delivery.read_bytes()
 
 
 def test_a_box_with_no_value_does_not_inherit_its_neighbours_new_one(mend, write, save):

@@ -84,9 +84,8 @@ def _edited(
         if change.label and change.label.name != UNLABELLED:
             texts[_CLASS] = str(numbers.of(change.label))
         if "visibility" in change.attributes:
-            texts[_VISIBILITY] = str(
-                -1 if (one := change.attributes["visibility"]) is None else one
-            )
+            visibility = change.attributes["visibility"]
+            texts[_VISIBILITY] = "-1" if visibility is None else str(visibility).removesuffix(".0")
         # Beside semicolons, exactly three decimals could be read as thousands.
         texts = {at: one + "0" * (";" in text and one[-4:-3] == ".") for at, one in texts.items()}
         return spliced(
