@@ -64,7 +64,8 @@ def test_one_round_mends_a_video(local, mend, write, seed):
     assert_same(as_cvat_reads(fixed), as_boxscore_reads(fixed))
 
 
-@pytest.mark.parametrize("seed", range(30))
+# With the seed 215, a new box is left to a person in a file that must be written out in full.
+@pytest.mark.parametrize("seed", [*range(30), 215])
 def test_boxes_that_no_applied_finding_touches_stay_as_they_are(local, write, tmp_path, seed):
     right, wrong = two_videos(seed)
     gold, delivery = write("gold", right), written_delivery(write, wrong, seed)

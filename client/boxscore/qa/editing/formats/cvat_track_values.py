@@ -61,7 +61,8 @@ def settle_immutable(track: Track, names: Sequence[str], job: Edit) -> dict[str,
             change, is_joining = shape.change, shape.origin is not track
             if after == value:
                 continue
-            if is_joining and after is not None and name not in change.attribute_findings:
+            is_lost = after is not None and (is_joining or name in change.attributes)
+            if is_lost and name not in change.attribute_findings:
                 job.remarks[_TOOK_TRACKS_VALUE] += 1
             _decline(change, name, reason)
             if is_joining and before != value:

@@ -1,7 +1,7 @@
 """Edits "CVAT for video", where each box is part of a <track> that has one class."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -39,11 +39,10 @@ def edit(job: Edit) -> Contents:
     # Nothing in a file says that it holds only keyframes, so a reader goes by its gaps. New
     # keyframes can make those look like deleted frames, and then every frame is written out.
     for fills in (False, True):
-        edited, remarks = replace(job.source), Counter[str]()
-        edited.data = _Editor(job._replace(remarks=remarks), fills).encoded()
+        edited = replace(job.source)
+        edited.data = _Editor(job, fills).encoded()
         gained = sum((one.row is None) - one.is_removed for one in job.changes if one.is_made)
         if len(read(edited)) == len(job.dataset) + gained:
-            job.remarks.update(remarks)
             return {job.source.path: edited.data}
     raise AnnotationError(
         f"{job.source}: after the changes, its deleted frames could not be told from gaps between "
@@ -118,7 +117,7 @@ class _Editor:
         tracks: dict[_TrackKey, Track] = {}
         keys = [self._key_of(row) for row in changes]
         joining: list[tuple[_TrackKey, Shape]] = []
-        for change in (one for one in self._job.changes if one.row is None):
+        for change in (one for one in self._job.changes if one.row is None and one.is_made):
             if isinstance(change.image, int):
                 # With no tracks in the reference, nothing links a box to any other.
                 id = change if change.track is None else change.track
