@@ -100,7 +100,7 @@ def coco(boxes, stem, indent=2):
 
 
 def results(boxes, stem):
-    """For a COCO reference that has all of CLASSES."""
+    """Writes a results list for a COCO reference that has all of CLASSES."""
     rows = [
         {
             "image_id": 10 * box.frame,

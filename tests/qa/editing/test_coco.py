@@ -43,7 +43,10 @@ def test_coco_keeps_masks_unknown_keys_and_layout(mend, save):
             'empty.jpg"}, {"id": 3, "file_name": "b.jpg", "width": 200, "height": 100}',
         ),
     )
-    assert applied.notes == ["Moved boxes whose mask or keypoints were left as they were: 1."]
+    assert applied.notes == [
+        "Moved boxes whose mask or keypoints were left as they were: 1.",
+        "Classes that are new to the set: 'bus'.",
+    ]
 
 
 def test_pycocotools_loads_a_corrected_set_and_results_list(mend, tmp_path):

@@ -1,4 +1,4 @@
-"""In "CVAT for video", a change to one frame shows on no other, here or in CVAT."""
+"""A change to one frame of a CVAT video shows on no other, in boxscore or in CVAT."""
 
 import random
 import re

@@ -11,7 +11,10 @@ def test_each_annotator_gets_their_own_boxes(mend, local, save):
     relation = {"type": "relation", "from_id": "r0", "to_id": "r1"}
     work = {1: [box, box._replace(x=300)], 2: [box._replace(label="bus")], 3: []}
     annotations = [
-        {"completed_by": who, "result": [*made.studio_results(boxes), *[relation] * (who == 1)]}
+        {
+            "completed_by": who,
+            "result": [*made.studio_results(boxes), *([relation] if who == 1 else [])],
+        }
         for who, boxes in work.items()
     ]
     export = save("a.json", [{"id": 1, "data": {"pic": "a.jpg"}, "annotations": annotations}])

@@ -66,10 +66,10 @@ def mend_switches(
         wanted -= blocked
         doubts |= dict.fromkeys(blocked, _TAKEN)
     mended = MendedSwitches({}, {}, doubts)
-    for one in stretches:
-        if (new_id := new_ids.get(one.request.row, one.id)) != one.id:
-            mended.of_row.update(dict.fromkeys(one.rows.tolist(), new_id))
-            mended.of_object[object_of(one.request), one.id] = new_id
+    for request, rows, old_id, _ in stretches:
+        if (new_id := new_ids.get(request.row, old_id)) != old_id:
+            mended.of_row.update(dict.fromkeys(rows.tolist(), new_id))
+            mended.of_object[object_of(request), old_id] = new_id
     return mended
 
 

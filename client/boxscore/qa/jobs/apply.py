@@ -8,7 +8,7 @@ from typing import Unpack
 from boxscore.core.attributes import attribute_choice
 from boxscore.core.types import Progress, StrPath
 from boxscore.core.vocabulary import ALL_FINDING_KINDS
-from boxscore.core.wording import require_known
+from boxscore.core.wording import listed, require_known
 from boxscore.qa.editing.applied import Applied, LeftFinding
 from boxscore.qa.editing.changes import Change
 from boxscore.qa.editing.files import edit_files, require_editable, write_edited
@@ -19,6 +19,7 @@ from boxscore.qa.formats.reading import read_source
 from boxscore.qa.formats.source import Source
 from boxscore.qa.jobs.inputs import JoiningKeywords, MatchingKeywords, join_options
 from boxscore.qa.jobs.spec import criteria_of, with_spec
+from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.model.dataset import Dataset
 from boxscore.qa.report.saved_findings import read_findings
 
@@ -96,7 +97,8 @@ def apply(
         rejected=rejected,
         undecided=len(requests) - len(chosen) - rejected,
         boxes={effect: done[effect] for effect in ("added", "removed", "changed")},
-        notes=[f"{remark}: {count:,}." for remark, count in remarks.items() if count],
+        notes=[f"{remark}: {count:,}." for remark, count in remarks.items() if count]
+        + _note_on_new_classes(dataset, changes),
     )
 
 
@@ -133,6 +135,13 @@ def _author(dataset: Dataset, annotator: str | int | None) -> str | None:
     names = {key: one.name for one in dataset.authors for key in (one.email, one.name) if key}
     require_known(str(annotator), names, "annotator")
     return names[str(annotator)]
+
+
+def _note_on_new_classes(dataset: Dataset, changes: Sequence[Change]) -> list[str]:
+    """Names the classes that the set has gained, as one may be a slip or another's other name."""
+    used = {one.label.name for one in changes if one.label and one.is_made and not one.is_removed}
+    new = sorted(used - {*dataset.classes.names, UNLABELLED}) if dataset.classes.has_names else []
+    return [f"Classes that are new to the set: {listed(list(map(repr, new)))}."] if new else []
 
 
 def _effect(change: Change) -> str:

@@ -59,7 +59,7 @@ class _Texts(NamedTuple):
     """What one <box> says."""
 
     on_box: dict[str, str]
-    """Its XML attributes."""
+    """The XML attributes of the element itself."""
     inside: dict[str, str]
     """The texts of its <attribute> elements, by name."""
 
@@ -164,7 +164,8 @@ class TrackWriter:
         change, dataset, frame = shape.change, self._dataset, {"frame": str(shape.frame)}
         # CVAT refuses a box that lacks one of these.
         texts = _Texts(frame | {"keyframe": "1", "outside": "0", "occluded": "0"}, {})
-        box, values = change.box, {"score": change.confidence} if change.confidence else {}
+        box = change.box
+        values: dict[str, object] = {"score": change.confidence} if change.confidence else {}
         if shape.source is not None and change.row is not None:
             texts = self._texts_of(shape.source)
             if not shape.has_element:

@@ -17,8 +17,9 @@ def settle_label(track: Track, dataset: Dataset) -> str:
 
     def label_of(shape: Shape) -> str:
         """Returns the class that a box is to have."""
-        label, row = shape.change.label, shape.change.row
-        return label.name if label else dataset.classes.names[dataset.boxes.label[row]]
+        if label := shape.change.label:
+            return label.name
+        return dataset.classes.names[int(dataset.boxes.label[shape.change.row])]
 
     old = [one for one in track.shapes if one.origin]
     if len(set(map(label_of, old))) > 1:

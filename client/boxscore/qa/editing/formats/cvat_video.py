@@ -16,7 +16,7 @@ from boxscore.qa.editing.changes import Change, Contents, Edit
 from boxscore.qa.editing.formats.cvat_elements import declare_labels
 from boxscore.qa.editing.formats.cvat_keyframes import Shape, Track, TrackWriter
 from boxscore.qa.editing.formats.cvat_track_values import settle_immutable, settle_label
-from boxscore.qa.editing.text.xml_text import New, XmlText
+from boxscore.qa.editing.text.xml_text import Element, New, XmlText
 from boxscore.qa.formats.cvat.reader import read
 from boxscore.qa.formats.cvat.tracks import track_ids
 from boxscore.qa.formats.cvat.videos import Video, videos_of
@@ -54,7 +54,7 @@ class _Editor:
     """An export of tracks that is being edited."""
 
     def __init__(self, job: Edit, fills: bool) -> None:
-        """With `fills`, every track of boxes gets an element on each frame that it is in view."""
+        """Reads the tasks and labels. With `fills`, every box in view will get an element."""
         self._job, self._fills = job, fills
         self._xml = xml = XmlText(job.source.data, str(job.source))
         children = stream(job.source.chunks(), str(job.source), "annotations")
@@ -120,7 +120,7 @@ class _Editor:
         for change in (one for one in self._job.changes if one.row is None and one.is_made):
             if isinstance(change.image, int):
                 # With no tracks in the reference, nothing links a box to any other.
-                id = change if change.track is None else change.track
+                id: object = change if change.track is None else change.track
                 key = _TrackKey(self._video_of_image[change.image], id)
                 joining.append((key, Shape(self._frame_of_image[change.image], change)))
             else:
@@ -152,7 +152,7 @@ class _Editor:
         xml = self._xml
         track = Track(xml.opened(self._outlines[self._listed[key][0]]))
         assert track.element is not None
-        in_view = {}
+        in_view: dict[int, Element] = {}
         for element in track.element.all("box"):
             stated = xml.get_all(element)
             elements = track.hidden if stated.get("outside") == "1" else in_view
