@@ -8,7 +8,7 @@ from boxscore.qa.alignment import JoinOptions
 from boxscore.qa.alignment.classes.naming import name_own_classes
 from boxscore.qa.editing.changes import Label
 from boxscore.qa.editing.fitting import Fit
-from boxscore.qa.editing.requests import Names, Request, whole_text
+from boxscore.qa.editing.requests import Names, Request
 from boxscore.qa.model.attributes import integer_or_text
 from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.model.dataset import Dataset
@@ -39,6 +39,13 @@ class Labels:
         ]
         """What the findings call each of the set's classes."""
         self._index = Names(self.names)
+        self._renames = {
+            one.candidate_label: own.names[fit.dataset.boxes.label[fit.boxes[one.row]]]
+            for one in requests
+            if one.row in fit.boxes and not self._index.find(one.candidate_label)
+        }
+        """The set's name for each class that the findings give to its boxes, but that it lacks."""
+        self._given = {composed(old).strip() for old in options.new_class_names}
         self._listed: dict[str, str] = {}
         if (
             options.classes
@@ -61,8 +68,18 @@ class Labels:
 
     def has_number(self, label: int, request: Request) -> bool:
         """Tells whether the class with this index has the number that a finding asks for."""
-        number = request.class_number and whole_text(request.class_number)
+        number = request.class_number
         return self._is_numbered and self._ids is not None and str(self._ids[label]) == number
+
+    def lost_rename(self, request: Request) -> str | None:
+        """Returns the set's name for the class that a finding asks for, if no option gives it.
+
+        That is so if the comparison had --rename-classes, and this run lacks it.
+        """
+        if old := request.renamed_from:
+            return None if composed(old).strip() in self._given else old
+        # The findings of 0.2.0 do not say, but those on the set's own boxes may show it.
+        return self._renames.get(request.reference_label) if self._own.has_labels else None
 
     def wanted_by(self, request: Request) -> Label | None:
         """Returns the class that a finding asks for, or None if its number cannot be told."""
@@ -82,7 +99,7 @@ class Labels:
         if name == UNLABELLED and not own.names:
             return Label(name, None)
         number = number or request.class_number or (name if name.isdecimal() else None)
-        return Label(whole_text(number), integer_or_text(whole_text(number))) if number else None
+        return Label(number, integer_or_text(number)) if number else None
 
 
 def _is_numbered(dataset: Dataset) -> bool:
