@@ -51,6 +51,8 @@ def test_the_sample_is_left_with_only_what_needs_a_person(local, mend):
     assert (applied.applied["missing"], applied.applied["wrong_attribute"]) == (10, 24)
     left = local.compare(gold, fixed, spec=spec).findings
     assert {one.id for one in left} == {one.id for one in applied.needs_person}
+    assert applied.applied["id_switch"] == 2
+    assert local.compare(gold, fixed, spec=spec).verdict.passed
     assert fixed.read_text().count("<track ") == 6
 
 

@@ -26,3 +26,13 @@ def test_a_finding_that_is_not_applied_shows_the_sets_own_name(local, save, tmp_
         boxscore.apply(delivery, found, tmp_path / "fixed.csv")
     boxscore.apply(delivery, found, fixed := tmp_path / "fixed.csv", rename_classes=RENAMES)
     assert fixed.read_text() == delivery.read_text() + "a.jpg,auto,60,10,100,50\n"
+
+
+@pytest.mark.parametrize("rows", ["", "a.jpg,bus,60,10,100,50\n"], ids=["missing", "wrong_label"])
+def test_the_findings_record_the_sets_own_name(mend, save, rows):
+    right = f"{HEADER}a.jpg,auto,10,10,50,50\n"
+    delivery = save("set.csv", right + rows)
+    with pytest.raises(AnnotationError, match=STOPS):
+        mend(GOLD, delivery, {"rename_classes": RENAMES})
+    fixed, _ = mend(GOLD, delivery, rename_classes=RENAMES)
+    assert fixed.read_text() == f"{right}a.jpg,auto,60,10,100,50\n"

@@ -9,6 +9,7 @@ from boxscore.core.columns import Categorical, take_present
 from boxscore.core.results import ABSENT
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Array, Indices
+from boxscore.core.wording import composed
 from boxscore.qa.alignment.options import JoinOptions
 from boxscore.qa.alignment.placement import Placement
 from boxscore.qa.alignment.result import Alignment, ScoredImages, Side
@@ -51,6 +52,7 @@ def assemble(
         images=scored_images(placement),
         classes=classes,
         declared_classes=[one.classes for one in named],
+        old_class_names={composed(new): old for old, new in options.new_class_names.items()},
         reference=sides[0] if len(sides) > 1 else no_boxes(sides[0]),
         candidate=sides[-1],
         images_not_in_candidate=joined.not_in_candidate,

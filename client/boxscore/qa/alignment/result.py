@@ -108,6 +108,8 @@ class Alignment:
     """The sorted names of the classes that have boxes."""
     declared_classes: Sequence[Classes]
     """Each input's whole list of classes, under the names by which they are compared."""
+    old_class_names: Mapping[str, str]
+    """The name that the user renamed to each class, by the new name."""
     reference: Side
     candidate: Side
     images_not_in_candidate: int = 0

@@ -95,9 +95,12 @@ class Finding(NamedTuple):
     class_number: str | None = None
     """The number that the candidate's file has, or would have, for the class that a box needs."""
     continued_track: int | str | None = None
-    """The candidate's track that a missing box belongs to."""
+    """The candidate's track that a missing box belongs to, or that held a switch's object."""
     candidate_reading: str | None = None
-    """How the candidate was read, which a missing box cannot show: "usual", or what differed."""
+    """How the candidate was read, which a missing box cannot show: "usual", or what differed.
+
+    It ends with the candidate's own name for the reference's class, if the user renamed that.
+    """
     id: str | None = None
     """The finding's own id, which is the same in every run on the same two boxes."""
     decision: str | None = None

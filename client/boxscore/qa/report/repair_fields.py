@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from boxscore.core.attributes import as_text, chosen_attributes, meaning_codes
-from boxscore.core.columns import Categorical, take_optional, take_present
+from boxscore.core.columns import Categorical, as_list, encode_values, take_optional, take_present
 from boxscore.core.comparison import ComparisonTable
 from boxscore.core.findings import FindingTable
 from boxscore.core.results import ABSENT
@@ -16,6 +16,7 @@ from boxscore.core.wording import composed
 from boxscore.qa.alignment import Alignment, Side
 from boxscore.qa.alignment.classes.numbering import by_ids, counted_from, usual_numberings
 from boxscore.qa.model.classes import Classes, ClassList, class_list_of
+from boxscore.qa.report.saved_columns import RENAMED_FROM
 
 REPAIR_FIELDS = (
     *("reference_attributes", "image_id", "class_number", "continued_track"),
@@ -36,19 +37,20 @@ def repair_columns(alignment: Alignment, table: FindingTable) -> list[Categorica
     tracks = take_optional(alignment.reference.track, np.where(is_kind("gap"), references, ABSENT))
     is_described = is_added
     if isinstance(table, ComparisonTable):
-        tracks = _continued_tracks(alignment, table, is_added)
+        tracks = _continued_tracks(alignment, table, is_added | is_kind("id_switch"))
         # These are no matches, so their attributes are in no finding of their own.
         is_described = is_added | is_kind("wrong_label", "misplaced")
     numbers = _class_numbers(alignment)
+    classes = np.where(is_added | is_kind("wrong_label"), keys.reference_label, ABSENT)
+    old_names = [alignment.old_class_names.get(name) for name in alignment.classes]
+    renamed_from = take_optional(encode_values(old_names), classes)
+    has_reading = is_added | is_kind("id_switch") | (renamed_from.codes != ABSENT)
     return [
         _attribute_texts(alignment.reference, np.where(is_described, references, ABSENT)),
         _image_ids(alignment, np.where(is_added, keys.image, ABSENT)),
-        Categorical(
-            [numbers.get(name) for name in alignment.classes],
-            np.where(is_added | is_kind("wrong_label"), keys.reference_label, ABSENT),
-        ),
+        Categorical([numbers.get(name) for name in alignment.classes], classes),
         tracks,
-        _readings(alignment, np.where(is_added, keys.image, ABSENT)),
+        _readings(alignment, np.where(has_reading, keys.image, ABSENT), renamed_from),
     ]
 
 
@@ -74,11 +76,18 @@ def numbers_by_name(
     return {}
 
 
-def _readings(alignment: Alignment, images: Indices) -> Categorical:
-    """Says how the candidate was read on each of these images. An ABSENT image has no value."""
+def _readings(alignment: Alignment, images: Indices, renamed_from: Categorical) -> Categorical:
+    """Says how the candidate was read on each of these images. An ABSENT image has no value.
+
+    `renamed_from` has the old name of each finding's class, if the user renamed that.
+    """
     values, codes = take_optional(alignment.images.reading, images)
     is_usual = (codes == ABSENT) & (images != ABSENT)
-    return Categorical([*values, "usual"], np.where(is_usual, len(values), codes.astype(int)))
+    readings = Categorical([*values, "usual"], np.where(is_usual, len(values), codes.astype(int)))
+    if not renamed_from.count_present():
+        return readings
+    pairs = zip(as_list(readings), as_list(renamed_from), strict=True)
+    return encode_values([f"{one}{RENAMED_FROM}{old}" if old else one for one, old in pairs])
 
 
 def _image_ids(alignment: Alignment, images: Indices) -> Categorical:
@@ -126,28 +135,33 @@ def _attribute_texts(side: Side, rows: Indices) -> Categorical:
     return take_optional(rendered, np.where(is_chosen, is_chosen.cumsum() - 1, ABSENT))
 
 
-def _continued_tracks(
-    alignment: Alignment, table: ComparisonTable, is_missing: Mask
-) -> Categorical:
-    """Returns for each missing box the candidate's track that holds its object nearby."""
+def _continued_tracks(alignment: Alignment, table: ComparisonTable, is_asked: Mask) -> Categorical:
+    """Returns for each of some findings the candidate's track that holds its object nearby.
+
+    For an id switch, that is the track that held it last, and none if the object is new.
+    """
     reference, candidate = alignment.reference, alignment.candidate
-    found = np.full(len(is_missing), ABSENT)
+    found = np.full(len(is_asked), ABSENT)
     if reference.track is None or candidate.track is None:
         return take_optional(None, found)
     kinds, pairs = table.findings[:, 0], table.findings[:, 2:]
     is_paired = np.isin(kinds, [ALL_FINDING_KINDS[one] for one in ("wrong_label", "misplaced")])
-    pairs = np.vstack([pairs[is_missing], pairs[is_paired], table.matching.matches])
+    pairs = np.vstack([pairs[is_asked], pairs[is_paired], table.matching.matches])
     video, frame = (one[reference.image[pairs[:, 0]]] for one in alignment.images.videos())
     person = alignment.images.annotator.codes[reference.image[pairs[:, 0]]]
     objects = np.array([reference.track.codes[pairs[:, 0]], video, person])
     order = np.lexsort([frame, *objects])
     objects, own = objects[:, order], take_present(candidate.track.codes, pairs[order, 1], ABSENT)
+    # The sort keeps a switch before its own match, so only an earlier frame can give it a track.
+    is_switch = np.zeros(len(order), bool)
+    is_switch[: is_asked.sum()] = kinds[is_asked] == ALL_FINDING_KINDS["id_switch"]
+    own[is_switch[order]] = ABSENT
     places, is_held = np.arange(len(order)), (own != ABSENT) & (objects[0] != ABSENT)
     earlier = np.maximum.accumulate(np.where(is_held, places, 0))
     later = np.minimum.accumulate(np.where(is_held, places, len(order) - 1)[::-1])[::-1]
     continued = np.full(len(order), ABSENT)
-    for nearest in (later, earlier):
+    for nearest in (np.where(is_switch[order], earlier, later), earlier):
         is_same = is_held[nearest] & (objects[:, nearest] == objects).all(axis=0)
         continued[order[is_same]] = own[nearest[is_same]]
-    found[is_missing] = continued[: is_missing.sum()]
+    found[is_asked] = continued[: is_asked.sum()]
     return Categorical(candidate.track.values, found)
