@@ -42,9 +42,9 @@ def unary(effort: Effort) -> Iterator[Result]:
             load = h2load.grpc_load(peer.port, triton_server.INFER, request, calls)
             entrants.append(Entrant("Triton", f"{instances} workers, {delay} µs delay", load))
         for setting, server in _servers():
-            for (form, ours), lead in zip(grpc_requests().items(), (2.5, 1.5), strict=True):
+            for form, ours in grpc_requests().items():
                 load = h2load.grpc_load(server.port, SCORE, ours, calls)
-                result = contest(f"unary gRPC, {form}{setting}", load, entrants, effort, lead=lead)
+                result = contest(f"unary gRPC, {form}{setting}", load, entrants, effort, lead=2)
                 yield result.as_rate(calls, "calls")
 
 
@@ -58,7 +58,7 @@ def json(effort: Effort) -> Iterator[Result]:
             entrants.append(Entrant("mosec", f"{workers} workers, batches of {batch}", load))
         for setting, server in _servers():
             ours = h2load.json_load(server.http_port, ROUTE, body, calls)
-            yield contest(f"JSON{setting}", ours, entrants, effort, lead=1.3).as_rate(
+            yield contest(f"JSON{setting}", ours, entrants, effort, lead=2).as_rate(
                 calls, "calls"
             )
 

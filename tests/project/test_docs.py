@@ -8,7 +8,7 @@ from boxscore.core import limits
 from boxscore_server.process.command import serve
 from tests.servers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -31,10 +31,23 @@ def test_the_python_runs_and_prints_what_its_comments_say(page, server, tmp_path
         assert promised in done.stdout.splitlines()
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=named)
-def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:)([^)#]*)[^)]*\)", page.read_text()):
-        assert (page.parent / target).exists(), target
+def test_links_lead_to_a_file_and_its_heading(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_of(target), f"{name}#{anchor}"
+
+
+def test_the_index_lists_every_page():
+    index = (ROOT / "docs/README.md").read_text()
+    pages = [page.relative_to(ROOT / "docs") for page in ROOT.glob("docs/*/*.md")]
+    assert [page for page in pages if f"]({page})" not in index] == []
 
 
 def test_the_operations_page_lists_every_setting_limit_and_series(server):

@@ -130,7 +130,7 @@ def _print_verdict(printer: Printer, verdict: Verdict | None, next_step: str, to
         printer.lines([next_step], "bold")
         return
     failed = [one[:2] for one in verdict.rules if not one.passed]
-    tests = f"{counted(len(verdict.rules), 'test')} of a rule on a pair."
+    tests = f"{counted(len(verdict.rules), 'check')}, one for each rule and pair of annotators."
     outcome = f"FAILED {len(failed):,} of {tests}" if failed else f"PASSED {tests}"
     printer.lines([f"{outcome} {next_step}"], "bold red" if failed else "bold green")
     printer.table([ranking_title("failed", top, len(failed)), "value"], failed[:top])

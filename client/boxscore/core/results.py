@@ -40,7 +40,7 @@ class ScoreResult:
         self.grade_codes = grade_codes
         """The N grades as numbers: 1 poor, 2 good, 3 excellent, 4 invalid."""
         self.gradient_values = gradient_values
-        """The gradients as losses×N×4, or ×5 if rotated. It is None if none were asked for."""
+        """The gradients as losses×N×4, ×5 if rotated or ×7 in 3D, if any were asked for."""
 
     @classmethod
     def allocate(cls, options: ScoreOptions, size: int, dtype: DTypeLike) -> Self:
@@ -64,7 +64,7 @@ class ScoreResult:
 
     @property
     def gradients(self) -> dict[str, Floats]:
-        """The gradient of each loss with respect to `pred`, by name: N×4, or N×5 if rotated.
+        """The gradient of each loss with respect to `pred`, by name: N×4, N×5 or N×7.
 
         The columns are those of the box format. The mapping is empty if no gradients were asked
         for.

@@ -46,7 +46,7 @@ def serve(**values: Any) -> None:
     settings = Settings(**values)
     if sys.platform == "win32":
         raise click.UsageError("the service does not run on Windows; use Docker or WSL")
-    require_extra("The service", "server", *PACKAGES)
+    require_extra("The service", "cpu-server", *PACKAGES)
     from boxscore_server.process.main import run
 
     run(settings)

@@ -164,7 +164,7 @@ def test_one_spec_serves_every_command(files, save, tmp_path):
     out, flags = tmp_path / "out.json", ("--spec", spec, "--json")
     compared = json.loads(run("compare", *files, *flags).stdout)
     assert [one["rule"] for one in compared["verdict"]["rules"]] == ["recall>=0.9"]
-    assert "not tested, as this job has no such number: conflict<=0" in compared["notes"][0]
+    assert "not tested, as they are for another command: conflict<=0" in compared["notes"][0]
     checked = json.loads(run("check", files[0], *flags).stdout)
     assert [one["rule"] for one in checked["verdict"]["rules"]] == ["conflict<=0"]
     assert json.loads(run("agree", *files, *flags).stdout)["f1"] == 1

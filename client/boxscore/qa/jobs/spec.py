@@ -105,7 +105,9 @@ def rules_of(require: str | Iterable[str | Rule], names: RuleNames) -> tuple[lis
     unused = [one for one in given if isinstance(one, Rule) and not names.knows(one.name)]
     texts = [one.text if isinstance(one, Rule) else one for one in given if one not in unused]
     skipped = listed([one.text for one in unused])
-    notes = [f"These rules of the spec were not tested, as this job has no such number: {skipped}."]
+    notes = [
+        f"These rules of the spec were not tested, as they are for another command: {skipped}."
+    ]
     return parse_rules(texts, names), notes if unused else []
 
 
