@@ -80,7 +80,7 @@ def latency(effort: Effort) -> Iterator[Result]:
         routes = {"gRPC": unary, "open gRPC stream": stream, "binary HTTP": http}
         entrants = [Entrant("Triton", name, partial(call, pairs)) for name, call in routes.items()]
         ours = partial(four_metrics, client, pred, target)
-        yield contest(f"one {SMALL_CALL}-pair call at a time", ours, entrants, effort, lead=3)
+        yield contest(f"one {SMALL_CALL}-pair call at a time", ours, entrants, effort, lead=2)
 
 
 def callers(effort: Effort) -> Iterator[Result]:

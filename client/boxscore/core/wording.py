@@ -41,6 +41,6 @@ def require_known(name: str, known: Collection[str], role: str) -> None:
     """
     if name not in known:
         close = get_close_matches(str(name), list(islice(known, 10_000)), 1)
-        names = f"; the known ones are {listed(list(known))}" if known else ""
+        names = f"; the known ones are {listed(list(map(str, known)))}" if known else ""
         suggestion = f"; did you mean {close[0]!r}?" if close else names
         raise InvalidRequestError(f"no {role} is called {name!r}{suggestion}")
