@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar, Unpack
@@ -25,7 +26,7 @@ from boxscore.sdk.base import (
     sparse_job,
 )
 from boxscore.sdk.call import Call, seconds_until
-from boxscore.sdk.coalescer import Waiter, settle
+from boxscore.sdk.coalescer import Waiter
 from boxscore.sdk.nms import suppress
 from boxscore.sdk.read_ahead import ReadAhead
 
@@ -253,14 +254,7 @@ class AsyncClient(BaseClient):
         loop = asyncio.get_running_loop()
         waiter = Waiter(job, call, call.deadline(), loop.create_future())
         self._session.timeouts.add(waiter, loop)
-        coalescer, merge_key = self._session.coalescer, (job.merge_key, loop)
-        if coalescer.enqueue(merge_key, waiter):
-            # Sending waits for the loop's next iteration, so that this one's calls go together.
-            loop.call_soon(
-                coalescer.send_queued,
-                merge_key,
-                lambda done: loop.call_soon_threadsafe(settle, done),
-            )
+        self._session.coalescer.add(waiter, loop)
         return waiter
 
     async def _in_thread(self, work: Callable[[Call], Item], call: Call) -> Item:
@@ -268,14 +262,22 @@ class AsyncClient(BaseClient):
 
         If the wait ends early, the call is cancelled, so that the thread stops too.
         """
-        future = asyncio.wrap_future(self._session.calls.submit(work, call))
+        loop = asyncio.get_running_loop()
+        ended = loop.create_future()
+        future = self._session.calls.submit(work, call, then=partial(_wake, loop, ended))
         try:
-            if not (await asyncio.wait([future], timeout=seconds_until(call.ends_at)))[0]:
+            if not (await asyncio.wait([ended], timeout=seconds_until(call.ends_at)))[0]:
                 raise call.timeout_error()
             return future.result()
         finally:
             future.cancel()
             call.cancel()
+
+
+def _wake(loop: asyncio.AbstractEventLoop, ended: asyncio.Future[None]) -> None:
+    """Completes an event loop's future from another thread."""
+    with contextlib.suppress(RuntimeError):  # The loop is closed, so nobody waits.
+        loop.call_soon_threadsafe(ended.set_result, None)
 
 
 def _are_slow_to_read(*sides: Boxes) -> bool:

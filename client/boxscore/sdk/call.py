@@ -3,10 +3,11 @@
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from typing import TypeVar
 
 from boxscore.core.options import number_between
+from boxscore.core.threads import SafeFuture
 from boxscore.core.types import Progress
 from boxscore.errors import DeadlineExceededError
 
@@ -88,12 +89,10 @@ class Call:
             raise self.timeout_error()
         return seconds
 
-    def wait(self, future: "Future[Value]", deadline: float) -> Value:
+    def wait(self, future: SafeFuture[Value], deadline: float) -> Value:
         """Returns the future's result, or raises `DeadlineExceededError` at the deadline."""
-        try:
-            future.exception(seconds_until(deadline))
-        except TimeoutError:
-            raise self.timeout_error() from None
+        if not future.wait(seconds_until(deadline)):
+            raise self.timeout_error()
         return future.result()
 
     def timeout_error(self) -> DeadlineExceededError:

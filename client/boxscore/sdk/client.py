@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -12,6 +11,7 @@ from boxscore.core.limits import SMALL_PAIRS
 from boxscore.core.nms import NMS_THRESHOLD, Column, nms_job, nms_options
 from boxscore.core.options import NWD_SCALE, matrix_options, score_options
 from boxscore.core.results import ScoreResult, ServiceInfo, SparseScores
+from boxscore.core.threads import SafeFuture
 from boxscore.core.types import Boxes, Floats, Indices, Progress
 from boxscore.sdk import sparse, tiling
 from boxscore.sdk.base import (
@@ -76,13 +76,8 @@ class Client(BaseClient):
         job = score_job(pred, target, score_options(format, **options))
         if job.size > SMALL_PAIRS or progress or not self._session.backend.is_remote:
             return tiling.score(self._session, job, call)
-        coalescer, merge_key = self._session.coalescer, job.merge_key
-        if not coalescer.enqueue(merge_key, None):
-            return _result(self._start(job, call))
-        try:
-            return tiling.score(self._session, job, call)
-        finally:
-            coalescer.send_queued(merge_key)
+        result = self._session.coalescer.run_if_alone(job, call)
+        return _result(self._start(job, call)) if result is None else result
 
     def score_stream(
         self,
@@ -320,7 +315,7 @@ class Client(BaseClient):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _start(self, job: ScoreJob, call: Call) -> Waiter[Future[ScoreResult]]:
+    def _start(self, job: ScoreJob, call: Call) -> Waiter[SafeFuture[ScoreResult]]:
         """Starts a job, and returns the waiter whose future gets the result.
 
         A large job runs in a thread. A small one is queued to be merged with others, or is run at
@@ -331,15 +326,15 @@ class Client(BaseClient):
             return Waiter(
                 job, call, call.ends_at, session.calls.submit(tiling.score, session, job, call)
             )
-        waiter = Waiter(job, call, call.deadline(), Future[ScoreResult]())
+        waiter = Waiter(job, call, call.deadline(), SafeFuture[ScoreResult]())
         if not session.backend.is_remote:
             settle([(waiter, session.coalescer.attempt(job, call))])
-        elif session.coalescer.enqueue(job.merge_key, waiter):
-            session.coalescer.send_queued(job.merge_key)
+        else:
+            session.coalescer.add(waiter)
         return waiter
 
 
-def _result(waiter: Waiter[Future[ScoreResult]]) -> ScoreResult:
+def _result(waiter: Waiter[SafeFuture[ScoreResult]]) -> ScoreResult:
     """Waits for a started job and returns its scores. If the wait fails, the job is cancelled."""
     try:
         return waiter.call.wait(waiter.future, waiter.deadline)

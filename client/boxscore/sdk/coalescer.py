@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable, Hashable
-from concurrent import futures
+from collections.abc import Hashable
+from contextlib import suppress
 from operator import attrgetter
 from threading import Lock
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
@@ -12,13 +12,17 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 from boxscore.core.jobs import ScoreJob
 from boxscore.core.limits import SMALL_PAIRS
 from boxscore.core.results import ScoreResult
+from boxscore.core.threads import SafeFuture, ThreadPool
 from boxscore.core.vocabulary import INVALID
 from boxscore.sdk.backends.protocol import Backend
 from boxscore.sdk.call import Call
 
-Pending: TypeAlias = futures.Future[ScoreResult] | asyncio.Future[ScoreResult]
+Pending: TypeAlias = SafeFuture[ScoreResult] | asyncio.Future[ScoreResult]
 """The future of a small call's scores, for a thread or for an asyncio task."""
 AnyPending = TypeVar("AnyPending", bound=Pending, covariant=True)
+
+ALONE_SECONDS = 0.05
+"""How long after a lone call has begun other calls are queued, if it has not said that it ended."""
 
 
 class Waiter(NamedTuple, Generic[AnyPending]):
@@ -46,81 +50,89 @@ def settle(outcomes: Settled) -> None:
                 waiter.future.set_exception(outcome)
             else:
                 waiter.future.set_result(outcome)
-        except (asyncio.InvalidStateError, futures.InvalidStateError):
+        except asyncio.InvalidStateError:
             pass  # Its caller has timed out or cancelled.
 
 
+class _Queue:
+    """The calls that wait to be merged with each other."""
+
+    __slots__ = ("sender", "sending", "waiters")
+
+    def __init__(self) -> None:
+        self.waiters: deque[Waiter[Pending]] = deque()
+        self.sending = Lock()
+        """Is held by the sender thread that has a request in flight for this queue."""
+        self.sender: SafeFuture[None] | None = None
+        """The latest task that was started to send these calls."""
+
+
 class Coalescer:
-    """A merger of small calls, which keeps one request in flight for each merge key.
+    """A merger of small calls, which keeps one merged request in flight for each merge key.
 
     Calls that arrive meanwhile share the next request, so no call ever waits for a timer.
+
+    Ctrl-C can stop a caller at any step. So a caller takes no lock, and no other call depends on
+    its next step: whatever it leaves in a queue is sent with the next call.
     """
 
-    def __init__(self, backend: Backend, senders: futures.Executor) -> None:
+    def __init__(self, backend: Backend, senders: ThreadPool) -> None:
         """Takes the backend that runs the requests, and the threads that send them."""
         self._backend = backend
         self._senders = senders
-        self._lock = Lock()
-        self._queues: dict[Hashable, deque[Waiter[Pending]]] = {}
-        """The waiting calls by merge key.
+        self._queues: dict[Hashable, _Queue] = {}
+        """The queue of each merge key and event loop that is in use."""
+        self._alone_until = 0.0
+        """The `time.monotonic` time until which a lone call counts as being in flight."""
 
-        A key is present exactly while it has a request in flight.
+    def run_if_alone(self, job: ScoreJob, call: Call) -> ScoreResult | None:
+        """Runs the job in the caller's own thread, which is fastest, and returns its result.
+
+        It returns None at once if other small calls are under way, which the job should join.
         """
+        now, queue = time.monotonic(), self._queues.get((job.merge_key, None))
+        if now < self._alone_until or (queue and (queue.waiters or queue.sending.locked())):
+            return None
+        self._alone_until = now + ALONE_SECONDS
+        try:
+            return self._backend.run(job, call)
+        finally:
+            self._alone_until = 0.0
 
-    def enqueue(self, merge_key: Hashable, waiter: Waiter[Pending] | None) -> bool:
-        """Queues the waiter, if there is one, and marks the key as having a request in flight.
+    def add(self, waiter: Waiter[Pending], loop: asyncio.AbstractEventLoop | None = None) -> None:
+        """Queues a call for a sender thread. `loop` is the event loop of an asyncio future.
 
-        Returns True if it had none before. The caller must then call `send_queued`, at once or
-        after sending a request of its own.
+        The sender needs the GIL to start, so the calls of one turn of a loop mostly go together.
         """
-        with self._lock:
-            was_idle = merge_key not in self._queues
-            if was_idle:
-                self._queues[merge_key] = deque()
-            if waiter is not None:
-                self._queues[merge_key].append(waiter)
-            return was_idle
+        key = waiter.job.merge_key, loop
+        queue = self._queues.get(key) or self._queues.setdefault(key, _Queue())
+        queue.waiters.append(waiter)
+        # A sender looks at the queue when it starts, and again after it releases the lock.
+        is_sender_due = queue.sender is not None and not queue.sender.has_started
+        if not is_sender_due and not queue.sending.locked():
+            queue.sender = self._senders.submit(self._drain, key, queue, loop)
 
-    def send_queued(
-        self, merge_key: Hashable, deliver: Callable[[Settled], object] = settle
-    ) -> None:
-        """Sends the key's queued calls from a background thread, until its queue is empty.
-
-        `deliver` is given the outcomes of each request.
-        """
-        if waiters := self._take(merge_key):
-            self._senders.submit(self._drain, merge_key, waiters, deliver)
-
-    def _drain(
-        self,
-        merge_key: Hashable,
-        waiters: list[Waiter[Pending]],
-        deliver: Callable[[Settled], object],
-    ) -> None:
-        """Sends these calls as one request, and then the key's queued calls until none is left."""
-        while waiters:
-            outcomes = list(zip(waiters, self._send(waiters), strict=True))
-            # The next calls are taken before the results are delivered, so that a lone caller
-            # finds nothing in flight when it calls again.
-            waiters = self._take(merge_key)
-            deliver(outcomes)
-
-    def _take(self, merge_key: Hashable) -> list[Waiter[Pending]]:
-        """Removes and returns the queued calls that fit in one request, without the expired ones.
-
-        If there are none, it marks the key as having no request in flight.
-        """
-        waiters, pairs, now = [], 0, time.monotonic()
-        with self._lock:
-            queue = self._queues[merge_key]
-            while queue and pairs + queue[0].job.size <= SMALL_PAIRS:
-                waiter = queue.popleft()
-                if waiter.deadline > now and not waiter.future.done():
-                    waiters.append(waiter)
-                    pairs += waiter.job.size
-            if not waiters:
-                del self._queues[merge_key]
-        return waiters
+    def _drain(self, key: Hashable, queue: _Queue, loop: asyncio.AbstractEventLoop | None) -> None:
+        """Sends the queue's calls until none is left, unless another thread is doing so."""
+        while queue.waiters:
+            if not queue.sending.acquire(blocking=False):
+                return
+            waiters = _take(queue.waiters)
+            try:
+                outcomes = self._send(waiters) if waiters else []
+            except Exception as error:
+                outcomes = [error] * len(waiters)
+            # The lock is released before the results are delivered, so that a lone caller finds
+            # nothing in flight when it calls again.
+            queue.sending.release()
+            settled = list(zip(waiters, outcomes, strict=True))
+            if loop is None:
+                settle(settled)
+            else:
+                with suppress(RuntimeError):  # The loop is closed, so nobody waits.
+                    loop.call_soon_threadsafe(settle, settled)
+        # A caller that has just fetched this queue starts a sender for it, so nothing is lost.
+        self._queues.pop(key, None)
 
     def _send(self, waiters: list[Waiter[Pending]]) -> list[Outcome]:
         """Sends the calls' jobs as one request, and returns each call's own result or error."""
@@ -149,3 +161,14 @@ class Coalescer:
             return self._backend.run(job, call)
         except Exception as error:
             return error
+
+
+def _take(queued: deque[Waiter[Pending]]) -> list[Waiter[Pending]]:
+    """Removes and returns the queued calls that fit in one request, without the expired ones."""
+    waiters, pairs, now = [], 0, time.monotonic()
+    while queued and pairs + queued[0].job.size <= SMALL_PAIRS:
+        waiter = queued.popleft()
+        if waiter.deadline > now and not waiter.future.done():
+            waiters.append(waiter)
+            pairs += waiter.job.size
+    return waiters

@@ -3,11 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from typing import Generic, NamedTuple, ParamSpec, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from boxscore.core.jobs import AnyJob, Job, JobResult
+from boxscore.core.threads import SafeFuture, ThreadPool
 from boxscore.errors import BoxScoreError, InvalidBoxError
 from boxscore.sdk.backends.protocol import Backend
 from boxscore.sdk.call import Call
@@ -20,7 +19,6 @@ WINDOW = 4
 
 SomeJob = TypeVar("SomeJob", bound=AnyJob, covariant=True)
 Value = TypeVar("Value")
-Arguments = ParamSpec("Arguments")
 
 
 class Piece(NamedTuple, Generic[SomeJob]):
@@ -33,23 +31,6 @@ class Piece(NamedTuple, Generic[SomeJob]):
     """The index, in the whole call, of this job's first target or reference."""
 
 
-class _Threads(ThreadPoolExecutor):
-    """A thread pool that goes on working, in the caller's thread, after it has been shut down."""
-
-    def submit(
-        self, work: Callable[Arguments, Value], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Future[Value]:
-        """Runs the work in the pool, or at once if the client is closed or Python is exiting."""
-        with suppress(RuntimeError):
-            return super().submit(work, *args, **kwargs)
-        future: Future[Value] = Future()
-        try:
-            future.set_result(work(*args, **kwargs))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-
 class Session:
     """What the calls of one client share: the backend, the thread pools and the coalescer."""
 
@@ -58,24 +39,19 @@ class Session:
         self.timeouts = Timeouts()
         """The timers that fail an `AsyncClient`'s small calls at their deadlines."""
         self._closed = False
-        self._start_threads()
-
-    def _start_threads(self) -> None:
-        """Makes new thread pools and a new coalescer, for this process."""
-        self._pid = os.getpid()
         # With one pool, calls could take every thread and wait for ever for their own pieces, and
         # small requests would wait behind both.
         self.calls, self._pieces, self._senders = (
-            _Threads(16, f"boxscore-{role}") for role in ("call", "piece", "sender")
+            ThreadPool(16, f"boxscore-{role}") for role in ("call", "piece", "sender")
         )
-        self.coalescer = Coalescer(self.backend, self._senders)
+        self.coalescer, self._pid = Coalescer(backend, self._senders), os.getpid()
 
     def require_usable(self) -> None:
-        """Raises if the client is closed. After a fork, it replaces the threads that were lost."""
+        """Raises if the client is closed. After a fork, it forgets the parent's small calls."""
         if self._closed:
             raise BoxScoreError("the client is closed")
-        if self._pid != os.getpid():  # Threads do not survive a fork.
-            self._start_threads()
+        if self._pid != os.getpid():
+            self.coalescer, self._pid = Coalescer(self.backend, self._senders), os.getpid()
 
     def run(
         self, pieces: Iterable[Piece[Job[JobResult]]], total: int, call: Call
@@ -92,12 +68,11 @@ class Session:
                 call.progress(done, total)
 
     def close(self) -> None:
-        """Closes the backend, and shuts the thread pools down without waiting for them."""
+        """Closes the backend, and lets the pools' threads end without waiting for them."""
         self._closed = True
         self.backend.close()
-        if self._pid == os.getpid():
-            for pool in (self.calls, self._pieces, self._senders):
-                pool.shutdown(wait=False)
+        for pool in (self.calls, self._pieces, self._senders):
+            pool.release_threads()
 
     def results(
         self,
@@ -111,7 +86,7 @@ class Session:
         Up to WINDOW pieces are in flight to a service at a time, and any error cancels the call.
         `total` is the sum of the jobs' sizes.
         """
-        window: deque[Future[tuple[Piece[SomeJob], Value]]] = deque()
+        window: deque[SafeFuture[tuple[Piece[SomeJob], Value]]] = deque()
         try:
             for piece in pieces:
                 # The embedded engine already uses all cores for one piece.

@@ -84,7 +84,9 @@ class _Search:
     def __init__(self, session: Session, total: int, call: Call) -> None:
         """Takes the call, and as `total` the number of cells in its whole matrix."""
         self._session, self._total, self._call = session, total, call
-        self._entries, self._lock = 0, Lock()
+        self._found, self._lock = 0, Lock()
+        self._dropped = 0
+        """The entries that merging has removed. The caller's thread counts them, with no lock."""
 
     def in_tiles(self, job: MatrixJob, done: int, share: int) -> SparseScores:
         """Runs a job as tiles, and returns their merged entries.
@@ -112,7 +114,7 @@ class _Search:
             if top_k and len(parts) > 1:
                 ranks = np.lexsort((-bands[-1].scores, bands[-1].rows))
                 merged, bands[-1] = bands[-1], bands[-1].take(ranks).first_of_rows(top_k)
-                self._count(len(bands[-1].rows) - len(merged.rows))
+                self._dropped += len(merged.rows) - len(bands[-1].rows)
         return SparseScores.concatenate(bands)
 
     def _send(self, job: MatrixJob, call: Call) -> SparseScores:
@@ -136,6 +138,7 @@ class _Search:
     def _count(self, entries: int) -> None:
         """Adds to the number of entries found, and raises `TooLargeError` past the call's limit."""
         with self._lock:
-            self._entries += entries
+            self._found += entries
+        held = self._found - self._dropped
         advice = "raise threshold, or lower top_k"
-        limits.require_within(limits.CALL_SPARSE_ENTRIES, self._entries, "entries so far", advice)
+        limits.require_within(limits.CALL_SPARSE_ENTRIES, held, "entries so far", advice)

@@ -3,15 +3,15 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from ipaddress import ip_address
-from threading import Thread
+from threading import Event, Thread
 from typing import Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
 import grpc
 
 from boxscore import errors
+from boxscore.core.threads import shielded
 from boxscore.sdk.backends.interpreter_exit import never_finalized_at_exit
 from boxscore.sdk.backends.streams import SmallRequestStreams
 from boxscore.sdk.call import Call
@@ -59,7 +59,11 @@ class UnreachableError(errors.UnavailableError):
 
 
 class Endpoint:
-    """The gRPC channels to one address, which may resolve to several replicas."""
+    """The gRPC channels to one address, which may resolve to several replicas.
+
+    Ctrl-C inside gRPC's Python code can leave a whole channel locked. So `call` is the only method
+    that the main thread may use directly, and the others must run `shielded`.
+    """
 
     def __init__(
         self, address: str, credentials: Credentials, on_silence: Callable[["Endpoint"], object]
@@ -80,11 +84,13 @@ class Endpoint:
             for channel in (small, large)
         }
         """The gRPC stub for each method's name, and for whether the request is small."""
-        stream: Any = small.stream_stream(f"/{SERVICE.full_name}/ScoreStream")
-        self._streams = SmallRequestStreams(partial(stream, metadata=self._metadata))
+        self._streams = SmallRequestStreams(small, self._metadata, self._notice_silence)
         self._probe: Any = probes.unary_unary(_CHECK)
         self.first_answer = never_finalized_at_exit(self._probe.future(b"", wait_for_ready=True))
         """A health check that is done once any replica at the address has answered."""
+        self.has_answered = has_answered = Event()
+        """Is set when `first_answer` is done. Unlike that future, it is read without a lock."""
+        self.first_answer.add_done_callback(lambda _: has_answered.set())
         self._answers_quickly = True
         """Whether tiny requests may take the fast way.
 
@@ -103,28 +109,17 @@ class Endpoint:
         `small` picks the connection for small requests. A gRPC failure is raised as one of
         boxscore's errors.
         """
-        send, seconds = self._methods[method, small], call.time_left(deadline)
+        is_tiny = small and len(request) <= TINY_BYTES
+        may_stream = is_tiny and self._answers_quickly and method == "Score"
+        if may_stream and (reply := self._streams.score(request, call.time_left(deadline))):
+            return reply
+        send = self._methods[method, small]
         try:
-            if small and self._answers_quickly and len(request) <= TINY_BYTES:
-                # A stream and a blocking call are the fastest ways, but cannot be cancelled. So
-                # they get short deadlines, after which the request is sent again below.
-                try:
-                    if method == "Score" and (reply := self._streams.score(request, seconds)):
-                        return reply
-                    return cast(bytes, send(request, min(seconds, SILENT_SECONDS), self._metadata))
-                except grpc.RpcError as failure:
-                    if failure.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
-                        raise
-                    self._notice_silence()
-            return self._call_cancellably(send, request, call, deadline)
-        except grpc.RpcError as failure:
-            error = self._translate(failure, call)
-        except ValueError:
-            if not self._is_closed:
-                raise
-            error = UnreachableError("the connection was closed")
-        # Dask pickles an error with its context, and gRPC's errors cannot be pickled.
-        raise error
+            return shielded(self._call_unary, send, request, is_tiny, call, deadline)
+        except BaseException as error:
+            if not isinstance(error, Exception):  # After Ctrl-C, nobody waits for the reply.
+                call.cancel()
+            raise
 
     def wait_before_retry(self, seconds: float, small: bool) -> None:
         """Sleeps for `seconds`, while the channel for small or large requests tries to connect.
@@ -148,6 +143,31 @@ class Endpoint:
             for closer in closers:
                 closer.start()
                 closer.join(CLOSE_SECONDS)
+
+    def _call_unary(
+        self, send: Any, request: bytes, is_tiny: bool, call: Call, deadline: float
+    ) -> bytes:
+        """Sends a request through the stub `send`, and returns the reply's bytes, as `call` does."""
+        seconds = call.time_left(deadline)
+        try:
+            if is_tiny and self._answers_quickly:
+                # A blocking call is faster, but cannot be cancelled. So it gets a short deadline,
+                # after which the request is sent again below.
+                try:
+                    return cast(bytes, send(request, min(seconds, SILENT_SECONDS), self._metadata))
+                except grpc.RpcError as failure:
+                    if failure.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                        raise
+                    self._notice_silence()
+            return self._call_cancellably(send, request, call, deadline)
+        except grpc.RpcError as failure:
+            error = self._translate(failure, call)
+        except ValueError:
+            if not self._is_closed:
+                raise
+            error = UnreachableError("the connection was closed")
+        # Dask pickles an error with its context, and gRPC's errors cannot be pickled.
+        raise error
 
     def _call_cancellably(self, send: Any, request: bytes, call: Call, deadline: float) -> bytes:
         """Sends a request through the stub `send`, and polls for the reply's bytes.

@@ -8,6 +8,7 @@ from pathlib import Path
 from boxscore.core.jobs import Job, JobResult
 from boxscore.core.limits import SMALL_PAIRS
 from boxscore.core.results import ServiceInfo
+from boxscore.core.threads import shielded
 from boxscore.core.types import StrPath
 from boxscore.errors import InvalidRequestError, UnavailableError
 from boxscore.sdk.backends.endpoint import Credentials, Endpoint, UnreachableError
@@ -100,7 +101,7 @@ class Remote:
                     limit = min(deadline, started + FIRST_CONTACT_SECONDS)
                 if time.monotonic() + pause + FIRST_BACKOFF >= limit:
                     raise self._final_error(error) from None
-                endpoint.wait_before_retry(pause, small)
+                shielded(endpoint.wait_before_retry, pause, small)
         self._has_answered = True
         return reply
 

@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import count
 from threading import Lock, Thread
 
+from boxscore.core.threads import shielded
 from boxscore.errors import BoxScoreError
 from boxscore.sdk.backends.endpoint import SILENT_SECONDS, Credentials, Endpoint
 
@@ -33,6 +34,7 @@ class Replicas:
         self._being_probed: set[Endpoint] = set()
         """The endpoints that a thread is probing now."""
         self._lock = Lock()
+        """Guards changes to the endpoints. The main thread, which Ctrl-C can stop, never takes it."""
         self._is_closed = False
 
     def choose(self, small: bool, tried: Collection[Endpoint]) -> Endpoint:
@@ -51,25 +53,34 @@ class Replicas:
                 "this process was forked after its parent used gRPC, which does not survive "
                 'that; start processes with "spawn", or call the service only after the fork'
             )
-        with self._lock:
-            if self._is_closed:
-                raise BoxScoreError("the client is closed")
-            if not self._endpoints:
-                shuffled = random.sample(self._addresses, len(self._addresses))
-                self._endpoints = list(map(self._connect, shuffled))
-            choices = self._endpoints
-            if len(choices) > 1:
-                choices = [each for each in choices if each.first_answer.done()] or choices
-                choices = [each for each in choices if each not in tried] or choices
-            return choices[next(self._round_robin[small]) % len(choices)]
+        if not self._endpoints:
+            shielded(self._connect_all)
+        if self._is_closed:
+            raise BoxScoreError("the client is closed")
+        choices = self._endpoints
+        if len(choices) > 1:
+            choices = [each for each in choices if each.has_answered.is_set()] or choices
+            choices = [each for each in choices if each not in tried] or choices
+        return choices[next(self._round_robin[small]) % len(choices)]
 
     def close(self) -> None:
         """Closes every endpoint. It does nothing in a forked child, where gRPC is unusable."""
         if _grpc_process in (0, os.getpid()):
-            with self._lock:
-                self._is_closed = True
-            for endpoint in self._endpoints:
-                endpoint.close()
+            shielded(self._close_all)
+
+    def _close_all(self) -> None:
+        """Closes every endpoint, and lets no new one open."""
+        with self._lock:
+            self._is_closed = True
+        for endpoint in self._endpoints:
+            endpoint.close()
+
+    def _connect_all(self) -> None:
+        """Opens an endpoint for each address, unless another thread has, or the client is closed."""
+        with self._lock:
+            if not self._endpoints and not self._is_closed:
+                shuffled = random.sample(self._addresses, len(self._addresses))
+                self._endpoints = list(map(self._connect, shuffled))
 
     def _connect(self, address: str) -> Endpoint:
         """Opens new connections to the address."""

@@ -1,7 +1,10 @@
 """Sends small Score requests over short-lived `ScoreStream` calls, one request at a time.
 
-A message on an open stream takes a fifth less time than a unary call. A stream stays on one
-replica, so each is soon closed, to keep the load balanced.
+A message on an open stream takes less time than a unary call. A stream stays on one replica, so
+each is soon closed, to keep the load balanced.
+
+The caller's thread touches only a stream's two queues, and gRPC's own threads do the rest. So
+Ctrl-C cannot land inside gRPC. An interrupted caller abandons its stream, which soon closes itself.
 """
 
 import time
@@ -9,17 +12,21 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import TypeAlias
+from typing import Any
 
+import grpc
+
+from boxscore.core.threads import shielded
 from boxscore.errors import DeadlineExceededError
 from boxscore.sdk.backends.interpreter_exit import never_finalized_at_exit
 from boxscore.v1 import boxscore_pb2 as pb
 from boxscore.wire import framing
+from boxscore.wire.channel import SERVICE
 from boxscore.wire.errors import read_error
 from boxscore.wire.framing import Data
 
-OpenStream: TypeAlias = Callable[[Iterator[bytes], float], Iterator[bytes]]
-"""A function that opens a gRPC stream from its requests and timeout, and returns its replies."""
+Metadata = tuple[tuple[str, str], ...] | None
+"""The headers that are sent with each gRPC call."""
 
 OPEN_SECONDS = 0.25
 """How long a stream takes new requests after it was opened."""
@@ -30,33 +37,55 @@ DEADLINE_SECONDS = 1.25
 BUSY_SECONDS = 0.01
 """The longest gap between two requests at which a stream is opened for the second."""
 
+_PATH = f"/{SERVICE.full_name}/ScoreStream"
+
 
 class _Stream:
     """One open `ScoreStream` call, which one thread uses at a time."""
 
-    def __init__(self, open_stream: OpenStream) -> None:
+    def __init__(self, channel: grpc.Channel, metadata: Metadata) -> None:
+        """Opens the stream. It calls gRPC, so it must run `shielded`."""
         self.closes_at = time.monotonic() + OPEN_SECONDS
         """The `time.monotonic` time from which the stream takes no more requests."""
         self.messages_left = MAX_MESSAGES
         self.outbox: SimpleQueue[bytes | None] = SimpleQueue()
         """The requests for gRPC to send. None ends the stream."""
-        requests = _requests_until(self.closes_at, self.outbox)
-        self.replies = never_finalized_at_exit(open_stream(requests, DEADLINE_SECONDS))
-        """The iterator of the replies, which is also gRPC's object for the call."""
+        self.inbox: SimpleQueue[bytes | grpc.StatusCode] = SimpleQueue()
+        """The replies, and then the status with which the stream ended."""
+        opened: SimpleQueue[Iterator[bytes]] = SimpleQueue()
+        # gRPC deserializes a reply in the thread that receives it, which is the earliest moment to
+        # wake the caller.
+        stub: Any = channel.stream_stream(_PATH, response_deserializer=self._deliver)
+        rpc = stub(self._requests(opened), DEADLINE_SECONDS, metadata)
+        opened.put(never_finalized_at_exit(rpc))
+        rpc.add_done_callback(lambda ended: self.inbox.put(ended.code()))
 
+    def _deliver(self, reply: bytes) -> bytes:
+        """Hands a reply to the caller, and returns it to gRPC unchanged."""
+        self.inbox.put(reply)
+        return reply
 
-def _requests_until(closes_at: float, outbox: "SimpleQueue[bytes | None]") -> Iterator[bytes]:
-    """Yields the requests that are put in the outbox, until None arrives or `closes_at` passes."""
-    with suppress(Empty):
-        while request := outbox.get(timeout=max(0.0, closes_at - time.monotonic())):
-            yield request
+    def _requests(self, opened: "SimpleQueue[Iterator[bytes]]") -> Iterator[bytes]:
+        """Yields the outbox's requests, until None arrives or the stream's time is up.
+
+        gRPC runs this in a thread of its own. After each request that thread also asks for the
+        reply, which saves waking yet another. `opened` gives it the iterator of the replies.
+        """
+        replies = opened.get()
+        with suppress(Empty, grpc.RpcError):
+            while request := self.outbox.get(timeout=max(0.0, self.closes_at - time.monotonic())):
+                yield request
+                next(replies, None)
 
 
 class SmallRequestStreams:
     """A pool of open streams to one address, for small Score requests in quick succession."""
 
-    def __init__(self, open_stream: OpenStream) -> None:
-        self._open_stream = open_stream
+    def __init__(
+        self, channel: grpc.Channel, metadata: Metadata, on_silence: Callable[[], object]
+    ) -> None:
+        """Takes the channel to use. `on_silence` is called when a request gets no reply in time."""
+        self._channel, self._metadata, self._on_silence = channel, metadata, on_silence
         self._idle: deque[_Stream] = deque()
         """The open streams that no thread is using."""
         self._last_call = 0.0
@@ -73,7 +102,13 @@ class SmallRequestStreams:
         if seconds < DEADLINE_SECONDS or not (stream := self._take(now, is_busy)):
             return None
         stream.outbox.put(framing.join(framing.nest([request])))
-        if (reply := next(stream.replies, None)) is None:
+        try:
+            reply = stream.inbox.get(timeout=DEADLINE_SECONDS)
+        except Empty:
+            reply = grpc.StatusCode.DEADLINE_EXCEEDED
+        if not isinstance(reply, bytes):
+            if reply == grpc.StatusCode.DEADLINE_EXCEEDED:
+                shielded(self._on_silence)
             return None
         stream.messages_left -= 1
         self._idle.append(stream)
@@ -87,9 +122,14 @@ class SmallRequestStreams:
     def _take(self, now: float, may_open: bool) -> _Stream | None:
         """Returns an idle stream that is still usable, or a new one if `may_open`, or None."""
         while self._idle:
-            with suppress(IndexError):  # Another thread took it.
+            try:
                 stream = self._idle.pop()
-                if stream.messages_left and now < stream.closes_at:
-                    return stream
-                stream.outbox.put(None)
-        return _Stream(self._open_stream) if may_open else None
+            except IndexError:  # Another thread took it.
+                break
+            if stream.messages_left and now < stream.closes_at:
+                return stream
+            stream.outbox.put(None)
+        if may_open:
+            with suppress(ValueError):  # The channel is closed, which the unary call will report.
+                return shielded(_Stream, self._channel, self._metadata)
+        return None
