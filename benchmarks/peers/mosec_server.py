@@ -1,56 +1,19 @@
-"""mosec, with raw float32 bodies or with JSON. Run as a module, this file is the server."""
+"""mosec, with raw float32 bodies or with JSON. The server itself is `mosec_program`."""
 
 import contextlib
-import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
-import mosec as framework
 import msgspec
 import numpy as np
 
 from benchmarks.allocator import TUNED_ENVIRONMENT
-from benchmarks.boxes import FOUR_METRICS, Array
+from benchmarks.boxes import Array
 from benchmarks.keepalive import Connection
 from benchmarks.processes import HOST, free_ports, serving
 
 ROUTE = "/v1/score"
-
-
-class BinaryWorker(framework.Worker):  # type: ignore[misc, unused-ignore]
-    def __init__(self) -> None:
-        # Here, so that the process that only supervises the workers does not load torch.
-        from benchmarks.peers.torchvision_ops import four_metrics
-
-        super().__init__()
-        self._four_metrics = four_metrics
-
-    def deserialize(self, data: bytes) -> Array:
-        return np.frombuffer(data, np.float32).reshape(-1, 8)
-
-    def forward(self, data: Array) -> Array:
-        return self._four_metrics(data[:, :4], data[:, 4:])
-
-    def serialize(self, data: Array) -> bytes:
-        return data.tobytes()
-
-
-class JsonWorker(BinaryWorker):
-    def deserialize(self, data: bytes) -> Array:
-        request = msgspec.json.decode(data)
-        return np.hstack([request["pred"], request["target"]], dtype=np.float32)
-
-    def serialize(self, data: Array) -> bytes:
-        return msgspec.json.encode({"scores": dict(zip(FOUR_METRICS, data.tolist(), strict=True))})
-
-
-class BatchingJsonWorker(JsonWorker):
-    def forward(self, data: Any) -> Any:
-        from benchmarks.peers.torchvision_ops import score_batch
-
-        return score_batch(data)
 
 
 @dataclass(frozen=True)
@@ -94,14 +57,5 @@ def mosec(
         with contextlib.closing(Connection(port)) as connection:
             connection.post(ROUTE, body)
 
-    with serving([sys.executable, "-m", __name__], probe, env):
+    with serving([sys.executable, "-m", "benchmarks.peers.mosec_program"], probe, env):
         yield Mosec(port)
-
-
-if __name__ == "__main__":
-    server = framework.Server()
-    worker = JsonWorker if os.environ["BODY"] == "json" else BinaryWorker
-    count, batch = int(os.environ["WORKERS"]), int(os.environ["BATCH"])
-    worker = BatchingJsonWorker if batch > 1 else worker
-    server.append_worker(worker, count, max_batch_size=batch, max_wait_time=1, route=ROUTE)
-    server.run()

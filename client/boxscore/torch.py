@@ -11,7 +11,7 @@ from typing import Literal
 
 from boxscore.core import limits
 from boxscore.core.layouts import LAYOUTS
-from boxscore.core.nms import NMS_THRESHOLD
+from boxscore.core.nms import NMS_THRESHOLD, nms_options
 from boxscore.core.options import NWD_SCALE
 from boxscore.core.vocabulary import LOSSES, METRICS, require_one_of, require_supported
 from boxscore.errors import InvalidRequestError, require_extra
@@ -112,6 +112,11 @@ def nms(
     for name, column in (("boxes", boxes), ("scores", scores), ("groups", groups)):
         if not isinstance(column, Tensor) and (column is not None or name != "groups"):
             raise InvalidRequestError(f"{name} is not a tensor")
+    # torch would refuse an option of the wrong type with an error of its own. The operator checks
+    # the values, so that a compiler need not follow that code.
+    are_names = isinstance(format, str) and isinstance(metric, str)
+    if not (are_names and all(isinstance(each, (int, float)) for each in (threshold, nwd_scale))):
+        nms_options(format, metric, threshold, nwd_scale)
     columns = boxes.detach(), scores.detach(), None if groups is None else groups.detach()
     kept: Tensor = nms_operator.nms(*columns, format, metric, threshold, nwd_scale)
     return kept

@@ -2,7 +2,8 @@
 
 `python -m tests.faults.interrupted_caller steps SCENARIO [ADDRESS]` raises KeyboardInterrupt at
 each bytecode of a call in turn. `... signals SECONDS [ADDRESS...]` loops over calls, and expects
-real SIGINTs. With no address the client is embedded. Both print how often they were interrupted.
+real SIGINTs. With no address the client is embedded. Both print how often they were interrupted,
+and fail if a thread is left stuck.
 """
 
 import copy
@@ -16,6 +17,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from threading import get_ident
 
 import numpy as np
 
@@ -24,7 +26,7 @@ from boxscore.core.limits import SMALL_PAIRS
 from boxscore.sdk import tiling
 from tests.faults import traffic
 from tests.faults.traffic import UNIT, check, marked
-from tests.servers import ROOT
+from tests.servers import ROOT, eventually
 
 HUNG_SECONDS = 60
 """How long one round may take before the program prints its stacks and fails."""
@@ -66,6 +68,7 @@ SCENARIOS = {
     "small": score,
     "small with a short timeout": lambda client: score(client, timeout=1.2),
     "large": large,
+    "on several cores": lambda client: score(client, 66_000),
     "stream": stream,
     "invalid": invalid,
     "search": search,
@@ -159,6 +162,12 @@ def under_signals(client, seconds):
     return interrupts
 
 
+def is_any_thread_stuck():
+    """Says whether another thread is anywhere but in a pool's wait for its next task."""
+    others = (frame for ident, frame in sys._current_frames().items() if ident != get_ident())
+    return any(frame.f_code.co_name not in ("_serve", "_worker") for frame in others)
+
+
 @contextmanager
 def started(*arguments):
     """Runs this program, and kills it if the block leaves it running."""
@@ -193,3 +202,5 @@ if __name__ == "__main__":
             print(at_each_step(client, SCENARIOS[argument]))
         else:
             print(under_signals(client, float(argument)))
+    del client
+    eventually(lambda: not is_any_thread_stuck())

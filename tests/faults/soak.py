@@ -1,4 +1,7 @@
-"""Mixed good, bad and cancelled traffic, with every answer checked: `make soak`."""
+"""Good, bad, cancelled and interrupted traffic, and then rolling stops: `make soak`.
+
+Every answer is checked.
+"""
 
 import asyncio
 import json
@@ -7,6 +10,7 @@ import signal
 import statistics
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
@@ -15,6 +19,7 @@ import pytest
 
 from boxscore import AnnotationSet, DeadlineExceededError, InvalidBoxError
 from tests.faults import traffic
+from tests.faults.interrupted_caller import press_ctrl_c
 from tests.faults.traffic import UNIT, check, marked
 from tests.servers import Server, eventually
 
@@ -115,27 +120,67 @@ def soak(seconds):
     """
     good = (traffic.small, traffic.bulk, traffic.stream, traffic.concurrent, gradients, matrix)
     kinds = (*good, comparison, invalid, cancelled, expired, abandoned_stream)
-    with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
+    with ExitStack() as stack, ThreadPoolExecutor(2) as pool:
         server, troubled = (stack.enter_context(Server()) for _ in range(2))
         kinds = (*kinds, over_http(server), neglected_streams(server))
-        with traffic.running([server.address, troubled.address], kinds, seconds + 120) as counts:
+        addresses = [server.address, troubled.address]
+        with traffic.running(addresses, kinds, seconds + 120) as counts:
+            interrupts = pool.submit(press_ctrl_c, seconds, addresses, mean_pause=0.02)
             sampling = pool.submit(
                 lambda: [time.sleep(seconds / 500) or server.megabytes() for _ in range(500)]
             )
             rounds = disturb(troubled, stack, sampling.done)
+            interrupts.result()
         assert server.metric("requests_total", code="INTERNAL") == 0
         eventually(lambda: server.metric("held_bytes") == server.metric("queue_pairs") == 0)
         eventually(lambda: server.metric("open_callers", front="grpc") == 0)
         assert server.stop() == 0
         assert "Traceback" not in server.log, server.log
-    counts["freeze_and_restart"] = rounds
+    counts.update(freeze_and_restart=rounds, interrupt=interrupts.result())
     return counts, [statistics.median(fifth) for fifth in np.split(np.array(sampling.result()), 5)]
+
+
+def rolling_stops(seconds):
+    """Stops and restarts each of two loaded replicas in turn. An error in the SDK is raised.
+
+    Gives the number of stops, and how often the stock grpcio clients got each status.
+    """
+    outcomes, stops = [Counter(), Counter()], 0
+    with ExitStack() as stack:
+        replicas = [stack.enter_context(Server()) for _ in range(2)]
+        addresses = [replica.address for replica in replicas]
+        stock = [
+            traffic.stock_calls(addresses, policy, counter, stack)
+            for policy, counter in zip(("pick_first", "round_robin"), outcomes, strict=True)
+        ]
+        kinds = (traffic.small, traffic.bulk, traffic.stream, traffic.concurrent, *stock)
+        with traffic.running(addresses, kinds, seconds + 120):
+            ends_at = time.monotonic() + seconds
+            while stops < 2 or time.monotonic() < ends_at:
+                # gRPC backs off before it reconnects, and until then it knows only one replica.
+                eventually(
+                    lambda: all(r.metric("requests_total", method="GetInfo") for r in replicas), 60
+                )
+                replica = replicas[stops % 2]
+                assert replica.stop() == 0
+                assert "Traceback" not in replica.log, replica.log
+                replicas[stops % 2] = stack.enter_context(Server(f"--port={replica.port}"))
+                stops += 1
+    return stops, sum(outcomes, Counter())
+
+
+def errors_among(outcomes):
+    return {outcome: count for outcome, count in outcomes.items() if not outcome.endswith(" OK")}
 
 
 if __name__ == "__main__":
     random.seed(0)
-    counts, megabytes = soak(float(sys.argv[1]))
+    seconds = float(sys.argv[1])
+    counts, megabytes = soak(0.8 * seconds)
     print(f"{counts.total():,} rounds, none wrong and none lost: {dict(counts)}")
     print("server memory in each fifth, MB:", *(f"{each:.0f}" for each in megabytes))
+    stops, outcomes = rolling_stops(0.2 * seconds)
+    print(f"{stops} rolling stops, with no error in the SDK. Stock clients got {dict(outcomes)}")
     warm = megabytes[1:]
     assert max(warm) <= 1.1 * min(warm), "memory is not flat"
+    assert not errors_among(outcomes), "a stock client saw an error during a rolling stop"

@@ -82,6 +82,30 @@ def concurrent(_, async_client):
     asyncio.run(many())
 
 
+def stock_calls(addresses, policy, outcomes, stack):
+    """A kind of call from plain grpcio, with no retry policy. It counts each status in `outcomes`.
+
+    `policy` is how gRPC balances the addresses. Only round_robin also calls GetInfo, so a replica's
+    count of that method shows that this client has found it.
+    """
+    channel = grpc.insecure_channel(
+        f"ipv4:{','.join(addresses)}", [("grpc.lb_policy_name", policy)]
+    )
+    stub = BoxScoreServiceStub(stack.enter_context(channel))
+
+    def calls(*_):
+        requests = [raw_request(count) for count in (8, 8, 20_000, 8)]
+        scores = [stub.Score.future(request, 30) for request, _ in requests]
+        infos = [stub.GetInfo.future(pb.GetInfoRequest(), 30)] if policy == "round_robin" else []
+        outcomes.update(f"{policy} {call.code().name}" for call in scores + infos)
+        for call, (_, ious) in zip(scores, requests, strict=True):
+            if not call.exception():
+                check_raw(call.result(), ious)
+
+    calls.__name__ = policy
+    return calls
+
+
 @contextmanager
 def running(address, kinds=(small, bulk, stream, concurrent), longest=150, timeout=30):
     """Repeats each kind of call in a thread, and gives their counts. A failure is raised."""

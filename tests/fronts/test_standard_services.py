@@ -1,9 +1,12 @@
 """gRPC's health and reflection services, through their own stubs."""
 
+import subprocess
+
 import grpc
 import pytest
 from google.protobuf.descriptor_pool import DescriptorPool
 from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection_pb2
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
@@ -40,6 +43,33 @@ def test_reflection_describes_every_service(channel):
     services = map(DescriptorPool(database).FindServiceByName, database.get_services())
     methods = {method.name for service in services for method in service.methods}
     assert {"Score", "Check", "ServerReflectionInfo"} <= methods
+
+
+@pytest.mark.parametrize("version", ["v1", "v1alpha"])
+def test_both_versions_of_reflection_find_a_method(channel, version):
+    names = [f"{OWN}.Score", f"{OWN}.Missing"]
+    requests = [reflection_pb2.ServerReflectionRequest(file_containing_symbol=n) for n in names]
+    ask = channel.stream_stream(
+        f"/grpc.reflection.{version}.ServerReflection/ServerReflectionInfo",
+        reflection_pb2.ServerReflectionRequest.SerializeToString,
+        reflection_pb2.ServerReflectionResponse.FromString,
+    )
+    found, missing = ask(iter(requests))
+    assert found.original_request == requests[0]
+    assert b"BoxScoreService" in found.file_descriptor_response.file_descriptor_proto[0]
+    assert missing.error_response.error_code == grpc.StatusCode.NOT_FOUND.value[0]
+
+
+def test_grpcurl_describes_every_method_that_it_lists(program, server):
+    def grpcurl(*words):
+        command = ["grpcurl", "-plaintext", server.address, *words]
+        return subprocess.check_output(command, text=True)
+
+    program("grpcurl")
+    methods = [name for each in grpcurl("list").split() for name in grpcurl("list", each).split()]
+    assert {f"{OWN}.Score", "grpc.reflection.v1.ServerReflection.ServerReflectionInfo"} < {*methods}
+    for method in methods:
+        assert grpcurl("describe", method).startswith(f"{method} is a method")
 
 
 def test_an_unknown_method_and_a_call_with_no_message(channel):

@@ -1,5 +1,6 @@
 """`--workers`: several processes behind one pair of ports."""
 
+import re
 import signal
 from contextlib import closing, suppress
 from http.client import HTTPConnection
@@ -10,6 +11,7 @@ import pytest
 
 from boxscore import Client
 from boxscore.v1.boxscore_pb2_grpc import BoxScoreServiceStub
+from boxscore_server.service.service import DRAIN_SECONDS
 from tests.faults import traffic
 from tests.servers import Server, eventually
 
@@ -47,19 +49,43 @@ def test_one_stalled_worker_makes_the_server_unready(faulty):
     eventually(lambda: states() == {b"ready\n"})
 
 
-def test_one_frozen_worker_makes_the_server_unready(server):
-    def is_reported():
-        with (
-            suppress(OSError),
-            closing(HTTPConnection("127.0.0.1", server.http_port, 0.2)) as asked,
-        ):
-            asked.request("GET", "/healthz")
-            return asked.getresponse().read() == b"the worker is stalled\n"
+def page_of_a_live_worker(server, path):
+    """The body of a page, or nothing if the connection went to a frozen worker."""
+    with suppress(OSError), closing(HTTPConnection("127.0.0.1", server.http_port, 0.5)) as asked:
+        asked.request("GET", path)
+        return asked.getresponse().read().decode()
+    return ""
 
+
+def test_one_frozen_worker_makes_the_server_unready_and_is_logged(server):
+    eventually(lambda: server.metric("ready") == 2)
+    frozen = server.workers[0]
+    frozen.suspend()
+    eventually(lambda: page_of_a_live_worker(server, "/healthz") == "the worker is stalled\n", 30)
+    number = eventually(lambda: re.search(rf"(\d) \(process {frozen.pid}\) is frozen", server.log))
+    metrics = eventually(lambda: page_of_a_live_worker(server, "/metrics"))
+    assert re.findall(r'boxscore_ready{worker="(\d)"} 1', metrics) == [str(1 - int(number[1]))]
+    frozen.resume()
+    eventually(lambda: server.http("/healthz")[0] == 200 and server.metric("ready") == 2)
+    eventually(lambda: "responds again" in server.log)
+
+
+@pytest.mark.parametrize(("cause", "status"), [("stop", 0), ("the other's death", 1)])
+def test_a_suspended_worker_does_not_hold_up_the_exit(server, cause, status):
     server.workers[0].suspend()
-    eventually(is_reported, 30)
-    server.workers[0].resume()
-    eventually(lambda: server.http("/healthz")[0] == 200)
+    eventually(lambda: f"(process {server.workers[0].pid}) was suspended" in server.log)
+    (server.process.terminate if cause == "stop" else server.workers[1].kill)()
+    assert server.process.wait(DRAIN_SECONDS) == status
+
+
+def test_a_worker_whose_loop_hangs_is_killed_at_a_stop():
+    with Server("--workers=2", module="tests.process.hanging_server") as server:
+        worker = psutil.Process(server.process.pid).children()[0]
+        worker.send_signal(signal.SIGUSR1)
+        eventually(lambda: "hanging" in server.log)
+        server.process.terminate()
+        assert server.process.wait(DRAIN_SECONDS) == 1
+        assert f"(process {worker.pid}) is frozen and cannot stop" in server.log
 
 
 def test_another_server_cannot_join_the_ports(server):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from boxscore import AsyncClient, Client, DeadlineExceededError, InvalidBoxError
+from boxscore.sdk import coalescer
 from boxscore.sdk.backends import streams
 from tests.servers import eventually
 
@@ -76,19 +77,25 @@ def test_each_call_keeps_its_own_deadline_and_cancellation(faulty):
     asyncio.run(calls())
 
 
-def test_threads_share_requests(faulty):
+def test_threads_share_requests(faulty, monkeypatch):
+    monkeypatch.setattr(coalescer, "ALONE_SECONDS", 60)
+    monkeypatch.setattr(streams, "BUSY_SECONDS", 0)
     server = faulty()
     server.misbehave("hang")
     with Client(server.address) as client, ThreadPoolExecutor(32) as pool:
-        results = pool.map(lambda n: client.score(strip(n), UNIT, format="xyxy"), range(32))
+        calls = []
+        for number in range(32):
+            calls.append(pool.submit(client.score, strip(number), UNIT, format="xyxy"))
+            if number < 2:  # A lone call and one merged request are in flight, and the rest queue.
+                eventually(lambda: server.metric("open_callers", front="grpc") == len(calls))
         queues = client._session.coalescer._queues
-        eventually(lambda: sum(map(len, queues.values())) == 31)
+        eventually(lambda: sum(len(queue.waiters) for queue in list(queues.values())) == 30)
         with pytest.raises(DeadlineExceededError):
             client.score(UNIT, UNIT, format="xyxy", timeout=0.05)
         server.misbehave("")
-        for number, result in enumerate(results):
-            assert_own(number, result)
-    assert server.metric("requests_total", code="OK") == 2
+        for number, call in enumerate(calls):
+            assert_own(number, call.result())
+    assert server.metric("requests_total", code="OK") == 3
 
 
 def test_a_call_outlives_the_deadline_of_the_stream_that_an_earlier_one_opened(faulty, monkeypatch):

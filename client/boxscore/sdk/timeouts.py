@@ -34,12 +34,13 @@ class Timeouts:
         else:
             for closed in [each for each in list(self._untimed) if each.is_closed()]:
                 self._untimed.pop(closed, None)
-            self._untimed[loop] = [waiter]
+            # In this order, Ctrl-C cannot leave a list that nothing will look at.
             loop.call_later(UNTIMED_SECONDS, self._start_timers, loop)
+            self._untimed[loop] = [waiter]
 
     def _start_timers(self, loop: asyncio.AbstractEventLoop) -> None:
         """Gives a timer to each of the loop's calls that has none and is still waiting."""
-        for waiter in self._untimed.pop(loop):
+        for waiter in self._untimed.pop(loop, ()):
             if not waiter.future.done():
                 _start_timer(waiter, loop)
 

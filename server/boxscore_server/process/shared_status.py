@@ -19,7 +19,9 @@ METRICS_SECONDS = 1.0
 HEALTH_SECONDS = 0.1
 """How often a worker process publishes its state, and reads the others'."""
 FROZEN_SECONDS = 10
-"""How long a worker process may publish nothing before it counts as stalled."""
+"""How long a worker process may publish nothing before it counts as frozen."""
+READY_METRIC = "boxscore_ready"
+"""The name of the gauge that is 1 while a worker process takes requests."""
 
 
 class SharedStatus(Collector):
@@ -41,14 +43,19 @@ class SharedStatus(Collector):
         """The number of the worker process that this copy belongs to. It is set after the fork."""
         for worker in range(workers):
             self._write(worker, [])
+            self._heartbeats[worker] = int(time.monotonic())
+
+    def is_frozen(self, worker: int) -> bool:
+        """Says whether the worker process with this number has published nothing for too long."""
+        return self._heartbeats[worker] < int(time.monotonic()) - FROZEN_SECONDS
 
     def share_health(self, health: Health) -> None:
         """Starts a timer that publishes this process's state, and tells `health` the others'."""
         asyncio.get_running_loop().call_later(HEALTH_SECONDS, self.share_health, health)
         self._states[self.own_index] = STATES.index(health.state)
-        self._heartbeats[self.own_index] = now = int(time.monotonic())
+        self._heartbeats[self.own_index] = int(time.monotonic())
         others = self._states[: self.own_index] + self._states[self.own_index + 1 :]
-        is_frozen = any(0 < beat < now - FROZEN_SECONDS for beat in self._heartbeats)
+        is_frozen = any(map(self.is_frozen, range(len(self._slots))))
         health.set_state_of_others(STALLED if is_frozen else STATES[min(others)])
 
     def share_metrics(self, registry: CollectorRegistry) -> CollectorRegistry:
@@ -70,6 +77,8 @@ class SharedStatus(Collector):
         for worker in range(len(self._slots)):
             for family in self._read(worker):
                 samples, family.samples = family.samples, []
+                if family.name == READY_METRIC and self.is_frozen(worker):
+                    samples = [each._replace(value=0.0) for each in samples]
                 families.setdefault(family.name, family).samples += [
                     each._replace(labels=each.labels | {"worker": str(worker)}) for each in samples
                 ]

@@ -147,7 +147,7 @@ class Endpoint:
     def _call_unary(
         self, send: Any, request: bytes, is_tiny: bool, call: Call, deadline: float
     ) -> bytes:
-        """Sends a request through the stub `send`, and returns the reply's bytes, as `call` does."""
+        """Sends a request through the stub `send`, and returns the reply, as `call` does."""
         seconds = call.time_left(deadline)
         try:
             if is_tiny and self._answers_quickly:

@@ -34,7 +34,7 @@ class Replicas:
         self._being_probed: set[Endpoint] = set()
         """The endpoints that a thread is probing now."""
         self._lock = Lock()
-        """Guards changes to the endpoints. The main thread, which Ctrl-C can stop, never takes it."""
+        """Guards changes to the endpoints. Because of Ctrl-C, the main thread never takes it."""
         self._is_closed = False
 
     def choose(self, small: bool, tried: Collection[Endpoint]) -> Endpoint:
@@ -76,7 +76,7 @@ class Replicas:
             endpoint.close()
 
     def _connect_all(self) -> None:
-        """Opens an endpoint for each address, unless another thread has, or the client is closed."""
+        """Opens an endpoint for each address, unless that is done or the client is closed."""
         with self._lock:
             if not self._endpoints and not self._is_closed:
                 shuffled = random.sample(self._addresses, len(self._addresses))

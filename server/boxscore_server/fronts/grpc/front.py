@@ -50,7 +50,10 @@ class GrpcFront:
             f"{standard.HEALTH}/Check": (health.check, False),
             f"{standard.HEALTH}/List": (health.list, False),
             f"{standard.HEALTH}/Watch": (health.watch, True),
-            f"{standard.REFLECTION}/ServerReflectionInfo": (standard.reflect, True),
+            **{
+                f"{name}/ServerReflectionInfo": (standard.reflect, True)
+                for name in standard.REFLECTIONS
+            },
         }
         self._routes = {f"/{path}".encode(): route for path, route in routes.items()}
         """The handler of each method's path, and whether the method is a stream."""

@@ -3,6 +3,9 @@
 from typing import Any
 
 import grpc
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.text_format import MessageToString, Parse
 from grpc_health.v1 import health_pb2
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
@@ -13,13 +16,34 @@ from boxscore_server.service.health import READY, Health
 
 HEALTH = "grpc.health.v1.Health"
 """The full name of the standard health service."""
-REFLECTION = reflection.SERVICE_NAME
-"""The full name of the standard reflection service."""
+REFLECTIONS = ("grpc.reflection.v1.ServerReflection", reflection.SERVICE_NAME)
+"""The full names of the standard reflection service: v1 and v1alpha, whose messages are equal."""
 
 _Status = health_pb2.HealthCheckResponse
 _CHECKED = ("", SERVICE.full_name)
 """The service names that a health check may ask about. The empty name is the whole server."""
-_REFLECTOR: Any = reflection.ReflectionServicer([SERVICE.full_name, HEALTH, REFLECTION])
+
+
+def _describe_services() -> DescriptorPool:
+    """Returns the descriptors of all that is served. grpcio has none of v1 reflection."""
+    own, health, alpha = (
+        FileDescriptorProto.FromString(file.serialized_pb)
+        for file in (SERVICE.file, health_pb2.DESCRIPTOR, reflection_pb2.DESCRIPTOR)
+    )
+    v1 = Parse(MessageToString(alpha).replace("v1alpha", "v1"), FileDescriptorProto())
+    v1.ClearField("options")  # They mark v1alpha as deprecated.
+    pool = DescriptorPool()
+    for file in (own, health, alpha, v1):
+        pool.Add(file)
+    return pool
+
+
+_SERVICES, _POOL = (SERVICE.full_name, HEALTH, *REFLECTIONS), _describe_services()
+_REFLECTOR: Any = reflection.ReflectionServicer(_SERVICES, _POOL)
+_SERVICE_OF_METHOD = {
+    method.full_name: name for name in _SERVICES for method in _POOL.FindServiceByName(name).methods
+}
+"""The full name of each method's service. protobuf cannot find a file by a method's name."""
 
 
 class HealthService:
@@ -84,7 +108,11 @@ class HealthService:
 def reflect(call: OpenCall, message: bytes) -> None:
     """Answers one message of a reflection stream, through grpcio's own servicer."""
     request = framing.parse(reflection_pb2.ServerReflectionRequest, message)
-    (reply,) = _REFLECTOR.ServerReflectionInfo([request], None)
+    question = request
+    if service := _SERVICE_OF_METHOD.get(request.file_containing_symbol):
+        question = reflection_pb2.ServerReflectionRequest(file_containing_symbol=service)
+    (reply,) = _REFLECTOR.ServerReflectionInfo([question], None)
+    reply.original_request.CopyFrom(request)
     call.reply(reply.SerializeToString())
 
 
