@@ -38,7 +38,7 @@ class Mosec:
 def mosec(
     workers: int = 1, threads: int = 1, *, json: bool = False, batch: int = 1
 ) -> Iterator[Mosec]:
-    """Its shortest wait for a batch is a millisecond, which slows one caller or large chunks."""
+    """Runs a mosec server. A batch waits at least 1 ms, which slows one caller or large chunks."""
     [port] = free_ports(1)
     env = TUNED_ENVIRONMENT | {
         "MOSEC_ADDRESS": HOST,

@@ -55,6 +55,17 @@ threading.Thread(target=late).start()
     assert printed_by(script) == b"[None, None]\n"
 
 
+def test_a_client_that_is_dropped_unclosed_leaves_no_thread_at_work(dead_address):
+    script = f"""
+import contextlib, gc
+from tests.faults.interrupted_caller import eventually, is_any_thread_stuck
+with contextlib.suppress(boxscore.BoxScoreError):
+    boxscore.Client({dead_address!r}).info(timeout=0.1)
+print(eventually(lambda: gc.collect() >= 0 and not is_any_thread_stuck()))
+"""
+    assert printed_by(script) == b"True\n"
+
+
 def test_a_cancelled_call_does_not_keep_the_process_alive(dead_address):
     script = f"""
 client = boxscore.AsyncClient({dead_address!r})

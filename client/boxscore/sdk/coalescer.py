@@ -62,7 +62,7 @@ class _Queue:
     def __init__(self) -> None:
         self.waiters: deque[Waiter[Pending]] = deque()
         self.sending = Lock()
-        """Is held by the sender thread that has a request in flight for this queue."""
+        """The lock of the sender thread that has a request in flight for this queue."""
         self.sender: SafeFuture[None] | None = None
         """The latest task that was started to send these calls."""
 

@@ -88,9 +88,11 @@ class Endpoint:
         self._probe: Any = probes.unary_unary(_CHECK)
         self.first_answer = never_finalized_at_exit(self._probe.future(b"", wait_for_ready=True))
         """A health check that is done once any replica at the address has answered."""
-        self.has_answered = has_answered = Event()
-        """Is set when `first_answer` is done. Unlike that future, it is read without a lock."""
-        self.first_answer.add_done_callback(lambda _: has_answered.set())
+        self.has_answered = Event()
+        """An event that is set once `first_answer` is done, and can be read without a lock."""
+        # `add_done_callback` would keep the check going after the client has been freed.
+        if not self.first_answer.add_callback(self.has_answered.set):
+            self.has_answered.set()
         self._answers_quickly = True
         """Whether tiny requests may take the fast way.
 
