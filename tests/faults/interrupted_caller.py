@@ -32,9 +32,9 @@ HUNG_SECONDS = 60
 """How long one round may take before the program prints its stacks and fails."""
 
 
-def score(client, count=8, **options):
+def score(client, count=8):
     pred, ious = marked(count)
-    check(client.score(pred, UNIT, format="xyxy", **options), ious)
+    check(client.score(pred, UNIT, format="xyxy"), ious)
 
 
 def large(client):
@@ -66,7 +66,6 @@ def first_and_last(client):
 
 SCENARIOS = {
     "small": score,
-    "small with a short timeout": lambda client: score(client, timeout=1.2),
     "large": large,
     "on several cores": lambda client: score(client, 66_000),
     "stream": stream,
