@@ -11,7 +11,7 @@ from tests.faults.traffic import UNIT, check, marked
 from tests.servers import eventually
 
 REMOTE = [name for name in interrupted_caller.SCENARIOS if name != "on several cores"]
-EMBEDDED = ["small", "stream", "search"]
+EMBEDDED = ["small", "on several cores", "stream", "search"]
 
 
 @pytest.mark.parametrize("scenario", REMOTE)

@@ -1,4 +1,7 @@
-"""Compiles stages and kernels, and keeps them in numba's disk cache."""
+"""Compiles stages and kernels, and keeps them in numba's disk cache.
+
+Compiling runs `shielded`, since Ctrl-C inside numba or llvmlite can leave their locks held.
+"""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -17,6 +20,7 @@ import boxscore_server
 from boxscore.core.layouts import LAYOUTS
 from boxscore.core.limits import MAX_COORDINATE
 from boxscore.core.options import TOLERANCE
+from boxscore.core.threads import shielded
 from boxscore.core.vocabulary import GRADES
 from boxscore_server.engine.cpu.disk_cache import KernelCache, StageCache, disk_cache
 from boxscore_server.engine.cpu.vectors import Loop, write_stage
@@ -58,6 +62,11 @@ def compile_stage(name: str, loops: Callable[[], Sequence[Loop]]) -> int:
 
     `name` identifies the stage. `loops` describes it, and is called only if it must be compiled.
     """
+    return shielded(_compile_stage, name, loops)
+
+
+def _compile_stage(name: str, loops: Callable[[], Sequence[Loop]]) -> int:
+    """Does the work of `compile_stage` in the thread that calls it."""
     with global_compiler_lock:
         if name not in _libraries:
             context = cpu_target.target_context
@@ -75,7 +84,11 @@ def compile_kernel(function: Callable[..., Any], name: str, *arguments: Any) -> 
     `arguments` are the numba types of its parameters, and `name` is its key in the cache. The
     compiled function releases the GIL.
     """
-    function = _renamed_copy(function, name)
+    return shielded(_compile_kernel, _renamed_copy(function, name), arguments)
+
+
+def _compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """Does the work of `compile_kernel` in the thread that calls it."""
     kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     kernel._cache = disk_cache(KernelCache, function)
     kernel.compile(arguments)

@@ -1,10 +1,10 @@
 """Runs a range of work on several cores, through one shared pool of threads."""
 
 import os
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from functools import cache
+
+from boxscore.core.threads import ThreadPool
 
 
 def available_cores() -> int:
@@ -14,14 +14,8 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    """Returns the process's pool of helper threads, which is made on first use."""
-    return ThreadPoolExecutor(available_cores(), "boxscore-cpu")
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+_pool = ThreadPool(available_cores(), "boxscore-cpu")
+"""The process's helper threads. Ctrl-C in an embedded client's call leaves this pool usable."""
 
 
 def parallel_for(
@@ -44,10 +38,11 @@ def parallel_for(
         for start in starts:
             work(start, min(start + chunk_size, count))
 
-    helpers: list[Future[None]] = []
-    with suppress(RuntimeError):  # No thread can start once the main thread has ended.
-        helpers.extend(_pool().submit(take_chunks) for _ in range(min(threads, chunks) - 1))
-    take_chunks()
+    helpers = [_pool.submit(take_chunks) for _ in range(min(threads, chunks) - 1)]
+    try:
+        take_chunks()
+    finally:
+        deque(starts, maxlen=0)  # After an error or Ctrl-C, the helpers take no more chunks.
     for helper in helpers:
-        if not helper.cancel():
+        if helper.has_started:  # One that starts later finds no chunk.
             helper.result()
