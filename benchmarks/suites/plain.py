@@ -58,9 +58,7 @@ def json(effort: Effort) -> Iterator[Result]:
             entrants.append(Entrant("mosec", f"{workers} workers, batches of {batch}", load))
         for setting, server in _servers():
             ours = h2load.json_load(server.http_port, ROUTE, body, calls)
-            yield contest(f"JSON{setting}", ours, entrants, effort, lead=2).as_rate(
-                calls, "calls"
-            )
+            yield contest(f"JSON{setting}", ours, entrants, effort, lead=2).as_rate(calls, "calls")
 
 
 def _servers() -> Iterator[tuple[str, Service]]:

@@ -11,6 +11,7 @@ from boxscore_server.engine import accelerator
 from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.engine import Engine
+from boxscore_server.fronts.grpc import front
 from boxscore_server.process import main as server
 
 FAULT = Path(os.environ["FAULT_FILE"])
@@ -56,5 +57,7 @@ def build(settings):
     return Engine(FaultyCpu())
 
 
+if os.environ.get("START_HOLD_SECONDS"):
+    front.START_HOLD_SECONDS = float(os.environ["START_HOLD_SECONDS"])
 server.run = partial(server.run, build=build)
 main(sys.argv[1:])

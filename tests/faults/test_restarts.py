@@ -94,3 +94,15 @@ def test_a_call_tries_every_replica_however_other_calls_take_their_turns(server,
 def test_a_server_that_is_gone_is_explained(dead_address):
     with Client(dead_address) as client, pytest.raises(UnavailableError, match="boxscore serve"):
         traffic.small(client, None)
+
+
+def test_a_call_to_a_starting_server_waits_but_a_health_check_does_not(faulty, monkeypatch):
+    monkeypatch.setenv("START_HOLD_SECONDS", "1000")  # A busy machine starts slowly.
+    server, (request, ious) = faulty(at_first="hang at the start"), traffic.raw_request(8)
+    with grpc.insecure_channel(server.address) as channel:
+        call = BoxScoreServiceStub(channel).Score.future(request)
+        health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
+        assert health.status == health_pb2.HealthCheckResponse.NOT_SERVING
+        assert not call.done()
+        server.misbehave("")
+        traffic.check_raw(call.result(), ious)

@@ -85,7 +85,7 @@ async def _serve(
     http.announce_grpc(port)
     log.info("gRPC on %s, HTTP on %s", settings.address(port), settings.address(http_port))
 
-    working = asyncio.create_task(_start_and_watch(service, partial(build, settings)))
+    working = asyncio.create_task(_start_and_watch(service, grpc, partial(build, settings)))
     endings: list[asyncio.Future[Any]]
     endings = [working, loop.create_task(signalled.wait())]
     try:
@@ -101,13 +101,16 @@ async def _serve(
         await asyncio.gather(grpc.stop(CLOSE_SECONDS), http.stop(CLOSE_SECONDS))
 
 
-async def _start_and_watch(service: Service, build: Callable[[], "Engine"]) -> None:
+async def _start_and_watch(
+    service: Service, grpc: GrpcFront, build: Callable[[], "Engine"]
+) -> None:
     """Builds the engine in a thread and starts the service, then watches it until cancelled."""
     log.info("warming up; the first start on a machine compiles kernels")
     builder = ThreadPoolExecutor(1, "boxscore-start")
     engine = await asyncio.wrap_future(builder.submit(build))
     tuning.freeze_heap()
     service.start(engine)
+    grpc.release_held_calls()
     await asyncio.gather(
         service.watch_worker(),
         tuning.return_free_memory(service.budget.seconds_unused),

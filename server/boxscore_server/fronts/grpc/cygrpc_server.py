@@ -8,7 +8,6 @@ version.
 
 import asyncio
 import logging
-import math
 import os
 import socket
 import threading
@@ -32,10 +31,6 @@ CALLS_AHEAD = 64
 """How many new calls the core may accept before Python has seen any, so that bursts are fast."""
 EVENTS_PER_ITERATION = 512
 """The most gRPC events that are handled before other work on the event loop may run."""
-LULL_SECONDS = 0.25
-"""How long no call must arrive before the core is shut down."""
-HOLD_SECONDS = 0.5
-"""How long a stopping server holds back new calls. One with a short deadline is never held."""
 
 _METADATA = cygrpc.SendInitialMetadataOperation
 _RECEIVE, _SEND = cygrpc.ReceiveMessageOperation, cygrpc.SendMessageOperation
@@ -132,9 +127,6 @@ class Server:
         self._server = cygrpc.Server(tuple(options), False)
         self._server.register_completion_queue(self._queue)
         self._is_stopping, self._has_stopped = False, asyncio.Event()
-        self._last_call_at = -math.inf
-        self._held: list[ServerCall] | None = None
-        """The new calls that wait to be served, while `wait_for_lull` holds them back."""
         self._drained = threading.Lock()
         """The lock that the polling thread waits on while the event loop is taking events."""
 
@@ -154,22 +146,23 @@ class Server:
             self._server.request_call(self._queue, self._queue, self._accept)
         threading.Thread(target=self._wait_for_events, name="boxscore-grpc", daemon=True).start()
 
-    async def wait_for_lull(self) -> None:
-        """Stops listening, and goes on serving until no call has arrived for LULL_SECONDS.
+    def stop_listening(self) -> None:
+        """Refuses new connections, and goes on serving those that are open.
 
-        Once the core is shut down, it fails every call that was already on its way with CANCELLED.
-        So that must happen in a lull. Answers are held back for a moment to bring one about, since
-        many callers send their next call only when the last has been answered. Callers that keep
-        sending leave when their connections reach the age limit, as they cannot connect again.
+        The core offers no way to do that, so this replaces its listening sockets with an unbound
+        one. The core then still has descriptors of its own to close.
         """
-        _close_listening_sockets(self._port)
-        self._held = []
-        self._loop.call_later(HOLD_SECONDS, self._release_held)
-        while time.monotonic() < self._last_call_at + LULL_SECONDS:
-            await asyncio.sleep(0.01)
+        with socket.socket() as unbound:
+            for entry in Path("/dev/fd").iterdir():
+                with suppress(OSError):  # The descriptor has just been closed.
+                    if entry.is_socket() and _listens_on(int(entry.name), self._port):
+                        os.dup2(unbound.fileno(), int(entry.name), inheritable=False)
 
     async def shut_down(self) -> None:
-        """Tells clients to send no more calls, and returns when all open calls have ended."""
+        """Tells clients to send no more calls, and returns when all open calls have ended.
+
+        The core fails any call that is still on its way with CANCELLED.
+        """
         if not self._is_stopping:
             self._is_stopping = True
             self._server.shutdown(self._queue, lambda _: self._has_stopped.set())
@@ -183,21 +176,11 @@ class Server:
             await asyncio.wait(waiting, timeout=grace / 3)
 
     def _accept(self, event: Any) -> None:
-        """Passes a new call to `on_call` or holds it back, and asks the core for another."""
+        """Passes a new call to `on_call`, and asks the core for another."""
         if not self._is_stopping:
             self._server.request_call(self._queue, self._queue, self._accept)
         if event.success:
-            call, self._last_call_at = ServerCall(event), time.monotonic()
-            if self._held is not None and call.deadline > time.time() + 4 * HOLD_SECONDS:
-                self._held.append(call)
-            else:
-                self._on_call(call)
-
-    def _release_held(self) -> None:
-        """Serves the calls that were held back, and holds no more."""
-        held, self._held = self._held or [], None
-        for call in held:
-            self._on_call(call)
+            self._on_call(ServerCall(event))
 
     def _wait_for_events(self) -> None:
         """Waits in a thread for each first event, and hands it to the event loop.
@@ -237,18 +220,6 @@ class Server:
                 self._loop.call_soon(self._drain)
             else:
                 self._drained.release()
-
-
-def _close_listening_sockets(port: int) -> None:
-    """Closes this process's listening sockets on the port, which the core offers no way to do.
-
-    An unbound socket takes the place of each, so that the core still has a descriptor to close.
-    """
-    with socket.socket() as unbound:
-        for entry in Path("/dev/fd").iterdir():
-            with suppress(OSError):  # The descriptor is no socket, or has just been closed.
-                if entry.is_socket() and _listens_on(int(entry.name), port):
-                    os.dup2(unbound.fileno(), int(entry.name), inheritable=False)
 
 
 def _listens_on(descriptor: int, port: int) -> bool:

@@ -1,6 +1,7 @@
 """The gRPC front. Its handlers take and return bytes, which `boxscore.wire` decodes and encodes."""
 
 import asyncio
+import math
 import time
 from dataclasses import asdict
 from functools import partial
@@ -36,7 +37,20 @@ OPTIONS = (
 """The gRPC server's options that do not depend on the settings."""
 CHECK_SECONDS = 0.1
 """How often the open calls are checked for slow and idle callers."""
+START_HOLD_SECONDS = 3.0
+"""How long a starting server holds calls back, which covers a start from cached kernels.
 
+Stock clients call any replica that accepts connections, and would otherwise get errors.
+"""
+LULL_SECONDS = 0.25
+"""How long no call must arrive before a stopping server tells its clients to go away."""
+STOP_HOLD_SECONDS = 0.75
+"""How long a stopping server holds calls back, to bring about a lull.
+
+Many callers send their next call only when the last has been answered.
+"""
+
+_HEALTH_METHODS = f"/{standard.HEALTH}/".encode()
 _SCORE_STREAM = f"/{SERVICE.full_name}/ScoreStream".encode()
 
 
@@ -70,6 +84,10 @@ class GrpcFront:
             # By default a second server on the port would silently take half the calls.
             ("grpc.so_reuseport", int(service.settings.workers > 1)),
         )
+        self._held: list[cygrpc_server.ServerCall] = []
+        self._last_call_at = -math.inf
+        self._hold_until = 0.0
+        """The `time.time` time until which new calls are held back, or 0 if they are not."""
         self._server = cygrpc_server.Server((*OPTIONS, *limits), self._accept)
         service.telemetry.add_front("grpc", SERVICE.methods_by_name, self._calls.open.__len__)
 
@@ -81,13 +99,30 @@ class GrpcFront:
             identity = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
         if not (port := self._server.listen(address, identity)):
             raise OSError(f"cannot listen on {address}; is the port in use?")
+        self._hold_until = time.time() + START_HOLD_SECONDS
         self._server.start()
         self._check()
         return port
 
+    def release_held_calls(self) -> None:
+        """Serves the calls that were held back, and holds no more. Call it once ready."""
+        held, self._held, self._hold_until = self._held, [], 0.0
+        for call in held:
+            self._accept(call)
+
     async def drain(self) -> None:
-        """Sends callers elsewhere, ends the streams, and returns when every call has ended."""
-        await self._server.wait_for_lull()
+        """Sends callers elsewhere, ends the streams, and returns when every call has ended.
+
+        Shutting the core down fails the calls that are on their way, so it waits for a lull.
+        Callers that keep sending leave when their connections reach the age limit, since they
+        cannot connect again.
+        """
+        self._server.stop_listening()
+        self._hold_until = time.time() + STOP_HOLD_SECONDS
+        while time.monotonic() < self._last_call_at + LULL_SECONDS:
+            await asyncio.sleep(0.01)
+        # Callers must hear that the server is going away before an answer sets them off again.
+        self._hold_until = time.time() + CHECK_SECONDS
         self._calls.is_closing = True
         await self._server.shut_down()
 
@@ -98,15 +133,22 @@ class GrpcFront:
     def _check(self) -> None:
         """Hangs up on slow callers, forgets ended health watches, and schedules its next run."""
         asyncio.get_running_loop().call_later(CHECK_SECONDS, self._check)
+        if 0 < self._hold_until < time.time():
+            self.release_held_calls()
         self._calls.check()
         self._health.forget_ended()
 
     def _accept(self, call: cygrpc_server.ServerCall) -> None:
-        """Checks a new call's token and starts its handler, or refuses it."""
+        """Checks a new call's token and starts its handler, or holds it back, or refuses it."""
+        self._last_call_at = time.monotonic()
+        can_wait = self._hold_until and call.deadline > self._hold_until + 1
+        if can_wait and not call.method.startswith(_HEALTH_METHODS):
+            self._held.append(call)
+            return
         opened = (_ScoreStream if call.method == _SCORE_STREAM else OpenCall)(self._calls, call)
         token = self._service.settings.token
         # A call without the token is refused before its message is read. Health needs no token.
-        if token and not call.method.startswith(f"/{standard.HEALTH}/".encode()):
+        if token and not call.method.startswith(_HEALTH_METHODS):
             try:
                 require_token(token, str(dict(call.metadata).get("authorization", "")))
             except BoxScoreError as error:
