@@ -5,6 +5,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import coo_matrix, csgraph
 
 from boxscore import TooLargeError
 from boxscore.core import limits
@@ -191,3 +192,14 @@ def test_a_conflict_that_takes_too_long_to_solve_is_refused(monkeypatch):
     pile = side(*[(0, 100 + n / 1000) for n in range(400)])
     with pytest.raises(TooLargeError, match="over the limit of 1,000 steps"):
         outcome(pile, pile)
+
+
+@pytest.mark.parametrize("edges", [0, 100, 500, 3000, "a shuffled chain"])
+def test_conflicts_are_numbered_as_scipy_numbers_connected_components(edges):
+    random, count = np.random.default_rng(0), 1000
+    chain = random.permutation(count)
+    is_chain = isinstance(edges, str)
+    ends = (chain[1:], chain[:-1]) if is_chain else tuple(random.integers(count, size=(2, edges)))
+    graph = coo_matrix((np.ones(len(ends[0])), ends), (count, count))
+    _, expected = csgraph.connected_components(graph, directed=False)
+    assert assignment._connected_groups(*ends, count).tolist() == expected.tolist()

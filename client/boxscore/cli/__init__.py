@@ -1,5 +1,7 @@
 """The `boxscore` command."""
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -51,6 +53,10 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Runs the subcommand, and turns any error into a message and the right exit status."""
+        # Imports make many objects and little garbage, so that collecting it, during the command
+        # and again at its exit, would take a quarter of a short command's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             super().invoke(ctx)
             sys.stdout.flush()  # So that a closed pipe shows here.

@@ -15,6 +15,7 @@ from numba.core.caching import (
     IndexDataCacheFile,
     NullCache,
 )
+from numba.core.runtime import rtsys
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +45,11 @@ class _TolerantCache(Cache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Returns the cached code, or None if there is none. A damaged entry is cleared."""
+        # numba's own method first imports all that a compilation could need, SciPy included. That
+        # takes a third of a command's time, and compiled code needs only numba's runtime.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # Unpickling a damaged file can raise anything.
             _warn_once("holds damaged files, whose kernels are compiled again", self.cache_path)
             with suppress(OSError):

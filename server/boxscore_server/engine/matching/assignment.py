@@ -5,7 +5,7 @@ for boxes.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -67,11 +67,8 @@ def _resolve_one_box_conflicts(
     return edges.take(is_best & ~is_left), edges.take(is_left)
 
 
-def load_scipy() -> Any:
-    """Imports and returns `scipy.sparse`. That is slow, and many comparisons never need it."""
-    import scipy.sparse.csgraph
-
-    return scipy.sparse
+def load_scipy() -> None:
+    """Does nothing, since no matching needs SciPy. The server's start-up still calls it."""
 
 
 def _solve(
@@ -81,12 +78,10 @@ def _solve(
 
     It raises `TooLargeError` after MAX_STEPS.
     """
-    sparse = load_scipy()
     row_boxes, rows = np.unique(edges.rows, return_inverse=True)
     column_boxes, columns = np.unique(edges.columns, return_inverse=True)
     height, nodes = len(row_boxes), len(row_boxes) + len(column_boxes)
-    graph = sparse.coo_matrix((edges.scores, (rows, height + columns)), (nodes, nodes))
-    _, conflict = sparse.csgraph.connected_components(graph, directed=False)
+    conflict = _connected_groups(rows, height + columns, nodes)
 
     # Boxes are numbered by conflict and then by their own keys, so no conflict affects another.
     rows = np.argsort(np.lexsort([*row_order(row_boxes), conflict[:height]]))[rows]
@@ -103,6 +98,24 @@ def _solve(
     run_solver(solver, check)
     chosen = order[solver.edges]
     return np.asarray(chosen[chosen < len(edges.rows)])
+
+
+def _connected_groups(first: Indices, second: Indices, count: int) -> Indices:
+    """Returns the connected group of each of `count` nodes, given the two ends of each edge.
+
+    The groups are numbered from 0, in the order of their lowest nodes. SciPy has this function too,
+    but importing it would take a fifth of a command's time.
+    """
+    root = np.arange(count)
+    while len(first):
+        # Each group joins its lowest neighbour, so that two rounds at least halve their number.
+        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
+        while ((further := root[root]) != root).any():
+            root = further
+        first, second = root[first], root[second]
+        is_between = first != second
+        first, second = first[is_between], second[is_between]
+    return np.asarray(np.cumsum(root == np.arange(count))[root] - 1)
 
 
 def run_solver(solver: Solver | FrameSolver, check: Callable[[], object]) -> None:
