@@ -100,8 +100,10 @@ class SessionMatcher:
         for reference_rows, candidate_rows in rows:
             job = make_job(reference.take(reference_rows), candidate.take(candidate_rows))
             pieces.append(Piece(job, candidate_rows.start, reference_rows.start))
-        self._call.progress = progress  # Only some of a call's matchings report progress.
-        return self._session.run(pieces, sum(piece.job.size for piece in pieces), self._call)
+        # An error cancels the other pieces, but the comparison may recover from it and go on.
+        step = self._call.for_merged_request(self._call.ends_at, lambda: not self._call.cancelled)
+        step.progress = progress  # Only some of a call's matchings report progress.
+        return self._session.run(pieces, sum(piece.job.size for piece in pieces), step)
 
     def _cut(
         self,
@@ -124,8 +126,9 @@ class SessionMatcher:
         # reaches a whole number, so a request exceeds a limit only if one image does so alone.
         shares = counts.sum(0) / boxes + counts.prod(0) / (limits.MATRIX_VALUES / 2)
         firsts = np.flatnonzero(np.diff(shares.cumsum().astype(int)) | (shares[:-1] > 1)) + 1
+        starts = np.pad(counts, [(0, 0), (1, 0)]).cumsum(1)
         for images in pairwise([0, *firsts, len(names)]):
-            spans = [side.image.searchsorted(images).tolist() for side in sides]
+            spans = starts[:, images].tolist()
             if counts[:, slice(*images)].max(initial=0) <= limits.IMAGE_BOXES:
                 yield tuple(slice(*span) for span in spans)
             else:

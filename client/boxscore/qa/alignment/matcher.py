@@ -1,7 +1,7 @@
 """The interface through which annotation QA uses the engine, whether embedded or remote."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Generic, Protocol, Self, TypeVar
 
 from boxscore.core.assignment import Members
@@ -64,7 +64,7 @@ class Deferred(Generic[Value]):
 
     def __init__(self, work: Callable[[Matcher], Value], match: Matcher, now: bool = False) -> None:
         later = None if now else match.after_the_call()
-        self._work = partial(work, later or match)
+        self._work: Callable[[], Value] | None = partial(work, later or match)
         if later is None:
             self.value  # noqa: B018
 
@@ -72,14 +72,18 @@ class Deferred(Generic[Value]):
     def done(cls, value: Value) -> Self:
         """Wraps a value that is already computed."""
         deferred = cls.__new__(cls)
-        deferred.value = value
+        deferred._work, deferred._value = None, value
         return deferred
 
-    @cached_property
+    # A `cached_property` of Python 3.11 has one lock for all instances, so that the comparisons of
+    # all threads would take turns.
+    @property
     def value(self) -> Value:
         """The result, which is computed on first use."""
-        return self._work()
+        if (work := self._work) is not None:
+            self._value, self._work = work(), None
+        return self._value
 
-    def __getstate__(self) -> dict[str, Value]:
+    def __getstate__(self) -> dict[str, Value | None]:
         """Does the work, so that a pickle holds no engine."""
-        return {"value": self.value}
+        return {"_value": self.value, "_work": None}

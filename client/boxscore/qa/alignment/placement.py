@@ -112,8 +112,9 @@ def _scored_boxes(
         below_confidence = int(unsure.sum())
         image[unsure] = -1
     ids = boxes.ids
-    by_id = np.arange(len(ids)) if (ids[1:] >= ids[:-1]).all() else np.argsort(ids)
-    rows = by_id.take(stable_order(image.take(by_id))[np.count_nonzero(image < 0) :])
+    by_id = None if (ids[1:] >= ids[:-1]).all() else np.argsort(ids)
+    rows = stable_order(image) if by_id is None else by_id.take(stable_order(image.take(by_id)))
+    rows = rows[np.count_nonzero(image < 0) :]
     scored = replace(boxes, image=image).take(rows)
     scored = replace(scored, geometry=scored.geometry.simplified())  # All rotated ones may be gone.
     return Side(

@@ -5,16 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from boxscore.core.attributes import attribute_choice
-from boxscore.core.criteria import Criteria
-from boxscore.core.options import MATCH_IOU, SAME_BOX_IOU, TIGHT_IOU
-from boxscore.core.results import Matching
 from boxscore.core.rules import Rule
 from boxscore.core.types import Progress
 from boxscore.core.vocabulary import require_one_of
 from boxscore.errors import InvalidRequestError
-from boxscore.qa.alignment import Alignment
 from boxscore.qa.alignment.align import align
 from boxscore.qa.alignment.matcher import Deferred, Matcher
+from boxscore.qa.jobs.compare_thresholds import totals_by_threshold
 from boxscore.qa.jobs.inputs import Annotations, CompareKeywords, join_options, load
 from boxscore.qa.jobs.spec import criteria_of, rules_of, with_spec
 from boxscore.qa.report import Report
@@ -22,7 +19,6 @@ from boxscore.qa.report.attribute_notes import require_attributes
 from boxscore.qa.report.rule_numbers import REPORT_NAMES, needs_ap
 from boxscore.qa.report.saved_findings import read_findings
 from boxscore.qa.report.since import changes_since
-from boxscore.qa.report.totals import Totals
 from boxscore.qa.scoring.ap import average_precision, precision_options
 from boxscore.qa.scoring.suspects.faults import count_faults
 from boxscore.qa.scoring.tracking.evaluation import score_tracks
@@ -80,7 +76,7 @@ def compare(
         choice,
         scores,
         rules,
-        Deferred(partial(_totals_by_threshold, alignment, criteria, matching), match),
+        Deferred(partial(totals_by_threshold, alignment, criteria, matching), match),
         Deferred(partial(count_faults, alignment), match),
         outcomes,
         criteria._asdict()
@@ -104,14 +100,3 @@ def comparison_rules(require: str | Iterable[str], ap: bool) -> tuple[list[Rule]
         if needs_ap(rule) and not ap:
             raise InvalidRequestError(f"the rule {rule.text!r} needs --ap (ap=True in Python)")
     return rules, notes
-
-
-def _totals_by_threshold(
-    alignment: Alignment, criteria: Criteria, matching: Deferred[Matching], match: Matcher
-) -> dict[float, Totals]:
-    """Returns the totals at an IoU of 0.5, 0.75 and 0.9. `matching` was made by `criteria`."""
-    each = (criteria.at_iou(iou) for iou in (MATCH_IOU, TIGHT_IOU, SAME_BOX_IOU))
-    return {
-        one.iou: Totals.of(matching.value if one == criteria else alignment.matched(match, one))
-        for one in each
-    }
