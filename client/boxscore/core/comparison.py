@@ -14,7 +14,7 @@ from boxscore.core.jobs import LabelledBoxes
 from boxscore.core.results import FINDING_METRICS, Matching, finding_rows
 from boxscore.core.rules import ATTRIBUTES, Measure, Rule
 from boxscore.core.sizes import SIZES, size_classes
-from boxscore.core.tally import TOTALS, Tallies, Tally
+from boxscore.core.tally import TOTALS, Tallies, Tally, by_rising_iou
 from boxscore.core.types import Floats, Indices, Mask
 
 
@@ -91,11 +91,16 @@ class ComparisonTable(FindingTable):
     def class_tallies(self) -> Tallies:
         """Counts the matches and the unmatched boxes of each class."""
         labels = self.reference.label, self.candidate.label
-        return Tallies.of(self.matching, *labels, len(self.classes))
+        return Tallies.of(self._by_iou, *labels, len(self.classes))
+
+    def image_tallies(self) -> Tallies:
+        """Counts the matches and the unmatched boxes on each image."""
+        images = self.reference.image, self.candidate.image
+        return Tallies.of(self._by_iou, *images, len(self.in_pixels))
 
     def size_tallies(self) -> dict[str, Tally]:
         """Counts the matches and the unmatched boxes of each size, such as "small"."""
-        tallies = Tallies.of(self.matching, *self._sizes, len(SIZES) + 1)
+        tallies = Tallies.of(self._by_iou, *self._sizes, len(SIZES) + 1)
         return dict(zip(SIZES, tallies.each(), strict=False))
 
     def boxes_under(self, rule: Rule) -> tuple[Mask, Mask]:
@@ -122,17 +127,24 @@ class ComparisonTable(FindingTable):
             score = attribute and attribute.take(references[self.matching.matches[:, 0]]).score()
             return Measure(score.accuracy if score else None, bool(score and not score.compared))
         groups = references.astype(np.int8), candidates.astype(np.int8)
-        tally, name = Tallies.of(self.matching, *groups, 2).at(1), rule.name.rpartition(".")[2]
+        tally, name = Tallies.of(self._by_iou, *groups, 2).at(1), rule.name.rpartition(".")[2]
         if name in TOTALS:
             return Measure(getattr(tally, name), tally.is_empty)
         return Measure(count_kinds(self.kinds_of(rule.label), [name])[name], tally.is_empty)
+
+    @cached_property
+    def _by_iou(self) -> Matching:
+        """The matching in the order that every tally needs, so that it is sorted only once."""
+        return by_rising_iou(self.matching)
 
     @cached_property
     def _sizes(self) -> tuple[Indices, Indices]:
         """The size class of each reference and each candidate, or 3 if it is not in pixels."""
         reference, candidate = (
             np.where(
-                self.in_pixels[side.image], size_classes(side.boxes, self.box_format), len(SIZES)
+                self.in_pixels[side.image],
+                size_classes(side.boxes, self.box_format),
+                len(SIZES),
             )
             for side in (self.reference, self.candidate)
         )

@@ -132,15 +132,21 @@ class FindingTable:
 
     def confusions(self, count: int | None = None) -> list[Confusion]:
         """Returns up to `count` pairs of classes that were mixed up, the most frequent first."""
-        names = self.classes
-        keys = self.keys(np.flatnonzero(self.findings[:, 0] == FINDING_KINDS["wrong_label"]))
-        pairs = keys.reference_label.astype(np.int64) * len(names) + keys.candidate_label
-        pairs, boxes = np.unique(pairs, return_counts=True)
-        top = np.argsort(-boxes, kind="stable")[:count]
+        names, columns = self.classes, (one[:count].tolist() for one in self.confusion_counts())
         return [
-            Confusion(names[key // len(names)], names[key % len(names)], times)
-            for key, times in zip(pairs[top].tolist(), boxes[top].tolist(), strict=True)
+            Confusion(names[wanted], names[given], boxes)
+            for wanted, given, boxes in zip(*columns, strict=True)
         ]
+
+    def confusion_counts(self) -> tuple[Indices, Indices, Indices]:
+        """Returns all `confusions` as three arrays, with the classes as numbers."""
+        _, _, references, candidates = self.findings.compress(
+            self.findings[:, 0] == FINDING_KINDS["wrong_label"], axis=0
+        ).T
+        wanted, given = self.reference.label.take(references), self.candidate.label.take(candidates)
+        pairs, boxes = np.unique(wanted.astype(np.int64) << 32 | given, return_counts=True)
+        order = np.argsort(-boxes, kind="stable")
+        return pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, boxes[order]
 
     def order(self) -> Indices:
         """Returns the indices of the findings in the order in which they are shown.

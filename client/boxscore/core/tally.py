@@ -90,15 +90,14 @@ class Tallies(NamedTuple):
         `references` and `candidates` hold the group number of each box. A match counts in the group
         of its reference.
         """
+        matching = by_rising_iou(matching)
         missed, false = matching.unmatched()
-        matched = references[matching.matches[:, 0]]
+        matched = references.take(matching.matches[:, 0])
         tp, fp, fn = (
             np.bincount(keys, minlength=count)
             for keys in (matched, candidates[false], references[missed])
         )
-        # Sums of rising IoUs do not depend on the order of the boxes, even in their rounding.
-        order = np.argsort(matching.match_ious)
-        return Tallies(tp, fp, fn, np.bincount(matched[order], matching.match_ious[order], count))
+        return Tallies(tp, fp, fn, np.bincount(matched, matching.match_ious, count))
 
     def at(self, place: int) -> Tally:
         """Returns the tally of the group with this number."""
@@ -114,6 +113,18 @@ class Tallies(NamedTuple):
         `groups[i]` is the larger group of group i.
         """
         return Tallies(*(np.bincount(groups, one, count).astype(one.dtype) for one in self))
+
+
+def by_rising_iou(matching: Matching) -> Matching:
+    """Returns the matching with its matches sorted by IoU. That is quick if they already are.
+
+    Sums of rising IoUs do not depend on the order of the boxes, even in their rounding.
+    """
+    ious = matching.match_ious
+    if (ious[1:] >= ious[:-1]).all():
+        return matching
+    order = np.argsort(ious)
+    return matching._replace(matches=matching.matches.take(order, 0), match_ious=ious.take(order))
 
 
 def _rate(part: float, whole: int) -> float | None:

@@ -1,7 +1,5 @@
 """Tries each convention on a comparison, and keeps those that the evidence supports."""
 
-from collections import Counter
-from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -46,10 +44,7 @@ def find_hints(table: ComparisonTable, sizes: Floats, in_pixels: Mask) -> list[H
     """
     if min(len(table.reference.boxes), len(table.candidate.boxes)) == 0:
         return []
-    matched = np.bincount(table.reference.label[table.matching.matches[:, 0]]).tolist()
-    hints = [
-        _swapped_classes_hint(table.confusions(), dict(zip(table.classes, matched, strict=False)))
-    ]
+    hints = [_swapped_classes_hint(table)]
     normalized = bool(2 * np.count_nonzero(in_pixels) < len(in_pixels))
     if sample := take_sample(table, sizes, in_pixels != normalized):
         with np.errstate(all="ignore"):  # A convention that does not apply may divide by zero.
@@ -114,23 +109,17 @@ def _opposite_angles_hint(sample: Sample) -> Hint | None:
     return Hint("rotation", "One side's angles run clockwise, and the other's counter-clockwise.")
 
 
-def _swapped_classes_hint(
-    confusions: Sequence[tuple[str, str, int]], matched: dict[str, int]
-) -> Hint | None:
-    """Gives a hint if the candidate calls nearly all boxes of some classes by one other name.
-
-    `confusions` has (reference class, candidate class, count) for the wrong labels, and `matched`
-    counts each class's correctly labelled matches.
-    """
-    paired = Counter(matched)
-    for reference_class, _, boxes in confusions:
-        paired[reference_class] += boxes
-    renamed = [row for row in confusions if row[2] >= _LARGE_MAJORITY * paired[row[0]]]
-    explained, wrong = (sum(row[2] for row in rows) for rows in (renamed, confusions))
+def _swapped_classes_hint(table: ComparisonTable) -> Hint | None:
+    """Gives a hint if the candidate calls nearly all boxes of some classes by one other name."""
+    classes, (wanted, given, boxes) = table.classes, table.confusion_counts()
+    matched = table.reference.label.take(table.matching.matches[:, 0])
+    paired = np.bincount(matched, None, len(classes)) + np.bincount(wanted, boxes, len(classes))
+    renamed = np.flatnonzero(boxes >= _LARGE_MAJORITY * paired[wanted])
+    explained, wrong = int(boxes[renamed].sum()), int(boxes.sum())
     # A class's first box only proposes its new name. The others confirm it.
     if explained - len(renamed) < FEWEST_BOXES - 1 or explained < wrong / 2:
         return None
-    names = listed([f"{reference} as {candidate}" for reference, candidate, _ in renamed])
+    names = listed([f"{classes[wanted[at]]} as {classes[given[at]]}" for at in renamed])
     return Hint(
         "classes",
         f"The classes look permuted or renamed: the candidate labels {names}. That explains "

@@ -167,6 +167,13 @@ def test_nothing_and_other_things_are_refused(local):
         Report.combine([local.check(as_set(columns(0)[0], [0]))])
 
 
+def test_a_part_with_earlier_findings_is_refused(local, tmp_path):
+    compared(local, columns(0), [0, 1]).write_csv(earlier := tmp_path / "earlier.csv")
+    parts = [compared(local, columns(0), [0]), compared(local, columns(0), [1], since=earlier)]
+    with pytest.raises(InvalidRequestError, match="made with since="):
+        Report.combine(parts)
+
+
 def test_a_shared_image_is_refused(local):
     parts = [compared(local, columns(0), images) for images in ([0, 1], [2], [1, 3])]
     with pytest.raises(InvalidRequestError, match=r"'1\.jpg' is in two reports"):

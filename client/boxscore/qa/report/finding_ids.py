@@ -2,13 +2,14 @@
 
 from binascii import crc32, hexlify
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boxscore.core.columns import Categorical, as_list
+from boxscore.core.columns import Categorical, as_list, take_present
 from boxscore.core.runs import is_first, rank_in_run
-from boxscore.core.types import Array, Floats
+from boxscore.core.types import Array, Floats, Indices
 from boxscore.qa.model.geometry import Geometry
 
 Hashes = NDArray[np.uint64]
@@ -20,27 +21,33 @@ SAME_MISTAKE = {"misplaced": "loose"}
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 """An odd factor whose bits have no pattern."""
+_BLOCK = 1 << 13
+"""How many findings are hashed at a time, so that their numbers stay in the CPU's cache."""
 
 
-@np.errstate(invalid="ignore", over="ignore")
-def hash_findings(texts: Sequence[Categorical], boxes: Sequence[Geometry]) -> Hashes:
+def hash_findings(
+    texts: Sequence[Categorical], boxes: Sequence[Geometry], rows: Sequence[Indices] | None = None
+) -> Hashes:
     """Returns a distinct number for each of N findings.
 
     Args:
         texts: The columns that ID_FIELDS names.
-        boxes: The N reference boxes and the N candidate boxes, with NaN for an absent one.
+        boxes: The reference's boxes and the candidate's.
+        rows: Each finding's row in both of those, or ABSENT. By default, they hold a box for each
+            finding, which is NaN if it is absent.
     """
     image, kind, *others = texts
     kind = Categorical([SAME_MISTAKE.get(one, one) for one in kind.values], kind.codes)
+    columns = [(_hash_texts(one), one.codes) for one in (image, kind, *others)]
     hashes = np.zeros(len(image.codes), np.uint64)
-    for column in (image, kind, *others):
-        _stir(hashes, _hash_texts(column))
-    for side in boxes:
-        edges = side.edges() if side.is_rotated else side.coordinates
-        for numbers in edges.T:
-            _stir(hashes, _rounded_bits(numbers))
-        if side.is_rotated:  # An angle of 0 adds nothing, so the box format plays no part.
-            hashes += _rounded_bits(np.nan_to_num(side.angles())) // np.uint64(3)
+    rows = rows or [np.arange(len(hashes))] * len(boxes)
+    for start in range(0, len(hashes), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        for by_code, codes in columns:
+            _stir(hashes[block], by_code.take(codes[block]))
+        for side, own in zip(boxes, rows, strict=True):
+            coordinates = take_present(side.coordinates, own[block], np.nan)
+            _stir_boxes(hashes[block], replace(side, coordinates=coordinates))
     ordered = np.sort(hashes)
     if len(shared := ordered[~is_first(ordered)]):  # Copies of one box must differ too.
         copies = np.flatnonzero(np.isin(hashes, shared))
@@ -64,6 +71,15 @@ def id_texts(hashes: Hashes) -> Array:
     return id_bytes(hashes).astype(str)
 
 
+@np.errstate(invalid="ignore", over="ignore")
+def _stir_boxes(hashes: Hashes, boxes: Geometry) -> None:
+    """Mixes one box into each hash, in place."""
+    for bits in _rounded_bits(boxes.edges() if boxes.is_rotated else boxes.coordinates).T:
+        _stir(hashes, bits)
+    if boxes.is_rotated:  # An angle of 0 adds nothing, so the box format plays no part.
+        hashes += _rounded_bits(np.nan_to_num(boxes.angles())) // np.uint64(3)
+
+
 def _rounded_bits(numbers: Floats) -> Hashes:
     """Returns the bits of numbers at five decimals, which a file and a spreadsheet both keep."""
     rounded = numbers * 1e5
@@ -73,13 +89,14 @@ def _rounded_bits(numbers: Floats) -> Hashes:
     return np.asarray(rounded.view(np.uint64))
 
 
-def _hash_texts(column: Categorical) -> Hashes | np.uint64:
-    """Returns a hash of each row's text. No value is the same as an empty text."""
-    used = np.flatnonzero(np.bincount(column.codes + 1))
-    texts = as_list(Categorical(column.values, used - 1))
+def _hash_texts(column: Categorical) -> Hashes:
+    """Returns a hash for each code that is used. The last is for ABSENT, which is an empty text."""
     by_code = np.zeros(len(column.values) + 1, np.uint64)
-    by_code[used] = [crc32((text or "").encode(errors="backslashreplace")) for text in texts]
-    return by_code[used[0]] if len(used) == 1 else by_code[column.codes + 1]
+    if len(column.values):
+        used = np.flatnonzero(np.bincount(column.codes + 1)) - 1
+        texts = as_list(Categorical(column.values, used))
+        by_code[used] = [crc32((text or "").encode(errors="backslashreplace")) for text in texts]
+    return by_code
 
 
 def _stir(hashes: Hashes, column: Hashes | np.uint64) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from boxscore.core.background import warming_up
 from boxscore.core.columns import (
     Categorical,
     Column,
@@ -199,6 +200,13 @@ class Findings(TableRows[Finding]):
         """The arrays behind the whole list, in no order."""
         return self._table
 
+    def columns(self) -> dict[str, Column]:
+        """Returns the whole list as a column for each field, by the field's name."""
+        self._table.keys()  # Both threads need them.
+        with warming_up(lambda: self._hashes):
+            self._rows, self._repair_columns  # noqa: B018
+        return super().columns()
+
     def keys(self) -> FindingKeys:
         """Returns each finding's image, kind and classes as integer arrays, in the list's order."""
         return self._table.keys(self._rows)
@@ -226,10 +234,9 @@ class Findings(TableRows[Finding]):
             alignment.images.annotator.take(keys.image),
             take_optional(table.details.get("attribute"), rows),
         ]
-        boxes = [
-            Geometry(coordinates=one, box_format=alignment.box_format) for one in table.boxes(rows)
-        ]
-        return hash_findings(texts, boxes)
+        sides = table.reference, table.candidate
+        boxes = [Geometry(coordinates=one.boxes, box_format=alignment.box_format) for one in sides]
+        return hash_findings(texts, boxes, list(table.findings.T[2:]))
 
     @cached_property
     def _repair_columns(self) -> list[Categorical]:
@@ -244,10 +251,15 @@ class Findings(TableRows[Finding]):
     def _columns(self, rows: Indices) -> dict[str, Column]:
         """Returns a column for each field of `Finding`, for these rows of the table of findings."""
         alignment, keys, suspicion = self.alignment, self._table.keys(rows), self._suspicion
-        _, _, references, candidates = self._table.findings.take(rows, axis=0).T
+        # NumPy would convert these for each column that it takes by them.
+        image, references, candidates = (
+            one.astype(np.intp)
+            for one in (keys.image, *self._table.findings.take(rows, axis=0).T[2:])
+        )
+        images = alignment.images
         reference_boxes, candidate_boxes = self._table.boxes(rows)
         kind, *values, attribute, reference_value, candidate_value = self._table.columns(
-            rows, reference_boxes, candidate_boxes, alignment.images.in_pixels[keys.image]
+            rows, reference_boxes, candidate_boxes, images.in_pixels[image]
         )
         model, predictions = (
             (alignment.candidate, candidates)
@@ -255,7 +267,7 @@ class Findings(TableRows[Finding]):
             else (alignment.reference, references)
         )
         columns: list[Column] = [
-            Categorical(alignment.images.name, keys.image),
+            Categorical(images.name, image),
             kind,
             Categorical(alignment.classes, keys.reference_label),
             Categorical(alignment.classes, keys.candidate_label),
@@ -265,20 +277,27 @@ class Findings(TableRows[Finding]):
             Tuples(candidate_boxes, candidates != ABSENT),
             take_present(model.confidence, predictions, np.nan),
             *values,
-            alignment.images.annotator.take(keys.image),
-            alignment.images.candidate_name.take(keys.image),
-            alignment.task_ids.take(keys.image),
+            _take(images.annotator, image),
+            _take(images.candidate_name, image),
+            _take(alignment.task_ids, image),
             np.full(len(rows), np.nan) if suspicion is None else suspicion[rows],
             attribute,
             reference_value,
             candidate_value,
-            take_optional(alignment.images.sequence, keys.image),
-            take_optional(alignment.images.frame, keys.image),
+            take_optional(images.sequence, image),
+            take_optional(images.frame, image),
             take_optional(alignment.reference.track, references),
             take_optional(alignment.candidate.track, candidates),
-            *(side.take(keys.image) for side in alignment.images.size.T),
-            *(column.take(rows) for column in self._repair_columns),
+            *(side.take(image) for side in images.size.T),
+            *(_take(column, rows) for column in self._repair_columns),
             Categorical(id_bytes(self._hashes[rows]), np.arange(len(rows))),
             *(take_optional(self._history.get(name), rows) for name in Finding._fields[-3:]),
         ]
         return dict(zip(Finding._fields, columns, strict=True))
+
+
+def _take(column: Categorical, rows: Indices) -> Categorical:
+    """Returns a column's values at `rows`, at little cost if it has none, as is often so."""
+    if len(column.values):
+        return column.take(rows)
+    return column._replace(codes=np.full(len(rows), ABSENT, np.int8))

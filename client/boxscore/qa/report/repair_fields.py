@@ -30,7 +30,7 @@ def repair_columns(alignment: Alignment, table: FindingTable) -> list[Categorica
 
     def is_kind(*kinds: str) -> Mask:
         """Tells for each finding whether it is of one of these kinds."""
-        return np.isin(keys.kind, [ALL_FINDING_KINDS[kind] for kind in kinds])
+        return np.array([one in kinds for one in (None, *ALL_FINDING_KINDS)]).take(keys.kind)
 
     is_added = is_kind("missing", "gap")
     tracks = take_optional(alignment.reference.track, np.where(is_kind("gap"), references, ABSENT))
@@ -78,7 +78,7 @@ def _readings(alignment: Alignment, images: Indices) -> Categorical:
     """Says how the candidate was read on each of these images. An ABSENT image has no value."""
     values, codes = take_optional(alignment.images.reading, images)
     is_usual = (codes == ABSENT) & (images != ABSENT)
-    return Categorical([*values, "usual"], np.where(is_usual, len(values), codes.astype(int)))
+    return Categorical([*values, "usual"], np.where(is_usual, len(values), codes.astype(np.int32)))
 
 
 def _image_ids(alignment: Alignment, images: Indices) -> Categorical:

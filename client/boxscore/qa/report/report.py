@@ -1,29 +1,24 @@
 """The result of `compare`: totals, findings, and views of them by class, image and annotator."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from boxscore.core.attributes import AttributeChoice, AttributeScore, compare_attributes
+from boxscore.core.attributes import AttributeScore, compare_attributes
+from boxscore.core.background import warming_up
 from boxscore.core.comparison import ComparisonTable
-from boxscore.core.criteria import Criteria
 from boxscore.core.findings import Confusion
 from boxscore.core.results import Matching
-from boxscore.core.rules import COMPARISON_NAMES, Measure, Rule, Verdict, judge, parse_rules
+from boxscore.core.rules import COMPARISON_NAMES, Measure, Rule, Verdict, judge
 from boxscore.core.tally import Tallies, Tally
 from boxscore.core.types import Indices
 from boxscore.core.vocabulary import FINDING_KINDS
-from boxscore.errors import InvalidRequestError
 from boxscore.hints.search import Hint
 from boxscore.qa.alignment import Side
-from boxscore.qa.alignment.matcher import Deferred
-from boxscore.qa.alignment.pooling.stacking import stack_disjoint
 from boxscore.qa.report.attribute_notes import notes_on_attributes
-from boxscore.qa.report.combining import require_same_settings
+from boxscore.qa.report.combining import Combinable
 from boxscore.qa.report.findings import Findings
 from boxscore.qa.report.intervals import Interval
 from boxscore.qa.report.matches import Matches
@@ -36,20 +31,15 @@ from boxscore.qa.report.notes import (
     notes_on_images,
     notes_on_reference_faults,
 )
-from boxscore.qa.report.review import TOP, Review
-from boxscore.qa.report.rule_numbers import REPORT_NAMES, needs_only_tracking, number_at
+from boxscore.qa.report.review import TOP
+from boxscore.qa.report.rule_numbers import needs_only_tracking, number_at
 from boxscore.qa.report.scorecards import Scorecard, scorecards
-from boxscore.qa.report.totals import ImageTally, Totals
+from boxscore.qa.report.totals import ImageTally
 from boxscore.qa.report.track_findings import TrackFindings
 from boxscore.qa.report.track_notes import findings_on_ids, notes_on_tracks
 from boxscore.qa.report.uncertainty import Uncertainty, UnsettledRule
-from boxscore.qa.scoring.ap import (
-    AveragePrecision,
-    Outcomes,
-    combined_precision,
-)
 from boxscore.qa.scoring.suspects.faults import REFERENCE_FAULTS
-from boxscore.qa.scoring.tracking.evaluation import ScoredTracks, Unscored, combine_tracks
+from boxscore.qa.scoring.tracking.evaluation import ScoredTracks
 from boxscore.qa.scoring.tracking.scores import Tracking
 
 if TYPE_CHECKING:  # The page is loaded only to write one.
@@ -57,81 +47,8 @@ if TYPE_CHECKING:  # The page is loaded only to write one.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Review):
+class Report(Combinable):
     """The outcome of comparing two annotation sets."""
-
-    _matching: Deferred[Matching]
-    """The engine's matching. If AP was asked for, it runs only when it is first needed."""
-    criteria: Criteria
-    """What counted as a match, and which unmatched boxes counted in nothing."""
-    _attribute_choice: AttributeChoice
-    """The attributes that the user chose to compare, or None for all that both sets have."""
-    ap: AveragePrecision | None
-    """The average precision and recall, or None if they were not asked for."""
-    rules: Sequence[Rule]
-    """The rules that the verdict tests, such as "recall>=0.95"."""
-    _thresholds: Deferred[dict[float, Totals]]
-    """The totals at an IoU of 0.5, 0.75 and 0.9, computed when first needed."""
-    _reference_faults: Deferred[dict[str, int]]
-    """The counts of the reference's own faulty boxes by kind, computed when first needed."""
-    _outcomes: Outcomes | None
-    """How each detection fared in AP's matching, kept so that `combine` can compute AP."""
-    _settings: Mapping[str, object]
-    """The options that reports must share to be combined, by keyword."""
-    _tracks: Deferred[ScoredTracks | Unscored]
-    """The sums behind the tracking scores and the id switches. They wait as `_matching` does."""
-
-    @staticmethod
-    def combine(
-        reports: "Iterable[Report]", *, require: str | Iterable[str] | None = None
-    ) -> "Report":
-        """Joins reports on separate images into the report that one comparison of all would give.
-
-        Args:
-            reports: One or more, made with the same settings. Tracks are scored only if all frames
-                of each video are in one of them.
-            require: Rules in place of the reports' own. They may name a class that some lack.
-
-        Raises:
-            InvalidRequestError: If there is no report, or two share an image or differ in settings.
-        """
-        parts = list(reports)
-        for one in parts:
-            if not isinstance(one, Report):
-                raise InvalidRequestError(f"A {type(one).__name__} is not a report of `compare`.")
-        require_same_settings(
-            [
-                {**one._settings, "require": require is None and [rule.text for rule in one.rules]}
-                for one in parts
-            ]
-        )
-        first = parts[0]
-        rules = first.rules if require is None else parse_rules(require, REPORT_NAMES)
-        alignments = [part.alignment for part in parts]
-        stack = stack_disjoint(alignments)
-        stack.alignment.require_classes(rule.label for rule in rules)
-        each = [part._outcomes for part in parts if part._outcomes]
-        ap, outcomes = (
-            combined_precision(stack, first.ap.options, each) if first.ap else (None, None)
-        )
-        thresholds = {
-            iou: Totals.sum([part._thresholds.value[iou] for part in parts])
-            for iou in first.thresholds
-        }
-        faults = sum((Counter(part._reference_faults.value) for part in parts), Counter[str]())
-        return Report(
-            stack.alignment,
-            Deferred.done(stack.matching([part.matching for part in parts])),
-            first.criteria,
-            first._attribute_choice,
-            ap,
-            rules,
-            Deferred.done(thresholds),
-            Deferred.done(dict(faults)),
-            outcomes,
-            first._settings,
-            Deferred.done(combine_tracks(stack, alignments, [one._tracks.value for one in parts])),
-        )
 
     @property
     def matching(self) -> Matching:
@@ -328,6 +245,9 @@ class Report(Review):
 
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
         """Returns the summary, ready for JSON, with at most `top` rows in each ranking."""
+        self._table  # noqa: B018 (both threads need it)
+        with warming_up(lambda: (self.intervals, self._reference_faults.value)):
+            self.thresholds, self.hints, self.sizes, self.classes, self.annotators  # noqa: B018
         return {
             "hints": [hint._asdict() for hint in self.hints],
             "verdict": None if self.verdict is None else self.verdict.as_dict(),
@@ -428,7 +348,7 @@ class Report(Review):
     @cached_property
     def _image_tallies(self) -> Tallies:
         """The counts on each row of `alignment.images`: one annotator's work on one image."""
-        return self.alignment.tallies(self.matching)
+        return self._table.image_tallies()
 
     @cached_property
     def _distinct_image_tallies(self) -> Tallies:
