@@ -92,3 +92,16 @@ def test_a_cache_that_cannot_grow_only_costs_time(tmp_path):
     # preexec_fn would run gRPC's fork handlers, which now and then abort the child.
     assert "cannot be written" in score_a_pair(tmp_path, "prlimit", "--fsize=2000")
     assert score_a_pair(tmp_path) == ""
+
+
+def compare_from_the_cache():
+    from boxscore import AnnotationSet, Client
+
+    ties = AnnotationSet.from_arrays(["a"] * 2, ["car"] * 2, [[0, 0, 9, 9]] * 2, format="xyxy")
+    assert Client.local().compare(ties, ties).as_dict()["tp"] == 2
+    assert not {"scipy.linalg", "scipy.sparse", "numba.np.linalg"} & sys.modules.keys()
+
+
+def test_a_warm_comparison_imports_neither_scipy_nor_all_of_numba(server):
+    script = "from tests.engine.test_kernel_cache import compare_from_the_cache as run; run()"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)

@@ -265,10 +265,13 @@ def image_groups(first: Indices, second: Indices) -> Indices:
         G×4, with a row for each such image: where it starts and stops in `first`, and then where
         it starts and stops in `second`.
     """
-    starts = np.flatnonzero(is_first(first))
-    left, right = (second.searchsorted(first[starts], side) for side in ("left", "right"))
-    groups = np.column_stack([starts, np.append(starts, len(first))[1:], left, right])
-    return groups[left < right]
+    own, other = (np.append(np.flatnonzero(is_first(one)), len(one)) for one in (first, second))
+    images, other_images = first.take(own[:-1]), second.take(other[:-1])
+    at = other_images.searchsorted(images)
+    shared = np.flatnonzero(at < len(other_images))
+    shared = shared.compress(other_images.take(at.take(shared)) == images.take(shared))
+    at = at.take(shared)
+    return np.column_stack([own[shared], own[shared + 1], other[at], other[at + 1]])
 
 
 def cells_in(groups: Indices) -> int:

@@ -142,6 +142,8 @@ class SparseScores(NamedTuple):
 
     def take(self, selection: Rows | Mask) -> "SparseScores":
         """Returns the entries that a slice, an array of indices or a mask selects."""
+        if isinstance(selection, np.ndarray) and selection.dtype == bool:
+            selection = np.flatnonzero(selection)  # Indices are several times as fast as a mask.
         return SparseScores(self.rows[selection], self.columns[selection], self.scores[selection])
 
     def shifted(self, rows: int, columns: int) -> "SparseScores":
@@ -211,11 +213,11 @@ class Matching(NamedTuple):
 
     def shifted(self, references: int, candidates: int) -> "Matching":
         """Returns a copy with these offsets added to every reference's and candidate's index."""
-        steps, findings = np.array([references, candidates], np.int32), self.findings.copy()
-        findings[:, 2:] += np.where(findings[:, 2:] == ABSENT, 0, steps)
-        return self._replace(
-            matches=self.matches + steps, ignored=self.ignored + steps[1], findings=findings
-        )
+        matches, findings = self.matches.copy(), self.findings.copy()
+        for side, step in enumerate((references, candidates)):  # A column at a time is fastest.
+            matches[:, side] += step
+            findings[:, 2 + side] += (findings[:, 2 + side] != ABSENT) * np.int32(step)
+        return self._replace(matches=matches, ignored=self.ignored + candidates, findings=findings)
 
     def renumbered(self, references: Indices, candidates: Indices) -> "Matching":
         """Returns a copy in which each box's index `i` is `references[i]` or `candidates[i]`."""

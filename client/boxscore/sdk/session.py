@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
-from boxscore.core.jobs import AnyJob, Job, JobResult
+from boxscore.core.jobs import AnyJob, ImagesJob, Job, JobResult
 from boxscore.core.threads import SafeFuture, ThreadPool
 from boxscore.errors import BoxScoreError, InvalidBoxError
 from boxscore.sdk.backends.protocol import Backend
@@ -89,8 +89,9 @@ class Session:
         window: deque[SafeFuture[tuple[Piece[SomeJob], Value]]] = deque()
         try:
             for piece in pieces:
-                # The embedded engine already uses all cores for one piece.
-                if piece.job.size == total or not self.backend.is_remote:
+                # The embedded engine uses all cores for one piece, except in a comparison.
+                overlaps = self.backend.is_remote or isinstance(piece.job, ImagesJob)
+                if piece.job.size == total or not overlaps:
                     yield run_piece(send, piece, call)
                     continue
                 window.append(self._pieces.submit(run_piece, send, piece, call))

@@ -12,7 +12,6 @@ from boxscore_server.engine.accelerator import Accelerator
 from boxscore_server.engine.cpu.worker import CpuWorker, compile_all
 from boxscore_server.engine.engine import Engine
 from boxscore_server.engine.gpu.loading import load_torch
-from boxscore_server.engine.matching.assignment import load_scipy
 from boxscore_server.engine.worker import DeviceError, NoDeviceError, Worker
 
 
@@ -24,7 +23,6 @@ def build_engine(device: str, threads: int | None) -> Engine:
     """
     cpu = CpuWorker(threads)
     compile_all(FORMATS_2D, with_nms=False)
-    load_scipy()
     if device == "cpu":
         return Engine(cpu)
     start = partial(_start_gpu, device, cpu)

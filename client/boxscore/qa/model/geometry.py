@@ -104,12 +104,16 @@ class Geometry(Table):
         across, down = rotate_points(offsets, degrees)
         return np.stack([x + across, y + down], axis=-1)
 
+    @np.errstate(invalid="ignore", over="ignore")
     def bounds(self) -> Floats:
         """Returns the upright box around each box, as N×4 `xyxy`."""
         if not self.is_rotated:
             return self.coordinates
-        points = self.corner_points()
-        return np.hstack([points.min(axis=1), points.max(axis=1)])
+        x, y, width, height, degrees = self.coordinates.T
+        cos, sin = np.cos(radians := np.radians(degrees)), np.sin(radians)
+        across = np.abs(width / 2 * cos) + np.abs(height / 2 * sin)
+        down = np.abs(height / 2 * cos) + np.abs(width / 2 * sin)
+        return np.column_stack([x - across, y - down, x + across, y + down])
 
     def look_like_fractions(self) -> bool:
         """Tells whether nearly all coordinates are under 1.5, as those in pixels never are."""

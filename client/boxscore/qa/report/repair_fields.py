@@ -31,7 +31,7 @@ def repair_columns(alignment: Alignment, table: FindingTable) -> list[Categorica
 
     def is_kind(*kinds: str) -> Mask:
         """Tells for each finding whether it is of one of these kinds."""
-        return np.isin(keys.kind, [ALL_FINDING_KINDS[kind] for kind in kinds])
+        return np.array([one in kinds for one in (None, *ALL_FINDING_KINDS)]).take(keys.kind)
 
     is_added = is_kind("missing", "gap")
     tracks = take_optional(alignment.reference.track, np.where(is_kind("gap"), references, ABSENT))
@@ -83,7 +83,8 @@ def _readings(alignment: Alignment, images: Indices, renamed_from: Categorical) 
     """
     values, codes = take_optional(alignment.images.reading, images)
     is_usual = (codes == ABSENT) & (images != ABSENT)
-    readings = Categorical([*values, "usual"], np.where(is_usual, len(values), codes.astype(int)))
+    codes = np.where(is_usual, len(values), codes.astype(np.int32))
+    readings = Categorical([*values, "usual"], codes)
     if not renamed_from.count_present():
         return readings
     pairs = zip(as_list(readings), as_list(renamed_from), strict=True)

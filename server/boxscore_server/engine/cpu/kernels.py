@@ -33,6 +33,17 @@ from boxscore_server.engine.cpu.workspace import (
     run,
 )
 
+_LARGEST_32, _LARGEST_64 = (float(np.finfo(one).max) for one in (np.float32, np.float64))
+
+
+@subroutine
+def _largest(floats: Any) -> float:
+    """Returns the largest number that an array can hold.
+
+    A kernel that calls `np.finfo` makes numba import SciPy as it loads, which slows every command.
+    """
+    return _LARGEST_32 if floats.itemsize == 4 else _LARGEST_64
+
 
 @subroutine
 def gather(boxes: Any, start: int, stop: int, work: Any, offset: int) -> int:
@@ -110,7 +121,7 @@ def _score_pairs(
     """
     work = allocate()
     work[NWD_SCALE], work[GOOD_FROM], work[EXCELLENT_FROM] = nwd_scale, good_from, excellent_from
-    work[LARGEST] = np.finfo(values.dtype).max
+    work[LARGEST] = _largest(values)
     for start in range(first, stop, BLOCK):
         count = min(BLOCK, stop - start)
         if start == first or pred.shape[0] > 1:
@@ -152,7 +163,7 @@ def _run_stage(
     or is empty if the stage needs none.
     """
     work = allocate()
-    work[NWD_SCALE], work[LARGEST] = nwd_scale, np.finfo(out.dtype).max
+    work[NWD_SCALE], work[LARGEST] = nwd_scale, _largest(out)
     for start in range(first, stop, BLOCK):
         count = gather(pred, start, stop, work, PRED)
         gather(target, start, stop, work, TARGET)

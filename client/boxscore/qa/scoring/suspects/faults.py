@@ -88,12 +88,14 @@ def _find_outside(alignment: Alignment, side: Side, is_valid: Mask) -> Suspects:
     that the edge cuts off.
     """
     ends = np.where(alignment.images.in_pixels[:, None], alignment.images.size, 1)
-    allowance = np.where(alignment.images.in_pixels, 1, PIXEL_AS_FRACTION)[side.image] + TOLERANCE
-    is_outside, inside = np.zeros(len(side), bool), np.ones(len(side))
-    bounds = side.geometry.bounds().T
-    for end, low, high in zip(ends.T, bounds[:2], bounds[2:], strict=True):
-        beyond = np.fmax(-low, 0), np.fmax(high - end[side.image], 0)
+    left, top, right, bottom = (bounds := side.geometry.bounds()).T
+    width, height = (end.take(side.image) for end in ends.T)
+    rows = np.flatnonzero(((left < 0) | (top < 0) | (right > width) | (bottom > height)) & is_valid)
+    image, bounds = side.image[rows], bounds[rows].T
+    allowance = np.where(alignment.images.in_pixels[image], 1, PIXEL_AS_FRACTION) + TOLERANCE
+    is_outside, inside = np.zeros(len(rows), bool), np.ones(len(rows))
+    for end, low, high in zip(ends[image].T, bounds[:2], bounds[2:], strict=True):
+        beyond = np.fmax(-low, 0), np.fmax(high - end, 0)
         is_outside |= np.maximum(*beyond) > allowance
         inside *= np.fmax(1 - (beyond[0] + beyond[1]) / np.fmax(high - low, TOLERANCE), 0)
-    rows = np.flatnonzero(is_outside & is_valid)
-    return Suspects("outside", 1 - inside[rows], rows)
+    return Suspects("outside", 1 - inside[is_outside], rows[is_outside])
