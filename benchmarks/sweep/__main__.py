@@ -14,7 +14,16 @@ from pathlib import Path
 import grpc
 
 from benchmarks.service import service
-from benchmarks.sweep import commands, files, results, reviews, scoring, training, unpacked
+from benchmarks.sweep import (
+    commands,
+    files,
+    follow_up,
+    results,
+    reviews,
+    scoring,
+    training,
+    unpacked,
+)
 from benchmarks.sweep.exports import Exports
 from benchmarks.sweep.rows import HEADER, SIZES, Row
 from boxscore import AsyncClient, Client
@@ -40,7 +49,10 @@ def groups(stack: ExitStack) -> list[tuple[str, Iterator[Row]]]:
         ("join", files.joining_rows(local, exports)),
         ("write", files.writing_rows(exports)),
         ("result", results.rows(local, exports)),
-        ("command", commands.rows(server, exports)),
+        ("embedded", follow_up.rows(local, exports)),
+        ("embedded", follow_up.watching_rows(local, exports)),
+        ("gRPC", follow_up.watching_rows(remote, exports)),
+        ("command", commands.rows(server, local, exports)),
     ]
 
 

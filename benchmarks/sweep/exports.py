@@ -19,7 +19,7 @@ from boxscore.qa.conversion.convert import WRITTEN_FORMATS
 from boxscore.qa.formats.writing import by_image
 
 _SUFFIXES = {"cvat": ".xml", "cvat video": ".xml", "mot": ".txt"}
-_SUFFIXES |= dict.fromkeys(["coco", "coco results", "label-studio"], ".json")
+_SUFFIXES |= dict.fromkeys(["coco", "coco results", "label-studio", "label-studio video"], ".json")
 _SUFFIXES |= {format: f".{format}" for format in ("csv", "parquet", "jsonl")}
 
 
@@ -70,8 +70,32 @@ def _write_coco_results(annotations: AnnotationSet, path: Path) -> None:
 
 
 def _write_mot(annotations: AnnotationSet, path: Path) -> None:
-    columns = annotations.image + 1, annotations.label, *_xywh(annotations).T
-    pl.DataFrame([*columns, annotations.confidence]).write_csv(path, include_header=False)
+    ids = annotations.label if annotations.tracks is None else annotations.tracks.astype(int)
+    columns = annotations.image + 1, ids, *_xywh(annotations).T
+    confidence = np.nan_to_num(annotations.confidence, nan=1)
+    pl.DataFrame([*columns, confidence]).write_csv(path, include_header=False)
+
+
+def _write_label_studio_video(annotations: AnnotationSet, path: Path) -> None:
+    """Writes a set with tracks as one task, in which every box is a keyframe."""
+    assert annotations.tracks is not None
+    sides = dict(
+        zip(("x", "y", "width", "height"), (100 * _xywh(annotations) / (SIZE * 2)).T, strict=True)
+    )
+    keyframes = pl.DataFrame(
+        {"frame": annotations.image + 1, **sides, "rotation": 0, "enabled": False}
+    )
+    tracks = keyframes.group_by(
+        pl.Series("id", annotations.tracks.astype(str)), maintain_order=True
+    )
+    region = {"type": "videorectangle", "from_name": "box", "to_name": "video"}
+    video = {"labels": ["vélo"], "framesCount": len(annotations.images)}
+    regions = [
+        region | {"id": id, "value": video | {"sequence": own.drop("id", strict=False).to_dicts()}}
+        for (id,), own in tracks
+    ]
+    task = {"id": 1, "data": {"video": "a.mp4"}, "annotations": [{"result": regions}]}
+    path.write_bytes(msgspec.json.encode([task]))
 
 
 def _write_cvat_video(annotations: AnnotationSet, path: Path) -> None:
@@ -133,6 +157,7 @@ WRITERS: dict[str, Callable[[AnnotationSet, Path], object]] = {
     **{format: partial(AnnotationSet.write, format=format) for format in WRITTEN_FORMATS},
     "coco results": _write_coco_results,
     "cvat video": _write_cvat_video,
+    "label-studio video": _write_label_studio_video,
     "labelme": _write_labelme,
     "dota": _write_dota,
     "mot": _write_mot,

@@ -10,7 +10,8 @@ import polars as pl
 
 from benchmarks.sweep.exports import Exports
 from benchmarks.sweep.rows import Row
-from benchmarks.sweep.sets import attempt, pair, team, truth
+from benchmarks.sweep.sets import attempt, described_pair, pair, team, truth
+from benchmarks.sweep.videos import video_pair
 from benchmarks.timing import Call
 from boxscore import AnnotationSet, Client, Report
 
@@ -57,6 +58,7 @@ def rows(client: Client, exports: Exports) -> Iterator[Row]:
     checked = cache(lambda count: client.check(*pair(count)))
     merged = cache(lambda count: client.merge(team(count)))
     agreed = cache(lambda count: client.agree(team(count)))
+    tracked = cache(lambda count: client.compare(*video_pair(count)))
     html = write("write_html", ".html")
     actions: dict[str, tuple[Callable[[int], Any], Callable[[Any], object]]] = {
         "findings as CSV": (sloppy, write("write_findings", ".csv")),
@@ -69,6 +71,14 @@ def rows(client: Client, exports: Exports) -> Iterator[Row]:
         "findings to Polars": (sloppy, lambda report: pl.DataFrame(report.findings)),
         "findings in a loop": (sloppy, lambda report: deque(report.findings, 0)),
         "findings of one kind": (sloppy, lambda report: report.findings.where(kind="missing")),
+        "findings with ids": (pair, lambda sets: client.compare(*sets).findings.to_arrow()["id"]),
+        "findings of tracks as CSV": (tracked, write("write_findings", ".csv")),
+        "findings of tracks for CVAT": (tracked, write("write_findings", ".xml", "cvat")),
+        "page of compare, tracks": (tracked, html),
+        "page of compare, attributes": (
+            cache(lambda n: client.compare(*described_pair(n, "text"))),
+            html,
+        ),
         "every image ranked": (sloppy, lambda report: report.worst_images(None)),
         "matches to Arrow": (careful, lambda report: report.matches.to_arrow()),
         "matches in a loop": (careful, lambda report: deque(report.matches, 0)),

@@ -1,13 +1,20 @@
-"""`boxscore.torch` on the CPU. An item is a pair of boxes."""
+"""`boxscore.torch` on the CPU. An item is a pair of boxes, or for NMS and AP a box."""
 
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
+import torch
+
 from benchmarks.sweep.rows import Row
-from benchmarks.sweep.scoring import sides
+from benchmarks.sweep.scoring import CUBOIDS, sides, suppression_rows
+from benchmarks.sweep.sets import pair
 from benchmarks.timing import Call
-from boxscore.torch import box_loss, box_scores, pairwise_scores
+from boxscore import AnnotationSet
+from boxscore.torch import AveragePrecision, box_loss, box_scores, nms, pairwise_scores
+
+_BATCH = 16
 
 
 def rows() -> Iterator[Row]:
@@ -28,3 +35,33 @@ def rows() -> Iterator[Row]:
     yield Row("box_loss and backward", partial(both_ways, box_loss))
     yield Row("box_loss and backward, half", partial(both_ways, box_loss, kind="torch float16"))
     yield Row("box_loss and backward, rotated", partial(both_ways, box_loss, format="cxcywhr"))
+    yield Row("box_loss and backward, 3D", partial(both_ways, box_loss, format=CUBOIDS))
+    yield from suppression_rows(nms, torch.tensor)
+    yield Row("AveragePrecision", _epoch)
+
+
+def _epoch(count: int) -> Call:
+    """Returns a call that scores so many boxes in all, in batches of 16 images."""
+    targets, preds = map(_by_image, pair(count))
+
+    def score() -> object:
+        metric = AveragePrecision()
+        for start in range(0, len(preds), _BATCH):
+            metric.update(preds[start : start + _BATCH], targets[start : start + _BATCH])
+        return metric.compute()
+
+    return score
+
+
+def _by_image(annotations: AnnotationSet) -> list[dict[str, torch.Tensor]]:
+    """Makes torchmetrics' dictionary for each image of a set whose boxes are in image order."""
+    counts = np.bincount(annotations.image, minlength=len(annotations.images)).tolist()
+    columns = (
+        torch.tensor(annotations.boxes, dtype=torch.float32).split(counts),
+        torch.tensor(annotations.label, dtype=torch.int64).split(counts),
+        torch.tensor(annotations.confidence, dtype=torch.float32).split(counts),
+    )
+    return [
+        {"boxes": boxes, "labels": labels, "scores": scores}
+        for boxes, labels, scores in zip(*columns, strict=True)
+    ]
