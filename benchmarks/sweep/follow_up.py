@@ -13,7 +13,7 @@ from benchmarks.timing import Call
 from boxscore import Client, apply, read
 from boxscore.watch.grading import Grader
 
-_EDITED_FORMATS = ("coco", "csv", "cvat", "label-studio", "yolo", "voc", "labelme")
+_EDITED_FORMATS = ("coco", "csv", "cvat", "label-studio", "yolo", "voc")
 
 
 def findings_file(

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from boxscore import AnnotationError
 from boxscore.cli.pairs_file import read_pairs
 
 
@@ -26,3 +27,8 @@ def test_a_first_row_without_a_prediction_is_no_title():
     lines, pred, _ = read_pairs(b",,,,1,2,3,4\n1,2,3,4,1,2,3,4", "a.csv", "xyxy")
     assert lines.tolist() == [1, 2]
     assert np.isnan(pred[0]).all()
+
+
+def test_a_stray_cell_in_a_first_row_is_named():
+    with pytest.raises(AnnotationError, match="line 1, column pred_x2: 'n/a' is not a number"):
+        read_pairs(b"1,2,n/a,4,1,2,3,4\n1,2,3,4,1,2,3,4", "a.csv", "xyxy")

@@ -40,7 +40,9 @@ def read_pairs(data: bytes, source: str, box_format: str) -> tuple[Indices, Floa
         """Returns the standard titles if a first row holds a pair's numbers, and otherwise None."""
         filled = list(filter(None, map(str.strip, cells)))
         fits = len(titles) / 2 <= len(filled) <= len(titles) <= len(cells)
-        return titles if fits and all(map(_NUMBER.fullmatch, filled)) else None
+        # A stray cell does not make it a header. Parsing the numbers then names that cell.
+        words = sum(not _NUMBER.fullmatch(cell) for cell in filled)
+        return titles if fits and 4 * words <= len(filled) else None
 
     read = partial(
         read_table,

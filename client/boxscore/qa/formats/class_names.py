@@ -71,7 +71,7 @@ def _read_yaml(text: str, path: Path) -> ClassFile:
         raise AnnotationError(f"{path}: names is not a list of names or a map of numbers to names")
     if not isinstance(shape, list) or len(shape) > 2 or not all(map(_is_whole_number, shape)):
         raise AnnotationError(f"{path}: kpt_shape is not two numbers, such as [17, 3]")
-    numbered = {int(number): name.strip() for number, name in names.items()}
+    numbered = {int(number): name.strip() for number, name in names.items() if name.strip()}
     splits = {split: settings.get(split, []) for split in ("train", "val", "test")}
     paths = {
         split: [path for path in (one if isinstance(one, list) else [one]) if isinstance(path, str)]

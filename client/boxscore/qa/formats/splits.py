@@ -49,7 +49,7 @@ def with_splits_of_folder(dataset: Dataset, folder: Source) -> Dataset:
 
 def _declared_splits(folder: Source) -> dict[str, str]:
     """Maps the name of each folder that data.yaml gives for just one split to that split."""
-    files = (read_class_file(path) for path in folder.nearby if path.suffix in YAML_SUFFIXES)
+    files = (read_class_file(one) for one in folder.nearby if one.suffix.lower() in YAML_SUFFIXES)
     pairs = {
         (_own_folder(path), split)
         for file in files

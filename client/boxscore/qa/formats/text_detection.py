@@ -49,7 +49,7 @@ def results_class(head: str, name: str) -> str | None:
     The name alone does not tell, since an image too can be called "task1_001".
     """
     row = head[:_LONGEST_LINE].lstrip().partition("\n")[0]
-    stem = name.rpartition("/")[2].removesuffix(".txt")
+    stem = name.rpartition("/")[2].removesuffix(".txt").removesuffix(".TXT")
     if named := _RESULTS_FILE.fullmatch(stem):
         is_label = DOTA_HEADER.match(row) or _DOTA_ROW.match(row) or _FRACTIONS_ROW.match(row)
         return None if is_label else named[1]

@@ -3,17 +3,20 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 from urllib.parse import unquote
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from boxscore.errors import AnnotationError
 from boxscore.parsing.arrow_table import annotation_errors
 from boxscore.parsing.json_documents import decode, without_bom
 from boxscore.parsing.table import column_key
@@ -24,6 +27,7 @@ from boxscore.qa.formats.source import Source
 from boxscore.qa.model.classes import Classes
 from boxscore.qa.model.dataset import Dataset
 
+_OBJECT = msgspec.json.Decoder(dict[str, Any])
 _PARTITION = re.compile(r"(?:^|/)(\w+)=([^/]*)(?=/)")
 """Matches a Hive partition folder, such as "split=train/". The groups are key and value."""
 
@@ -54,10 +58,45 @@ def read_jsonl(source: Source) -> Dataset:
     locate = partial("{}, line {}".format, str(source))
     numbered = enumerate(without_bom(source.data).splitlines(), 1)
     lines = {number: line for number, line in numbered if line.strip()}
-    rows = [decode(line, dict[str, Any], locate(number)) for number, line in lines.items()]
-    with annotation_errors(f"{source}: its lines hold different types under one key"):
-        table = pa.Table.from_struct_array(pa.array(rows, None if rows else pa.struct([])))
-    return read_nested(source, table, np.array(list(lines), int), locate, "jsonl")
+    rows = [_decode_line(line, number, locate) for number, line in lines.items()]
+    numbers = np.array(list(lines), int)
+    try:
+        with annotation_errors(f"{source}: its lines hold different types under one key"):
+            table = pa.Table.from_struct_array(pa.array(rows, None if rows else pa.struct([])))
+    except AnnotationError:
+        _require_one_type_per_key(rows, lambda row: locate(numbers[row]))
+        raise
+    return read_nested(source, table, numbers, locate, "jsonl")
+
+
+def _decode_line(line: bytes, number: int, locate: Callable[[int], str]) -> dict[str, Any]:
+    """Decodes the object on the line with this number, in which NaN and Infinity are numbers."""
+    with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return _OBJECT.decode(line)
+    try:
+        decode(line, dict[str, Any], place := locate(number))
+    except AnnotationError as error:
+        # The decoder saw a document of one line, and the place names the file's line already.
+        raise AnnotationError(str(error).replace(f"{place}, line 1", place, 1)) from None
+    return dict(json.loads(line))
+
+
+def _require_one_type_per_key(rows: list[dict[str, Any]], place: Callable[[int], str]) -> None:
+    """Raises an AnnotationError that names a key and the first row that changes its type."""
+
+    def is_mixed(values: list[Any], last: int) -> bool:
+        """Tells whether Arrow refuses the values up to the index `last` as one column."""
+        with suppress(AnnotationError), annotation_errors(""):
+            pa.array(values[: last + 1])
+            return False
+        return True
+
+    for key in dict.fromkeys(chain.from_iterable(rows)):
+        values = [row.get(key) for row in rows]
+        if is_mixed(values, len(values)):
+            row = bisect_left(range(len(values)), True, key=partial(is_mixed, values))
+            with annotation_errors(f"{place(row)}: the key {key!r} holds different types"):
+                pa.array(values[: row + 1])
 
 
 def _read_shard(source: Source, name: str) -> Any:

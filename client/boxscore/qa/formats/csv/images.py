@@ -13,6 +13,7 @@ from boxscore.parsing.files import IMAGE_SUFFIX
 from boxscore.parsing.table import Columns
 from boxscore.qa.formats.csv import header as roles
 from boxscore.qa.formats.csv.header import Header
+from boxscore.qa.formats.csv.notation import whole_number_names
 from boxscore.qa.formats.splits import split_named
 from boxscore.qa.model.advice import RENAME_IMAGES
 from boxscore.qa.model.columns import id_column, map_values, unless_empty, used_names
@@ -43,7 +44,7 @@ def read_images(table: Columns, header: Header, key: str) -> tuple[ImageTable, I
     def column(pattern: str, convert: Callable[[str], object]) -> Categorical | None:
         """Reads the first fitting column, if `convert` reads it and each image has one value."""
         for found in Header(table.keys).matching(pattern)[:1]:
-            texts = Categorical(*table.names(found))
+            texts = Categorical(*_texts(table, found))
             values = map_values(texts, lambda text: convert(text) if text else None)
             of_image = values.take(row_of_image)
             is_understood = all(convert(text) is not None for text in texts.values if text)
@@ -78,7 +79,7 @@ def _read_names(table: Columns, header: Header, key: str) -> Categorical:
         raise AnnotationError(f"{table.place(row, key)}: the cell is empty")
     are_files = all(map(IMAGE_SUFFIX.search, images.values))
     for part in header.matching(roles.FRAME, roles.FOLDER, roles.GROUP):
-        cells = used_names(*table.names(part))
+        cells = used_names(*_texts(table, part))
         pairs, index = np.unique(images.codes.astype(np.int64) << 32 | cells.codes, False, True)
         frame = re.fullmatch(roles.FRAME, part)
         if re.fullmatch(roles.FOLDER, part):
@@ -92,6 +93,12 @@ def _read_names(table: Columns, header: Header, key: str) -> Categorical:
             texts = [template.format(*pair) if pair[1] else pair[0] for pair in named]
             images = used_names(texts, index)
     return images
+
+
+def _texts(table: Columns, key: str) -> tuple[list[str], Indices]:
+    """Returns the texts of a column that describes the images, and each row's index among them."""
+    is_frame = re.fullmatch(f"{roles.FRAME}|{roles.FRAME_NUMBER}", key)
+    return whole_number_names(table, key) if is_frame else table.names(key)
 
 
 def _frame_number(text: str) -> int | None:

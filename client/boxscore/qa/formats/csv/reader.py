@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from boxscore.qa.formats.csv.boxes import BoxColumns, read_box_lists, read_boxes
 from boxscore.qa.formats.csv.header import Header, is_box_header, retinanet_header
 from boxscore.qa.formats.csv.images import alternatives_for_ids, read_images, take_image_key
 from boxscore.qa.formats.csv.labels import read_confidence, read_labels
+from boxscore.qa.formats.csv.notation import attribute_values, whole_number_names
 from boxscore.qa.formats.source import Source
 from boxscore.qa.model.attributes import flag_or_text, track_id_of_text
 from boxscore.qa.model.boxes import BoxTable
@@ -125,7 +127,7 @@ def interpret(
     if "" in labels.texts and any(labels.texts):
         notes.append(f"Boxes with an empty class were given the class {UNLABELLED!r}.")
     unread: Counter[str] = Counter()
-    attributes = _attributes(table, header, has_box, unread)
+    attributes = _attributes(table, header, box_columns.keys, has_box, unread)
     titles = ", ".join(title for title in map(table.title, header.unused) if title in attributes)
     if titles and not is_open_images:
         notes.append(
@@ -170,7 +172,9 @@ def interpret(
     return dataset, TableLayout(image, has_box, box_columns, *groups, *single)
 
 
-def _attributes(table: Columns, header: Header, has_box: Mask, unread: Counter[str]) -> Attributes:
+def _attributes(
+    table: Columns, header: Header, box_keys: Sequence[str], has_box: Mask, unread: Counter[str]
+) -> Attributes:
     """Reads the columns that are titled as attributes, and those that have no other role."""
     attributes: Attributes = {}
     for key in dict.fromkeys([*header.attribute_keys, *header.unused]):
@@ -179,7 +183,7 @@ def _attributes(table: Columns, header: Header, has_box: Mask, unread: Counter[s
         if key == "area" or table.keys.count(key) > 1 or len(attributes) == MAX_ATTRIBUTES:
             unread[name] += int(has_box.sum())
         elif column := unless_empty(
-            map_values(Categorical(*table.values(key)), _value).take(has_box)
+            map_values(attribute_values(table, key, box_keys), _value).take(has_box)
         ):
             attributes[name] = column
     return attributes
@@ -196,7 +200,7 @@ def _tracks(table: Columns, key: str | None, has_box: Mask) -> Categorical | Non
     """Reads the track of each box from the column `key`. An empty cell or −1 is no track."""
     if not key:
         return None
-    texts = Categorical(*table.names(key)).take(has_box)
+    texts = Categorical(*whole_number_names(table, key)).take(has_box)
     return unless_empty(map_values(texts, track_id_of_text))
 
 

@@ -1,6 +1,5 @@
 """Reads MOTChallenge's ground truth and the output of trackers."""
 
-import configparser
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +13,7 @@ from boxscore.core.sorting import distinct
 from boxscore.core.types import Floats, Indices
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
-from boxscore.parsing.files import decode_text, is_file, read_bytes
 from boxscore.parsing.table import column_key
-from boxscore.qa.formats.class_names import read_class_file
 from boxscore.qa.formats.frames import MAX_FRAMES
 from boxscore.qa.formats.mot.columns import (
     Columns,
@@ -26,6 +23,7 @@ from boxscore.qa.formats.mot.columns import (
 )
 from boxscore.qa.formats.mot.frame_names import frame_names, mot_frame_name
 from boxscore.qa.formats.mot.rows import read_rows
+from boxscore.qa.formats.mot.side_files import SequenceInfo, read_class_names, read_sequence_info
 from boxscore.qa.formats.source import Source
 from boxscore.qa.formats.splits import split_of_folder
 from boxscore.qa.model.boxes import BoxTable
@@ -50,18 +48,6 @@ class _Rows(NamedTuple):
     lines: Indices
     """The line of each row in the file."""
     columns: Columns
-
-
-class _SequenceInfo(NamedTuple):
-    """What a video's seqinfo.ini says. The defaults stand for what it leaves out."""
-
-    name: str = ""
-    length: int = 0
-    """The number of frames."""
-    size: tuple[int, int] = (0, 0)
-    """The width and the height of a frame."""
-    image_folder: str = ""
-    image_extension: str = ""
 
 
 def read(source: Source) -> Dataset:
@@ -117,13 +103,13 @@ def _as_video(source: Source, name: str, prefix: str, rows: _Rows) -> Dataset:
     """Makes a set of the rows of the file `name`. The names of its frames start with `prefix`."""
     path, (table, lines, columns) = source.root / name, rows
     frame = table[:, 0]
-    info = _read_sequence_info(path, source)
+    info = read_sequence_info(path, source)
     own_folder = _OWN_FILE.sub("", path.absolute().as_posix()).rpartition("/")[2]
     sequence = prefix or own_folder.removesuffix(".zip")
     first = int(frame.min(initial=1))
     frames = range(first, max(min(info.length, MAX_FRAMES), int(frame.max(initial=0))) + 1)
 
-    classes, label = _classes(columns.class_number, path.with_name("labels.txt"), source)
+    classes, label = _classes(columns.class_number, read_class_names(path, source))
     # The classes of a labels.txt are the user's own, unless it lists those of MOTChallenge.
     is_challenge = classes.ids is None or "staticperson" in map(column_key, classes.names)
     is_distractor = find_distractors(columns, f"{sequence} {info.name}") & is_challenge
@@ -168,7 +154,7 @@ def _visibility(videos: list[Dataset], files: list[_Rows]) -> dict[str, Categori
 
 
 def _frame_table(
-    frames: range, prefix: str, sequence: str, split: str | None, info: _SequenceInfo
+    frames: range, prefix: str, sequence: str, split: str | None, info: SequenceInfo
 ) -> ImageTable:
     """Makes the table of one video's frames."""
     stems = list(map(mot_frame_name, frames))
@@ -187,10 +173,8 @@ def _frame_table(
     )
 
 
-def _classes(numbers: Indices, labels_file: Path, source: Source) -> tuple[Classes, Indices]:
-    """Returns the classes and each row's index among them. CVAT names them in labels.txt."""
-    names = read_class_file(labels_file).names if is_file(labels_file) else {}
-    source.nearby.append(labels_file)
+def _classes(numbers: Indices, names: dict[int, str]) -> tuple[Classes, Indices]:
+    """Returns the classes and each row's index among them. `names` counts from 0."""
     used = distinct(numbers[is_first(numbers)])
     has_labels = bool((used >= 0).any()) or not len(numbers)
     ids = np.union1d(used, np.array(list(names) if has_labels else [], np.int64) + 1).tolist()
@@ -201,25 +185,3 @@ def _classes(numbers: Indices, labels_file: Path, source: Source) -> tuple[Class
         has_labels=has_labels,
     )
     return classes, np.searchsorted(ids, numbers).astype(np.int32)
-
-
-def _read_sequence_info(rows_file: Path, source: Source) -> _SequenceInfo:
-    """Reads the seqinfo.ini that lies in the folder above a file of rows, or beside it."""
-    folder = rows_file.absolute().parent
-    nearby = (one / "seqinfo.ini" for one in (folder.parent, folder))
-    if (path := next(filter(is_file, nearby), None)) is None:
-        return _SequenceInfo()
-    source.nearby.append(path)
-    settings = configparser.ConfigParser(interpolation=None)
-    try:
-        settings.read_string(decode_text(read_bytes(path), path))
-        length, width, height = (
-            settings.getint("Sequence", key, fallback=0)
-            for key in ("seqLength", "imWidth", "imHeight")
-        )
-    except (configparser.Error, ValueError) as error:
-        raise AnnotationError(f"{path}: {' '.join(str(error).split())}") from None
-    name, image_folder, extension = (
-        settings.get("Sequence", key, fallback="") for key in ("name", "imDir", "imExt")
-    )
-    return _SequenceInfo(name, length, (width, height), image_folder, extension)
