@@ -1,15 +1,18 @@
 """Compares the attributes of matched boxes by what their values mean, whatever their spelling."""
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cache
+from itertools import count, repeat
 from typing import Any, NamedTuple, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
-from boxscore.core.columns import Categorical, as_list, encode_names, take_present
+from boxscore.core.columns import Categorical, as_list, take_present
 from boxscore.core.options import as_names
 from boxscore.core.results import ABSENT
+from boxscore.core.runs import is_first
 from boxscore.core.types import Indices, Mask
 from boxscore.core.wording import composed
 
@@ -28,7 +31,11 @@ CONFUSIONS = 5
 _YES_AND_NO = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _NO_VALUE = ("", "__undefined__", "unspecified")
 """What tools write for a value that nobody chose. The last two are CVAT's and Pascal VOC's."""
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
+_DIGITS = 6
+"""How many digits of a fraction count. Six are what survives a file of 32-bit numbers."""
+_EXACT_POWERS = np.array([float(10**exponent) for exponent in range(23)])
+"""The powers of ten that a float holds exactly."""
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
 """The pattern of text that is a number. A leading zero makes it a code, such as "007"."""
 
 
@@ -152,17 +159,23 @@ def meaning_codes(columns: Sequence[Categorical]) -> list[Indices]:
     No is 0, yes is 1, and a row with no value is ABSENT. Some tools write a flag only where it is
     set, so in a column that holds nothing but yes, a row with no value means no.
     """
-    meaning_of = cache(_meaning)  # The columns mostly hold the same values.
-    meanings = [list(map(meaning_of, column.values)) for column in columns]
-    known, _ = encode_names([one for each in meanings for one in each], [None, 0, 1])
-    index = {meaning: at - 1 for at, meaning in enumerate(known)}
+    number_of: dict[Hashable, int] = defaultdict(count(2).__next__, {None: ABSENT, 0: 0, 1: 1})
     numbered = []
-    for column, own in zip(columns, meanings, strict=True):
-        codes = take_present(np.array([index[one] for one in own], np.int32), column.codes, ABSENT)
+    for column in columns:
+        meanings = _meanings(list(column.values))
+        numbers = np.fromiter(map(number_of.__getitem__, meanings), np.int32, len(meanings))
+        codes = take_present(numbers, column.codes, ABSENT)
         is_yes, is_absent = codes == 1, codes == ABSENT
         is_ticked = is_yes.any() and (is_yes | is_absent).all()
         numbered.append(is_yes.astype(np.int32) if is_ticked else codes)
     return numbered
+
+
+def without_blanks(column: Categorical) -> Categorical:
+    """Takes the value from the rows whose value stands for none, such as "__undefined__"."""
+    is_blank = np.array([one is None for one in _meanings(list(column.values))], bool)
+    codes = np.where(take_present(is_blank, column.codes, False), ABSENT, column.codes)
+    return Categorical(column.values, codes.astype(np.int32))
 
 
 def as_text(value: object) -> str:
@@ -195,23 +208,66 @@ def _as_texts(column: Categorical, is_wanted: Mask) -> Categorical:
     """Spells the wanted rows' values, sorted so that the order of the boxes plays no part."""
     rows = np.flatnonzero(is_wanted & (column.codes != ABSENT))
     used, place = np.unique(column.codes[rows], return_inverse=True)
-    texts = [as_text(column.values[code]) for code in used.tolist()]
-    values, sorted_codes = encode_names(texts, sorted(texts))
+    texts = np.array(_spelled(list(map(column.values.__getitem__, used.tolist()))), object)
+    order = np.array(sorted(range(len(texts)), key=texts.tolist().__getitem__), np.intp)
+    is_new, sorted_codes = is_first(texts[order]), np.empty(len(texts), np.int32)
+    sorted_codes[order] = is_new.cumsum() - 1
     codes = np.full(len(is_wanted), ABSENT, np.int32)
     codes[rows] = sorted_codes[place]
-    return Categorical(values, codes)
+    return Categorical(texts[order[is_new]].tolist(), codes)
 
 
-def _meaning(value: object) -> Hashable:
-    """Returns what a value means: a number, text in lower case, a set of those, or None."""
-    if isinstance(value, float):
-        # Six digits are what survives a file of 32-bit numbers.
-        return None if value != value else value if value.is_integer() else float(f"{value:.6g}")
-    if isinstance(value, int):
-        return value
-    text = composed(as_text(value)).strip().casefold()
-    if ", " in text:  # Several choices, in any order.
-        return frozenset(map(_meaning, text.split(", ")))
-    if number := _NUMBER.fullmatch(text):
-        return _meaning(float(text)) if number[2] else int(text)
-    return None if text in _NO_VALUE else _YES_AND_NO.get(text, text)
+def _spelled(values: Sequence[Any]) -> Sequence[str]:
+    """Returns `as_text` of each value."""
+    return values if set(map(type, values)) == {str} else list(map(as_text, values))
+
+
+def _meanings(values: Sequence[Any]) -> Sequence[Hashable]:
+    """Returns what each value means: a number, text in lower case, a set of those, or None.
+
+    An attribute may have another value on every box, so no Python function is called for each.
+    """
+    kinds = set(map(type, values))
+    number_kinds = {kind for kind in kinds if issubclass(kind, int | float)}
+    if number_kinds == kinds:
+        return _number_meanings(values)
+    if not number_kinds:
+        return _text_meanings(_spelled(values))
+    numbers = iter(_meanings([one for one in values if type(one) in number_kinds]))
+    texts = iter(_meanings([one for one in values if type(one) not in number_kinds]))
+    return [next(numbers if type(one) in number_kinds else texts) for one in values]
+
+
+def _text_meanings(values: Sequence[str]) -> list[Hashable]:
+    """Returns what each text means. A no-break space is a space, and a wide letter a plain one."""
+    texts = list(map(str.casefold, map(str.strip, map(normalize, repeat("NFKC"), values))))
+    meaning_of: dict[str, Hashable] = dict.fromkeys(_NO_VALUE) | _YES_AND_NO
+    if numerals := list(filter(_NUMBER.fullmatch, texts)):
+        numbers = [float(one) if "." in one else int(one) for one in numerals]
+        meaning_of.update(zip(numerals, _number_meanings(numbers), strict=True))
+    if lists := [one for one in texts if ", " in one]:  # These are several choices, in any order.
+        choices = list(set(", ".join(lists).split(", ")))
+        of_choice = dict(zip(choices, _text_meanings(choices), strict=True))
+        meaning_of.update({one: frozenset(map(of_choice.get, one.split(", "))) for one in lists})
+    return list(map(meaning_of.get, texts, texts))
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _number_meanings(numbers: Sequence[float]) -> Sequence[Hashable]:
+    """Keeps whole numbers, rounds the others to `_DIGITS` digits, and gives None for NaN."""
+    floats = np.array([one if isinstance(one, float) else 0.0 for one in numbers])
+    if not len(rows := np.flatnonzero(floats != floats.round())):
+        return numbers
+    floats = floats[rows]
+    decimals = _DIGITS - 1 - np.floor(np.log10(np.abs(floats)))
+    scale = _EXACT_POWERS.take(decimals.astype(np.intp), mode="clip")
+    digits = (floats * scale).round()
+    meanings = np.array(numbers, object)
+    meanings[rows] = digits / scale
+    # That arithmetic can be wrong for a huge or tiny number, and for one that is halfway.
+    is_exact = (decimals >= 0) & (decimals < len(_EXACT_POWERS))
+    is_exact &= np.abs(floats * scale - digits) < 0.4999
+    others = floats[~is_exact].tolist()
+    meanings[rows[~is_exact]] = [float(f"{one:.{_DIGITS}g}") for one in others]
+    meanings[rows[np.isnan(floats)]] = None
+    return list(meanings.tolist())

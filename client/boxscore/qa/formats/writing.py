@@ -6,7 +6,7 @@ images of unknown size in a format that holds fractions.
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
@@ -74,12 +74,24 @@ def render_attributes(
     for values, codes in attributes.values():
         keys = combination * (len(values) + 1) + codes + 1
         _, first, combination = np.unique(keys, return_index=True, return_inverse=True)
-    columns = {name: as_list(column.take(first)) for name, column in attributes.items()}
-    rendered = [
-        render({name: own[at] for name, own in columns.items() if own[at] is not None})
-        for at in range(len(first))
-    ]
-    return Categorical(rendered, combination)
+    columns = [as_list(column.take(first)) for column in attributes.values()]
+    rows = zip(*columns, strict=True) if columns else [()] * len(first)
+    records: Iterator[dict[str, Any]] = map(dict, map(zip, repeat(list(attributes)), rows))
+    if any(None in column for column in columns):
+        records = ({name: one for name, one in own.items() if one is not None} for own in records)
+    return Categorical(list(map(render, records)), combination)
+
+
+def render_values(attributes: Attributes, render: Callable[[str, Any], object]) -> Attributes:
+    """Replaces each distinct value of each attribute by `render` of the name and that value.
+
+    If one attribute differs on every row, so does the combination. This step before
+    `render_attributes` keeps the other attributes from being rendered again for each row.
+    """
+    return {
+        name: Categorical(list(map(render, repeat(name), values)), codes)
+        for name, (values, codes) in attributes.items()
+    }
 
 
 def in_batches(rows: Indices) -> list[Indices]:

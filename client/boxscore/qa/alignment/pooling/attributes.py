@@ -12,6 +12,7 @@ from boxscore.core.attributes import (
     attribute_key,
     chosen_attributes,
     meaning_codes,
+    without_blanks,
 )
 from boxscore.core.columns import Categorical, concat_categoricals, take_present
 from boxscore.core.results import ABSENT
@@ -52,7 +53,7 @@ def pool_attributes(
     names: dict[str, str] = {}
     for at, part in enumerate(parts):
         for key, name in chosen_attributes(part.attributes, choice).items():
-            if (column := _without_blanks(part.attributes[name])).count_present():
+            if (column := without_blanks(part.attributes[name])).count_present():
                 columns[key][at] = column
                 names[key] = min(name, names.get(key, name))
     return {names[key]: _joined(columns[key], stacked) for key in sorted(columns)}
@@ -71,15 +72,6 @@ def notes_on_attributes(pool: Alignment, attributes: dict[str, TeamAttribute]) -
     ]
 
 
-def _without_blanks(column: Categorical) -> Categorical:
-    """Takes the value from the rows whose text stands for none, such as "__undefined__"."""
-    # The added no keeps a blank from being read as a flag that is not set.
-    values = [*column.values, False]
-    (meanings,) = meaning_codes([Categorical(values, np.arange(len(values)))])
-    codes = np.where(meanings == ABSENT, ABSENT, np.arange(len(values), dtype=np.int32))
-    return Categorical(column.values, take_present(codes, column.codes, ABSENT))
-
-
 def _joined(columns: dict[int, Categorical], stacked: Stack) -> TeamAttribute:
     """Joins one attribute's columns, which are given by the index of each file that has one."""
     pool, files = stacked.alignment, stacked.rows[1]
@@ -89,7 +81,7 @@ def _joined(columns: dict[int, Categorical], stacked: Stack) -> TeamAttribute:
     spelling, meaning = np.full((2, len(boxes)), ABSENT, np.int32)
     spelling[rows], meaning[rows] = codes, np.concatenate(meaning_codes(given))
 
-    spelling, order = _commonest_first(spelling, [repr(one) for one in values])
+    spelling, order = _commonest_first(spelling, list(map(repr, values)))
     values, is_spelled = [values[at] for at in order], spelling != ABSENT
     meaning_of = np.zeros(len(values), np.intp)
     meaning_of[spelling[is_spelled]] = meaning[is_spelled]

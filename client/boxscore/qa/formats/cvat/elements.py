@@ -1,7 +1,7 @@
 """The XML elements that both of CVAT's formats have: boxes, and the declarations of labels."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import lru_cache
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
@@ -14,6 +14,7 @@ from boxscore.qa.formats.writing import (
     clockwise_degrees,
     in_batches,
     render_attributes,
+    render_values,
     tidy,
     xml_text,
 )
@@ -28,6 +29,7 @@ CLOSING = "</annotations>\n"
 SUBSETS = {"train": "Train", "val": "Validation", "test": "Test", None: "default"}
 """What CVAT calls each split."""
 
+_quoted = lru_cache(quoteattr)
 _DECLARATION = (
     "<attribute><name>{}</name><mutable>{}</mutable><input_type>{}</input_type>"
     "<default_value></default_value><values></values></attribute>"
@@ -66,7 +68,9 @@ def labels_element(dataset: Dataset, attributes: Attributes, is_video: bool) -> 
 
 def box_contents(boxes: BoxTable, attributes: Attributes, rows: Indices) -> Iterator[str]:
     """Yields each chosen box's XML, from its `occluded` to the end of its element."""
-    rendered = render_attributes(attributes, len(boxes), _attribute_texts)
+    rendered = render_attributes(
+        render_values(attributes, _value_texts), len(boxes), _attribute_texts
+    )
     for some in in_batches(rows):
         geometry = boxes.geometry.take(some)
         columns = (
@@ -87,13 +91,20 @@ def box_contents(boxes: BoxTable, attributes: Attributes, rows: Indices) -> Iter
             )
 
 
-def _attribute_texts(values: dict[str, Any]) -> tuple[str, str]:
-    """Returns the XML of one box's attributes: those on its element, and those inside it."""
+def _value_texts(name: str, value: object) -> tuple[str, str]:
+    """Returns the XML of one attribute. It stands either on a box's element or inside it."""
+    if (text := built_in_text(name, value)) is not None:
+        return f" {name}={quoteattr(text)}", ""
+    return "", f"<attribute name={_quoted(name)}>{xml_text(as_text(value))}</attribute>"
+
+
+def _attribute_texts(texts: dict[str, tuple[str, str]]) -> tuple[str, str]:
+    """Joins the `_value_texts` of one box's attributes, which are given by name."""
     # CVAT refuses a box that does not say whether it is occluded.
-    built_in, children = {"occluded": "0"}, ""
-    for name, value in values.items():
-        if (text := built_in_text(name, value)) is not None:
-            built_in[name] = text
+    occluded, others, children = ' occluded="0"', "", ""
+    for name, (built_in, child) in texts.items():
+        if name == "occluded" and built_in:
+            occluded = built_in
         else:
-            children += f"<attribute name={quoteattr(name)}>{xml_text(as_text(value))}</attribute>"
-    return " ".join(f"{name}={quoteattr(text)}" for name, text in built_in.items()), children
+            others, children = others + built_in, children + child
+    return occluded[1:] + others, children

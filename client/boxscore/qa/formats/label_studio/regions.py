@@ -1,8 +1,6 @@
 """Groups an annotation's results into regions, and reads their classes and attributes."""
 
 from collections import Counter
-from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -25,8 +23,8 @@ VALUE_KEYS = {
     "datetime": "datetime",
 }
 """The key that holds the value of each type of control that can describe a region."""
-_VALUES_OF = attrgetter(*VALUE_KEYS.values())
-_NO_VALUES = (None,) * len(VALUE_KEYS)
+_OWN_KEY = {control: [(control, key)] for control, key in VALUE_KEYS.items()}
+"""Where to look in a result of each of those types. A result of any other may hold all the keys."""
 TAXONOMY_SEPARATOR = " > "
 """Joins the steps of a taxonomy's path into one text."""
 
@@ -118,22 +116,27 @@ def class_of(region: Region) -> str:
     return "+".join(sorted(set(names))) or UNLABELLED
 
 
-def attributes_of(region: Region) -> Iterator[tuple[str, str, object]]:
-    """Yields the name, the type and the value of each control that describes a region.
+def attributes_of(region: Region) -> list[tuple[str, str, object]]:
+    """Returns the name, the type and the value of each control that describes a region.
 
     Several choices become a tuple. Choices that stand in for the class are left out.
     """
-    has_labels = any(
-        one.value.rectanglelabels or one.value.labels for one in region.results if one.value
-    )
+    has_labels, attributes = False, list[tuple[str, str, object]]()
     for one in region.results:
-        values = _VALUES_OF(one.value) if one.value else _NO_VALUES
-        for control, found in zip(VALUE_KEYS, values, strict=True) if values != _NO_VALUES else ():
-            if found is None or (not has_labels and control in ("choices", "taxonomy")):
+        if (value := one.value) is None:
+            continue
+        has_labels = has_labels or bool(value.rectanglelabels or value.labels)
+        for control, key in _OWN_KEY.get(one.type) or VALUE_KEYS.items():
+            if (found := getattr(value, key)) is None:
                 continue
-            if isinstance(found, list):
+            if isinstance(found, (tuple, list)):
                 found = _item_text(found[0]) if len(found) == 1 else tuple(map(_item_text, found))
-            yield one.from_name or one.type, control, str(found) if type(found) is dict else found
+            elif isinstance(found, dict):
+                found = str(found)
+            attributes.append((one.from_name or one.type, control, found))
+    if has_labels:
+        return attributes
+    return [one for one in attributes if one[1] not in ("choices", "taxonomy")]
 
 
 def _item_text(item: object) -> str:

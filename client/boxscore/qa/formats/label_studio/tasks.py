@@ -13,6 +13,8 @@ from boxscore.qa.formats.source import Source
 
 Names = tuple[str | int, ...] | str | None
 """The labels of a region: several, one, or none."""
+Answer = tuple[Any, ...] | dict[str, Any] | str | float | int | bool | None
+"""Any JSON value. An array is a tuple, since lists would keep the garbage collector busy."""
 
 VIDEO_RECTANGLE = "videorectangle"
 """The type of control that draws a track on a video."""
@@ -50,9 +52,9 @@ class Value(msgspec.Struct, gc=False):
     rotation: float | None = None
     rectanglelabels: Names = None
     labels: Names = None
-    choices: Any = None
-    taxonomy: Any = None
-    text: Any = None
+    choices: Answer = None
+    taxonomy: Answer = None
+    text: Answer = None
     number: Any = None
     rating: Any = None
     datetime: Any = None

@@ -24,6 +24,7 @@ from boxscore.qa.formats.writing import (
     fraction_scales,
     known_sizes,
     render_attributes,
+    render_values,
     tidy,
 )
 from boxscore.qa.model.dataset import Dataset
@@ -141,20 +142,21 @@ def _results(
     # Label Studio rotates a box about its top left corner, and measures in percent.
     pixels = np.column_stack([boxes.geometry.corner_points()[:, 0], *boxes.geometry.sides()])
     percent = tidy(100 * pixels / np.tile(fraction_scales(dataset), 2), 10)
-    describe = partial(control_values, dataset.attribute_controls)
+    described = render_values(attributes, partial(_control_value, dataset.attribute_controls))
+    descriptions = render_attributes(described, len(boxes), lambda own: tuple(own.values()))
     regions = zip(
         count(1),
         map(_Value, *percent.T.tolist(), clockwise_degrees(boxes.geometry).tolist()),
         map(classes.__getitem__, boxes.label.tolist()),
         without_nan(boxes.confidence),
         map(_Meta, zip(remarks)) if remarks else repeat(None),
-        as_list(render_attributes(attributes, len(boxes), describe)) if attributes else repeat(()),
+        as_list(descriptions),
     )
     counts = np.bincount(boxes.image, minlength=len(tasks)).tolist()
     for task, size, own in zip(tasks, known_sizes(dataset), counts, strict=True):
         controls, results = task.controls, []
         has_class = controls.kind == "rectanglelabels"
-        for number, box, label, score, meta, descriptions in islice(regions, own):
+        for number, box, label, score, meta, values in islice(regions, own):
             shape = _Result(
                 id=f"boxscore{number}",
                 to_name=controls.image,
@@ -173,8 +175,8 @@ def _results(
                 shape.value = _TrackValue((_keyframe(box, task.frame),), label)
                 continue
             if controls.labels and not has_class:
-                descriptions = [(controls.labels, "labels", {"labels": label}), *descriptions]
-            for name, kind, value in descriptions:
+                values = [(controls.labels, "labels", {"labels": label}), *values]
+            for name, kind, value in values:
                 results.append(
                     replace(shape, from_name=name, type=kind, value=replace(box, **value))
                 )
@@ -190,19 +192,23 @@ def _keyframe(box: _Value, frame: int) -> dict[str, Any]:
 def control_values(
     controls: Mapping[str, str], values: dict[str, Any]
 ) -> list[tuple[str, str, dict[str, Any]]]:
-    """Returns the name, the type and the value of the control for each of a box's attributes.
+    """Returns the name, the type and the value of the control for each of a box's attributes."""
+    return [_control_value(controls, name, value) for name, value in values.items()]
+
+
+def _control_value(
+    controls: Mapping[str, str], name: str, value: Any
+) -> tuple[str, str, dict[str, Any]]:
+    """Returns the name, the type and the value of the control for one attribute.
 
     An attribute that did not come from Label Studio becomes a number or a choice.
     """
-    found = []
-    for name, value in values.items():
-        kind = controls.get(name) or ("number" if type(value) in (int, float) else "choices")
-        if kind in ("choices", "textarea", "taxonomy"):
-            value = list(map(as_text, value if isinstance(value, tuple) else [value]))
-        if kind == "taxonomy":
-            value = [path.split(TAXONOMY_SEPARATOR) for path in value]
-        found.append((name, kind, {VALUE_KEYS[kind]: value}))
-    return found
+    kind = controls.get(name) or ("number" if type(value) in (int, float) else "choices")
+    if kind in ("choices", "textarea", "taxonomy"):
+        value = list(map(as_text, value if isinstance(value, tuple) else [value]))
+    if kind == "taxonomy":
+        value = [path.split(TAXONOMY_SEPARATOR) for path in value]
+    return name, kind, {VALUE_KEYS[kind]: value}
 
 
 WRITER = Writer("Label Studio", "JSON", write, has_fractions=True, holds_negative_sides=False)

@@ -1,7 +1,6 @@
 """Writes Pascal VOC."""
 
 from pathlib import Path
-from typing import Any
 
 from boxscore.core.attributes import as_text
 from boxscore.core.columns import as_list
@@ -19,6 +18,7 @@ from boxscore.qa.formats.writing import (
     clockwise_degrees,
     known_sizes,
     render_attributes,
+    render_values,
     tidy,
     xml_text,
 )
@@ -48,7 +48,11 @@ def write(dataset: Dataset, path: Path) -> Written:
             zip(*map(_edge_texts, tidy(boxes.geometry.edges()).T), strict=True),
             clockwise_degrees(boxes.geometry).tolist(),
             number_texts(boxes.confidence),
-            as_list(render_attributes(with_tracks, len(boxes), _attribute_elements)),
+            as_list(
+                render_attributes(
+                    render_values(with_tracks, _value_elements), len(boxes), _attribute_elements
+                )
+            ),
         )
     )
     stems, renamed = file_stems(images.name, [""] * len(images))
@@ -88,17 +92,19 @@ def _edge_texts(edges: Floats) -> list[str]:
     return [text.removesuffix(".0") for text in number_texts(edges)]
 
 
-def _attribute_elements(values: dict[str, Any]) -> tuple[str, str]:
-    """Returns the XML of VOC's own attributes, and that of the others in CVAT's notation."""
+def _value_elements(name: str, value: object) -> tuple[str, str]:
+    """Returns the XML of one attribute: first if it is VOC's own, or second in CVAT's notation."""
+    flag = as_flag(value) if name in FLAG_TAGS else None
+    if name == "pose" or flag is not None:
+        return f"<{name}>{xml_text(as_text(value)) if flag is None else int(flag)}</{name}>", ""
+    return "", _attribute(name, as_text(value))
+
+
+def _attribute_elements(elements: dict[str, tuple[str, str]]) -> tuple[str, str]:
+    """Joins the `_value_elements` of one box's attributes, which are given by name."""
     standard, others = "", ""
-    for name, value in values.items():
-        flag = as_flag(value) if name in FLAG_TAGS else None
-        if name == "pose" or flag is not None:
-            standard += (
-                f"<{name}>{xml_text(as_text(value)) if flag is None else int(flag)}</{name}>"
-            )
-        else:
-            others += _attribute(name, as_text(value))
+    for own, other in elements.values():
+        standard, others = standard + own, others + other
     return standard, others
 
 
