@@ -36,7 +36,6 @@ def rows(channel: grpc.Channel, http_port: int) -> Iterator[Row]:
 
     requests: list[tuple[str, str, str, Callable[[int], _Fields]]] = [
         ("Score", "score", "", _pairs),
-        ("Score", "score", ", 3D", partial(_pairs, format=CUBOIDS)),
         ("ScoreMatrix", "score-matrix", "", lambda count: _pairs(round(count**0.5))),
         ("Nms", "nms", ", NMS by class", _detections),
         ("Compare", "compare", "", _annotations),
@@ -46,6 +45,10 @@ def rows(channel: grpc.Channel, http_port: int) -> Iterator[Row]:
     for method, path, detail, fields in requests:
         yield Row(f"gRPC {method}{detail}", partial(over_grpc, method, fields), FEWER)
         yield Row(f"JSON {path}{detail}", partial(over_json, path, fields), FEWER)
+    cuboids = partial(_pairs, format=CUBOIDS)
+    # The next size would be over gRPC's limit for unpacked boxes.
+    yield Row("gRPC Score, 3D", partial(over_grpc, "Score", cuboids), 1000)
+    yield Row("JSON score, 3D", partial(over_json, "score", cuboids), FEWER)
 
 
 def _pairs(count: int, format: str = "xyxy") -> _Fields:
@@ -70,5 +73,5 @@ def _described(count: int) -> _Fields:
     fields = _annotations(count)
     for side in "reference", "candidate":
         for n, annotation in enumerate(fields[side]):
-            annotation["attributes"] = {"roues": str(n % 7), "caché": "true", "plaque": f"Zü-{n}"}
+            annotation["attributes"] = {"roues": str(n % 7), "plaque": f"Zü-{n}"}
     return fields
