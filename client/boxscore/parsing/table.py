@@ -156,12 +156,14 @@ class Table:
     def values(self, key: str) -> tuple[list[object], Indices]:
         """Returns a column's distinct texts, with numbers as written, and each row's index."""
         texts, rows = self._distinct(key)
-        return list(map(read_text, texts)), rows
+        return list(map(read_text, texts) if "'" in self._column(key) else texts), rows
 
     def _distinct(self, key: str) -> tuple[list[str], Indices]:
         """Returns a column's distinct stripped cells, and each row's index among them."""
         spellings, rows = encode_names(self._cells(key))
-        texts, merged = encode_names(list(map(str.strip, spellings)))
+        if (stripped := list(map(str.strip, spellings))) == spellings:
+            return spellings, rows
+        texts, merged = encode_names(stripped)
         return texts, merged[rows]
 
     def first_text(self, key: str) -> str:

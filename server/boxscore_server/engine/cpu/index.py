@@ -62,6 +62,12 @@ def leave_out_hopeless(
         np.copyto(intervals, np.nan, where=is_hopeless)
 
 
+def load_kernels() -> None:
+    """Loads the kernels that `sort_into_leaves` calls, unless this process has them already."""
+    kernels.score_pairs(*[np.dtype(np.float64)] * 3)
+    spatial_order()
+
+
 def sort_into_leaves(boxes: Floats, options: MatrixOptions, lowest: float) -> Leaves:
     """Sorts the boxes that could score `lowest` into leaves, and bounds each leaf's intervals."""
     ends, grades = (

@@ -17,7 +17,7 @@ from boxscore.core.search_bounds import is_bounded, is_indexable
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.vocabulary import FAMILIES
 from boxscore_server.engine.cpu import kernels, stages
-from boxscore_server.engine.cpu.index import Leaves, pair_leaves, sort_into_leaves
+from boxscore_server.engine.cpu.index import Leaves, load_kernels, pair_leaves, sort_into_leaves
 from boxscore_server.engine.cpu.threads import parallel_for
 from boxscore_server.engine.cpu.workspace import BLOCK
 from boxscore_server.geometry.steps import Scoring
@@ -102,6 +102,7 @@ def _search_index(
         """Sorts the predictions (side 0) or the targets (side 1) into leaves."""
         sides[side] = sort_into_leaves((pred, target)[side], options, lowest)
 
+    load_kernels()  # Otherwise both threads would load them, one after the other.
     parallel_for(sort_side, 2, 1, threads)
     pred_leaves, target_leaves = sides[0], sides[1]
     if (groups := pair_leaves(pred_leaves, target_leaves, most_cells)) is None:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from functools import reduce
+
 import numpy as np
 
 from boxscore.core.results import ABSENT
@@ -17,6 +19,8 @@ LEAST_JUMP = 0.5
 """By how much of its own side a box must leave its track's course to be a jump."""
 JUMP_OVER_WOBBLE = 4
 """How many times as far as the track's neighbouring steps a jump must leave the course."""
+_STEPS_AT_A_TIME = 1 << 12
+"""How many steps get their course at once, so that the arrays stay in the CPU's cache."""
 _NEIGHBOURS = (-2, -1, 1, 2)
 """The steps of a track, counted from one step, that show what its course is there."""
 _FEWEST_FOR_CAMERA = 3
@@ -94,17 +98,12 @@ def _departures(
     edges, sides = boxes.geometry.bounds(), np.column_stack(boxes.geometry.sides())
     frames = np.maximum(when[after] - when[before], 1)[:, None]
     speed = (edges[after] - edges[before]) / frames
-    run = np.cumsum(before != np.roll(after, 1))
-    others = np.arange(len(speed)) + np.array(_NEIGHBOURS)[:, None]
-    is_known = (others >= 0) & (others < len(speed)) & (run.take(others, mode="clip") == run)
-    neighbours = np.where(is_known[..., None], speed.take(others, axis=0, mode="clip"), np.nan)
-    course = _median(neighbours)
-    wobble = _median(np.abs(neighbours - course), lower=True).max(axis=1, keepdims=True) * frames
+    course, wobble = _course(speed, run=np.cumsum(before != np.roll(after, 1)))
     # An edge stands still at the image's border while its object comes into view, or leaves.
     is_cut = np.hstack([edges[:, :2] == 0, np.abs(edges[:, 2:] - image_sizes[boxes.image]) <= 1])
     off = np.nan_to_num((speed - course) * frames) * ~(is_cut[before] & is_cut[after])
     size = np.tile(np.maximum(sides[before], sides[after]), 2)
-    limit = np.fmax(LEAST_JUMP * size, JUMP_OVER_WOBBLE * wobble)
+    limit = np.fmax(LEAST_JUMP * size, JUMP_OVER_WOBBLE * (wobble * frames))
     excess = (np.abs(off) / limit).max(axis=1)
     # Where most tracks leave their course at once, the camera moved or the scene changed.
     image = boxes.image[after]
@@ -113,14 +112,35 @@ def _departures(
     return np.where(is_camera[image], 0, excess)
 
 
-def _median(values: Floats, lower: bool = False) -> Floats:
-    """Returns the median along the first axis, without NaN, several times as fast as NumPy's.
+def _course(speed: Floats, run: Indices) -> tuple[Floats, Floats]:
+    """Returns the median of the N×4 speeds of each step's neighbours, and their N×1 spread.
 
-    Of an even number of values, `lower` takes the lower middle one and not the mean of the two.
+    Steps are neighbours only if they have the same number in `run`.
     """
-    ordered, count = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0, keepdims=True)
-    low, high = (np.take_along_axis(ordered, at, 0)[0] for at in ((count - 1) // 2, count // 2))
-    return low if lower else np.asarray((low + high) / 2)
+    course, wobble = np.empty_like(speed), np.empty((len(speed), 1))
+    for start in range(0, len(speed), _STEPS_AT_A_TIME):
+        steps = np.arange(start, min(start + _STEPS_AT_A_TIME, len(speed)))
+        others = steps + np.array(_NEIGHBOURS)[:, None]
+        is_known = (others >= 0) & (others < len(speed))
+        is_known &= run.take(others, mode="clip") == run[steps]
+        neighbours = speed.take(others, axis=0, mode="clip")
+        neighbours[~is_known] = np.nan
+        low, high = _middle_of_four(neighbours)
+        course[steps] = median = (low + high) / 2
+        wobble[steps, 0] = reduce(np.maximum, _middle_of_four(np.abs(neighbours - median))[0].T)
+    return course, wobble
+
+
+def _middle_of_four(values: Floats) -> tuple[Floats, Floats]:
+    """Returns the lower and the upper middle of four arrays' elements, leaving out NaN."""
+    ordered = list(values)
+    # These five swaps sort any four numbers, and far faster than NumPy sorts many short rows.
+    for one, other in (0, 1), (2, 3), (0, 2), (1, 3), (1, 2):
+        pair = ordered[one], ordered[other]
+        ordered[one], ordered[other] = np.fmin(*pair), np.maximum(*pair)  # NaN goes last.
+    first, second, third, fourth = ordered
+    lower = np.where(np.isnan(third), first, second)
+    return lower, np.where(np.isnan(fourth), np.fmax(first, second), third)
 
 
 def _between(
