@@ -79,8 +79,12 @@ def rows(
     teams |= {f", {key}": partial(described_team, unique=one) for key, one in _ATTRIBUTES.items()}
     for method in client.agree, client.merge:
         for title, make in teams.items():
-            inputs = partial(lambda make, count: [make(count)], make)
+            inputs = partial(_alone, make)
             yield Row(method.__name__ + title, partial(review, method, inputs, _SUMMARY))
+
+
+def _alone(make: Callable[[int], AnnotationSet], count: int) -> list[AnnotationSet]:
+    return [make(count)]
 
 
 def _curves(report: Report) -> object:

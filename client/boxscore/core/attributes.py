@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import count, repeat
+from functools import partial
+from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
 
@@ -240,7 +241,7 @@ def _meanings(values: Sequence[Any]) -> Sequence[Hashable]:
 
 def _text_meanings(values: Sequence[str]) -> list[Hashable]:
     """Returns what each text means. A no-break space is a space, and a wide letter a plain one."""
-    texts = list(map(str.casefold, map(str.strip, map(normalize, repeat("NFKC"), values))))
+    texts = list(map(str.casefold, map(str.strip, map(partial(normalize, "NFKC"), values))))
     meaning_of: dict[str, Hashable] = dict.fromkeys(_NO_VALUE) | _YES_AND_NO
     if numerals := list(filter(_NUMBER.fullmatch, texts)):
         numbers = [float(one) if "." in one else int(one) for one in numerals]

@@ -89,6 +89,12 @@ def test_an_empty_name_in_data_yaml_names_no_class(save):
         read(save("yolo/a.txt", "1 0.5 0.5 0.1 0.1\n").parent)
 
 
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_box_is_read_without_a_warning(save):
+    boxes = read(save("a.csv", "image,xmin,ymin,xmax,ymax\na.jpg,inf,0,inf,9\n")).boxes
+    assert boxes.tolist() == [[math.inf, 0, math.inf, 9]]
+
+
 def json_lines(*lefts):
     row = '{{"image": "a.jpg", "label": "boat", "xmin": {}, "ymin": 0, "xmax": 9, "ymax": 9}}\n'
     return "".join(map(row.format, lefts))

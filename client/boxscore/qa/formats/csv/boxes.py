@@ -47,6 +47,7 @@ class TableBoxes(NamedTuple):
     """Sentences that tell the user how the coordinates were read."""
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def read_boxes(
     table: Columns, header: Header, box_format: str, keys: list[str], image: Indices
 ) -> TableBoxes:

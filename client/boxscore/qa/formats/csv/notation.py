@@ -21,7 +21,7 @@ _COMMA_NOTATION = re.compile(rf"-?(?:\d+|[1-9]\d{{0,2}}(?:[.{_THOUSANDS}]\d{{3}}
 _POINT_NOTATION = re.compile(r"|-?\d+\.\d+")
 """Matches an empty cell, or a number such as 2.5."""
 _DECIMALS = r"\d{0}(?!\d{{3}}\b)\d|\b0{0}\d"
-"""With a mark filled in, this finds where that mark cannot be separating thousands."""
+"""The template of a pattern that finds a mark where it cannot be separating thousands."""
 
 
 def whole_number_names(table: Columns, key: str) -> tuple[list[str], Indices]:
@@ -37,36 +37,34 @@ def whole_number_names(table: Columns, key: str) -> tuple[list[str], Indices]:
 
 
 def attribute_values(table: Columns, key: str, box_keys: Sequence[str]) -> Categorical:
-    """Reads a column of attributes. Numbers that have decimal commas are given decimal points.
-
-    The columns `box_keys` show which mark the file uses, since "1,2" could also be two choices.
-    """
-    if not isinstance(table, Table):
-        return Categorical(*table.values(key))
+    """Reads a column of attributes. Numbers that have decimal commas are given decimal points."""
     values, codes = table.values(key)
-    texts = list(map(str, values))
-    are_numbers = all(
-        _COMMA_NOTATION.fullmatch(one) or _POINT_NOTATION.fullmatch(one) for one in texts
-    )
-    if are_numbers and not all(map(str.isdecimal, texts)) and _has_commas(table, key, box_keys):
+    if isinstance(table, Table) and has_decimal_commas(table, key, box_keys):
         values = [
             text.translate(_WITH_DECIMAL_POINT) if _COMMA_NOTATION.fullmatch(text) else text
-            for text in texts
+            for text in map(str, values)
         ]
     return Categorical(values, codes)
 
 
-def _has_commas(table: Table, key: str, box_keys: Sequence[str]) -> bool:
-    """Tells whether the boxes have decimal commas, or a file with semicolons has them in `key`."""
+def has_decimal_commas(table: Table, key: str, box_keys: Sequence[str]) -> bool:
+    """Tells whether the column `key` holds numbers whose decimal mark is the comma.
+
+    "1,2" could also be two choices, so the boxes in the columns `box_keys` must have decimal commas
+    too. Boxes without any decimals will do in a file with semicolons.
+    """
 
     def shows(mark: str, keys: Sequence[str]) -> bool:
         """Tells whether a cell of these columns uses the mark for decimals."""
-        cells = (table.columns[table.keys.index(one)] for one in keys)
-        return any(
-            mark in one and re.search(_DECIMALS.format(re.escape(mark)), one) for one in cells
-        )
+        pattern = re.compile(_DECIMALS.format(re.escape(mark)))
+        columns = (table.columns[table.keys.index(one)] for one in keys)
+        return any(mark in column and pattern.search(column) for column in columns)
 
     # The commas in a single column of box lists only divide the numbers.
-    if len(box_keys) > 1 and shows(",", box_keys):
-        return True
-    return table.delimiter == ";" and not shows(".", box_keys) and shows(",", [key])
+    has_commas = (len(box_keys) > 1 and shows(",", box_keys)) or (
+        table.delimiter == ";" and shows(",", [key]) and not shows(".", box_keys)
+    )
+    return has_commas and all(
+        _COMMA_NOTATION.fullmatch(text) or _POINT_NOTATION.fullmatch(text)
+        for text in map(str, table.values(key)[0])
+    )

@@ -1,7 +1,6 @@
 """Finds the faults of tracks that need no reference: jumps, short gaps and an id used twice."""
 
 from dataclasses import replace
-
 from functools import reduce
 
 import numpy as np
