@@ -1,7 +1,8 @@
 """The kinds of column that tables are made of, and their values as Python objects."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from itertools import count
 from types import NoneType
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -49,8 +50,10 @@ def encode_names(values: Sequence[Name], known: Iterable[Name] = ()) -> tuple[li
 
     The `known` values come first, whether or not they occur.
     """
-    index = {name: code for code, name in enumerate(dict.fromkeys(chain(known, values)))}
-    return list(index), np.fromiter(map(index.__getitem__, values), np.int32, len(values))
+    numbers = count()
+    index = defaultdict(numbers.__next__, zip(dict.fromkeys(known), numbers, strict=False))
+    codes = np.fromiter(map(index.__getitem__, values), np.int32, len(values))
+    return list(index), codes
 
 
 def encode_values(values: Sequence[Any]) -> Categorical:

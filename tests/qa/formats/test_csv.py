@@ -37,7 +37,7 @@ def test_optional_columns(save):
     assert (annotations.ids[0], annotations.confidence[0], annotations.crowd[0]) == (7, 0.5, True)
     assert not annotations.dataset.classes.has_labels
     assert annotations.notes == [
-        "Columns that were not used for scoring, and are kept as attributes: by."
+        "These columns were read as attributes: by."
     ]
 
 

@@ -115,3 +115,17 @@ def test_json_lines_may_hold_the_nan_that_python_writes(save):
 def test_a_fault_in_json_lines_is_named_with_its_line(save, left, message):
     with pytest.raises(AnnotationError, match=message):
         read(save("a.jsonl", "\n" + json_lines(1, 2, left, 3)))
+
+
+def test_the_videos_of_coco_may_be_numbered_with_floats(save):
+    image = {"id": 1.0, "file_name": "a.jpg", "video_id": 2.0, "frame_id": 7.0}
+    document = {"videos": [{"id": 2.0, "name": "quay"}], "images": [image]}
+    video = read(save("a.json", document | {"annotations": [], "categories": []}))
+    assert (video.sequences.tolist(), video.frames.tolist()) == (["quay"], [7])
+
+
+def test_one_box_with_nan_leaves_the_others_upright(save):
+    corners = [[[0, 0], [8, 6]], [[math.nan, 0], [8, 6]]]
+    shapes = [{"label": "boat", "shape_type": "rectangle", "points": one} for one in corners]
+    boxes = read(save("a.json", {"shapes": shapes, "imagePath": "a.jpg"})).boxes
+    np.testing.assert_array_equal(boxes, [[0, 0, 8, 6], [math.nan] * 4])

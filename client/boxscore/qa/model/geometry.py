@@ -141,6 +141,7 @@ def _smallest_rectangles(points: Floats) -> Floats:
     """Returns `cxcywhr` around N×4×2 points. The smallest has a side along two of the points."""
     x, y = np.ascontiguousarray(points.transpose(2, 1, 0))
     best, least = np.full((5, len(points)), np.nan), np.full(len(points), np.inf)
+    best[4] = 0  # One box with NaN must not make all of its set's boxes rotated ones.
     # The upright rectangle comes first, so that it wins a tie.
     directions = [(1 + 0 * x[0], 0 * x[0])]
     directions += [(x[b] - x[a], y[a] - y[b]) for a, b in combinations(range(4), 2)]

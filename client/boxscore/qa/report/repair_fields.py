@@ -124,13 +124,13 @@ def _attribute_texts(side: Side, rows: Indices) -> Categorical:
 
     columns = {}
     for name in names:
-        values, codes = side.attributes[name]
+        column = side.attributes[name]
+        used, codes = np.unique(column.codes[rows[is_chosen]], return_inverse=True)
         # Some tools write a flag only where it is set, and then no value means no.
-        means_no = (codes == ABSENT) & (meaning_codes([side.attributes[name]])[0] == 0)
-        texts = Categorical(
-            [*map(as_text, values), "false"], np.where(means_no, len(values), codes.astype(int))
-        )
-        columns[name] = texts.take(rows[is_chosen])
+        means_no = used[0] == ABSENT and (meaning_codes([column])[0] != ABSENT).all()
+        absent = "false" if means_no else None
+        texts = [absent if at == ABSENT else as_text(column.values[at]) for at in used.tolist()]
+        columns[name] = Categorical(texts, codes)
     count = int(is_chosen.sum())
     rendered = render_attributes(columns, count, lambda one: json.dumps(one, ensure_ascii=False))
     return take_optional(rendered, np.where(is_chosen, is_chosen.cumsum() - 1, ABSENT))

@@ -17,6 +17,7 @@ from boxscore.qa.editing.text.cells import Cells
 from boxscore.qa.editing.text.lines import Lines
 from boxscore.qa.editing.text.splices import number_text, text_like
 from boxscore.qa.formats.csv import header as roles
+from boxscore.qa.formats.csv.notation import has_decimal_commas
 from boxscore.qa.formats.csv.reader import interpret, parse
 
 _NAME = re.compile(r"(?P<file>.*?)(?:#\w+=(?P<frame>[^#]*))?", re.DOTALL)
@@ -131,7 +132,11 @@ class _Editor:
             self._place(cells, change.box)
         for name, value in change.attributes.items():
             key = self._attribute_keys[name]
-            self._set_text(cells, key, text_like(value, self._example(key)))
+            text = text_like(value, self._example(key))
+            # Beside decimal commas, 1.125 would be read as a thousand and more.
+            if key in self._keys_with_commas and re.fullmatch(r"-?\d+\.\d+", text):
+                text = text.replace(".", ",")
+            self._set_text(cells, key, text)
         return str(cells)
 
     def _place(self, cells: Cells, box: Box) -> None:
@@ -265,6 +270,13 @@ class _Editor:
     def _first_record(self) -> list[int]:
         """The first record of each image."""
         return list(np.unique(self._layout.image, return_index=True)[1].tolist())
+
+    @cached_property
+    def _keys_with_commas(self) -> set[str]:
+        """The keys of the attributes' columns that hold numbers with decimal commas."""
+        table, box_keys = self._table, self._layout.box.keys
+        keys = (key for key in self._attribute_keys.values() if table.keys.count(key) == 1)
+        return {key for key in keys if has_decimal_commas(table, key, box_keys)}
 
     @cached_property
     def _attribute_keys(self) -> dict[str, str]:

@@ -7,12 +7,13 @@ import numpy as np
 
 from boxscore.core.columns import as_list
 from boxscore.core.types import Indices
-from boxscore.parsing.files import is_file, read_bytes
+from boxscore.parsing.files import read_bytes
 from boxscore.qa.editing.changes import CANNOT_ROTATE, Change, Contents, Edit
 from boxscore.qa.editing.formats.class_lists import ClassNumbers
 from boxscore.qa.editing.text.lines import Lines
 from boxscore.qa.editing.text.splices import number_text, spliced
 from boxscore.qa.formats.class_names import read_class_file
+from boxscore.qa.formats.mot.side_files import find_class_file
 from boxscore.qa.model.classes import UNLABELLED
 from boxscore.qa.model.dataset import Dataset
 
@@ -47,8 +48,8 @@ def edit(job: Edit) -> Contents:
     video_of_box = images.sequence.codes[job.dataset.boxes.image]
     for video, changes in by_video.items():
         path = source.root / files[video]
-        names = path.with_name("labels.txt")
-        numbers = ClassNumbers([read_class_file(names)] if is_file(names) else [], first=1)
+        names = find_class_file(path)
+        numbers = ClassNumbers([read_class_file(names)] if names else [], first=1)
         rows = np.flatnonzero(video_of_box == video)
         contents[path] = _edited(read_bytes(path), job.dataset, rows, changes, numbers)
         contents |= numbers.contents()

@@ -130,7 +130,9 @@ def _take_image_key(
     for key in keys:
         if key not in extras:
             continue
-        values = extras[key].decoded()
+        # pandas and some JSON writers turn every integer into a float such as 1.0.
+        decoded = extras[key].decoded()
+        values = [int(one) if type(one) is float and one.is_integer() else one for one in decoded]
         if all(one is None or isinstance(one, kind) for one in values):
             del extras[key]
             return Categorical(values, np.arange(len(values)))
@@ -146,7 +148,7 @@ def _video_names(document: Document, unread: Counter[str]) -> dict[object, str]:
     return {
         one["id"]: str(one.get("name") or one.get("file_name") or one["id"])
         for one in entries
-        if isinstance(one.get("id"), int | str)
+        if isinstance(one.get("id"), int | float | str)
     }
 
 

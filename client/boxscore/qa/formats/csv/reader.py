@@ -131,7 +131,7 @@ def interpret(
     titles = ", ".join(title for title in map(table.title, header.unused) if title in attributes)
     if titles and not is_open_images:
         notes.append(
-            f"Columns that were not used for scoring, and are kept as attributes: {titles}."
+            f"These columns were read as attributes: {titles}."
         )
     is_labelled = table.filled(labels.key) if labels.key and not has_box.all() else has_box
     skipped = {
