@@ -8,6 +8,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+
 from boxscore.core.types import StrPath
 from boxscore.errors import AnnotationError
 from boxscore.parsing.archives import is_visible, locate
@@ -56,6 +58,22 @@ def read_bytes(path: StrPath) -> bytes:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each file is slow)
             _require_within_limit(os.fstat(file.fileno()).st_size, path)
             return file.read()
+    except OSError as error:
+        raise AnnotationError(f"{path}: {error.strerror}") from None
+
+
+def read_view(path: StrPath) -> memoryview:
+    """Returns the content of a file as `read_bytes` does, but a large one in a quarter of the time.
+
+    Most of that time goes into touching new memory, and NumPy asks the system for larger pages.
+    """
+    if locate(path):
+        return memoryview(read_bytes(path))
+    try:
+        with Path(path).open("rb") as file:
+            _require_within_limit(size := os.fstat(file.fileno()).st_size, path)
+            content = np.empty(size, np.uint8).data
+            return content[: file.readinto(content)]
     except OSError as error:
         raise AnnotationError(f"{path}: {error.strerror}") from None
 

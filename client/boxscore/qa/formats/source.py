@@ -16,6 +16,7 @@ from boxscore.parsing.files import (
     list_files,
     read_bytes,
     read_chunks,
+    read_view,
 )
 from boxscore.qa.formats.class_names import ClassNames
 from boxscore.qa.formats.registry import ANNOTATION_SUFFIXES, is_side_file
@@ -65,10 +66,18 @@ class Source:
         """The whole content of the file."""
         return read_bytes(self.path)
 
+    def view(self) -> memoryview:
+        """Returns the whole content of the file, faster than `data`, and without keeping it."""
+        return read_view(self.path) if self._can_be_read_again else memoryview(self.data)
+
+    @property
+    def _can_be_read_again(self) -> bool:
+        """Whether the content need not come from `data`. A pipe can be read only once."""
+        return "data" not in vars(self) and is_file(self.path)
+
     def chunks(self) -> Iterator[bytes]:
         """Yields the content of the file piece by piece, for a reader that needs it only once."""
-        # A pipe can be read only once, so its content is kept.
-        if "data" not in vars(self) and is_file(self.path):
+        if self._can_be_read_again:
             return read_chunks(self.path)
         return (self.data[at : at + CHUNK_BYTES] for at in range(0, len(self.data), CHUNK_BYTES))
 

@@ -4,16 +4,17 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec import UNSET, Raw, UnsetType
 
 from boxscore.core.columns import Categorical
-from boxscore.core.types import Array, Floats, Indices, Mask
+from boxscore.core.types import Array, Indices
 from boxscore.errors import AnnotationError
+from boxscore.qa.formats.coco.columns import NO_NAMES, CocoColumns, GrowingColumns
 from boxscore.qa.formats.coco.objects import ExtraKey, ObjectDecoder
 from boxscore.qa.model.columns import id_column
 
@@ -63,45 +64,22 @@ class _Numeric(msgspec.Struct, gc=False):
     confidence: UnsetType | None = UNSET
 
 
-class CocoColumns(NamedTuple):
-    """A column for each standard field of a list of annotations. NaN is a number that is absent."""
-
-    image_id: Array
-    category_id: Array
-    id: Array
-    has_box: Mask
-    """Whether each annotation has a box. One that has only a caption or keypoints does not."""
-    xywh: Floats
-    """N×4 boxes. An oriented one is given as it lies before its rotation."""
-    rotation: Floats
-    """The clockwise degrees of Ultralytics' oriented boxes, and 0 for others."""
-    score: Floats
-    area: Floats
-    crowd: Mask
-    """Whether each annotation is marked `iscrowd`."""
-    is_oriented: Mask
-    """Whether each annotation has Ultralytics' `rbox`."""
-    file_name: Array
-    """The name of each annotation's image, or an empty array if no annotation has one."""
-
-
 _NO_BOX = (math.nan,) * 4
 """The coordinates that stand in for a missing `bbox`."""
-_NO_NAMES = np.empty(0, object)
 _FLOAT_MARKER = 0xCB
 """The byte that MessagePack writes before each float64."""
-_FLOATS = 10
-"""How many floats are read from the MessagePack record of one annotation."""
+_OPTIONAL_NUMBERS = ("id", "iscrowd", "score", "area")
+"""The fields of `_Numeric` that hold a float, and that a file need not have."""
 
 
 class Collector:
     """Takes a file's annotations in order. One without an id gets its index as its id."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, text_bytes: int = 0) -> None:
+        """Takes the file's name, for errors, and its size if the annotations come in slices."""
         self._source = source
         self._decoder = ObjectDecoder(_Numeric, CocoAnnotation)
-        self._batches: list[CocoColumns] = []
-        self._count = 0
+        self._table = GrowingColumns(text_bytes)
         self._unread: Counter[str] = Counter()
         # For each kept key: its distinct values as JSON, and batches of (first row, codes).
         self._distinct: dict[str, dict[bytes, int]] = defaultdict(
@@ -112,7 +90,7 @@ class Collector:
     def add_json(self, array: bytes | Raw) -> None:
         """Adds a JSON list of annotations. Raises ValueError and adds nothing if it is not one."""
         rows, extras = self._decoder.decode(array)
-        is_numeric = bool(rows) and isinstance(rows[0], _Numeric)
+        is_numeric = bool(rows) and not isinstance(rows[0], CocoAnnotation)
         columns = self._from_numeric(rows, extras) if is_numeric else None
         if columns is None:
             rows, extras = self._decoder.decode(array, skip=1) if is_numeric else (rows, extras)
@@ -120,17 +98,16 @@ class Collector:
         for key, extra in extras.items():
             if key in KEPT_KEYS:
                 codes = map(self._distinct[key].__getitem__, map(bytes, extra.values()))
-                self._codes[key].append((self._count, np.fromiter(codes, np.int32, len(rows))))
+                self._codes[key].append(
+                    (self._table.count, np.fromiter(codes, np.int32, len(rows)))
+                )
             else:
                 self._unread[key] += extra.count_present()
-        self._batches.append(columns)
-        self._count += len(rows)
+        self._table.add(columns, len(array))
 
     def finish(self) -> CocoColumns:
         """Returns the columns of all annotations that were added, and lets go of them."""
-        *columns, names = zip(*self._batches, strict=True)
-        self._batches.clear()
-        return CocoColumns._make([*map(_concatenate, columns), np.concatenate(names)])
+        return self._table.finish()
 
     def unread(self) -> Counter[str]:
         """Counts, for each key that is not read, the annotations that have a value under it."""
@@ -140,26 +117,24 @@ class Collector:
         """Returns each annotation's value under one of KEPT_KEYS, which is None if it has none."""
         if key not in self._codes:
             return None
-        codes = np.zeros(self._count, np.int32)
+        codes = np.zeros(self._table.count, np.int32)
         for start, own in self._codes[key]:
             codes[start : start + len(own)] = own
         texts = b",".join([b"null", *itertools.islice(self._distinct[key], 1, None)])
         return Categorical(msgspec.json.decode(b"[%b]" % texts), codes)
 
-    def _from_numeric(
-        self, rows: list[_Numeric], extras: dict[str, ExtraKey]
-    ) -> CocoColumns | None:
+    def _from_numeric(self, rows: list[Any], extras: dict[str, ExtraKey]) -> CocoColumns | None:
         """Makes columns of numeric annotations, or returns None if an id is not a plain integer.
 
         MessagePack writes each float as a marker and eight bytes, so NumPy can pick the numbers
         out of the packed rows. Visiting them in Python makes a whole comparison 55% slower.
         """
-        count, (size, float_starts) = len(rows), _record_layout(type(rows[0]))
+        count, (size, float_starts, optional_keys) = len(rows), _record_layout(type(rows[0]))
         packed = msgspec.msgpack.encode(rows)
         header = 1 if count < 1 << 4 else 3 if count < 1 << 16 else 5
         # The JSON of extra keys is copied in as it is, after the floats of its row.
-        added = sum((extra.lengths for extra in extras.values()), np.zeros(count, np.int64))
-        if len(packed) != header + count * size + added.sum():
+        added: Any = sum(extra.lengths for extra in extras.values())
+        if len(packed) != header + count * size + (added.sum() if extras else 0):
             return None
         records: bytes | Array = packed
         if extras:
@@ -170,29 +145,40 @@ class Collector:
             )
         by_offset = np.ndarray((size - 7, count), ">f8", records, header, (1, size))
         fields = by_offset[float_starts].astype(np.float64)
-        id, crowd, score, area = fields[6:]
-        np.copyto(id, np.arange(self._count, self._count + count), where=np.isnan(id))
-        ids = fields[[0, 1, 6]]
-        if np.abs(ids).max(initial=0) >= 2**53 or (ids != np.rint(ids)).any():
+        given = dict(zip(optional_keys, fields[6:], strict=True))
+        id = np.arange(self._table.count, self._table.count + count)
+        if "id" in given:
+            id = np.where(np.isnan(given["id"]), id, given["id"])
+        ids = np.array([fields[0], fields[1], id])
+        if np.abs(ids).max() >= 2**53 or (ids != np.rint(ids)).any():
             return None
         image_id, category_id, id = ids.astype(np.int64)
-        has_box = np.ones(count, bool)
-        shapes = has_box, fields[2:6].T, np.zeros(count)
+        absent, no = _repeated(math.nan, count), _repeated(False, count)
         return CocoColumns(
-            image_id, category_id, id, *shapes, score, area, crowd > 0, ~has_box, _NO_NAMES
+            image_id=image_id,
+            category_id=category_id,
+            id=id,
+            has_box=_repeated(True, count),
+            xywh=fields[2:6].T,
+            rotation=_repeated(0.0, count),
+            score=given.get("score", absent),
+            area=given.get("area", absent),
+            crowd=given["iscrowd"] > 0 if "iscrowd" in given else no,
+            is_oriented=no,
+            file_name=NO_NAMES,
         )
 
     def _from_loose(self, rows: Sequence[CocoAnnotation]) -> CocoColumns:
         """Makes columns of annotations of any kind, visiting each in Python."""
         boxes = [_unrotated(one.rbox) if one.rbox else one.bbox or _NO_BOX for one in rows]
         names = [one.file_name for one in rows]
-        for index, box in enumerate(boxes, self._count):
+        for index, box in enumerate(boxes, self._table.count):
             if len(box) != 4:
                 raise AnnotationError(
                     f"{self._source}, annotations[{index}]: bbox has {len(box)} numbers, "
                     "not x, y, width and height"
                 )
-        numbered = enumerate(rows, self._count)
+        numbered = enumerate(rows, self._table.count)
         return CocoColumns(
             image_id=id_column([one.image_id for one in rows]),
             category_id=id_column([one.category_id for one in rows]),
@@ -206,7 +192,7 @@ class Collector:
             area=np.array([as_number(one.area) for one in rows]),
             crowd=np.array([(one.iscrowd or 0) > 0 for one in rows], bool),
             is_oriented=np.array([one.rbox is not None for one in rows], bool),
-            file_name=np.array(names, object) if any(names) else _NO_NAMES,
+            file_name=np.array(names, object) if any(names) else NO_NAMES,
         )
 
 
@@ -217,21 +203,26 @@ def as_number(value: object) -> float:
     return float(value) if abs(value) < 1e300 else math.nan
 
 
-@cache
-def _record_layout(struct: type[_Numeric]) -> tuple[int, Indices]:
-    """Returns the size of a packed annotation without its extras' JSON, and its floats' offsets."""
-    record = msgspec.msgpack.encode(struct(0.0, 0.0, _Box(*[0.0] * 4), id=0.0, score=0.0, area=0.0))
+@lru_cache(maxsize=128)
+def _record_layout(struct: Any) -> tuple[int, Indices, list[str]]:
+    """Describes how an annotation with some of the fields of `_Numeric` is packed.
+
+    Returns its size without its extras' JSON, the offsets of its floats, and the keys of those
+    floats that follow the box.
+    """
+    keys = [key for key in struct.__struct_fields__ if key in _OPTIONAL_NUMBERS]
+    record = msgspec.msgpack.encode(struct(0.0, 0.0, _Box(*[0.0] * 4), **dict.fromkeys(keys, 0.0)))
     markers = np.flatnonzero(np.frombuffer(record, np.uint8) == _FLOAT_MARKER)
-    return len(record), markers[:_FLOATS] + 1
+    return len(record), markers[: 6 + len(keys)] + 1, keys
+
+
+def _repeated(value: float, count: int) -> Array:
+    """Returns a column that has one value in every row, and takes no memory."""
+    one = np.array(value)
+    return np.ndarray(count, one.dtype, one, 0, 0)
 
 
 def _unrotated(rbox: tuple[float, ...]) -> tuple[float, ...]:
     """Returns Ultralytics' oriented box as `xywh`, as it lies before its rotation."""
     x, y, width, height, _ = rbox
     return x - width / 2, y - height / 2, width, height
-
-
-def _concatenate(parts: tuple[Array, ...]) -> Array:
-    """Joins the batches of one column. If some ids are text, all become text."""
-    column = np.concatenate(parts)
-    return id_column(column.tolist()) if column.dtype == object else column

@@ -1,6 +1,7 @@
 """Decodes a COCO file into its parts, taking the annotations a slice at a time to save memory."""
 
 import re
+from codecs import BOM_UTF8
 from collections import deque
 from typing import Any, NamedTuple
 
@@ -17,6 +18,8 @@ from boxscore.qa.formats.source import Source
 SLICE_BYTES = 1 << 18
 """About how many bytes of the list of annotations are decoded at a time."""
 
+_ARRAY_START = re.compile(rb"\s*\[")
+"""Matches the start of a results list."""
 _ANNOTATIONS_KEY = re.compile(rb'"annotations"\s*:\s*\[')
 """Matches the start of the list of annotations."""
 _TOP_LEVEL = msgspec.json.Decoder(dict[str, Raw])
@@ -64,11 +67,12 @@ class _Schema(msgspec.Struct):
 
 def decode_document(source: Source) -> Document:
     """Decodes a COCO data set or results list, or raises with the place of the fault."""
-    data, place = without_bom(source.data), str(source)
+    view, place = source.view(), str(source)
     try:
-        return _decode_in_slices(data, Collector(place))
+        return _decode_in_slices(view, Collector(place, len(view)))
     except (ValueError, RecursionError):
-        pass
+        data = without_bom(bytes(view))
+    del view
     # This slower way also takes the NaN that models write, and finds the place of a real fault.
     is_results = is_array(data)
     place += " (read as COCO results)" if is_results else ""
@@ -87,12 +91,12 @@ def decode_document(source: Source) -> Document:
         raise AnnotationError(f"{place}: {error}") from None
 
 
-def _decode_in_slices(data: bytes, collector: Collector) -> Document:
+def _decode_in_slices(view: memoryview, collector: Collector) -> Document:
     """Decodes a well-formed file, giving its annotations to the collector, or raises ValueError."""
-    view, parts = memoryview(data), {}
-    if is_array(data):
-        start = data.index(b"[") + 1
-    elif key := _ANNOTATIONS_KEY.search(data):
+    view, parts = view[len(BOM_UTF8) :] if view[: len(BOM_UTF8)] == BOM_UTF8 else view, {}
+    if bracket := _ARRAY_START.match(view):
+        start = bracket.end()
+    elif key := _ANNOTATIONS_KEY.search(view):
         start = key.end()
         # This raises unless the key is the document's own, and not one within another object.
         parts = _TOP_LEVEL.decode(b"".join((view[:start], b"]}")))

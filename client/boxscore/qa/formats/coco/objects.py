@@ -64,8 +64,14 @@ class ObjectDecoder:
     """
 
     def __init__(self, *structs: type[Struct]) -> None:
-        """Takes the structs to try in order, which must all declare the same keys."""
+        """Takes the structs to try in order, which must all declare the same keys.
+
+        All but the last are decoded without the optional fields that no object has had so far,
+        which saves a tenth of the time. Such objects are not instances of their struct.
+        """
         self._structs = structs
+        self._used_keys: tuple[str, ...] = ()
+        """The structs' optional keys that some object has had."""
         self._extra_keys: tuple[str, ...] = ()
         self._filled_keys: tuple[str, ...] = ()
         """The extra keys that have had a value other than []."""
@@ -77,18 +83,23 @@ class ObjectDecoder:
 
         Raises ValueError unless `array` is a whole list of objects that fit the last struct.
         """
+        struct, is_last = self._structs[skip], skip + 1 == len(self._structs)
+        struct = struct if is_last else _narrowed(struct, self._used_keys)
         try:
-            rows = _decoder(self._structs[skip], self._extra_keys, self._filled_keys).decode(array)
+            rows = _decoder(struct, self._extra_keys, self._filled_keys).decode(array)
         except msgspec.ValidationError as error:
             found = _KEY_OF_ERROR.search(str(error))
             if found and found[1] in self._extra_keys and found[1] not in self._filled_keys:
                 self._filled_keys += (found[1],)
                 return self.decode(array, skip)
             if "unknown field" not in str(error):
-                if skip + 1 == len(self._structs):
+                if is_last:
                     raise
                 return self.decode(array, skip + 1)
             found = _UNKNOWN_KEY.fullmatch(str(error))
+            if found and found[1] in self._structs[0].__struct_fields__:
+                self._used_keys += (found[1],)
+                return self.decode(array, skip)
             if found and len(self._extra_keys) < MAX_EXTRA_KEYS:
                 self._extra_keys += (found[1],)
                 return self.decode(array, skip)
@@ -106,6 +117,16 @@ class ObjectDecoder:
                     self.surplus[key] += 1
                     del one[key]
         return msgspec.json.encode(objects)
+
+
+@lru_cache(maxsize=128)
+def _narrowed(struct: type[Struct], optional_keys: tuple[str, ...]) -> type[Struct]:
+    """Makes a struct with the required fields of another, and only these of its optional ones."""
+    fields = {one.name: one for one in msgspec.structs.fields(struct)}
+    kept = [one for one in fields.values() if one.required] + [fields[key] for key in optional_keys]
+    return msgspec.defstruct(
+        struct.__name__, [(one.name, one.type, one.default) for one in kept], gc=False
+    )
 
 
 @lru_cache(maxsize=128)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -74,11 +75,12 @@ def _image_table(entries: list[Image], names: list[str | int | None], ids: Array
     """Makes the table of images. One without a name, as in a results list, is called by its id."""
     if not entries:
         return ImageTable.without_sizes(list(map(str, ids.tolist())), coco_id=ids)
-    sides = [one.width or 0.0 for one in entries], [one.height or 0.0 for one in entries]
+    # `None` becomes NaN, which is an unknown size.
+    sides = [np.array(list(map(attrgetter(side), entries)), float) for side in ("width", "height")]
+    if not all(names):
+        names = [name or one.id for name, one in zip(names, entries, strict=True)]
     return ImageTable(
-        name=[str(name or one.id) for name, one in zip(names, entries, strict=True)],
-        size=size_column(np.array(sides, np.float64).T),
-        coco_id=ids,
+        name=list(map(str, names)), size=size_column(np.transpose(sides)), coco_id=ids
     )
 
 

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from boxscore.core.columns import encode_names
-from boxscore.qa.formats.coco.annotations import CocoColumns
+from boxscore.qa.formats.coco.columns import CocoColumns
 from boxscore.qa.model.advice import RENAME_IMAGES
 from boxscore.qa.model.dataset import Alternative, Ambiguities, Dataset
 from boxscore.qa.model.images import ImageTable
