@@ -13,7 +13,7 @@ import sys
 import pytest
 from xdist.scheduler import LoadFileScheduling
 
-from boxscore_server.engine.cpu.threads import available_cores
+from boxscore.core.threads import available_cores
 
 LEFT_OUT = "left to the full tier"
 LABEL_STUDIO = "tests/integrations/test_real_label_studio"

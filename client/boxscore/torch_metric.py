@@ -20,8 +20,7 @@ from boxscore.qa.model.geometry import Geometry, StoredFormat
 from boxscore.qa.scoring.ap import coco
 from boxscore.qa.scoring.ap.curves import RECALLS
 from boxscore.qa.scoring.ap.options import COCO_DETECTIONS, PrecisionOptions
-from boxscore.qa.scoring.ap.ranking import Ranking
-from boxscore.qa.scoring.ap.scores import Scores, SortedOutcomes
+from boxscore.qa.scoring.ap.scores import Images, Scores, SortedOutcomes
 from boxscore.sdk.backends.embedded import Embedded
 from boxscore.sdk.call import MAX_TIMEOUT, Call
 from boxscore.sdk.image_chunks import SessionMatcher
@@ -132,12 +131,10 @@ class AveragePrecision:
             self._side(one, label, is_kept) for one, label in zip(both, labels, strict=True)
         )
 
-        ranking = Ranking.of(detections, len(classes), image_rank)
+        names = list(map(str, range(len(is_kept))))
+        images = Images(reference, detections, len(classes), names, image_rank)
         matcher = SessionMatcher(Session(Embedded()), Call(MAX_TIMEOUT, None))
-        find_overlaps = partial(matcher.overlaps, image_names=list(map(str, range(len(is_kept)))))
-        outcomes, _ = coco.match(
-            reference, detections, ranking, find_overlaps, self._thresholds, self._cap
-        )
+        outcomes, ranking, _ = coco.match(images, matcher, self._thresholds)
         capped = SortedOutcomes.of(outcomes, ranking).capped(self._cap)
         scores = coco.score(capped, coco.count_objects(reference, len(classes)), self._recalls)
         return self._as_tensors(scores, classes)

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from boxscore.core.layouts import width_of
 from boxscore.core.options import ScoreOptions
-from boxscore.core.types import Array, Floats, Indices, Mask, Rows
+from boxscore.core.types import Array, Floats, Indices, Mask, Rows, Settings
 from boxscore.core.vocabulary import ALL_FINDING_KINDS, FINDING_KINDS, GRADES, INVALID
 
 ABSENT = -1
@@ -238,7 +238,18 @@ def finding_rows(
     return np.column_stack(columns).astype(np.int32)
 
 
-Result: TypeAlias = ScoreResult | Floats | Indices | SparseScores | Matching
+class GreedyMatches(NamedTuple):
+    """How each candidate of a `GreedyJob` fared."""
+
+    hit: Settings
+    """The settings in which it took a reference that must be found."""
+    matched: Settings
+    """The settings in which it took any reference."""
+    rank: Indices
+    """How many candidates of its image and class chose before it, as int32."""
+
+
+Result: TypeAlias = ScoreResult | Floats | Indices | SparseScores | Matching | GreedyMatches
 """The result of a job of any kind."""
 
 

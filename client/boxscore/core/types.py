@@ -16,6 +16,8 @@ Indices: TypeAlias = NDArray[np.signedinteger[Any]]
 """A NumPy array of signed integers, usually positions in another array."""
 Mask: TypeAlias = NDArray[np.bool_]
 """A NumPy array of truth values."""
+Settings: TypeAlias = NDArray[np.uint64]
+"""An array of bit masks, each with one bit for every IoU threshold in every size range."""
 Rows: TypeAlias = slice | Indices
 """A choice of rows from an array: a slice, or their indices."""
 

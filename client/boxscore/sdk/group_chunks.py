@@ -1,15 +1,16 @@
-"""Splits an assignment of any size into requests of whole groups, and joins their results."""
+"""Splits an assignment or a greedy matching of any size into requests of whole groups."""
 
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from boxscore.core import limits
 from boxscore.core.assignment import AssignJob, Members
+from boxscore.core.greedy import Candidates, Choices, GreedyJob, References
 from boxscore.core.jobs import image_groups
 from boxscore.core.results import SparseScores
-from boxscore.core.types import Indices
+from boxscore.core.types import Floats, Indices
 
 REQUEST_ROWS = 1 << 18
 """The number of members and pairs, together, to aim for in one request."""
@@ -36,7 +37,7 @@ def assign_in_chunks(
     shares = sizes.sum(1) / REQUEST_ROWS
     if not any_best:
         shares += sizes[:, 0] * sizes[:, 1] / (limits.COMPARE_PAIRS / 4)
-    firsts = np.flatnonzero(np.diff(shares.cumsum().astype(int)) | (shares[:-1] > 1)) + 1
+    firsts = _first_groups(shares)
     parts = [np.empty(0, np.intp)]
     for first, stop in pairwise([0, *firsts, len(groups)] if len(groups) else []):
         start = first - 1 if first and len(reference.track) else first
@@ -48,3 +49,28 @@ def assign_in_chunks(
         chosen = run(AssignJob(*sides, own.shifted(-top, -left), any_best))
         parts.append(offered[chosen[len(carried) :]])
     return np.concatenate(parts)
+
+
+def greedy_jobs(
+    candidates: Candidates, references: References, choices: Choices
+) -> Iterator[GreedyJob]:
+    """Yields one job or more, each of whole images, which together have every candidate."""
+    images = candidates.image, references.image, candidates.image.take(choices.candidate)
+    count = 1 + max(int(one.max(initial=0)) for one in images)
+    shares = np.sum([np.bincount(one, minlength=count) for one in images], 0) / REQUEST_ROWS
+    bounds = np.array([0, *_first_groups(shares), count], np.int32)
+    for own, theirs, pairs in zip(
+        *(starmap(slice, pairwise(one.searchsorted(bounds).tolist())) for one in images),
+        strict=True,
+    ):
+        rows, columns, scores, met = (column[pairs] for column in choices)
+        yield GreedyJob(
+            Candidates._make(column[own] for column in candidates),
+            References._make(column[theirs] for column in references),
+            Choices(rows - own.start, columns - theirs.start, scores, met),
+        )
+
+
+def _first_groups(shares: Floats) -> Indices:
+    """Returns the first group of each request after the first, given how much each group fills."""
+    return np.flatnonzero(np.diff(shares.cumsum().astype(int)) | (shares[:-1] > 1)) + 1

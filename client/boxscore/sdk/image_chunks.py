@@ -9,6 +9,7 @@ import numpy as np
 from boxscore.core import limits
 from boxscore.core.assignment import Members
 from boxscore.core.criteria import CompareOptions
+from boxscore.core.greedy import Candidates, Choices, GreedyJob, References
 from boxscore.core.jobs import (
     CompareJob,
     Job,
@@ -17,10 +18,10 @@ from boxscore.core.jobs import (
     OverlapJob,
     check_image_boxes,
 )
-from boxscore.core.results import Matching, SparseScores
+from boxscore.core.results import GreedyMatches, Matching, SparseScores
 from boxscore.core.types import Indices, Progress
 from boxscore.sdk.call import MAX_TIMEOUT, Call
-from boxscore.sdk.group_chunks import assign_in_chunks
+from boxscore.sdk.group_chunks import assign_in_chunks, greedy_jobs
 from boxscore.sdk.session import Piece, Session
 
 REMOTE_BOXES = 1 << 16
@@ -77,6 +78,18 @@ class SessionMatcher:
         """Returns the indices of pairs that share no member and have the largest total score."""
         run = partial(self._session.backend.run, call=self._call)
         return assign_in_chunks(run, reference, candidate, pairs, any_best)
+
+    def match_greedily(
+        self, candidates: Candidates, references: References, choices: Choices
+    ) -> GreedyMatches:
+        """Lets each candidate in turn take the best free reference, on any number of images."""
+        if not self._session.backend.is_remote:
+            return self._session.backend.run(GreedyJob(candidates, references, choices), self._call)
+        pieces = list(map(Piece, greedy_jobs(candidates, references, choices)))
+        self._call.progress = None
+        results = self._session.run(pieces, len(choices.score), self._call)
+        parts = [matches for _, matches in results]
+        return GreedyMatches(*map(np.concatenate, zip(*parts, strict=True)))
 
     def after_the_call(self) -> "SessionMatcher | None":
         """Returns a matcher with no deadline, for work that is put off until after this call.

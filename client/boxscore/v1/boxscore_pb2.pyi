@@ -581,6 +581,42 @@ class AssignResponse(_message.Message):
     packed_pairs: bytes
     def __init__(self, packed_pairs: _Optional[bytes] = ...) -> None: ...
 
+class MatchGreedilyRequest(_message.Message):
+    __slots__ = ("packed_candidate_images", "packed_candidate_labels", "packed_candidate_turns", "packed_reference_images", "packed_reference_settings", "packed_reference_crowds", "packed_reference_precedences", "packed_pair_candidates", "packed_pair_references", "packed_pair_scores", "packed_pair_thresholds")
+    PACKED_CANDIDATE_IMAGES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_CANDIDATE_LABELS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_CANDIDATE_TURNS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_REFERENCE_IMAGES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_REFERENCE_SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_REFERENCE_CROWDS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_REFERENCE_PRECEDENCES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_PAIR_CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_PAIR_REFERENCES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_PAIR_SCORES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_PAIR_THRESHOLDS_FIELD_NUMBER: _ClassVar[int]
+    packed_candidate_images: bytes
+    packed_candidate_labels: bytes
+    packed_candidate_turns: bytes
+    packed_reference_images: bytes
+    packed_reference_settings: bytes
+    packed_reference_crowds: bytes
+    packed_reference_precedences: bytes
+    packed_pair_candidates: bytes
+    packed_pair_references: bytes
+    packed_pair_scores: bytes
+    packed_pair_thresholds: bytes
+    def __init__(self, packed_candidate_images: _Optional[bytes] = ..., packed_candidate_labels: _Optional[bytes] = ..., packed_candidate_turns: _Optional[bytes] = ..., packed_reference_images: _Optional[bytes] = ..., packed_reference_settings: _Optional[bytes] = ..., packed_reference_crowds: _Optional[bytes] = ..., packed_reference_precedences: _Optional[bytes] = ..., packed_pair_candidates: _Optional[bytes] = ..., packed_pair_references: _Optional[bytes] = ..., packed_pair_scores: _Optional[bytes] = ..., packed_pair_thresholds: _Optional[bytes] = ...) -> None: ...
+
+class MatchGreedilyResponse(_message.Message):
+    __slots__ = ("packed_hits", "packed_matches", "packed_ranks")
+    PACKED_HITS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_MATCHES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_RANKS_FIELD_NUMBER: _ClassVar[int]
+    packed_hits: bytes
+    packed_matches: bytes
+    packed_ranks: bytes
+    def __init__(self, packed_hits: _Optional[bytes] = ..., packed_matches: _Optional[bytes] = ..., packed_ranks: _Optional[bytes] = ...) -> None: ...
+
 class GetInfoRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...

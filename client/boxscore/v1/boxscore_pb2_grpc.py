@@ -55,6 +55,11 @@ class BoxScoreServiceStub:
                 request_serializer=boxscore_dot_v1_dot_boxscore__pb2.AssignRequest.SerializeToString,
                 response_deserializer=boxscore_dot_v1_dot_boxscore__pb2.AssignResponse.FromString,
                 _registered_method=True)
+        self.MatchGreedily = channel.unary_unary(
+                '/boxscore.v1.BoxScoreService/MatchGreedily',
+                request_serializer=boxscore_dot_v1_dot_boxscore__pb2.MatchGreedilyRequest.SerializeToString,
+                response_deserializer=boxscore_dot_v1_dot_boxscore__pb2.MatchGreedilyResponse.FromString,
+                _registered_method=True)
         self.GetInfo = channel.unary_unary(
                 '/boxscore.v1.BoxScoreService/GetInfo',
                 request_serializer=boxscore_dot_v1_dot_boxscore__pb2.GetInfoRequest.SerializeToString,
@@ -121,6 +126,14 @@ class BoxScoreServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def MatchGreedily(self, request, context):
+        """Lets candidates take turns to choose the best free reference, image by image. Average precision
+        is made of such matchings.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetInfo(self, request, context):
         """Returns the server's version, device and limits.
         """
@@ -165,6 +178,11 @@ def add_BoxScoreServiceServicer_to_server(servicer, server):
                     servicer.Assign,
                     request_deserializer=boxscore_dot_v1_dot_boxscore__pb2.AssignRequest.FromString,
                     response_serializer=boxscore_dot_v1_dot_boxscore__pb2.AssignResponse.SerializeToString,
+            ),
+            'MatchGreedily': grpc.unary_unary_rpc_method_handler(
+                    servicer.MatchGreedily,
+                    request_deserializer=boxscore_dot_v1_dot_boxscore__pb2.MatchGreedilyRequest.FromString,
+                    response_serializer=boxscore_dot_v1_dot_boxscore__pb2.MatchGreedilyResponse.SerializeToString,
             ),
             'GetInfo': grpc.unary_unary_rpc_method_handler(
                     servicer.GetInfo,
@@ -366,6 +384,33 @@ class BoxScoreService:
             '/boxscore.v1.BoxScoreService/Assign',
             boxscore_dot_v1_dot_boxscore__pb2.AssignRequest.SerializeToString,
             boxscore_dot_v1_dot_boxscore__pb2.AssignResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MatchGreedily(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/boxscore.v1.BoxScoreService/MatchGreedily',
+            boxscore_dot_v1_dot_boxscore__pb2.MatchGreedilyRequest.SerializeToString,
+            boxscore_dot_v1_dot_boxscore__pb2.MatchGreedilyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from boxscore.core.assignment import AssignJob
+from boxscore.core.greedy import GreedyJob
 from boxscore.core.jobs import AnyJob, CompareJob, OverlapJob
 from boxscore.core.nms import NmsJob
 from boxscore.core.results import Result
+from boxscore_server.engine.cpu.greedy import match_greedily
 from boxscore_server.engine.cpu.worker import CpuWorker
 from boxscore_server.engine.matching.heaviest import choose_heaviest
 from boxscore_server.engine.matching.matcher import compare
@@ -20,6 +22,7 @@ CPU_ONLY: dict[type[AnyJob], Callable[[Any, CpuWorker], Result]] = {
     CompareJob: compare,
     OverlapJob: find_overlaps,
     AssignJob: choose_heaviest,
+    GreedyJob: match_greedily,
     NmsJob: suppress,
 }
 """The function that returns a job's result, for each class of job that is not a `ScoringJob`."""

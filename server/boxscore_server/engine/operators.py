@@ -15,10 +15,10 @@ import torch
 from torch import Tensor
 
 from boxscore.core.layouts import width_of
+from boxscore.core.threads import parallel_for
 from boxscore.errors import InvalidRequestError
 from boxscore_server.engine.cpu import kernels, stages
 from boxscore_server.engine.cpu.matrix_gradient import fill_gradients
-from boxscore_server.engine.cpu.threads import parallel_for
 from boxscore_server.engine.cpu.worker import PAIRS_PER_CHUNK, CpuWorker
 from boxscore_server.engine.custom_ops import define_operator
 from boxscore_server.engine.custom_ops import refuse_onnx_export as refuse_onnx_export

@@ -6,8 +6,9 @@ from typing import Generic, Protocol, Self, TypeVar
 
 from boxscore.core.assignment import Members
 from boxscore.core.criteria import CompareOptions
+from boxscore.core.greedy import Candidates, Choices, References
 from boxscore.core.jobs import LabelledBoxes
-from boxscore.core.results import Matching, SparseScores
+from boxscore.core.results import GreedyMatches, Matching, SparseScores
 from boxscore.core.types import Indices, Progress
 
 Value = TypeVar("Value")
@@ -50,6 +51,11 @@ class Matcher(Protocol):
 
         `AssignJob` describes the arguments. There may be any number of groups.
         """
+
+    def match_greedily(
+        self, candidates: Candidates, references: References, choices: Choices
+    ) -> GreedyMatches:
+        """Lets each candidate in turn take the best free reference, on any number of images."""
 
     def after_the_call(self) -> "Matcher | None":
         """Returns a matcher that still works after this call returns, or None for a service."""

@@ -12,11 +12,11 @@ import numba
 import numpy as np
 from numba.types import Array, float64, intp
 
+from boxscore.core.threads import parallel_for
 from boxscore.core.types import Floats
 from boxscore_server.engine.cpu import stages
 from boxscore_server.engine.cpu.compiler import compile_kernel, subroutine
 from boxscore_server.engine.cpu.kernels import gather, scatter
-from boxscore_server.engine.cpu.threads import parallel_for
 from boxscore_server.engine.cpu.workspace import (
     BLOCK,
     LARGEST,

@@ -14,11 +14,11 @@ from boxscore.core.jobs import cells_in, check_entries, too_many_pairs
 from boxscore.core.options import MatrixOptions
 from boxscore.core.results import SparseScores
 from boxscore.core.search_bounds import is_bounded, is_indexable
+from boxscore.core.threads import parallel_for
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.core.vocabulary import FAMILIES
 from boxscore_server.engine.cpu import kernels, stages
 from boxscore_server.engine.cpu.index import Leaves, pair_leaves, sort_into_leaves
-from boxscore_server.engine.cpu.threads import parallel_for
 from boxscore_server.engine.cpu.workspace import BLOCK
 from boxscore_server.geometry.steps import Scoring
 

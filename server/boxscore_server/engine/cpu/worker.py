@@ -10,6 +10,7 @@ from boxscore.core import limits
 from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
 from boxscore.core.options import ScoreOptions
 from boxscore.core.results import Result, ScoreResult, SparseScores
+from boxscore.core.threads import available_cores, parallel_for
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, FAMILIES, METRICS, supported
 from boxscore_server.engine.cpu import (
@@ -22,7 +23,6 @@ from boxscore_server.engine.cpu import (
     suppression,
 )
 from boxscore_server.engine.cpu.search import rows_per_chunk, search, whole_matrix
-from boxscore_server.engine.cpu.threads import available_cores, parallel_for
 from boxscore_server.engine.worker import Outcome
 from boxscore_server.geometry.metrics import perfect_score
 from boxscore_server.geometry.steps import Scoring

@@ -1,18 +1,21 @@
 """Computes COCO's twelve numbers of average precision and recall, as pycocotools defines them."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from boxscore.core.criteria import compare_options
+from boxscore.core.greedy import Candidates, Choices, References
 from boxscore.core.sizes import SIZES, rounded_areas
-from boxscore.core.types import Array, Floats, Indices
+from boxscore.core.threads import in_parallel
+from boxscore.core.types import Array, Floats, Indices, Settings
 from boxscore.qa.alignment import Side
-from boxscore.qa.scoring.ap import greedy
+from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.scoring.ap.curves import RECALLS, Hits, has_bit, hits_for_recalls, known_mean
 from boxscore.qa.scoring.ap.ranking import Ranking
 from boxscore.qa.scoring.ap.results import Outcomes
-from boxscore.qa.scoring.ap.scores import FindOverlaps, Scores, SortedOutcomes
+from boxscore.qa.scoring.ap.scores import Images, Scores, SortedOutcomes
+from boxscore.qa.scoring.ap.settings import RANGES, settings_of_size, thresholds_met
 
 THRESHOLDS = np.linspace(0.5, 0.95, 10)
 """The ten IoU thresholds that COCO's AP is averaged over."""
@@ -24,29 +27,33 @@ class Matched(NamedTuple):
     """The result of COCO's matching."""
 
     outcomes: Outcomes
+    ranking: Ranking
     overlapped: Indices
     """The row of the reference box in each pair that overlaps by the lowest threshold."""
 
 
-def match(
-    reference: Side,
-    detections: Side,
-    ranking: Ranking,
-    find_overlaps: FindOverlaps,
-    thresholds: Floats,
-    cap: int,
-) -> Matched:
+def match(images: Images, matcher: Matcher, thresholds: Floats) -> Matched:
     """Matches detections in every range of sizes. Bit i of a range stands for `thresholds[i]`."""
-    box_format = detections.geometry.box_format
-    options = compare_options(box_format, thresholds.min())
-    edges = find_overlaps(options, reference.labelled, detections.labelled)
-    met = greedy.settings_met(edges, thresholds, reference, detections)
-    hit, matched = greedy.match_greedily(
-        edges, met, _where_objects_count(reference), reference, ranking.places
-    )
-    areas = rounded_areas(detections.coordinates, box_format)
-    counts = hit | ~matched & greedy.settings_of_size(areas)
-    return Matched(Outcomes(hit, counts, ranking.ranks_in_image(detections, cap)), edges.columns)
+    reference, detections = images.reference, images.detections
+
+    def find_choices() -> tuple[Choices, References]:
+        """Finds the objects that each detection may match."""
+        pairs = images.overlaps(matcher, thresholds.min(), reference.crowd)
+        counts_in = _where_objects_count(reference)
+        # Of two objects with the same IoU, pycocotools takes the last in the file.
+        objects = References(reference.image, counts_in, reference.crowd, reference.position)
+        return Choices(*pairs, thresholds_met(pairs, thresholds, reference, detections)), objects
+
+    def rank() -> tuple[Ranking, Candidates, Settings]:
+        """Sorts the detections, and finds the settings that each one's own size belongs to."""
+        ranking = images.ranking()
+        areas = rounded_areas(detections.coordinates, detections.geometry.box_format)
+        return ranking, ranking.turns(detections), settings_of_size(areas)
+
+    (choices, objects), (ranking, turns, own_size) = in_parallel(find_choices, rank)
+    hit, matched, rank_in_image = matcher.match_greedily(turns, objects, choices)
+    outcomes = Outcomes(hit, hit | ~matched & own_size, rank_in_image)
+    return Matched(outcomes, ranking, choices.reference)
 
 
 def count_objects(reference: Side, classes: int) -> list[Indices]:
@@ -64,12 +71,13 @@ def score(outcomes: SortedOutcomes, objects: list[Indices], recalls: Floats = RE
     by size are left out.
     """
     hits, counted = map(_by_size_range, (outcomes.hit, outcomes.counts))
-    (precision, (*lower, recall)), *by_size = (
-        _score_range(outcomes._replace(hit=hit, counts=counts), total, recalls, caps)
+    ranges = [
+        partial(_score_range, outcomes._replace(hit=hit, counts=counts), total, recalls, caps)
         for hit, counts, total, caps in zip(
             hits, counted, objects, [_LOWER_CAPS, (), (), ()], strict=False
         )
-    )
+    ]
+    (precision, (*lower, recall)), *by_size = in_parallel(*ranges)
     numbers = {"ap": precision, "ap50": precision[0], "ap75": precision[5], "ar100": recall}
     numbers |= {f"ar{cap}": one for cap, one in zip(_LOWER_CAPS, lower, strict=True)}
     for size, (own_precision, own_recall) in zip(SIZES, by_size, strict=False):
@@ -78,7 +86,7 @@ def score(outcomes: SortedOutcomes, objects: list[Indices], recalls: Floats = RE
     return Scores(means, precision.mean(axis=0), recall.mean(axis=0))
 
 
-def _where_objects_count(reference: Side) -> greedy.Settings:
+def _where_objects_count(reference: Side) -> Settings:
     """Returns for each reference box the bit mask of the settings in which it must be found.
 
     These are the settings whose size range holds its area. A crowd counts in none.
@@ -86,12 +94,12 @@ def _where_objects_count(reference: Side) -> greedy.Settings:
     areas = rounded_areas(reference.coordinates, reference.geometry.box_format)
     if reference.area is not None:
         areas = np.where(np.isnan(reference.area), areas, reference.area)
-    return greedy.settings_of_size(areas) * ~reference.crowd
+    return settings_of_size(areas) * ~reference.crowd
 
 
-def _by_size_range(settings: greedy.Settings) -> list[Array]:
+def _by_size_range(settings: Settings) -> list[Array]:
     """Splits 64-bit masks into four arrays of 16-bit masks: all sizes, small, medium and large."""
-    return list(settings.view(np.uint16).reshape(-1, len(greedy.RANGES)).T)
+    return list(settings.view(np.uint16).reshape(-1, len(RANGES)).T)
 
 
 def _score_range(
@@ -103,15 +111,19 @@ def _score_range(
     counts each class's reference boxes, and a class with none gets NaN.
     """
     rows = np.flatnonzero(outcomes.counts != 0)
-    hit, counts, rank = outcomes.hit[rows], outcomes.counts[rows], outcomes.rank[rows]
-    bounds = rows.searchsorted(outcomes.bounds)
+    hit, counts, bounds = (
+        outcomes.hit[rows],
+        outcomes.counts[rows],
+        rows.searchsorted(outcomes.bounds),
+    )
+    within_caps = [hit * (outcomes.rank[rows] < cap) for cap in caps]
     needed = hits_for_recalls(objects, recalls)
     precision = np.empty((len(THRESHOLDS), len(objects)))
     found = np.empty((len(caps) + 1, *precision.shape))
     for bit in range(len(THRESHOLDS)):
         hits = Hits.of(has_bit(hit, bit), has_bit(counts, bit), bounds)
         precision[bit] = hits.precisions(needed).mean(axis=1)
-        within_caps = (hits.rows.compress(rank[hits.rows] < cap) for cap in caps)
-        found[:, bit] = [*(np.diff(one.searchsorted(bounds)) for one in within_caps), hits.found]
+        capped = (np.flatnonzero(has_bit(one, bit)).searchsorted(bounds) for one in within_caps)
+        found[:, bit] = [*map(np.diff, capped), hits.found]
     total = np.where(objects > 0, objects, np.nan)
     return precision + 0 * total, found / total

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boxscore.core.runs import is_first
 from boxscore.core.types import Array, Floats, Indices, Mask
 
 RECALLS = np.linspace(0, 1, 101)
@@ -29,10 +30,10 @@ def has_bit(masks: Array, bit: int) -> Mask:
 class Hits(NamedTuple):
     """The true positives at one IoU threshold. A curve's best precision is always at one."""
 
-    rows: Indices
-    """The index of each among the sorted detections."""
+    is_hit: Mask
+    """Whether each of the sorted detections is one."""
     starts: Indices
-    """Where each class starts in `rows`, followed by where the last one ends."""
+    """Where each class starts among them, followed by where the last one ends."""
     precision: Floats
     """The precision of each one's class down to it, and then one spare 0."""
 
@@ -42,20 +43,22 @@ class Hits(NamedTuple):
 
         Class c has the detections from `bounds[c]` to `bounds[c + 1]`.
         """
-        rows = np.flatnonzero(is_hit)
-        counted = np.zeros(len(is_counted) + 1, np.int32)
-        np.cumsum(is_counted, out=counted[1:])
-        starts = rows.searchsorted(bounds)
-        found = np.diff(starts)
-        precision = np.zeros(len(rows) + 1)
-        rank = np.arange(1, len(rows) + 1) - starts[:-1].repeat(found)
-        np.divide(rank, counted[1:][rows] - counted[bounds[:-1]].repeat(found), out=precision[:-1])
-        return cls(rows, starts, precision)
+        # Places count only the detections that are not ignored.
+        places = np.flatnonzero(is_hit[is_counted])
+        bounds = bounds - np.flatnonzero(~is_counted).searchsorted(bounds)
+        starts = places.searchsorted(bounds)
+        found = starts[1:] - starts[:-1]
+        precision = np.arange(1.0, len(places) + 2)
+        precision[:-1] -= starts[:-1].astype(float).repeat(found)
+        places -= (bounds[:-1] - 1).repeat(found)
+        precision[:-1] /= places
+        precision[-1] = 0
+        return cls(is_hit, starts, precision)
 
     @property
     def found(self) -> Indices:
         """The number of true positives of each class."""
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
 
     def precisions(self, needed_hits: Indices) -> Floats:
         """Returns the best precision from each recall up, in the shape of `hits_for_recalls`."""
@@ -77,7 +80,7 @@ class Hits(NamedTuple):
         """Returns the index of the detection with which each recall is reached, or else −1."""
         is_reached = needed_hits <= self.found[:, None]
         places = np.where(is_reached, self.starts[:-1, None] + needed_hits - 1, -1)
-        return np.asarray(np.append(self.rows, -1)[places])
+        return np.asarray(np.append(np.flatnonzero(self.is_hit), -1)[places])
 
 
 def best_threshold(
@@ -90,9 +93,10 @@ def best_threshold(
     """
     if not is_hit.any():
         return None, None
-    cuts, counted = (np.sort(confidence.compress(one)) for one in (is_hit, is_counted))
-    hits, kept = (len(one) - one.searchsorted(cuts) for one in (cuts, counted))
-    f1 = 2 * hits / (kept + objects)
+    true, false = (np.sort(confidence.compress(one)) for one in (is_hit, is_counted & ~is_hit))
+    below = np.flatnonzero(is_first(true))
+    cuts, hits = true[below], len(true) - below
+    f1 = 2 * hits / (hits + len(false) - false.searchsorted(cuts) + objects)
     return float(cuts[f1.argmax()]), float(f1.max())
 
 

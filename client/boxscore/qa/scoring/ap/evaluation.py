@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from boxscore.core.threads import in_parallel
 from boxscore.core.types import Floats, Indices
 from boxscore.core.wording import counted
 from boxscore.errors import AnnotationError, InvalidRequestError, UnknownSizeError
@@ -18,7 +19,7 @@ from boxscore.qa.scoring.ap.curves import RECALLS, Hits, best_threshold, has_bit
 from boxscore.qa.scoring.ap.options import PrecisionOptions
 from boxscore.qa.scoring.ap.ranking import Ranking
 from boxscore.qa.scoring.ap.results import AveragePrecision, Curve, Outcomes
-from boxscore.qa.scoring.ap.scores import OWN_IOU_BIT, FindOverlaps, SortedOutcomes
+from boxscore.qa.scoring.ap.scores import OWN_IOU_BIT, Images, SortedOutcomes
 
 _TWELVE = [one.name for one in fields(AveragePrecision)][:12]
 """The names of COCO's twelve numbers."""
@@ -45,13 +46,11 @@ def average_precision(
             f"{detections.source} have none. Give a model's output as the candidate, or "
             "leave out --ap."
         )
-    ranking, cap = _ranking(alignment), options.max_detections
-    find_overlaps = partial(match.overlaps, image_names=alignment.images.name)
     if options.ap_protocol == "coco":
-        outcomes = _match_as_coco(alignment, ranking, find_overlaps, iou, cap)
+        outcomes, ranking = _match_as_coco(alignment, match, iou)
     else:
         is_dota = is_dota or detections.geometry.is_rotated
-        outcomes = _match_as_voc(alignment, ranking, find_overlaps, iou, cap, is_dota)
+        outcomes, ranking = _match_as_voc(alignment, match, iou, is_dota)
     return _summary(alignment, options, outcomes, ranking), outcomes
 
 
@@ -71,41 +70,33 @@ def combined_precision(
         )
     hit, counts, rank = map(stack.by_candidate, columns)
     whole, outcomes = stack.alignment, Outcomes(hit, counts, rank, notes)
-    return _summary(whole, options, outcomes, _ranking(whole)), outcomes
+    return _summary(whole, options, outcomes, _images(whole).ranking()), outcomes
 
 
-def _ranking(alignment: Alignment) -> Ranking:
-    """Sorts the candidate's boxes. Ties go by COCO's id of the image, as in pycocotools."""
+def _images(alignment: Alignment) -> Images:
+    """Returns what is scored. Ties go by COCO's id of the image, as in pycocotools."""
     ids = alignment.images.coco_id
     image_rank = np.arange(len(alignment.images))
     if ids is not None:
         image_rank = np.argsort(np.argsort(ids, kind="stable"))
-    return Ranking.of(alignment.candidate, len(alignment.classes), image_rank)
+    sides = alignment.reference, alignment.candidate
+    return Images(*sides, len(alignment.classes), alignment.images.name, image_rank)
 
 
-def _match_as_coco(
-    alignment: Alignment, ranking: Ranking, find_overlaps: FindOverlaps, iou: float, cap: int
-) -> Outcomes:
+def _match_as_coco(alignment: Alignment, match: Matcher, iou: float) -> tuple[Outcomes, Ranking]:
     """Matches by COCO's rules, and notes if pycocotools would miss one of the matches."""
     reference, thresholds = alignment.reference, np.insert(coco.THRESHOLDS, OWN_IOU_BIT, iou)
-    outcomes, overlapped = coco.match(
-        reference, alignment.candidate, ranking, find_overlaps, thresholds, cap
-    )
+    outcomes, ranking, overlapped = coco.match(_images(alignment), match, thresholds)
     if alignment.images.coco_id is None or reference.area is None:
-        return outcomes
+        return outcomes, ranking
     if np.isnan(reference.area[overlapped[reference.ids[overlapped] == 0]]).all():
-        return outcomes
-    return outcomes._replace(notes=[_ID_ZERO])
+        return outcomes, ranking
+    return outcomes._replace(notes=[_ID_ZERO]), ranking
 
 
 def _match_as_voc(
-    alignment: Alignment,
-    ranking: Ranking,
-    find_overlaps: FindOverlaps,
-    iou: float,
-    cap: int,
-    is_dota: bool,
-) -> Outcomes:
+    alignment: Alignment, match: Matcher, iou: float, is_dota: bool
+) -> tuple[Outcomes, Ranking]:
     """Matches as Pascal VOC's devkit does, or as DOTA's does, and notes which."""
     reference, detections = alignment.reference, alignment.candidate
     if not is_dota and not alignment.is_inclusive:
@@ -116,8 +107,9 @@ def _match_as_voc(
                 "Give --images or --image-size (images= or image_size= in Python)."
             )
         reference, detections = map(counting_end_pixels, (reference, detections))
-    outcomes = voc.match(reference, detections, ranking, find_overlaps, iou, cap, is_strict=is_dota)
-    return outcomes._replace(notes=[_AS_DOTA if is_dota else _AS_VOC])
+    images = _images(alignment)._replace(reference=reference, detections=detections)
+    outcomes, ranking = voc.match(images, match, iou, is_strict=is_dota)
+    return outcomes._replace(notes=[_AS_DOTA if is_dota else _AS_VOC]), ranking
 
 
 def _summary(
@@ -133,15 +125,25 @@ def _summary(
         objects, *by_size = coco.count_objects(reference, ranking.classes)
         if not alignment.images.in_pixels[reference.image].all():
             by_size = []  # Without pixels, no box has a size.
-        scores = coco.score(capped, [objects, *by_size])
+        score = partial(coco.score, capped, [objects, *by_size])
         score_all_sizes = partial(coco.score, objects=[objects])
     else:
         objects = voc.count_objects(reference, ranking.classes)
         score_all_sizes = partial(voc.score, objects=objects, at_eleven_recalls=protocol == "voc07")
-        scores = score_all_sizes(capped)
+        score = partial(score_all_sizes, capped)
         if difficult := len(reference) - int(objects.sum()):
             notes.append(f"AP leaves out {counted(difficult, 'object')} marked difficult or crowd.")
 
+    def at_own_iou() -> tuple[float | None, float | None, dict[str, Curve]]:
+        """Returns the confidence with the best F1, that F1, and the curves."""
+        confidences = detections.confidence.take(ranking.order)
+        is_hit, is_counted = (has_bit(one, OWN_IOU_BIT) for one in (uncapped.hit, uncapped.counts))
+        best = best_threshold(confidences, is_hit, is_counted, int(objects.sum()))
+        is_within_cap = uncapped.rank < cap
+        hits = Hits.of(is_hit & is_within_cap, is_counted & is_within_cap, ranking.bounds)
+        return *best, _curves(alignment.classes, hits, objects, confidences)
+
+    scores, (confidence, f1, curves) = in_parallel(score, at_own_iou)
     without_cap = scores.numbers["ap"]
     if beyond := int((outcomes.rank >= cap).sum()):
         without_cap = score_all_sizes(uncapped).numbers["ap"]
@@ -150,11 +152,6 @@ def _summary(
             f"out {beyond:,}. Without that cap, AP is {without_cap or 0:.4f}. "
             "--max-detections sets the cap."
         )
-    confidences = detections.confidence[ranking.order]
-    is_hit, is_counted = (has_bit(one, OWN_IOU_BIT) for one in (uncapped.hit, uncapped.counts))
-    confidence, f1 = best_threshold(confidences, is_hit, is_counted, int(objects.sum()))
-    is_within_cap = uncapped.rank < cap
-    hits = Hits.of(is_hit & is_within_cap, is_counted & is_within_cap, ranking.bounds)
     return AveragePrecision(
         **{name: scores.numbers.get(name) for name in _TWELVE},
         classes={
@@ -166,7 +163,7 @@ def _summary(
         ap_uncapped=without_cap,
         notes=notes,
         options=options,
-        curves=_curves(alignment.classes, hits, objects, confidences),
+        curves=curves,
     )
 
 

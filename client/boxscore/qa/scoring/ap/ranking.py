@@ -1,11 +1,11 @@
 """Puts detections in the order in which average precision takes them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from boxscore.core.runs import is_first, rank_in_run
+from boxscore.core.greedy import Candidates
+from boxscore.core.runs import is_first
 from boxscore.core.sorting import distinct, stable_order
 from boxscore.core.types import Array, Floats, Indices
 from boxscore.qa.alignment import Side
@@ -46,26 +46,11 @@ class Ranking:
         """The number of classes, including those with no detection."""
         return len(self.bounds) - 1
 
-    @cached_property
-    def places(self) -> Indices:
-        """Each detection's place in the order."""
+    def turns(self, detections: Side) -> Candidates:
+        """Returns the detections with their places in the order, for a greedy matching."""
         places = np.empty(len(self.order), np.int32)
         places[self.order] = np.arange(len(self.order), dtype=np.int32)
-        return places
-
-    def ranks_in_image(self, detections: Side, cap: int) -> Indices:
-        """Returns each detection's rank among those of its image and class, from 0 up to `cap`."""
-        ranks = np.empty(len(detections), np.min_scalar_type(cap))
-        packed = detections.image.astype(np.int64) << 32
-        packed |= self.places
-        packed.sort()
-        packed &= 0xFFFFFFFF
-        by_image = self.order[packed]
-        # The detections are sorted by image already, so `by_image` leaves that column as it is.
-        groups = detections.image.astype(np.int64) * self.classes
-        groups += detections.label[by_image]
-        ranks[by_image] = rank_in_run(groups).clip(max=cap)
-        return ranks
+        return Candidates(detections.image, detections.label, places)
 
 
 @np.errstate(over="ignore")

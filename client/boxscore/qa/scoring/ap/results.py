@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from boxscore.core.types import Floats, Indices
-from boxscore.qa.scoring.ap.greedy import Settings
+from boxscore.core.types import Floats, Indices, Settings
 from boxscore.qa.scoring.ap.options import NO_CAP, PrecisionOptions
 
 
@@ -89,6 +88,6 @@ class Outcomes(NamedTuple):
     counts: Settings
     """Each detection's bit mask of the settings in which it is not ignored."""
     rank: Indices
-    """Each detection's rank by confidence in its image and class, from 0 up to the cap."""
+    """Each detection's rank by confidence in its image and class, from 0."""
     notes: Sequence[str] = ()
     """Sentences on how the boxes were matched."""

@@ -1,20 +1,46 @@
 """What the protocols of average precision take and give, so that one summary serves them all."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from boxscore.core.criteria import CompareOptions
-from boxscore.core.jobs import LabelledBoxes
+from boxscore.core.criteria import compare_options
 from boxscore.core.results import SparseScores
-from boxscore.core.types import Array, Floats, Indices
+from boxscore.core.types import Array, Floats, Indices, Mask
+from boxscore.qa.alignment import Side
+from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.scoring.ap.ranking import Ranking
 from boxscore.qa.scoring.ap.results import Outcomes
 
-FindOverlaps: TypeAlias = Callable[[CompareOptions, LabelledBoxes, LabelledBoxes], SparseScores]
-"""A function that lists the overlapping pairs of a reference and its detections."""
-
 OWN_IOU_BIT = 10
 """The bit of an outcome that stands for the comparison's own IoU, with objects of all sizes."""
+
+
+class Images(NamedTuple):
+    """The boxes to score, and what is needed to order them and to name their images."""
+
+    reference: Side
+    detections: Side
+    classes: int
+    """The number of classes, including those with no box."""
+    names: Sequence[str]
+    """Each image's name, for errors."""
+    image_rank: Indices
+    """Each image's place in the order that breaks ties between equally confident detections."""
+
+    def ranking(self) -> Ranking:
+        """Sorts the detections."""
+        return Ranking.of(self.detections, self.classes, self.image_rank)
+
+    def overlaps(self, matcher: Matcher, iou: float, crowd: Mask) -> SparseScores:
+        """Returns the detections (rows) and objects (columns) of one class that reach the IoU.
+
+        The pairs are sorted by row. Objects that are marked in `crowd` are scored by IoA.
+        """
+        options = compare_options(self.detections.geometry.box_format, iou)
+        objects = self.reference.labelled._replace(crowd=crowd)
+        pairs = matcher.overlaps(options, objects, self.detections.labelled, self.names)
+        # An image with very many boxes is searched in tiles, which come one after another.
+        return pairs.in_order() if (pairs.rows[1:] < pairs.rows[:-1]).any() else pairs
 
 
 class SortedOutcomes(NamedTuple):
@@ -29,10 +55,8 @@ class SortedOutcomes(NamedTuple):
     @classmethod
     def of(cls, outcomes: Outcomes, ranking: Ranking) -> "SortedOutcomes":
         """Sorts the outcomes of the detections."""
-        order = ranking.order
-        return cls(
-            outcomes.hit[order], outcomes.counts[order], outcomes.rank[order], ranking.bounds
-        )
+        hit, counts, rank = (column.take(ranking.order) for column in outcomes[:3])
+        return cls(hit, counts, rank, ranking.bounds)
 
     def capped(self, cap: int) -> "SortedOutcomes":
         """Returns the outcomes with the detections beyond the cap of their image ignored."""

@@ -7,16 +7,17 @@ detection has taken that object. It is then a false positive, though another obj
 import numpy as np
 
 from boxscore.core.attributes import attribute_key, meaning_codes
-from boxscore.core.criteria import compare_options
+from boxscore.core.greedy import Choices, References
 from boxscore.core.options import TOLERANCE
 from boxscore.core.runs import best_rows
 from boxscore.core.sorting import stable_order
 from boxscore.core.types import Floats, Indices, Mask
 from boxscore.qa.alignment import Side
+from boxscore.qa.alignment.matcher import Matcher
 from boxscore.qa.scoring.ap.curves import Hits, has_bit, hits_for_recalls, known_mean
 from boxscore.qa.scoring.ap.ranking import Ranking
 from boxscore.qa.scoring.ap.results import Outcomes
-from boxscore.qa.scoring.ap.scores import OWN_IOU_BIT, FindOverlaps, Scores, SortedOutcomes
+from boxscore.qa.scoring.ap.scores import OWN_IOU_BIT, Images, Scores, SortedOutcomes
 
 _ELEVEN_RECALLS = np.arange(11) * 0.1
 """The recalls at which VOC 2007 reads off the precision. As in DOTA's devkit, they are multiples of
@@ -37,37 +38,29 @@ def is_difficult(reference: Side) -> Mask:
 
 
 def match(
-    reference: Side,
-    detections: Side,
-    ranking: Ranking,
-    find_overlaps: FindOverlaps,
-    iou: float,
-    cap: int,
-    *,
-    is_strict: bool,
-) -> Outcomes:
+    images: Images, matcher: Matcher, iou: float, *, is_strict: bool
+) -> tuple[Outcomes, Ranking]:
     """Matches detections at `iou`, 0.5 and 0.75. With `is_strict`, a match must lie above each."""
-    thresholds = {"ap": iou, "ap50": 0.5, "ap75": 0.75}
-    options = compare_options(detections.geometry.box_format, min(thresholds.values()))
+    reference, thresholds = images.reference, {"ap": iou, "ap50": 0.5, "ap75": 0.75}
     # VOC knows no crowds, so it scores them by IoU like any other box.
-    objects = reference.labelled._replace(crowd=np.zeros(len(reference), bool))
-    edges = find_overlaps(options, objects, detections.labelled)
+    pairs = images.overlaps(matcher, min(thresholds.values()), np.zeros(len(reference), bool))
 
     # Of two objects with the same IoU, the first in the file is the best.
-    edges = edges.take(stable_order(reference.position[edges.columns]))
-    best = best_rows(edges.rows, edges.scores, len(detections))[ranking.order]
-    rows, columns, scores = edges.take(best[best >= 0])
-    on_difficult = is_difficult(reference)[columns]
-
-    hit, ignored = np.zeros((2, len(detections)), np.uint64)
+    pairs = pairs.take(stable_order(reference.position[pairs.columns]))
+    best = best_rows(pairs.rows, pairs.scores, len(images.detections))
+    rows, columns, scores = pairs.take(best[best >= 0])
+    met = np.zeros(len(scores), np.uint16)
     for name, threshold in thresholds.items():
-        bit = np.uint64(1 << _BITS[name])
         meets = scores > threshold + TOLERANCE if is_strict else scores >= threshold - TOLERANCE
-        claims = np.flatnonzero(meets & ~on_difficult)
-        _, first_claims = np.unique(columns[claims], return_index=True)
-        hit[rows[claims[first_claims]]] |= bit
-        ignored[rows[meets & on_difficult]] |= bit
-    return Outcomes(hit, ~ignored, ranking.ranks_in_image(detections, cap))
+        met |= meets * np.uint16(1 << _BITS[name])
+
+    # Any number of detections may match a difficult object, and they are ignored.
+    difficult, ranking = is_difficult(reference), images.ranking()
+    objects = References(reference.image, ~np.uint64(0) * ~difficult, difficult, reference.position)
+    hit, matched, rank = matcher.match_greedily(
+        ranking.turns(images.detections), objects, Choices(rows, columns, scores, met)
+    )
+    return Outcomes(hit, hit | ~matched, rank), ranking
 
 
 def count_objects(reference: Side, classes: int) -> Indices:
