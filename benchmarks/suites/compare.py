@@ -46,7 +46,7 @@ def coco(images: int, effort: Effort) -> Iterator[Result]:
                 hotcoco()
             theirs.run(allocator.tune_this_process)  # Only now, as it trades memory for speed.
             entrants = [Entrant("hotcoco", "one threshold, errors by kind", hotcoco)]
-            result = contest(work, call, entrants, effort.at_most(5), lead=1.5)
+            result = contest(work, call, entrants, effort.at_most(5), lead=2)
             call = partial(ours.run, _summary, *files)
             summary = contest("the same, to the whole summary", call, entrants, effort.at_most(3))
         yield from (result, summary)
@@ -83,7 +83,7 @@ def average_precision(effort: Effort) -> Iterator[Result]:
             theirs.run(allocator.tune_this_process)
             hotcoco = Entrant("hotcoco", "", partial(theirs.run, hotcoco_numbers, *files))
             yield contest(
-                work, partial(ours.run, _numbers, *files), [hotcoco], effort.at_most(5), lead=1
+                work, partial(ours.run, _numbers, *files), [hotcoco], effort.at_most(5), lead=1.5
             )
 
 

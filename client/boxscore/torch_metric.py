@@ -10,6 +10,7 @@ from torch import Tensor, distributed
 
 from boxscore.core.layouts import LAYOUTS, width_of
 from boxscore.core.sizes import SIZES
+from boxscore.core.sorting import distinct_with_index
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.core.vocabulary import ROTATED, require_2d, require_one_of
 from boxscore.errors import InvalidRequestError
@@ -125,7 +126,7 @@ class AveragePrecision:
         image_rank = self._sampler_order([len(preds.counts) for preds, _ in ranks])
         is_kept = image_rank < (self._dataset_size or len(image_rank))
         both = [_Boxes.join(side) for side in zip(*ranks, strict=True)]
-        classes, index = _number_classes(np.concatenate([one.labels for one in both]))
+        classes, index = distinct_with_index(np.concatenate([one.labels for one in both]))
         labels = np.split(index, [len(both[0].labels)])
         detections, reference = (
             self._side(one, label, is_kept) for one, label in zip(both, labels, strict=True)
@@ -222,12 +223,3 @@ def _join_tensors(parts: Sequence[Any]) -> Array:
     if len(dtypes) == 1 and isinstance(parts[0], Tensor):
         return np.asarray(without_tensors(torch.cat(list(parts))))
     return join_arrays(parts)
-
-
-def _number_classes(labels: Indices) -> tuple[Indices, Indices]:
-    """Returns the sorted distinct labels, and the index in those of each label."""
-    if labels.min(initial=0) < 0 or labels.max(initial=0) > len(labels):
-        classes, index = np.unique(labels, return_inverse=True)
-        return classes, index.astype(np.int32)
-    is_used = np.bincount(labels) > 0  # For small numbers, counting is faster than sorting.
-    return np.flatnonzero(is_used), (is_used.cumsum(dtype=np.int32) - 1)[labels]

@@ -12,18 +12,19 @@ from benchmarks import datasets
 from boxscore import BoxScoreError, Client, read
 from boxscore.core.assignment import AssignJob, Members
 from boxscore.core.criteria import compare_options
+from boxscore.core.greedy import Candidates, Choices, GreedyJob, References
 from boxscore.core.jobs import CompareJob, LabelledBoxes, MatrixJob, OverlapJob, ScoreJob
 from boxscore.core.nms import NmsJob, nms_options
 from boxscore.core.options import matrix_options, score_options
 from boxscore.core.results import SparseScores
 from boxscore.v1 import boxscore_pb2 as pb
-from boxscore.wire import assign, compare, matrix, nms, overlaps, score
+from boxscore.wire import assign, compare, greedy, matrix, nms, overlaps, score
 from boxscore_server.engine.engine import Engine
 from boxscore_server.fronts.http import operations
 from tests import boxes
 
 ENGINE = Engine()
-CODECS = (score, matrix, compare, overlaps, nms, assign)
+CODECS = (score, matrix, compare, overlaps, nms, assign, greedy)
 JSON_READERS = [operation.read_request for operation in operations.OPERATIONS.values()]
 READERS = (*(codec.read_request for codec in CODECS), *JSON_READERS)
 FOLDER = tempfile.TemporaryDirectory()
@@ -52,6 +53,11 @@ def wire_seeds():
         OverlapJob(compare_options("xyxy"), *columns),
         NmsJob(nms_options("xyxy"), sides[0], np.ones(3), numbers),
         AssignJob(*[Members(numbers, np.arange(3, dtype=np.int32))] * 2, diagonal),
+        GreedyJob(
+            Candidates(numbers, numbers, numbers),
+            References(numbers, numbers + 3, numbers > 0, numbers),
+            Choices(*diagonal, numbers + 7),
+        ),
     )
     for index, (codec, job) in enumerate(zip(CODECS, jobs, strict=True)):
         yield bytes([index]) + b"".join(codec.write_request(job))

@@ -1,6 +1,6 @@
 """Builds the server's engine, so that few requests ever wait for an import or a compile.
 
-The kernels for 3D boxes and for NMS would add seconds to a first start, and many servers never use
+The kernels for 3D boxes, NMS and AP would add seconds to a first start, and many servers never use
 them. So the first request that needs them compiles them.
 """
 

@@ -146,6 +146,15 @@ def test_empty_sides_and_missing_confidences(local):
         local.compare(SAMPLE / "gold.json", SAMPLE / "vendor", ap=True)
 
 
+@pytest.mark.parametrize("protocol", ["coco", "voc"])
+def test_a_service_gives_the_same_over_many_requests(local, client, save, monkeypatch, protocol):
+    monkeypatch.setattr("boxscore.sdk.group_chunks.REQUEST_ROWS", 20)
+    files = list(map(save, ("gold.json", "found.json"), random_sets(3)))
+    ap = client.compare(*files, ap_protocol=protocol).ap
+    assert ap.ap > 0
+    assert ap == local.compare(*files, ap_protocol=protocol).ap
+
+
 def test_the_command():
     command = "compare", SAMPLE / "gold.json", SAMPLE / "predictions.json", "--ap"
     ap = json.loads(run(*command, "--json").stdout)["ap"]

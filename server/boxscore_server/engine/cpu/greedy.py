@@ -35,9 +35,9 @@ def match_greedily(job: GreedyJob, cpu: CpuWorker) -> GreedyMatches:
             int(image.searchsorted(image[at - 1], "right")) if at else 0 for at in (start, stop)
         )
         order = stable_order(turn[start:stop])
-        first_pair = pair_candidates.searchsorted(np.int32(start))
+        pairs = pair_candidates.searchsorted(np.array([start, stop], np.int32))
         scratch = np.empty((len(order) + 1, 4), np.int32)
-        kernel(image, label, *columns, start, first_pair, order, scratch, taken, *matches)
+        kernel(image, label, *columns, start, *pairs, order, scratch, taken, *matches)
 
     parallel_for(match_band, count, BAND_CANDIDATES, cpu.threads)
     return matches
@@ -51,7 +51,7 @@ def take_turns() -> Any:
         for name, dtype in COLUMN_TYPES.items()
         if name not in ("candidate_turns", "reference_images")
     ]
-    band = numba.intp, numba.intp, numba.int64[::1], numba.int32[:, ::1]
+    band = *[numba.intp] * 3, numba.int64[::1], numba.int32[:, ::1]
     results = *[numba.uint64[::1]] * 3, numba.int32[::1]
     return compile_kernel(_take_turns, "take_turns", *columns, *band, *results)
 
@@ -68,6 +68,7 @@ def _take_turns(
     met: Any,
     start: int,
     first_pair: int,
+    last_pair: int,
     order: Any,
     scratch: Any,
     taken: Any,
@@ -77,26 +78,37 @@ def _take_turns(
 ) -> None:
     """Lets the candidates of some whole images choose, and fills their `hit`, `matched` and `rank`.
 
-    These candidates begin at the row `start`, and their pairs at `first_pair`. `order` lists them
-    by turn, counting from `start`. `taken` has the settings in which each reference is not free.
+    These candidates begin at the row `start`, and have the pairs `first_pair:last_pair`. `order`
+    lists them by turn, counting from `start`, and is overwritten. `taken` has the settings in which
+    each reference is not free.
     """
     # Each candidate's row of `scratch` has its first pair, and the row of its image's first one.
     # That row also has the class that chose last on the image, and how many of it have chosen.
-    pair, first_of_image = first_pair, 0
+    # These loops do without branches, which the CPU could not predict.
+    first_of_image = 0
     for at in range(len(order)):
-        if image[start + at] != image[start + first_of_image]:
-            first_of_image = at
-        scratch[at, 0], scratch[at, 1], scratch[at, 2], scratch[at, 3] = pair, first_of_image, 0, 0
-        while pair < len(pair_candidates) and pair_candidates[pair] == start + at:
-            pair += 1
-    scratch[len(order), 0] = pair
+        first_of_image = (
+            at if image[start + at] != image[start + first_of_image] else first_of_image
+        )
+        scratch[at + 1, 0], scratch[at, 1], scratch[at, 2], scratch[at, 3] = 0, first_of_image, 0, 0
+        hit[start + at] = matched[start + at] = _NO_SETTING
+    for pair in range(first_pair, last_pair):
+        scratch[pair_candidates[pair] - start + 1, 0] += 1
+    scratch[0, 0] = first_pair
+    for at in range(len(order)):
+        scratch[at + 1, 0] += scratch[at, 0]
 
+    # This gives out the ranks, and leaves in `order` only the candidates that have a pair.
+    choosers = 0
     for turn in range(len(order)):
-        at = order[turn]
+        at = order[choosers] = order[turn]
+        choosers += scratch[at, 0] < scratch[at + 1, 0]
         row, first_of_image = start + at, scratch[at, 1]
         rank[row] = scratch[first_of_image, 3] * (scratch[first_of_image, 2] == label[row])
         scratch[first_of_image, 2], scratch[first_of_image, 3] = label[row], rank[row] + 1
 
+    for turn in range(choosers):
+        at = order[turn]
         own_hit = own_matched = _NO_SETTING
         # Each round settles at least one setting, so there are at most 64 and usually one. The
         # references that must be found are offered first, and the others once none is left.
@@ -127,4 +139,4 @@ def _take_turns(
                     taken[reference] |= won
             if wanted == won:
                 break
-        hit[row], matched[row] = own_hit, own_matched
+        hit[start + at], matched[start + at] = own_hit, own_matched

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from boxscore.core.columns import encode_names
-from boxscore.core.sorting import distinct
+from boxscore.core.sorting import distinct, distinct_with_index
 from boxscore.core.types import Array, Indices
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
@@ -139,6 +139,8 @@ def _look_up(
     used: Array, entries: list[Image] | list[Category], kind: str, source: Source
 ) -> tuple[Array, Indices]:
     """Returns the ids of the images or categories, and the index among them of each `used` id."""
+    if not entries and used.dtype != object:
+        return distinct_with_index(used)
     declared = id_column([entry.id for entry in entries]) if entries else distinct(used)
     ordered = np.sort(declared)
     if len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):

@@ -19,6 +19,8 @@ from boxscore.qa.scoring.ap.settings import RANGES, settings_of_size, thresholds
 
 THRESHOLDS = np.linspace(0.5, 0.95, 10)
 """The ten IoU thresholds that COCO's AP is averaged over."""
+_EVERY_THRESHOLD = 0xFFFF
+"""The mask of one range of sizes in which every bit is set."""
 _LOWER_CAPS = (1, 10)
 """The caps on the detections of one class on one image for AR1 and AR10."""
 
@@ -110,18 +112,21 @@ def _score_range(
     The recall under each of `caps` is followed by that of all the detections that count. `objects`
     counts each class's reference boxes, and a class with none gets NaN.
     """
-    rows = np.flatnonzero(outcomes.counts != 0)
-    hit, counts, bounds = (
-        outcomes.hit[rows],
-        outcomes.counts[rows],
-        rows.searchsorted(outcomes.bounds),
-    )
-    within_caps = [hit * (outcomes.rank[rows] < cap) for cap in caps]
+    hit, counts = map(np.ascontiguousarray, outcomes[:2])
+    # Most of a detector's boxes are false at every threshold, so it is enough to count them once.
+    counted = np.flatnonzero(counts != 0)
+    is_false = (hit == 0) & (counts == _EVERY_THRESHOLD)
+    places = np.flatnonzero(~is_false.take(counted))
+    rows, counted_bounds = counted.take(places), counted.searchsorted(outcomes.bounds)
+    hit, counts, rank = (column.take(rows) for column in (hit, counts, outcomes.rank))
+    bounds = places.searchsorted(counted_bounds)
+    misses = places - np.arange(len(rows)) - (counted_bounds - bounds)[:-1].repeat(np.diff(bounds))
+    within_caps = [hit * (rank < cap) for cap in caps]
     needed = hits_for_recalls(objects, recalls)
     precision = np.empty((len(THRESHOLDS), len(objects)))
     found = np.empty((len(caps) + 1, *precision.shape))
     for bit in range(len(THRESHOLDS)):
-        hits = Hits.of(has_bit(hit, bit), has_bit(counts, bit), bounds)
+        hits = Hits.of(has_bit(hit, bit), has_bit(counts, bit), bounds, misses)
         precision[bit] = hits.precisions(needed).mean(axis=1)
         capped = (np.flatnonzero(has_bit(one, bit)).searchsorted(bounds) for one in within_caps)
         found[:, bit] = [*map(np.diff, capped), hits.found]

@@ -38,10 +38,13 @@ class Hits(NamedTuple):
     """The precision of each one's class down to it, and then one spare 0."""
 
     @classmethod
-    def of(cls, is_hit: Mask, is_counted: Mask, bounds: Indices) -> "Hits":
+    def of(
+        cls, is_hit: Mask, is_counted: Mask, bounds: Indices, misses: Indices | None = None
+    ) -> "Hits":
         """Finds the true positives, given which detections are such and which are not ignored.
 
-        Class c has the detections from `bounds[c]` to `bounds[c + 1]`.
+        Class c has the detections from `bounds[c]` to `bounds[c + 1]`. If false positives were left
+        out of the arrays, `misses` says for each detection how many of its class came before it.
         """
         # Places count only the detections that are not ignored.
         places = np.flatnonzero(is_hit[is_counted])
@@ -50,6 +53,8 @@ class Hits(NamedTuple):
         found = starts[1:] - starts[:-1]
         precision = np.arange(1.0, len(places) + 2)
         precision[:-1] -= starts[:-1].astype(float).repeat(found)
+        if misses is not None:
+            places += misses[is_counted].take(places)
         places -= (bounds[:-1] - 1).repeat(found)
         precision[:-1] /= places
         precision[-1] = 0
@@ -64,9 +69,10 @@ class Hits(NamedTuple):
         """Returns the best precision from each recall up, in the shape of `hits_for_recalls`."""
         found = self.found[:, None]
         steps = np.hstack([np.minimum(needed_hits - 1, found), found]) + self.starts[:-1, None]
-        best = np.maximum.reduceat(self.precision, steps.ravel()).reshape(steps.shape)[:, :-1]
-        best[needed_hits > found] = 0
-        return np.asarray(np.maximum.accumulate(best[:, ::-1], axis=1)[:, ::-1])
+        # The bits of a positive float sort as it does, and integers compare twice as fast.
+        best = np.maximum.reduceat(self.precision.view(np.int64), steps.ravel())
+        best = best.reshape(steps.shape)[:, :-1] * (needed_hits <= found)
+        return np.asarray(np.maximum.accumulate(best[:, ::-1], axis=1).view(float)[:, ::-1])
 
     def precision_sums(self) -> Floats:
         """Returns for each class the sum over its true positives of the best precision from there.
