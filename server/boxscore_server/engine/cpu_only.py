@@ -22,7 +22,7 @@ CPU_ONLY: dict[type[AnyJob], Callable[[Any, CpuWorker], Result]] = {
     CompareJob: compare,
     OverlapJob: find_overlaps,
     AssignJob: choose_heaviest,
-    GreedyJob: match_greedily,
+    GreedyJob: lambda job, cpu: match_greedily(job, cpu.threads),
     NmsJob: suppress,
 }
 """The function that returns a job's result, for each class of job that is not a `ScoringJob`."""

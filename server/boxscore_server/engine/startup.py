@@ -23,7 +23,7 @@ def build_engine(device: str, threads: int | None) -> Engine:
     starts it later.
     """
     cpu = CpuWorker(threads)
-    compile_all(FORMATS_2D, with_nms=False)
+    compile_all(FORMATS_2D, with_nms_and_ap=False)
     load_scipy()
     if device == "cpu":
         return Engine(cpu)

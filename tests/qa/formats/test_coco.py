@@ -46,6 +46,17 @@ def test_ids_are_kept_exactly(save, id, kept):
     assert read(save("a.json", document(id=id))).ids[5] == kept
 
 
+@pytest.mark.parametrize("long_first", [True, False])
+def test_annotations_of_very_different_lengths(save, long_first):
+    """The reader guesses from the first ones how many there are, and learns keys as they come."""
+    short = [{"image_id": 7, "category_id": at % 3, "bbox": [at, 0, 1, 1]} for at in range(200)]
+    long = [one | {"score": 0.5, "note": "x" * 2000} for one in short[:5]]
+    results = long + short if long_first else short + long
+    annotations = read(save("a.json", results))
+    assert annotations.boxes[:, 0].tolist() == [one["bbox"][0] for one in results]
+    np.testing.assert_equal(annotations.confidence, [one.get("score", np.nan) for one in results])
+
+
 @pytest.mark.parametrize("flag", [1, True, "1"])
 def test_crowds_scores_and_rotation(save, flag):
     annotations = read(

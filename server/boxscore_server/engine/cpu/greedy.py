@@ -11,7 +11,6 @@ from boxscore.core.results import GreedyMatches
 from boxscore.core.sorting import stable_order
 from boxscore.core.threads import parallel_for
 from boxscore_server.engine.cpu.compiler import compile_kernel
-from boxscore_server.engine.cpu.worker import CpuWorker
 
 BAND_CANDIDATES = 1 << 14
 """About how many candidates a thread takes at a time. So many stay in its core's cache."""
@@ -20,7 +19,7 @@ _EVERY_RANGE = np.uint64(0x0001_0001_0001_0001)
 _NO_SETTING = np.uint64(0)
 
 
-def match_greedily(job: GreedyJob, cpu: CpuWorker) -> GreedyMatches:
+def match_greedily(job: GreedyJob, threads: int) -> GreedyMatches:
     """Returns what each candidate matched. The cores share the images out in bands."""
     image, label, turn, _, *columns = job.columns
     count, kernel = len(image), take_turns()
@@ -39,7 +38,7 @@ def match_greedily(job: GreedyJob, cpu: CpuWorker) -> GreedyMatches:
         scratch = np.empty((len(order) + 1, 4), np.int32)
         kernel(image, label, *columns, start, *pairs, order, scratch, taken, *matches)
 
-    parallel_for(match_band, count, BAND_CANDIDATES, cpu.threads)
+    parallel_for(match_band, count, BAND_CANDIDATES, threads)
     return matches
 
 

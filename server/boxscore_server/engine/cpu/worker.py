@@ -15,6 +15,7 @@ from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, FAMILIES, METRICS, supported
 from boxscore_server.engine.cpu import (
     frame_solver,
+    greedy,
     index,
     kernels,
     ordering,
@@ -135,12 +136,13 @@ class CpuWorker:
         return found._replace(scores=found.scores.astype(job.pred.dtype, copy=False))
 
 
-def compile_all(box_formats: Iterable[str] = BOX_FORMATS, with_nms: bool = True) -> None:
+def compile_all(box_formats: Iterable[str] = BOX_FORMATS, with_nms_and_ap: bool = True) -> None:
     """Compiles or loads every kernel that a request in these formats can need, ahead of its use."""
     kernels.search()
     index.join()
     ordering.spatial_order()
-    if with_nms:
+    if with_nms_and_ap:
+        greedy.take_turns()
         suppression.compile_all()
     solver.add_rows()
     frame_solver.solve_frames()
