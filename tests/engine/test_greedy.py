@@ -14,16 +14,18 @@ from boxscore_server.engine.engine import Engine
 def random_job(seed):
     """Few distinct scores, so that they tie, and some images that have only one side."""
     random = np.random.default_rng(seed)
-    own, theirs = (
+    image, reference_image = (
         np.sort(random.integers(0, 9, size), axis=0).astype(np.int32) for size in (40, 25)
     )
-    label = random.integers(0, 2, len(own))
-    turn = label * 100 + random.permutation(len(own)) - 50
-    rows, columns = np.nonzero((own[:, None] == theirs) & (random.random((40, 25)) < 0.6))
+    label = random.integers(0, 2, len(image))
+    turn = label * 100 + random.permutation(len(image)) - 50
+    rows, columns = np.nonzero(
+        (image[:, None] == reference_image) & (random.random((40, 25)) < 0.6)
+    )
     return GreedyJob(
-        Candidates(own, label, turn),
+        Candidates(image, label, turn),
         References(
-            theirs,
+            reference_image,
             random.integers(0, 2**64, 25, np.uint64),
             random.random(25) < 0.2,
             random.permutation(25),

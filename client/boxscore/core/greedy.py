@@ -84,17 +84,20 @@ class GreedyJob(Job[GreedyMatches]):
 
     def __post_init__(self) -> None:
         """Sets `size` to the number of pairs, and raises if the columns do not fit together."""
-        sides = {"candidate": self.candidates, "reference": self.references}
-        for name, columns in (*sides.items(), ("pair", self.choices)):
+        tables = {"candidate": self.candidates, "reference": self.references, "pair": self.choices}
+        for name, columns in tables.items():
             if len(lengths := set(map(len, columns))) > 1:
                 raise InvalidRequestError(f"the {name} columns differ in length: {sorted(lengths)}")
         images = []
-        for (name, side), rows in zip(sides.items(), self.choices[:2], strict=True):
-            if (side.image[1:] < side.image[:-1]).any():
+        for name, image, rows in (
+            ("candidate", self.candidates.image, self.choices.candidate),
+            ("reference", self.references.image, self.choices.reference),
+        ):
+            if (image[1:] < image[:-1]).any():
                 raise InvalidRequestError(f"the {name} images are not in ascending order")
-            if len(rows) and (rows.min() < 0 or rows.max() >= len(side.image)):
+            if len(rows) and (rows.min() < 0 or rows.max() >= len(image)):
                 raise InvalidRequestError(f"a pair names a {name} that the request does not have")
-            images.append(side.image.take(rows))
+            images.append(image.take(rows))
         if (self.choices.candidate[1:] < self.choices.candidate[:-1]).any():
             raise InvalidRequestError("the pairs are not sorted by candidate")
         if (images[0] != images[1]).any():

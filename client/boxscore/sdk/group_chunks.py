@@ -59,15 +59,15 @@ def greedy_jobs(
     count = 1 + max(int(one.max(initial=0)) for one in images)
     shares = np.sum([np.bincount(one, minlength=count) for one in images], 0) / REQUEST_ROWS
     bounds = np.array([0, *_first_groups(shares), count], np.int32)
-    for own, theirs, pairs in zip(
+    for candidate_rows, reference_rows, pairs in zip(
         *(starmap(slice, pairwise(one.searchsorted(bounds).tolist())) for one in images),
         strict=True,
     ):
         rows, columns, scores, met = (column[pairs] for column in choices)
         yield GreedyJob(
-            Candidates._make(column[own] for column in candidates),
-            References._make(column[theirs] for column in references),
-            Choices(rows - own.start, columns - theirs.start, scores, met),
+            Candidates._make(column[candidate_rows] for column in candidates),
+            References._make(column[reference_rows] for column in references),
+            Choices(rows - candidate_rows.start, columns - reference_rows.start, scores, met),
         )
 
 

@@ -21,11 +21,12 @@ _NO_SETTING = np.uint64(0)
 
 def match_greedily(job: GreedyJob, threads: int) -> GreedyMatches:
     """Returns what each candidate matched. The cores share the images out in bands."""
-    image, label, turn, _, *columns = job.columns
+    image, label, turn, _, *references, pair_candidates, pair_references, scores, met = job.columns
+    columns = *references, pair_candidates, pair_references, scores, met
     count, kernel = len(image), take_turns()
-    matches = GreedyMatches(*np.empty((2, count), np.uint64), np.empty(count, np.int32))
+    hit, matched = np.empty((2, count), np.uint64)
+    matches = GreedyMatches(hit, matched, np.empty(count, np.int32))
     taken = np.zeros(len(job.references.image), np.uint64)
-    pair_candidates = columns[3]
 
     def match_band(start: int, stop: int) -> None:
         """Matches the images whose first candidate is in the rows `start:stop`."""

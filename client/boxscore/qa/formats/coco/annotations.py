@@ -129,7 +129,7 @@ class Collector:
         MessagePack writes each float as a marker and eight bytes, so NumPy can pick the numbers
         out of the packed rows. Visiting them in Python makes a whole comparison 55% slower.
         """
-        count, (size, float_starts, optional_keys) = len(rows), _record_layout(type(rows[0]))
+        count, (size, float_starts, optional_keys) = len(rows), _record_layout(rows[0].__class__)
         packed = msgspec.msgpack.encode(rows)
         header = 1 if count < 1 << 4 else 3 if count < 1 << 16 else 5
         # The JSON of extra keys is copied in as it is, after the floats of its row.

@@ -67,13 +67,12 @@ class _Schema(msgspec.Struct):
 
 def decode_document(source: Source) -> Document:
     """Decodes a COCO data set or results list, or raises with the place of the fault."""
-    view, place = source.view(), str(source)
     try:
-        return _decode_in_slices(view, Collector(place, len(view)))
+        return _decode_in_slices(source.view(), str(source))
     except (ValueError, RecursionError):
-        data = without_bom(bytes(view))
-    del view
+        pass
     # This slower way also takes the NaN that models write, and finds the place of a real fault.
+    data, place = without_bom(source.data), str(source)
     is_results = is_array(data)
     place += " (read as COCO results)" if is_results else ""
     parts = (
@@ -91,9 +90,11 @@ def decode_document(source: Source) -> Document:
         raise AnnotationError(f"{place}: {error}") from None
 
 
-def _decode_in_slices(view: memoryview, collector: Collector) -> Document:
-    """Decodes a well-formed file, giving its annotations to the collector, or raises ValueError."""
-    view, parts = view[len(BOM_UTF8) :] if view[: len(BOM_UTF8)] == BOM_UTF8 else view, {}
+def _decode_in_slices(view: memoryview, place: str) -> Document:
+    """Decodes a well-formed file, or raises ValueError. `place` names the file in errors."""
+    if bytes(view[: len(BOM_UTF8)]) == BOM_UTF8:
+        view = view[len(BOM_UTF8) :]
+    collector, parts = Collector(place, len(view)), {}
     if bracket := _ARRAY_START.match(view):
         start = bracket.end()
     elif key := _ANNOTATIONS_KEY.search(view):

@@ -112,15 +112,7 @@ def _score_range(
     The recall under each of `caps` is followed by that of all the detections that count. `objects`
     counts each class's reference boxes, and a class with none gets NaN.
     """
-    hit, counts = map(np.ascontiguousarray, outcomes[:2])
-    # Most of a detector's boxes are false at every threshold, so it is enough to count them once.
-    counted = np.flatnonzero(counts != 0)
-    is_false = (hit == 0) & (counts == _EVERY_THRESHOLD)
-    places = np.flatnonzero(~is_false.take(counted))
-    rows, counted_bounds = counted.take(places), counted.searchsorted(outcomes.bounds)
-    hit, counts, rank = (column.take(rows) for column in (hit, counts, outcomes.rank))
-    bounds = places.searchsorted(counted_bounds)
-    misses = places - np.arange(len(rows)) - (counted_bounds - bounds)[:-1].repeat(np.diff(bounds))
+    (hit, counts, rank, bounds), misses = _without_plain_misses(outcomes)
     within_caps = [hit * (rank < cap) for cap in caps]
     needed = hits_for_recalls(objects, recalls)
     precision = np.empty((len(THRESHOLDS), len(objects)))
@@ -132,3 +124,20 @@ def _score_range(
         found[:, bit] = [*map(np.diff, capped), hits.found]
     total = np.where(objects > 0, objects, np.nan)
     return precision + 0 * total, found / total
+
+
+def _without_plain_misses(outcomes: SortedOutcomes) -> tuple[SortedOutcomes, Indices]:
+    """Drops the detections of one size range that are ignored, or false, at every threshold.
+
+    Those are most of a detector's boxes. Returns the others, and for each of them how many false
+    ones of its class were dropped before it.
+    """
+    hit, counts = map(np.ascontiguousarray, outcomes[:2])
+    counted = np.flatnonzero(counts != 0)
+    is_false = (hit == 0) & (counts == _EVERY_THRESHOLD)
+    places = np.flatnonzero(~is_false.take(counted))
+    rows, counted_bounds = counted.take(places), counted.searchsorted(outcomes.bounds)
+    hit, counts, rank = (column.take(rows) for column in (hit, counts, outcomes.rank))
+    bounds = places.searchsorted(counted_bounds)
+    misses = places - np.arange(len(rows)) - (counted_bounds - bounds)[:-1].repeat(np.diff(bounds))
+    return SortedOutcomes(hit, counts, rank, bounds), misses

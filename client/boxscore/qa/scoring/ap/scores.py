@@ -55,8 +55,9 @@ class SortedOutcomes(NamedTuple):
     @classmethod
     def of(cls, outcomes: Outcomes, ranking: Ranking) -> "SortedOutcomes":
         """Sorts the outcomes of the detections."""
-        hit, counts, rank = (column.take(ranking.order) for column in outcomes[:3])
-        return cls(hit, counts, rank, ranking.bounds)
+        hit, counts, rank, _ = outcomes
+        order = ranking.order
+        return cls(hit.take(order), counts.take(order), rank.take(order), ranking.bounds)
 
     def capped(self, cap: int) -> "SortedOutcomes":
         """Returns the outcomes with the detections beyond the cap of their image ignored."""
