@@ -1,4 +1,4 @@
-"""Times the way from annotation files to findings and to AP, on a warm embedded engine."""
+"""From annotation files to findings, with the embedded engine in a warm process."""
 
 import tempfile
 from collections.abc import Iterator

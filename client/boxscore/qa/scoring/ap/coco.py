@@ -21,6 +21,8 @@ THRESHOLDS = np.linspace(0.5, 0.95, 10)
 """The ten IoU thresholds that COCO's AP is averaged over."""
 _EVERY_THRESHOLD = 0xFFFF
 """The mask of one range of sizes in which every bit is set."""
+_BATCH_VALUES = 1 << 17
+"""About how many outcomes of detections at thresholds are scored at once."""
 _LOWER_CAPS = (1, 10)
 """The caps on the detections of one class on one image for AR1 and AR10."""
 
@@ -115,15 +117,26 @@ def _score_range(
     (hit, counts, rank, bounds), misses = _without_plain_misses(outcomes)
     within_caps = [hit * (rank < cap) for cap in caps]
     needed = hits_for_recalls(objects, recalls)
-    precision = np.empty((len(THRESHOLDS), len(objects)))
-    found = np.empty((len(caps) + 1, *precision.shape))
-    for bit in range(len(THRESHOLDS)):
-        hits = Hits.of(has_bit(hit, bit), has_bit(counts, bit), bounds, misses)
-        precision[bit] = hits.precisions(needed).mean(axis=1)
-        capped = (np.flatnonzero(has_bit(one, bit)).searchsorted(bounds) for one in within_caps)
-        found[:, bit] = [*map(np.diff, capped), hits.found]
+    precisions, found = [], []
+    # Each threshold of a batch acts as a further set of classes. A small set so takes few calls of
+    # NumPy, which are long enough for threads to overlap.
+    batches = min(
+        len(THRESHOLDS), 1 + len(THRESHOLDS) * max(len(hit), needed.size) // _BATCH_VALUES
+    )
+    for bits in np.array_split(np.arange(len(THRESHOLDS), dtype=np.uint16)[:, None], batches):
+        starts = np.arange(len(bits))[:, None] * len(hit) + bounds[:-1]
+        all_bounds = np.append(starts, len(bits) * len(hit))
+        is_hit, is_counted, *capped = (
+            has_bit(one, bits).ravel() for one in (hit, counts, *within_caps)
+        )
+        hits = Hits.of(is_hit, is_counted, all_bounds, np.tile(misses, len(bits)))
+        precisions.append(hits.precisions(np.tile(needed, (len(bits), 1))).mean(axis=1))
+        found_in_caps = (np.diff(np.flatnonzero(one).searchsorted(all_bounds)) for one in capped)
+        found.append([*found_in_caps, hits.found])
+    shape = len(THRESHOLDS), len(objects)
     total = np.where(objects > 0, objects, np.nan)
-    return precision + 0 * total, found / total
+    recall = np.concatenate(found, axis=1).reshape(len(caps) + 1, *shape) / total
+    return np.concatenate(precisions).reshape(shape) + 0 * total, recall
 
 
 def _without_plain_misses(outcomes: SortedOutcomes) -> tuple[SortedOutcomes, Indices]:
@@ -140,4 +153,4 @@ def _without_plain_misses(outcomes: SortedOutcomes) -> tuple[SortedOutcomes, Ind
     hit, counts, rank = (column.take(rows) for column in (hit, counts, outcomes.rank))
     bounds = places.searchsorted(counted_bounds)
     misses = places - np.arange(len(rows)) - (counted_bounds - bounds)[:-1].repeat(np.diff(bounds))
-    return SortedOutcomes(hit, counts, rank, bounds), misses
+    return SortedOutcomes(hit, counts, rank, bounds), misses.astype(np.int32)

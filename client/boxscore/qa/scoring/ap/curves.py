@@ -22,8 +22,8 @@ def hits_for_recalls(objects: Indices, recalls: Floats) -> Indices:
     return np.asarray(np.maximum(hits + (hits / total < recalls), 1))
 
 
-def has_bit(masks: Array, bit: int) -> Mask:
-    """Tells for each bit mask whether the bit with this index is set."""
+def has_bit(masks: Array, bit: int | Array) -> Mask:
+    """Tells for each bit mask whether the bit with this index is set. Arrays broadcast."""
     return np.asarray(masks & (1 << bit) != 0)
 
 
