@@ -32,7 +32,7 @@ RUN pip install --no-cache-dir pip==25.2 \
 # An empty boxscore brings in the dependencies, so that a change to the code keeps their layer.
 WORKDIR /source
 COPY LICENSE pyproject.toml ./
-# pyproject.toml states the versions. SciPy, numba and PyArrow ship tests, and torch its headers.
+# pyproject.toml states the versions. numba and PyArrow ship tests, and torch its headers.
 # hadolint ignore=DL3003,DL3013
 RUN mkdir -p client/boxscore server/boxscore_server \
     && echo '__version__ = "0"' > client/boxscore/version.py \
@@ -40,7 +40,6 @@ RUN mkdir -p client/boxscore server/boxscore_server \
     && pip install --no-cache-dir ".[cpu-server,tables,label-studio,cvat]" \
     && pip uninstall --yes boxscore \
     && cd /opt/venv/lib/*/site-packages \
-    && find scipy -type d -name tests -prune -exec rm -r {} + \
     && rm -rf numba/tests pyarrow/include pyarrow/tests torch/include torch/test
 
 

@@ -10,6 +10,7 @@ from torch import Tensor, distributed
 
 from boxscore.core.layouts import LAYOUTS, width_of
 from boxscore.core.sizes import SIZES
+from boxscore.core.sorting import distinct_with_index
 from boxscore.core.types import Array, Floats, Indices, Mask
 from boxscore.core.vocabulary import ROTATED, require_2d, require_one_of
 from boxscore.errors import InvalidRequestError
@@ -20,8 +21,7 @@ from boxscore.qa.model.geometry import Geometry, StoredFormat
 from boxscore.qa.scoring.ap import coco
 from boxscore.qa.scoring.ap.curves import RECALLS
 from boxscore.qa.scoring.ap.options import COCO_DETECTIONS, PrecisionOptions
-from boxscore.qa.scoring.ap.ranking import Ranking
-from boxscore.qa.scoring.ap.scores import Scores, SortedOutcomes
+from boxscore.qa.scoring.ap.scores import Images, Scores, SortedOutcomes
 from boxscore.sdk.backends.embedded import Embedded
 from boxscore.sdk.call import MAX_TIMEOUT, Call
 from boxscore.sdk.image_chunks import SessionMatcher
@@ -126,18 +126,16 @@ class AveragePrecision:
         image_rank = self._sampler_order([len(preds.counts) for preds, _ in ranks])
         is_kept = image_rank < (self._dataset_size or len(image_rank))
         both = [_Boxes.join(side) for side in zip(*ranks, strict=True)]
-        classes, index = _number_classes(np.concatenate([one.labels for one in both]))
+        classes, index = distinct_with_index(np.concatenate([one.labels for one in both]))
         labels = np.split(index, [len(both[0].labels)])
         detections, reference = (
             self._side(one, label, is_kept) for one, label in zip(both, labels, strict=True)
         )
 
-        ranking = Ranking.of(detections, len(classes), image_rank)
+        names = list(map(str, range(len(is_kept))))
+        images = Images(reference, detections, len(classes), names, image_rank)
         matcher = SessionMatcher(Session(Embedded()), Call(MAX_TIMEOUT, None))
-        find_overlaps = partial(matcher.overlaps, image_names=list(map(str, range(len(is_kept)))))
-        outcomes, _ = coco.match(
-            reference, detections, ranking, find_overlaps, self._thresholds, self._cap
-        )
+        outcomes, ranking, _ = coco.match(images, matcher, self._thresholds)
         capped = SortedOutcomes.of(outcomes, ranking).capped(self._cap)
         scores = coco.score(capped, coco.count_objects(reference, len(classes)), self._recalls)
         return self._as_tensors(scores, classes)
@@ -225,12 +223,3 @@ def _join_tensors(parts: Sequence[Any]) -> Array:
     if len(dtypes) == 1 and isinstance(parts[0], Tensor):
         return np.asarray(without_tensors(torch.cat(list(parts))))
     return join_arrays(parts)
-
-
-def _number_classes(labels: Indices) -> tuple[Indices, Indices]:
-    """Returns the sorted distinct labels, and the index in those of each label."""
-    if labels.min(initial=0) < 0 or labels.max(initial=0) > len(labels):
-        classes, index = np.unique(labels, return_inverse=True)
-        return classes, index.astype(np.int32)
-    is_used = np.bincount(labels) > 0  # For small numbers, counting is faster than sorting.
-    return np.flatnonzero(is_used), (is_used.cumsum(dtype=np.int32) - 1)[labels]

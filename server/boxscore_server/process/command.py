@@ -11,7 +11,6 @@ from boxscore_server.service.settings import Settings
 
 PACKAGES = [
     "numba",
-    "scipy",
     "httptools",
     "grpc_health",
     "grpc_reflection",

@@ -36,9 +36,7 @@ def test_optional_columns(save):
     assert annotations.sizes.tolist() == [[640, 480]]
     assert (annotations.ids[0], annotations.confidence[0], annotations.crowd[0]) == (7, 0.5, True)
     assert not annotations.dataset.classes.has_labels
-    assert annotations.notes == [
-        "These columns were read as attributes: by."
-    ]
+    assert annotations.notes == ["These columns were read as attributes: by."]
 
 
 def test_a_boxs_own_sides_are_not_the_images(save):

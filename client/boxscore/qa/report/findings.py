@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from boxscore.core.background import warming_up
 from boxscore.core.columns import (
     Categorical,
     Column,
@@ -18,6 +17,7 @@ from boxscore.core.columns import (
     take_present,
 )
 from boxscore.core.findings import FindingKeys, FindingTable, count_kinds
+from boxscore.core.parallel import warming_up
 from boxscore.core.results import ABSENT
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import ALL_FINDING_KINDS, require_one_of

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from boxscore.core.attributes import AttributeScore, compare_attributes
-from boxscore.core.background import warming_up
 from boxscore.core.comparison import ComparisonTable
 from boxscore.core.findings import Confusion
+from boxscore.core.parallel import warming_up
 from boxscore.core.results import Matching
 from boxscore.core.rules import COMPARISON_NAMES, Measure, Rule, Verdict, judge
 from boxscore.core.tally import Tallies, Tally

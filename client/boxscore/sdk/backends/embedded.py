@@ -13,7 +13,7 @@ class Embedded:
 
     def __init__(self) -> None:
         """Creates the engine, or raises `MissingExtraError` if its packages are not installed."""
-        require_extra("Scoring with no service (--server HOST:PORT)", "local", "numba", "scipy")
+        require_extra("Working without a service", "local", "numba")
         from boxscore_server.engine.engine import Engine
 
         self._engine = Engine()

@@ -9,11 +9,13 @@ import numpy as np
 from boxscore.core import limits
 from boxscore.core.jobs import MatrixJob, ScoreJob, ScoringJob
 from boxscore.core.options import ScoreOptions
+from boxscore.core.parallel import available_cores, parallel_for
 from boxscore.core.results import Result, ScoreResult, SparseScores
 from boxscore.core.types import Floats, Indices
 from boxscore.core.vocabulary import BOX_FORMATS, FAMILIES, METRICS, supported
 from boxscore_server.engine.cpu import (
     frame_solver,
+    greedy,
     index,
     kernels,
     ordering,
@@ -22,7 +24,6 @@ from boxscore_server.engine.cpu import (
     suppression,
 )
 from boxscore_server.engine.cpu.search import rows_per_chunk, search, whole_matrix
-from boxscore_server.engine.cpu.threads import available_cores, parallel_for
 from boxscore_server.engine.worker import Outcome
 from boxscore_server.geometry.metrics import perfect_score
 from boxscore_server.geometry.steps import Scoring
@@ -135,12 +136,13 @@ class CpuWorker:
         return found._replace(scores=found.scores.astype(job.pred.dtype, copy=False))
 
 
-def compile_all(box_formats: Iterable[str] = BOX_FORMATS, with_nms: bool = True) -> None:
+def compile_all(box_formats: Iterable[str] = BOX_FORMATS, with_nms_and_ap: bool = True) -> None:
     """Compiles or loads every kernel that a request in these formats can need, ahead of its use."""
     kernels.search()
     index.join()
     ordering.spatial_order()
-    if with_nms:
+    if with_nms_and_ap:
+        greedy.take_turns()
         suppression.compile_all()
     solver.add_rows()
     frame_solver.solve_frames()

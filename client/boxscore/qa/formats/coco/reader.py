@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from boxscore.core.columns import encode_names
-from boxscore.core.sorting import distinct
+from boxscore.core.sorting import distinct, distinct_with_index
 from boxscore.core.types import Array, Indices
 from boxscore.core.wording import listed
 from boxscore.errors import AnnotationError
@@ -74,11 +75,12 @@ def _image_table(entries: list[Image], names: list[str | int | None], ids: Array
     """Makes the table of images. One without a name, as in a results list, is called by its id."""
     if not entries:
         return ImageTable.without_sizes(list(map(str, ids.tolist())), coco_id=ids)
-    sides = [one.width or 0.0 for one in entries], [one.height or 0.0 for one in entries]
+    # `None` becomes NaN, which is an unknown size.
+    sides = [np.array(list(map(attrgetter(side), entries)), float) for side in ("width", "height")]
+    if not all(names):
+        names = [name or one.id for name, one in zip(names, entries, strict=True)]
     return ImageTable(
-        name=[str(name or one.id) for name, one in zip(names, entries, strict=True)],
-        size=size_column(np.array(sides, np.float64).T),
-        coco_id=ids,
+        name=list(map(str, names)), size=size_column(np.transpose(sides)), coco_id=ids
     )
 
 
@@ -137,6 +139,8 @@ def _look_up(
     used: Array, entries: list[Image] | list[Category], kind: str, source: Source
 ) -> tuple[Array, Indices]:
     """Returns the ids of the images or categories, and the index among them of each `used` id."""
+    if not entries and used.dtype != object:
+        return distinct_with_index(used)
     declared = id_column([entry.id for entry in entries]) if entries else distinct(used)
     ordered = np.sort(declared)
     if len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):

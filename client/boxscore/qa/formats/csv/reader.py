@@ -130,9 +130,7 @@ def interpret(
     attributes = _attributes(table, header, box_columns.keys, has_box, unread)
     titles = ", ".join(title for title in map(table.title, header.unused) if title in attributes)
     if titles and not is_open_images:
-        notes.append(
-            f"These columns were read as attributes: {titles}."
-        )
+        notes.append(f"These columns were read as attributes: {titles}.")
     is_labelled = table.filled(labels.key) if labels.key and not has_box.all() else has_box
     skipped = {
         "row with a class but no box": int((is_labelled & ~has_box).sum()),
