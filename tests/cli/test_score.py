@@ -114,7 +114,7 @@ def test_every_help_has_an_example(command):
     ("missing", "arguments", "extra"),
     [
         ("numba", ["score", *ONE_PAIR], "local"),
-        ("httptools", ["serve"], "server"),
+        ("httptools", ["serve"], "cpu-server"),
     ],
 )
 def test_a_missing_extra_says_what_to_install(missing, arguments, extra):

@@ -41,7 +41,8 @@ def call(case):
 
 
 def test_the_description_is_valid(server):
-    for description in (json.loads(server.http("/openapi.json")[1]), describe(needs_token=True)):
+    for body in (server.http("/openapi.json")[1], json.dumps(describe(needs_token=True))):
+        description = json.loads(body)
         validate(description, cls=OpenAPIV31SpecValidator)
         assert description["paths"].keys() == OPERATIONS.keys()
 

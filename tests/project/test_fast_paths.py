@@ -41,7 +41,9 @@ def test_unpacked_boxes_are_what_protobuf_parses(pred, target):
     assert framing.write_rows(4, np.array(pred)) == alone
     request = pb.ScoreRequest(format=pb.FORMAT_XYXY, pred=pred_boxes, target=target_boxes)
     job = pairs.job_of([score.read_request(request.SerializeToString())])
-    np.testing.assert_array_equal(np.vstack([job.pred, job.target]), pred + target)
+    np.testing.assert_array_equal(job.pred, pred)
+    # A single box may have been repeated for each box of the other side.
+    np.testing.assert_array_equal(job.target, target * len(job.target))
 
 
 @given(st.binary(max_size=300), st.binary(max_size=300))
