@@ -11,8 +11,12 @@ from boxscore.errors import InvalidRequestError
 from boxscore.sdk.call import Call
 from boxscore.sdk.session import Piece, Session
 
-REMOTE_BYTES = 1 << 21
-"""The size to aim for in a message to a service. Its copies then stay in the CPU's cache."""
+REMOTE_BYTES = 1280 << 10
+"""The size to aim for in a message to a service.
+
+Small calls wait while the server copies such a message, so a larger size delays them. A smaller
+size slows bulk scoring, since each message has a fixed cost.
+"""
 MAX_TILE_SIDE = limits.REQUEST_PAIRS // 4
 """The most predictions, and the most targets, in one tile of a matrix."""
 TILE_SIDE = 1 << 11
