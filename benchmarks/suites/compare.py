@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import astuple, replace
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -46,9 +46,10 @@ def coco(images: int, effort: Effort) -> Iterator[Result]:
                 hotcoco()
             theirs.run(allocator.tune_this_process)  # Only now, as it trades memory for speed.
             entrants = [Entrant("hotcoco", "one threshold, errors by kind", hotcoco)]
-            result = contest(work, call, entrants, effort.at_most(5), lead=2)
+            rounds = effort.at_most(5)
+            result = contest(work, call, entrants, rounds, lead=2)
             call = partial(ours.run, _summary, *files)
-            summary = contest("the same, to the whole summary", call, entrants, effort.at_most(3))
+            summary = contest("the same, to the whole summary", call, entrants, rounds, lead=1.2)
         yield from (result, summary)
 
         with FreshProcess() as slowest:
@@ -161,7 +162,8 @@ def _numbers(reference: Path, candidate: Path) -> list[float]:
     with Client.local() as client:
         ap = client.compare(reference, candidate, ap=True).ap
     assert ap
-    return [-1 if one is None else one for one in astuple(ap)[:12]]
+    numbers = (getattr(ap, field.name) for field in fields(ap)[:12])
+    return [-1 if one is None else one for one in numbers]
 
 
 def _read_times(images: int, effort: Effort) -> dict[str, float]:

@@ -246,8 +246,10 @@ class Report(Combinable):
     def as_dict(self, top: int | None = TOP) -> dict[str, Any]:
         """Returns the summary, ready for JSON, with at most `top` rows in each ranking."""
         self._table  # noqa: B018 (both threads need it)
-        with warming_up(lambda: (self.intervals, self._reference_faults.value)):
-            self.thresholds, self.hints, self.sizes, self.classes, self.annotators  # noqa: B018
+        # The intervals take about as long as all the other parts together.
+        with warming_up(lambda: self.intervals):
+            self.thresholds, self.hints, self._reference_faults.value  # noqa: B018
+            self.sizes, self.classes, self.annotators  # noqa: B018
         return {
             "hints": [hint._asdict() for hint in self.hints],
             "verdict": None if self.verdict is None else self.verdict.as_dict(),
