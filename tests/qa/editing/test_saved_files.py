@@ -28,6 +28,7 @@ def test_ids_that_pandas_made_floats_are_the_same_ids(local, mend, tmp_path):
     ("name", "content", "message"),
     [
         ("f.csv", "\ufeff\r\n", "f.csv is empty"),
+        ("f.XLSX", b"PK\x03\x04\x9c", "f.XLSX is a workbook; save its sheet of findings as CSV"),
         ("f.json", "// reviewed\n[]", "line 1, column 1: broken JSON"),
         ("f.json", json.dumps([{}, {"iou": "n/a"}]), "finding 2: the iou is 'n/a'"),
         (

@@ -23,6 +23,15 @@ def lefts(video):
     return dict(zip(video.frames[video.image].tolist(), video.boxes[:, 0].tolist(), strict=True))
 
 
+@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("true", "false"), ("True", "False")])
+def test_a_script_may_write_the_flags_as_words(save, yes, no):
+    boxes = key(0, outside=no), key(2, 8, outside=yes)
+    video = read(save("video.xml", export(task(size=6), keyframes(*boxes))))
+    assert lefts(video) == {0: 0, 1: 4}
+    filled = [key(0), key(2, 8).replace('keyframe="1"', f'keyframe="{no}"')]
+    assert lefts(read(save("filled.xml", export(task(size=6), keyframes(*filled))))) == {0: 0, 2: 8}
+
+
 @pytest.mark.parametrize(
     ("meta", "boxes", "expected"),
     [

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 import msgspec
 
 from boxscore.core import limits
-from boxscore.core.criteria import Criteria
+from boxscore.core.criteria import Criteria, Criterion
 from boxscore.core.rules import Rule, RuleNames, parse_rules
 from boxscore.core.types import Keywords, StrPath
 from boxscore.core.wording import listed, require_known
@@ -30,7 +30,7 @@ _TYPES: dict[str, Any] = {
     "min_size": float,
     "ignore_classes": _Names,
     "allowed_classes": _Names,
-    "class": dict[str, dict[str, float]],
+    "class": dict[str, dict[str, Any]],
     "attributes": list[str] | str,
     "require": list[str] | str,
     "by": Literal["annotator"],
@@ -133,17 +133,28 @@ def _validated(document: dict[str, Any], folder: Path) -> Keywords:
         try:
             keywords[key] = value = msgspec.convert(value, _TYPES[key])
         except msgspec.ValidationError as error:
-            # In TOML, every key below a line such as [class.car] belongs to that table.
-            order = "; put the other keys above the first [class.NAME]" if key == "class" else ""
             choices = get_args(_TYPES[key]) if get_origin(_TYPES[key]) is Literal else ()
-            hint = f"; use one of {', '.join(choices)}" if choices else order
+            hint = f"; use one of {', '.join(choices)}" if choices else ""
             raise InvalidRequestError(f"{key}: {error}{hint}") from None
         if key in _PATHS and isinstance(value, str):
             keywords[key] = folder / value
     if "class" in keywords:
         keywords["per_class"] = keywords.pop("class")
+        _require_numbers(keywords["per_class"])
     if "require" in keywords:
         names = REPORT_NAMES.joined(CHECK_NAMES).joined(AGREEMENT_NAMES)
         keywords["require"] = parse_rules(keywords["require"], names)
     criteria_of(keywords)
     return keywords
+
+
+def _require_numbers(per_class: dict[str, dict[str, object]]) -> None:
+    """Raises unless each key in a table such as [class.car] belongs there, and holds a number."""
+    for name, table in per_class.items():
+        for key, value in table.items():
+            place = f"{key} is in the table [class.{name}]"
+            # In TOML, every key below a table's heading belongs to that table.
+            if key in _TYPES and key not in get_args(Criterion):
+                raise InvalidRequestError(f"{place}; move it above the first [class.NAME]")
+            if type(value) not in (int, float):
+                raise InvalidRequestError(f"{place}, and is {value!r:.40}; use a number")

@@ -78,9 +78,11 @@ def read_findings(path: StrPath) -> SavedFindings:
     data = read_bytes(path)
     if not without_bom(data).strip():
         raise AnnotationError(f"{path} is empty; write it with the option --findings")
+    if (suffix := Path(path).suffix.lower()) in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise AnnotationError(f"{path} is a workbook; save its sheet of findings as CSV UTF-8")
     if data.startswith(b"PAR1"):
         saved = _from_records(_parquet_records(data, str(path)), str(path))
-    elif is_array(without_bom(data)) or Path(path).suffix.lower() == ".json":
+    elif is_array(without_bom(data)) or suffix == ".json":
         saved = _from_records(decode(without_bom(data), list[dict[str, Any]], str(path)), str(path))
     else:
         saved = _from_csv(data, Path(path))

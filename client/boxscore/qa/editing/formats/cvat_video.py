@@ -20,6 +20,7 @@ from boxscore.qa.editing.text.xml_text import Element, New, XmlText
 from boxscore.qa.formats.cvat.reader import read
 from boxscore.qa.formats.cvat.tracks import track_ids
 from boxscore.qa.formats.cvat.videos import Video, videos_of
+from boxscore.qa.model.attributes import as_flag
 
 _OLD_IMMUTABLE = re.compile(r"\s*@\w+=([^:]*)")
 """Matches how early versions of CVAT declare an immutable attribute, as in "@text=name:"."""
@@ -155,9 +156,9 @@ class _Editor:
         in_view: dict[int, Element] = {}
         for element in track.element.all("box"):
             stated = xml.get_all(element)
-            elements = track.hidden if stated.get("outside") == "1" else in_view
+            elements = track.hidden if as_flag(stated.get("outside")) else in_view
             elements[int(stated["frame"])] = element
-            track.is_filled |= stated.get("keyframe") == "0"
+            track.is_filled |= as_flag(stated.get("keyframe")) is False
         source = None
         for row, at in zip(rows, image[rows].tolist(), strict=True):
             frame = self._frame_of_image[at]

@@ -18,10 +18,10 @@ from boxscore.parsing.xml_documents import Element
 from boxscore.qa.formats import keyframes
 from boxscore.qa.formats.cvat.videos import Video
 from boxscore.qa.formats.frames import require_frames_within_limit
-from boxscore.qa.model.attributes import integer_or_text
+from boxscore.qa.model.attributes import as_flag, integer_or_text
 
 _FRAME = re.compile(r"\d{1,9}")
-_HAS_FILLED_FRAME = etree.XPath("boolean(*[@keyframe='0'])")
+_HAS_FILLED_FRAME = etree.XPath("boolean(*/@keyframe[.='0' or .='false' or .='False'])")
 """Tests whether a <track> has a shape that CVAT interpolated, and so is no keyframe."""
 EDGES = ("xtl", "ytl", "xbr", "ybr")
 """What CVAT calls a box's left, top, right and bottom."""
@@ -97,7 +97,8 @@ class Tracks:
             )
         frames = list(map(int, texts))
         order = sorted(range(len(frames)), key=frames.__getitem__)
-        is_in_view = [shape.get(b"outside") != "1" for shape in shapes]
+        flags = [shape.get(b"outside") for shape in shapes]
+        is_in_view = [flag == "0" or not as_flag(flag) for flag in flags]
         gaps = [
             _Gap(len(self._ids), frames[at], frames[later])
             for at, later in pairwise(order)
