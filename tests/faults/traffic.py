@@ -94,10 +94,14 @@ def stock_calls(addresses, policy, outcomes, stack):
     stub = BoxScoreServiceStub(stack.enter_context(channel))
 
     def calls(*_):
-        requests = [raw_request(count) for count in (8, 8, 20_000, 8)]
+        # If a connection retires just as a call starts, grpcio resends up to 256 KiB by itself. A
+        # longer request then fails inside the client, whether or not a server is stopping.
+        requests = [raw_request(count) for count in (8, 8, 7_000, 8)]
         scores = [stub.Score.future(request, 30) for request, _ in requests]
         infos = [stub.GetInfo.future(pb.GetInfoRequest(), 30)] if policy == "round_robin" else []
-        outcomes.update(f"{policy} {call.code().name}" for call in scores + infos)
+        outcomes.update(
+            f"{policy} {call.code().name} {call.details() or ''}".strip() for call in scores + infos
+        )
         for call, (_, ious) in zip(scores, requests, strict=True):
             if not call.exception():
                 check_raw(call.result(), ious)
