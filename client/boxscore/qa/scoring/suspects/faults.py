@@ -6,6 +6,7 @@ from boxscore.core.criteria import compare_options
 from boxscore.core.options import SAME_BOX_IOU, TOLERANCE
 from boxscore.core.results import SparseScores
 from boxscore.core.runs import best_rows
+from boxscore.core.sorting import distinct_with_index
 from boxscore.core.types import Mask, Progress
 from boxscore.errors import TooLargeError
 from boxscore.qa.alignment import Alignment, Side
@@ -58,10 +59,12 @@ def _are_crossing_tracks(alignment: Alignment, side: Side, overlaps: SparseScore
     differ = side.on_different_tracks(overlaps.rows, overlaps.columns)
     if side.track is None or not differ.any():
         return differ
-    sequence = alignment.images.sequence
-    video = sequence.codes[side.image] if sequence else 0
-    keys = (video, alignment.images.annotator.codes[side.image], side.track.codes)
-    track = np.unique(np.broadcast_arrays(*keys), axis=1, return_inverse=True)[1].ravel()
+    # A track id holds only within one annotator's work on one video.
+    images = alignment.images
+    video = images.sequence.codes if images.sequence else 0
+    film = distinct_with_index(np.int64(video) << 32 | images.annotator.codes + 1)[1]
+    keys = film[side.image].astype(np.int64) << 32 | side.track.codes + 1
+    track = distinct_with_index(keys)[1].astype(np.int64)
     first, second = np.sort([track[overlaps.rows], track[overlaps.columns]], axis=0)
     _, pair, shared = np.unique(first << 32 | second, return_inverse=True, return_counts=True)
     lengths = np.bincount(track)
