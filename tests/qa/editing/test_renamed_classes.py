@@ -36,3 +36,21 @@ def test_the_findings_record_the_sets_own_name(mend, save, rows):
         mend(GOLD, delivery, {"rename_classes": RENAMES})
     fixed, _ = mend(GOLD, delivery, rename_classes=RENAMES)
     assert fixed.read_text() == f"{right}a.jpg,auto,60,10,100,50\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "kind"), [("", "missing"), ("a.jpg,car,60,10,100,50\n", "wrong_label")]
+)
+def test_a_class_whose_name_is_renamed_to_another_needs_a_person(mend, save, rows, kind):
+    gold = sized_set(("a.jpg", "van", (10, 10, 50, 50)), ("a.jpg", "car", (60, 10, 100, 50)))
+    delivery = save("set.csv", f"{HEADER}a.jpg,car,10,10,50,50\n{rows}")
+    fixed, applied = mend(gold, delivery, rename_classes={"car": "van"})
+    [left] = applied.needs_person
+    assert (left.kind, applied.applied, fixed.read_text()) == (kind, {}, delivery.read_text())
+    assert "no name for the class 'car'" in left.reason
+
+
+def test_classes_that_swap_their_names_are_written_under_the_sets_own(mend, save):
+    right = f"{HEADER}a.jpg,van,10,10,50,50\n"
+    fixed, _ = mend(GOLD, save("set.csv", right), rename_classes={"car": "van", "van": "car"})
+    assert fixed.read_text() == f"{right}a.jpg,van,60,10,100,50\n"

@@ -81,6 +81,15 @@ class Labels:
         # The findings of 0.2.0 do not say, but those on the set's own boxes may show it.
         return self._renames.get(request.reference_label) if self._own.has_labels else None
 
+    def is_renamed_away(self, request: Request) -> bool:
+        """Tells whether --rename-classes leaves the set no name for the class that is asked for.
+
+        With a rename from sign to stop, a box that is given the class sign would be read as stop.
+        """
+        name = request.reference_label or UNLABELLED
+        has_own_name = name in self._old_names or request.class_number or self._index.find(name)
+        return self._own.has_labels and name in self._given and not has_own_name
+
     def wanted_by(self, request: Request) -> Label | None:
         """Returns the class that a finding asks for, or None if its number cannot be told."""
         own, name = self._own, request.reference_label or UNLABELLED

@@ -33,6 +33,7 @@ _DOUBTS = {
     "jump": "the track stays off its course, and nothing says where it should be",
 }
 """Why a kind of finding is left to a person. A jump is only if its track does not come back."""
+_RENAMED_AWAY = "the set has no name for the class {!r}, as --rename-classes changes that name"
 
 
 class Plan:
@@ -75,7 +76,9 @@ class Plan:
         self._require_fit(chosen, fit.misfits | self._other_classes(chosen))
         # Gaps are filled before other boxes are added, and a box is clipped after it has moved.
         for one in sorted(chosen, key=lambda one: (one.kind == "outside") - (one.kind == "gap")):
-            if doubt := self._add(one) if one.kind in ADDING else self._alter(one):
+            if one.kind in (*ADDING, "wrong_label") and self._labels.is_renamed_away(one):
+                self.doubts[one.row] = _RENAMED_AWAY.format(one.reference_label)
+            elif doubt := self._add(one) if one.kind in ADDING else self._alter(one):
                 self.doubts[one.row] = doubt
         self._require_fit(chosen, self._spell_attributes())
         self._assign_tracks(chosen)
