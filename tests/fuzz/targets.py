@@ -93,7 +93,9 @@ def readers(data):
     with suppress(BoxScoreError), Client.local() as client:
         annotations = read(path, box_format="xywh")
         report = client.compare(annotations, annotations, image_size=(640, 480))
-        assert report.fp == report.fn == 0
+        # As in TrackEval, a distractor can fail to excuse its own copy, such as one with no area.
+        if not report.alignment.reference.set_aside:
+            assert report.fp == report.fn == 0
         list(report.findings)
         json.dumps(report.as_dict(), allow_nan=False)
         json.dumps(client.check(annotations, annotations).as_dict(), allow_nan=False)

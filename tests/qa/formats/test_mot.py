@@ -88,6 +88,14 @@ def test_a_distractor_excuses_one_box_of_any_class(client, save, tracker):
     assert (*counts(report), report.as_dict()["ignored"]) == (1, 1, 0, 1)
 
 
+def test_a_distractor_with_no_area_excuses_nothing_as_in_trackeval(local, save):
+    truth = save("gt.txt", rows([1]) + "2,2,1,2,3,0,0,7,1\n")
+    run = save("run.txt", rows([1], TRACKED) + f"2,2,1,2,3,0,{TRACKED}\n")
+    report = local.compare(truth, run)
+    assert counts(report) == (1, 1, 0)
+    assert [finding.kind for finding in report.findings] == ["invalid"]
+
+
 def test_a_box_that_fits_an_occluder_better_is_not_excused(local, save):
     truth = save("gt.txt", rows([1]) + rows([1], "0,7,1", 2, 200) + rows([1], "0,9,1", 3, 210))
     run = save("run.txt", rows([1], TRACKED) + rows([1], TRACKED, 2, 209))
